@@ -1,0 +1,84 @@
+# etwpipe. `make help` lists the targets.
+
+VERSION := 0.1.0
+SOVERSION := 0
+
+PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
+BUILD ?= build
+CFLAGS ?= -O2 -g
+
+WARNINGS := -Wall -Wextra -Wconversion
+DEFINES := -Ilib -I$(BUILD)/gen -DETWPIPE_VERSION='"$(VERSION)"'
+COMPILE = $(CC) -std=c11 $(WARNINGS) $(WERROR) $(DEFINES) $(PLATFORM_FLAGS) $(CPPFLAGS) $(CFLAGS)
+
+ifeq ($(PLATFORM),windows)
+include mk/windows.mk
+else
+OTHER_PLATFORM := %_win32.c
+PLATFORM_FLAGS := -fPIC -fvisibility=hidden -pthread
+TRACE_LIBS := -larchive -lexpat -pthread
+LIBS := -Wl,--as-needed -lcsv -ljansson -lpcre2-8 $(TRACE_LIBS) -lm
+SHARED_LIBRARY := $(BUILD)/lib/libetl.so.$(VERSION)
+endif
+
+TOOLS := $(basename $(notdir $(wildcard bin/*.c)))
+LIB_SOURCES := $(filter-out $(OTHER_PLATFORM),$(wildcard lib/*/*.c))
+LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o)
+LIBRARY := $(BUILD)/lib/libetl.a
+PROGRAMS := $(TOOLS:%=$(BUILD)/bin/%$(EXE))
+GENERATOR := $(BUILD)/examples/mktrace$(EXE)
+
+# `make setup demo` must install before it builds, also under -j.
+AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
+
+.PHONY: all help setup demo clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(PROGRAMS) $(GENERATOR) $(LIBRARY) $(SHARED_LIBRARY) ## build the tools into build/bin
+
+help: ## list the targets
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' $(MAKEFILE_LIST) | expand -t 16
+
+setup: ## install what the other targets named with it need; alone, all of it
+	@mk/setup.sh $(filter-out setup,$(MAKECMDGOALS))
+
+demo: all ## run the main job on constructed traces, and leave a report
+	@PATH="$(abspath $(BUILD))/bin:$(abspath $(BUILD))/examples:$$PATH" examples/demo.sh $(BUILD)/demo
+
+clean: ## remove all that was built
+	rm -rf $(BUILD)
+
+$(BUILD)/obj/%.o: %.c Makefile | $(AFTER_SETUP) $(DEPENDENCIES)
+	@mkdir -p $(@D)
+	$(call say,CC $<)$(COMPILE) -MMD -MP -c -o $@ $<
+
+$(BUILD)/obj/lib/table/pattern.o: $(BUILD)/gen/stable.rules.inc
+
+$(BUILD)/gen/%.inc: share/%
+	@mkdir -p $(@D)
+	$(call say,GEN $@)od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+
+$(LIBRARY): $(LIB_OBJECTS)
+	@mkdir -p $(@D) && rm -f $@
+	$(call say,AR $@)$(AR) rcs $@ $^
+
+$(BUILD)/lib/libetl.so.$(VERSION): $(BUILD)/obj/lib/trace/public.o $(LIBRARY)
+	$(call say,LINK $@)$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,libetl.so.$(SOVERSION) -o $@ $^ $(TRACE_LIBS)
+	@ln -sf $(@F) $(@D)/libetl.so.$(SOVERSION) && ln -sf $(@F) $(@D)/libetl.so
+
+LINK = @mkdir -p $(@D) && $(call echo,LINK $@) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+$(BUILD)/bin/%$(EXE): $(BUILD)/obj/bin/%.o $(LIBRARY)
+	$(LINK)
+
+$(GENERATOR): $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard examples/mktrace/*.c)) $(LIBRARY)
+	$(LINK)
+
+# V=1 shows whole commands.
+echo = $(if $(V),set -x;,echo '$(1)';)
+say = @$(call echo,$(1))
+
+-include mk/install.mk mk/check.mk
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

@@ -1,0 +1,40 @@
+#include "cli/cli.h"
+#include "table/summary.h"
+
+int main(int argc, char **argv)
+{
+    struct summary_request request = {0};
+    const struct cli_option options[] = {
+        {0, "by", OPTION_NAMES, &request.by, "A,B", "group by these columns, or by Dir, Dir:N or Ext"},
+        {0, "total", OPTION_FLAG, &request.total, NULL, "one row: the grand total"},
+        {0, "where", OPTION_LIST, &request.where, "COL=GLOB", "only these rows; also COL!=GLOB"},
+        {0, "all", OPTION_FLAG, &request.all, NULL, "keep every operation, and shadow copy I/O"},
+        {0, "sum", OPTION_NAMES, &request.sum, "A,B", "sum these columns"},
+        {0, "bucket", OPTION_INTERVAL, &request.bucket_ns, "TIME", "add Time as the first key, in steps like 100ms"},
+        {0, "stats", OPTION_TEXT, &request.stats, "COL", "add Min, Mean, P50, P95, P99 and Max of COL"},
+        {0, "sort", OPTION_TEXT, &request.sort, "COL", "largest first"},
+        {0, "top", OPTION_COUNT, &request.top, "N", "the N largest, and the rest as (other)"},
+        {0, "stable", OPTION_FLAG, &request.stable, NULL, "no Pid, and paths that are the same on every run"},
+        {0, "rules", OPTION_LIST, &request.rule_files, "FILE", "rewrite paths: a pattern, a tab and a replacement per line"},
+        {0},
+    };
+    const struct cli_tool tool = {
+        .name = "iosum", .operands = "[FILE]...",
+        .summary = "Sum I/O by process, type and file, or any table by any columns. Writes\nImageName,Pid,Type,FileName,Size,ServiceDuration,IODuration,Count.",
+        .traits = CLI_READS_TABLES | CLI_WRITES_TABLES, .options = options,
+        .examples = "  etl2csv -t disk build.etl | iosum --top 10 -f table\n"
+                    "  etl2csv -t file build.etl | iosum --by Dir:2 --where Type=Read\n"
+                    "  etl2csv -t file --under msbuild.exe build.etl | iosum --stable > baseline.csv\n"
+                    "  iosum --by ImageName wpa-export.csv\n",
+    };
+    struct cli cli;
+    cli_start(&cli, &tool, argc, argv);
+    if (request.total && request.by)
+        cli_misuse(&cli, "--total has no keys; drop it or --by");
+    request.end_with_total = cli.format == FORMAT_TABLE;
+    struct table *table = cli_open_table(&cli);
+    if (table)
+        summarize(table, &request, cli_rows(&cli));
+    table_close(table);
+    return cli_finish(&cli, EXIT_DONE);
+}

@@ -1,0 +1,153 @@
+#include "base/map.h"
+
+#include <stdlib.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "base/os.h"
+
+static uint64_t seed;
+
+__attribute__((constructor)) static void choose_seed(void)
+{
+    uint64_t entropy[] = {(uint64_t)os_clock_ns(), (uintptr_t)&seed, (uintptr_t)&entropy};
+    seed = XXH3_64bits(entropy, sizeof entropy) | 1;
+}
+
+static void map_grow(struct map *map)
+{
+    struct map old = *map;
+    size_t size = old.slots ? (old.mask + 1) * 2 : 64;
+    map->slots = mem_zeroed(size, sizeof *map->slots);
+    map->mask = size - 1;
+    map->seed = seed;
+    for (size_t i = 0; old.slots && i <= old.mask; i++)
+        if (old.slots[i].value)
+            *map_probe(map, old.slots[i].key) = old.slots[i];
+    free(old.slots);
+}
+
+uint64_t map_put(struct map *map, uint64_t key, uint64_t value)
+{
+    if (map->count * 2 >= map->mask)
+        map_grow(map);
+    struct map_slot *slot = map_probe(map, key);
+    uint64_t previous = slot->value;
+    map->count += !previous;
+    *slot = (struct map_slot){key, value};
+    return previous;
+}
+
+uint64_t map_remove(struct map *map, uint64_t key)
+{
+    if (!map->count)
+        return 0;
+    size_t hole = (size_t)(map_probe(map, key) - map->slots);
+    uint64_t value = map->slots[hole].value;
+    if (!value)
+        return 0;
+    /* Pull later entries back over the hole, so that probes need no tombstones. */
+    for (size_t at = (hole + 1) & map->mask; map->slots[at].value; at = (at + 1) & map->mask) {
+        if (((at - map_home(map, map->slots[at].key)) & map->mask) >= ((at - hole) & map->mask)) {
+            map->slots[hole] = map->slots[at];
+            hole = at;
+        }
+    }
+    map->slots[hole].value = 0;
+    map->count--;
+    return value;
+}
+
+void map_free(struct map *map)
+{
+    free(map->slots);
+    *map = (struct map){0};
+}
+
+static uint32_t hash_of(struct str key)
+{
+    return (uint32_t)XXH3_64bits_withSeed(key.ptr, key.len, seed);
+}
+
+static uint64_t *dict_probe(const struct dict *dict, struct str key, uint32_t hash)
+{
+    for (size_t at = hash & dict->mask;; at = (at + 1) & dict->mask) {
+        uint64_t slot = dict->slots[at];
+        if (!slot || (slot >> 32 == hash && str_equal(dict->keys.items[(uint32_t)slot - 1], key)))
+            return &dict->slots[at];
+    }
+}
+
+static void dict_grow(struct dict *dict)
+{
+    size_t old_size = dict->slots ? dict->mask + 1 : 0, size = MAX(old_size * 2, 64);
+    if (size > UINT32_MAX)
+        mem_exhausted();
+    uint64_t *slots = mem_zeroed(size, sizeof *slots);
+    for (size_t i = 0; i < old_size; i++) {
+        if (!dict->slots[i])
+            continue;
+        size_t at = (dict->slots[i] >> 32) & (size - 1);
+        while (slots[at])
+            at = (at + 1) & (size - 1);
+        slots[at] = dict->slots[i];
+    }
+    free(dict->slots);
+    dict->slots = slots;
+    dict->mask = size - 1;
+}
+
+static size_t add_hashed(struct dict *dict, struct str key, uint32_t hash)
+{
+    if (dict->keys.count * 2 >= dict->mask)
+        dict_grow(dict);
+    uint64_t *slot = dict_probe(dict, key, hash);
+    if (!*slot) {
+        VEC_PUSH(dict->keys, str_copy(&dict->arena, key));
+        *slot = (uint64_t)hash << 32 | dict->keys.count;
+    }
+    return (uint32_t)*slot - 1;
+}
+
+size_t dict_add(struct dict *dict, struct str key)
+{
+    return add_hashed(dict, key, hash_of(key));
+}
+
+void dict_add_batch(struct dict *dict, const struct str *keys, size_t *numbers, size_t count)
+{
+    uint32_t hashes[DICT_BATCH];
+    const struct str *likely[DICT_BATCH];
+    if (!dict->slots)
+        dict_grow(dict);
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = hash_of(keys[i]);
+        __builtin_prefetch(&dict->slots[hashes[i] & dict->mask]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        uint64_t slot = dict->slots[hashes[i] & dict->mask];
+        likely[i] = slot && slot >> 32 == hashes[i] ? &dict->keys.items[(uint32_t)slot - 1] : &keys[i];
+        __builtin_prefetch(likely[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(likely[i]->ptr);
+        __builtin_prefetch(likely[i]->ptr + keys[i].len);
+    }
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = add_hashed(dict, keys[i], hashes[i]);
+}
+
+size_t dict_find(const struct dict *dict, struct str key)
+{
+    uint64_t slot = dict->slots ? *dict_probe(dict, key, hash_of(key)) : 0;
+    return slot ? (uint32_t)slot - 1 : NOT_FOUND;
+}
+
+void dict_free(struct dict *dict)
+{
+    free(dict->keys.items);
+    free(dict->slots);
+    arena_free(&dict->arena);
+    *dict = (struct dict){0};
+}

@@ -1,0 +1,53 @@
+/* Allocation that never returns NULL, growable arrays, and arenas. */
+#ifndef BASE_MEM_H
+#define BASE_MEM_H
+
+#include <setjmp.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+#define KIB ((size_t)1024)
+#define MIB (KIB * KIB)
+
+/* When memory runs out, control leaves through the calling thread's escape (the public
+ * functions set one, and return an error) or else the program's handler, which must not return. */
+jmp_buf *mem_set_escape(jmp_buf *escape); /* returns the one it replaces */
+void mem_set_handler(void (*handler)(void));
+_Noreturn void mem_exhausted(void);
+
+void *mem_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
+void *mem_resize(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
+void *mem_grow(void *items, size_t *capacity, size_t needed, size_t size) __attribute__((returns_nonnull));
+#define NEW(type) ((type *)mem_zeroed(1, sizeof(type)))
+
+/* A growable array; all zeros is empty. Pointers into it die at the next push. */
+#define VEC(...) struct { __VA_ARGS__ *items; size_t count, capacity; }
+#define VEC_RESERVE(vec, needed) \
+    ((void)((needed) > (vec).capacity && \
+            ((vec).items = mem_grow((vec).items, &(vec).capacity, (needed), sizeof *(vec).items))))
+#define VEC_PUSH(vec, ...) \
+    do { \
+        VEC_RESERVE(vec, (vec).count + 1); \
+        (vec).items[(vec).count] = (__VA_ARGS__); \
+        (vec).count++; \
+    } while (0)
+#define VEC_LAST(vec) ((vec).items[(vec).count - 1])
+
+/* Many allocations with one lifetime; all zeros is empty. Blocks are 8-byte aligned and never move. */
+struct arena {
+    struct arena_chunk *chunks;
+    char *next;
+    size_t left, total;
+};
+
+void *arena_alloc(struct arena *arena, size_t size) __attribute__((returns_nonnull));
+void *arena_zeroed(struct arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
+void *arena_copy(struct arena *arena, const void *bytes, size_t size) __attribute__((returns_nonnull));
+void arena_free(struct arena *arena);
+
+#endif

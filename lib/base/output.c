@@ -1,0 +1,70 @@
+#include "base/output.h"
+
+#include <errno.h>
+
+#include "base/os.h"
+
+static bool fail(struct output *out, const char *action)
+{
+    out->broken = true;
+    out->reader_gone = errno == EPIPE;
+    if (!out->reader_gone)
+        diag_fail(out->diag, "%s: cannot %s: %s; %s", out->name, action, strerror(errno),
+                  errno == ENOSPC || errno == EFBIG ? "make room, or write elsewhere" : "check the path and its permissions");
+    return false;
+}
+
+static void create_draft(struct output *out)
+{
+    struct str target = os_resolve(out->name, &out->arena);
+    struct buf draft = {0};
+    buf_add(&draft, str_head(target, target.len - path_base(target).len));
+    buf_printf(&draft, ".etwpipe-%llx.tmp", (unsigned long long)os_clock_ns() ^ (uintptr_t)out << 16);
+    out->target = target.ptr;
+    out->draft = str_copy(&out->arena, buf_str(&draft)).ptr;
+    buf_free(&draft);
+    os_remove_on_signal(out->draft, true);
+    out->fd = os_create(out->draft, true);
+}
+
+bool output_open(struct output *out, const char *path, struct diag *diag)
+{
+    bool standard = !path || strcmp(path, "-") == 0;
+    *out = (struct output){.diag = diag, .fd = OS_STDOUT, .name = standard ? "<stdout>" : path};
+    if (standard)
+        os_widen_pipe(OS_STDOUT);
+    else if (os_kind_of(path) >= OS_FOLDER)
+        out->fd = os_create(path, false); /* a device or a pipe cannot be replaced */
+    else
+        create_draft(out);
+    return out->fd >= 0 || fail(out, "create");
+}
+
+bool output_flush(struct output *out)
+{
+    if (out->before_write && out->diag->progress && os_is_terminal(out->fd))
+        out->before_write(out->diag->context);
+    if (!out->broken && !os_write(out->fd, out->buf.ptr, out->buf.len))
+        fail(out, "write");
+    out->buf.len = 0;
+    return !out->broken;
+}
+
+void output_close(struct output *out, bool keep)
+{
+    if (keep)
+        output_flush(out);
+    if (!os_close_written(out->fd) && keep)
+        fail(out, "write");
+    if (out->draft) {
+        if (keep && !out->broken && !os_replace(out->draft, out->target))
+            fail(out, "replace");
+        if (!keep || out->broken)
+            os_remove(out->draft);
+        os_remove_on_signal(out->draft, false);
+    }
+    out->draft = NULL;
+    out->fd = -1;
+    buf_free(&out->buf);
+    arena_free(&out->arena);
+}

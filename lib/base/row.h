@@ -1,0 +1,135 @@
+/* Rows, as they pass from whatever makes a table to whatever writes or reads it. */
+#ifndef BASE_ROW_H
+#define BASE_ROW_H
+
+#include "base/number.h"
+
+enum column_type {
+    COLUMN_TEXT,
+    COLUMN_ID,       /* a number that names a thing, and differs between runs: Pid */
+    COLUMN_KEY,      /* a number that names the same thing in every run: Core */
+    COLUMN_COUNT,    /* a whole number that adds up */
+    COLUMN_BYTES,
+    COLUMN_TIME,     /* a point in time */
+    COLUMN_DURATION,
+    COLUMN_NUMBER,   /* any other amount */
+    COLUMN_RATIO,    /* a number that does not add up: Percent */
+    COLUMN_UNKNOWN,  /* of an input table, until its cells have been surveyed */
+};
+
+struct column {
+    const char *name;
+    enum column_type type;
+    const char *help;
+    bool optional; /* written only when asked for */
+};
+
+enum cell_kind {
+    CELL_EMPTY,
+    CELL_INT,
+    CELL_UINT,
+    CELL_NS,     /* written as milliseconds */
+    CELL_STATUS, /* written like 0xC0000011 */
+    CELL_FIXED,
+    CELL_TEXT,
+    CELL_PLAIN,   /* text known to need no quotes in CSV */
+    CELL_NUMERAL, /* text that is a valid JSON number */
+    CELL_JSON,    /* text that is any other JSON value */
+};
+
+/* Text is valid UTF-8, and need live only until the row has been put. */
+struct cell {
+    enum cell_kind kind;
+    int decimals; /* of a CELL_FIXED */
+    union {
+        int64_t integer;
+        uint64_t natural;
+        fixed number;
+        struct str text;
+    };
+};
+
+#define NO_CELL ((struct cell){.kind = CELL_EMPTY})
+
+static inline struct cell cell_int(int64_t value)
+{
+    return (struct cell){.kind = value == UNKNOWN ? CELL_EMPTY : CELL_INT, .integer = value};
+}
+
+static inline struct cell cell_uint(uint64_t value)
+{
+    return (struct cell){.kind = CELL_UINT, .natural = value};
+}
+
+static inline struct cell cell_ns(int64_t ns)
+{
+    return (struct cell){.kind = ns == UNKNOWN ? CELL_EMPTY : CELL_NS, .integer = ns};
+}
+
+static inline struct cell cell_status(uint32_t status)
+{
+    return (struct cell){.kind = CELL_STATUS, .natural = status};
+}
+
+static inline struct cell cell_fixed(fixed value, int decimals)
+{
+    return (struct cell){.kind = value == FIXED_NONE ? CELL_EMPTY : CELL_FIXED, .decimals = decimals, .number = value};
+}
+
+/* A number with the decimals that its type of column has. */
+static inline struct cell cell_typed(fixed value, enum column_type type)
+{
+    return cell_fixed(value, type == COLUMN_TIME || type == COLUMN_DURATION ? 4 : DECIMALS_AS_NEEDED);
+}
+
+static inline struct cell cell_of(enum cell_kind kind, struct str text)
+{
+    return (struct cell){.kind = text.len ? kind : CELL_EMPTY, .text = text};
+}
+
+static inline struct cell cell_text(struct str text)
+{
+    return cell_of(CELL_TEXT, text);
+}
+
+static inline bool cell_holds_text(const struct cell *cell)
+{
+    return cell->kind >= CELL_TEXT;
+}
+
+/* Writes a cell that does not hold text; see NUMBER_ROOM. */
+static inline char *put_cell(char *out, const struct cell *cell)
+{
+    switch (cell->kind) {
+    case CELL_INT: return put_int(out, cell->integer);
+    case CELL_UINT: return put_uint(out, cell->natural);
+    case CELL_NS: return put_milliseconds(out, cell->integer);
+    case CELL_STATUS: return put_hex(out, cell->natural, 8);
+    case CELL_FIXED: return put_fixed(out, cell->number, cell->decimals);
+    default: return out;
+    }
+}
+
+/* Adds any cell as bare text. */
+static inline void buf_cell(struct buf *buf, const struct cell *cell)
+{
+    if (cell_holds_text(cell))
+        buf_add(buf, cell->text);
+    else
+        buf_commit(buf, put_cell(buf_reserve(buf, NUMBER_ROOM), cell));
+}
+
+/* Takes one table: `begin` once, then `put` with a cell per column. False means stop;
+ * the sink has then recorded why. The columns must outlive the last `put`. */
+struct row_sink {
+    bool (*begin)(struct row_sink *sink, const struct column *columns, size_t count);
+    bool (*put)(struct row_sink *sink, const struct cell *cells);
+    const bool *used; /* after `begin`: which columns it will look at; NULL for all */
+};
+
+static inline bool sink_uses(const struct row_sink *sink, size_t column)
+{
+    return !sink->used || sink->used[column];
+}
+
+#endif

@@ -1,0 +1,69 @@
+#include "base/sort.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void sort_stable(void *items, size_t count, size_t size, sort_order *order, void *context)
+{
+    char *base = items, *spare = NULL;
+    for (size_t width = 1; width < count; width *= 2) {
+        for (size_t start = 0; start + width < count; start += 2 * width) {
+            char *out = base + start * size, *right = out + width * size;
+            const char *end = base + MIN(start + 2 * width, count) * size;
+            if (order(right - size, right, context) <= 0)
+                continue;
+            if (!spare)
+                spare = mem_resize(NULL, count, size);
+            const char *left = memcpy(spare, out, width * size), *left_end = left + width * size;
+            for (; left < left_end && right < end; out += size) {
+                bool from_left = order(left, right, context) <= 0;
+                memcpy(out, from_left ? left : right, size);
+                left += from_left ? size : 0;
+                right += from_left ? 0 : size;
+            }
+            memcpy(out, left, (size_t)(left_end - left));
+        }
+    }
+    free(spare);
+}
+
+static int by_key(const void *a, const void *b, void *context)
+{
+    (void)context;
+    return COMPARE(((const struct ranked *)a)->key, ((const struct ranked *)b)->key);
+}
+
+void sort_ranked(struct ranked *items, size_t count)
+{
+    enum { BITS = 11, BUCKETS = 1 << BITS };
+    uint64_t varying = 0;
+    bool sorted = true;
+    for (size_t i = 1; i < count; i++) {
+        varying |= items[i].key ^ items[0].key;
+        sorted &= items[i - 1].key <= items[i].key;
+    }
+    if (sorted)
+        return;
+    if (count < 256) {
+        sort_stable(items, count, sizeof *items, by_key, NULL);
+        return;
+    }
+    struct ranked *spare = mem_resize(NULL, count, sizeof *items), *from = items, *to = spare;
+    while (varying) {
+        int shift = __builtin_ctzll(varying);
+        varying &= ~((uint64_t)(BUCKETS - 1) << shift);
+        size_t starts[BUCKETS + 1] = {0};
+        for (size_t i = 0; i < count; i++)
+            starts[((from[i].key >> shift) & (BUCKETS - 1)) + 1]++;
+        for (size_t i = 1; i < BUCKETS; i++)
+            starts[i] += starts[i - 1];
+        for (size_t i = 0; i < count; i++)
+            to[starts[(from[i].key >> shift) & (BUCKETS - 1)]++] = from[i];
+        struct ranked *filled = to;
+        to = from;
+        from = filled;
+    }
+    if (from != items)
+        memcpy(items, from, count * sizeof *items);
+    free(spare);
+}

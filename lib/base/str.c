@@ -1,0 +1,186 @@
+#include "base/str.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+int str_compare(struct str a, struct str b)
+{
+    int order = a.len && b.len ? memcmp(a.ptr, b.ptr, MIN(a.len, b.len)) : 0;
+    return order ? order : COMPARE(a.len, b.len);
+}
+
+bool str_equal_nocase(struct str a, struct str b)
+{
+    if (a.len != b.len)
+        return false;
+    for (size_t i = 0; i < a.len; i++)
+        if (ascii_lower(a.ptr[i]) != ascii_lower(b.ptr[i]))
+            return false;
+    return true;
+}
+
+bool str_is_nocase(struct str a, const char *b)
+{
+    return str_equal_nocase(a, str_of(b));
+}
+
+bool str_starts(struct str text, const char *prefix)
+{
+    return str_is(str_head(text, strlen(prefix)), prefix);
+}
+
+bool str_ends_nocase(struct str text, const char *suffix)
+{
+    size_t len = strlen(suffix);
+    return text.len >= len && str_is_nocase(str_skip(text, text.len - len), suffix);
+}
+
+size_t str_find(struct str text, const char *needle)
+{
+    size_t len = strlen(needle);
+    for (size_t i = 0; i + len <= text.len; i++)
+        if (text.ptr[i] == needle[0] && memcmp(text.ptr + i, needle, len) == 0)
+            return i;
+    return NOT_FOUND;
+}
+
+bool str_among(struct str word, const char *words)
+{
+    for (struct str rest = str_of(words); rest.len;)
+        if (str_equal_nocase(str_cut(&rest, ' '), word))
+            return true;
+    return false;
+}
+
+static bool is_space(char c)
+{
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+struct str str_trim(struct str text)
+{
+    while (text.len && (is_space(text.ptr[0]) || (text.ptr[0] == '\xC2' && str_starts(text, "\xC2\xA0"))))
+        text = str_skip(text, is_space(text.ptr[0]) ? 1 : 2);
+    while (text.len && (is_space(text.ptr[text.len - 1]) ||
+                        (text.ptr[text.len - 1] == '\xA0' && str_ends_nocase(text, "\xC2\xA0"))))
+        text.len -= is_space(text.ptr[text.len - 1]) ? 1 : 2;
+    return text;
+}
+
+struct str str_cut(struct str *rest, char separator)
+{
+    const char *found = rest->len ? memchr(rest->ptr, separator, rest->len) : NULL;
+    struct str head = str_head(*rest, found ? (size_t)(found - rest->ptr) : rest->len);
+    *rest = str_skip(*rest, head.len + 1);
+    return head;
+}
+
+struct str str_word(struct str *rest)
+{
+    while (rest->len && is_space(rest->ptr[0]))
+        *rest = str_skip(*rest, 1);
+    size_t len = 0;
+    while (len < rest->len && !is_space(rest->ptr[len]))
+        len++;
+    struct str word = str_head(*rest, len);
+    *rest = str_skip(*rest, len);
+    return word;
+}
+
+bool str_glob(struct str pattern, struct str text)
+{
+    size_t p = 0, t = 0, after_star = NOT_FOUND, retry = 0;
+    while (t < text.len) {
+        if (p < pattern.len && pattern.ptr[p] == '*') {
+            after_star = ++p;
+            retry = t;
+        } else if (p < pattern.len && pattern.ptr[p] == '?') {
+            p++;
+            for (t++; t < text.len && (text.ptr[t] & 0xC0) == 0x80;)
+                t++;
+        } else if (p < pattern.len && ascii_lower(pattern.ptr[p]) == ascii_lower(text.ptr[t])) {
+            p++;
+            t++;
+        } else if (after_star != NOT_FOUND) {
+            p = after_star;
+            t = ++retry;
+        } else {
+            return false;
+        }
+    }
+    while (p < pattern.len && pattern.ptr[p] == '*')
+        p++;
+    return p == pattern.len;
+}
+
+struct str str_copy(struct arena *arena, struct str text)
+{
+    char *copy = arena_alloc(arena, text.len + 1);
+    if (text.len)
+        memcpy(copy, text.ptr, text.len);
+    copy[text.len] = '\0';
+    return (struct str){copy, text.len};
+}
+
+struct str path_base(struct str path)
+{
+    size_t start = path.len;
+    while (start && path.ptr[start - 1] != '\\' && path.ptr[start - 1] != '/')
+        start--;
+    return str_skip(path, start);
+}
+
+struct str path_dir(struct str path)
+{
+    size_t len = path.len - path_base(path).len;
+    return str_head(path, len > 1 ? len - 1 : len);
+}
+
+void buf_repeat(struct buf *buf, char c, size_t count)
+{
+    memset(buf_reserve(buf, count), c, count);
+    buf->len += count;
+}
+
+void buf_printf(struct buf *buf, const char *format, ...)
+{
+    for (size_t room = 256;;) {
+        char *end = buf_reserve(buf, room);
+        va_list args;
+        va_start(args, format);
+        int len = vsnprintf(end, room, format, args);
+        va_end(args);
+        if (len < 0)
+            return;
+        if ((size_t)len < room) {
+            buf->len += (size_t)len;
+            return;
+        }
+        room = (size_t)len + 1;
+    }
+}
+
+void buf_drop(struct buf *buf, size_t count)
+{
+    if (count)
+        memmove(buf->ptr, buf->ptr + count, buf->len - count);
+    buf->len -= count;
+}
+
+const char *buf_cstr(struct buf *buf)
+{
+    *buf_reserve(buf, 1) = '\0';
+    return buf->ptr;
+}
+
+void buf_free(struct buf *buf)
+{
+    free(buf->ptr);
+    *buf = (struct buf){0};
+}
+
+bool program_matches(struct str pattern, struct str image)
+{
+    return str_glob(pattern, image) || (str_ends_nocase(image, ".exe") && str_glob(pattern, str_head(image, image.len - 4)));
+}

@@ -1,0 +1,19 @@
+/* Finds a table's header, and how its records are written. */
+#ifndef TABLE_DIALECT_H
+#define TABLE_DIALECT_H
+
+#include "table/records.h"
+
+struct table_header {
+    VEC(struct str) titles;
+    bool from_json; /* rows can be short, and numbers have a decimal point */
+    bool tasklist;
+    char first_letter; /* a row that starts with it may be the header again */
+};
+
+/* Leaves `records`, whose source is open, at the first row. No titles means an empty JSON array. */
+bool dialect_detect(struct records *records, struct table_header *header, struct arena *arena);
+/* Rewrites the JSON that `records` is about to read as CSV, and has it read that. */
+bool json_rows_convert(struct records *records, struct table_header *header, struct arena *arena);
+
+#endif

@@ -1,0 +1,203 @@
+/* A forest as rows, indented text, nested JSON, a graph, or HTML that folds. */
+#include <stdlib.h>
+
+#include "base/escape.h"
+#include "table/forest.h"
+
+/* Past this depth, text shows a number in place of more indentation, which would grow as the square of a chain. */
+enum { DEEPEST_INDENT = 1000 };
+
+bool forest_write(const struct forest *forest, struct row_sink *sink)
+{
+    size_t count = forest->columns.count, depth_at = count, missing_above = 0;
+    struct column *columns = mem_zeroed(count + 1, sizeof *columns);
+    struct cell *cells = mem_zeroed(count + 1, sizeof *cells);
+    memcpy(columns, forest->columns.items, count * sizeof *columns);
+    for (size_t i = 0; i < count; i++)
+        depth_at = strcmp(columns[i].name, "Depth") == 0 ? i : depth_at;
+    columns[depth_at] = (struct column){"Depth", COLUMN_ID, "", false};
+    bool more = sink->begin(sink, columns, MAX(count, depth_at + 1));
+    for (struct tree_walk walk = TREE_WALK_START; more && forest_step(forest, &walk);) {
+        if (!walk.depth)
+            missing_above = !forest->nodes.items[walk.node].is_row;
+        if (walk.leaving || !forest->nodes.items[walk.node].is_row)
+            continue;
+        forest_cells(forest, walk.node, cells);
+        cells[depth_at] = cell_uint(walk.depth - missing_above);
+        more = sink->put(sink, cells);
+    }
+    free(columns);
+    free(cells);
+    return more;
+}
+
+struct drawing {
+    const struct forest *forest;
+    struct buf *out;
+    column_choice shown;
+    struct cell *cells;
+    struct buf text;
+    bool follows_sibling;
+};
+
+/* A missing parent borrows the cells of its first child. */
+static struct str id_text(const struct drawing *drawing, const struct node *node)
+{
+    return drawing->cells[node->is_row ? drawing->forest->id_column : drawing->forest->parent_column].text;
+}
+
+static struct str cell_label(struct drawing *drawing, size_t column, bool for_people)
+{
+    const struct column *own = &drawing->forest->columns.items[column];
+    drawing->text.len = 0;
+    buf_cell_for_people(&drawing->text, &drawing->cells[column], for_people ? own->type : COLUMN_TEXT);
+    buf_puts(&drawing->text, for_people && own->type == COLUMN_DURATION && drawing->text.len ? " ms" : "");
+    return buf_str(&drawing->text);
+}
+
+static void draw_text(struct drawing *drawing, struct tree_walk walk, const struct node *node)
+{
+    if (walk.leaving)
+        return;
+    buf_repeat(drawing->out, ' ', 4 * (walk.depth > DEEPEST_INDENT ? 0 : walk.depth));
+    if (walk.depth > DEEPEST_INDENT)
+        buf_printf(drawing->out, "    [depth %zu] ", walk.depth);
+    buf_visible(drawing->out, id_text(drawing, node));
+    buf_puts(drawing->out, node->is_row ? "," : " (missing process),");
+    for (size_t i = 0; node->is_row && i < drawing->shown.count; i++) {
+        buf_char(drawing->out, i ? ',' : ' ');
+        buf_visible(drawing->out, cell_label(drawing, drawing->shown.items[i], false));
+    }
+    buf_char(drawing->out, '\n');
+}
+
+static void draw_json(struct drawing *drawing, struct tree_walk walk, const struct node *node)
+{
+    if (!node->is_row)
+        return;
+    buf_puts(drawing->out, walk.leaving ? "]}" : drawing->follows_sibling ? ",\n{" : "\n{");
+    drawing->follows_sibling = walk.leaving;
+    if (walk.leaving)
+        return;
+    for (size_t i = 0; i < drawing->shown.count; i++) {
+        buf_json(drawing->out, str_of(drawing->forest->columns.items[drawing->shown.items[i]].name));
+        buf_char(drawing->out, ':');
+        buf_cell_json(drawing->out, &drawing->cells[drawing->shown.items[i]]);
+        buf_char(drawing->out, ',');
+    }
+    buf_puts(drawing->out, "\"Children\":[");
+}
+
+static void add_dot_text(struct drawing *drawing, struct str text)
+{
+    struct buf visible = {0};
+    buf_visible(&visible, text);
+    for (size_t i = 0; i < visible.len; i++) {
+        buf_puts(drawing->out, visible.ptr[i] == '"' || visible.ptr[i] == '\\' ? "\\" : "");
+        buf_char(drawing->out, visible.ptr[i]);
+        buf_puts(drawing->out, visible.ptr[i] == '&' ? "amp;" : "");
+    }
+    buf_free(&visible);
+}
+
+static void draw_dot(struct drawing *drawing, struct tree_walk walk, const struct node *node)
+{
+    enum { LONGEST_LABEL = 2000 }; /* Graphviz refuses strings past 16 KiB */
+    if (walk.leaving)
+        return;
+    buf_printf(drawing->out, "  n%u [label=\"", walk.node);
+    add_dot_text(drawing, str_head(id_text(drawing, node), LONGEST_LABEL));
+    for (size_t i = 0; node->is_row && i < drawing->shown.count; i++) {
+        buf_puts(drawing->out, "\\n");
+        add_dot_text(drawing, str_head(cell_label(drawing, drawing->shown.items[i], true), LONGEST_LABEL));
+    }
+    buf_puts(drawing->out, node->is_row ? "\"];\n" : "\\n(missing process)\", style=dashed];\n");
+    if (node->parent != NO_NODE)
+        buf_printf(drawing->out, "  n%u -> n%u;\n", node->parent, walk.node);
+}
+
+static void draw_html(struct drawing *drawing, struct tree_walk walk, const struct node *node)
+{
+    bool folds = node->first_child != NO_NODE;
+    if (walk.leaving) {
+        buf_puts(drawing->out, folds ? "</details>\n" : "");
+        return;
+    }
+    buf_puts(drawing->out, folds ? "<details open><summary>" : "<div class=\"leaf\">");
+    buf_puts(drawing->out, "<span class=\"id\">");
+    buf_xml(drawing->out, id_text(drawing, node));
+    buf_puts(drawing->out, node->is_row ? "</span>" : "</span> <span>(missing process)</span>");
+    for (size_t i = 0; node->is_row && i < drawing->shown.count; i++) {
+        buf_puts(drawing->out, " <span title=\"");
+        buf_xml(drawing->out, str_of(drawing->forest->columns.items[drawing->shown.items[i]].name));
+        buf_puts(drawing->out, "\">");
+        buf_xml(drawing->out, cell_label(drawing, drawing->shown.items[i], true));
+        buf_puts(drawing->out, "</span>");
+    }
+    buf_puts(drawing->out, folds ? "</summary>\n" : "</div>\n");
+}
+
+/* What usually follows the ID: the name, what the subtree cost, and the command line. */
+static bool is_usual(const struct forest *forest, size_t column, enum tree_format format)
+{
+    const char *name = forest->columns.items[column].name;
+    size_t totals = forest->table_width + (forest->columns.count - forest->table_width) / 2;
+    if (format == TREE_JSON)
+        return true;
+    if (column >= forest->table_width)
+        return column == totals;
+    if (forest->image_column == NOT_FOUND)
+        return column != forest->id_column && column != forest->parent_column;
+    return column == forest->image_column || (format != TREE_DOT && strcmp(name, "CommandLine") == 0);
+}
+
+static bool choose_columns(struct drawing *drawing, enum tree_format format, const char *picks)
+{
+    const struct forest *forest = drawing->forest;
+    size_t count = forest->columns.count;
+    column_choice picked = {0};
+    struct column *columns = mem_zeroed(count, sizeof *columns);
+    for (size_t i = 0; i < count; i++)
+        columns[i] = (struct column){forest->columns.items[i].name, forest->columns.items[i].type, "", true};
+    bool sound = !picks || table_pick_columns(columns, count, picks, &picked, forest->diag);
+    /* The command line comes last, as it is long and holds commas. */
+    for (int round = 0; round < 3; round++) {
+        for (size_t i = 0; round != 1 && (!picks || *picks == '+') && i < count; i++)
+            if (is_usual(forest, i, format) && (format != TREE_JSON && strcmp(columns[i].name, "CommandLine") == 0) == (round == 2))
+                VEC_PUSH(drawing->shown, i);
+        for (size_t i = 0; round == 1 && i < picked.count; i++)
+            if (*picks != '+' || !is_usual(forest, picked.items[i], format))
+                VEC_PUSH(drawing->shown, picked.items[i]);
+    }
+    free(picked.items);
+    free(columns);
+    return sound;
+}
+
+bool forest_draw(const struct forest *forest, enum tree_format format, const char *picks, struct output *out)
+{
+    static const struct {
+        const char *opening, *closing;
+        void (*draw)(struct drawing *drawing, struct tree_walk walk, const struct node *node);
+    } styles[] = {
+        [TREE_TEXT] = {"", "", draw_text},
+        [TREE_JSON] = {"[", "]\n", draw_json},
+        [TREE_DOT] = {"digraph processes {\n  rankdir=LR;\n  node [shape=box, fontname=\"sans-serif\"];\n", "}\n", draw_dot},
+        [TREE_HTML] = {"<div class=\"tree\">\n", "</div>\n", draw_html},
+    };
+    struct drawing drawing = {forest, &out->buf, .cells = mem_zeroed(forest->columns.count, sizeof(struct cell))};
+    bool more = choose_columns(&drawing, format, picks);
+    buf_puts(&out->buf, styles[format].opening);
+    for (struct tree_walk walk = TREE_WALK_START; more && forest_step(forest, &walk); more = output_drain(out)) {
+        if (!walk.leaving && forest->nodes.items[walk.node].is_row)
+            forest_cells(forest, walk.node, drawing.cells);
+        else if (!walk.leaving)
+            forest_cells(forest, forest->nodes.items[walk.node].first_child, drawing.cells);
+        styles[format].draw(&drawing, walk, &forest->nodes.items[walk.node]);
+    }
+    buf_puts(&out->buf, styles[format].closing);
+    free(drawing.shown.items);
+    free(drawing.cells);
+    buf_free(&drawing.text);
+    return more;
+}

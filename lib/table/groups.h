@@ -1,0 +1,43 @@
+/* Sums by key. Rows go in by batches, so that the cache misses of their look-ups overlap. */
+#ifndef TABLE_GROUPS_H
+#define TABLE_GROUPS_H
+
+#include "base/map.h"
+#include "base/number.h"
+
+/* Set `keys` and `width`, and zero the rest. Several may share their keys. */
+struct groups {
+    struct dict *keys;
+    size_t width;
+    VEC(fixed) sums;    /* `width` per key, FIXED_NONE where nothing was added */
+    VEC(uint8_t) rows;  /* per key: 0, 1, or 2 for more */
+    bool overflowed;
+    struct buf pending; /* add the row's key here, then call groups_row */
+    size_t ends[DICT_BATCH], waiting;
+    size_t last; /* the key of the last row that was flushed */
+    fixed *values;
+};
+
+void groups_flush(struct groups *groups);
+
+/* Ends the key in `pending`, and returns the row's values for the caller to fill. */
+static inline fixed *groups_row(struct groups *groups)
+{
+    if (!groups->values)
+        groups->values = mem_zeroed(DICT_BATCH * groups->width, sizeof(fixed));
+    groups->ends[groups->waiting] = groups->pending.len;
+    return groups->values + groups->width * groups->waiting++;
+}
+
+/* Call after filling each row. */
+static inline void groups_drain(struct groups *groups)
+{
+    if (groups->waiting == DICT_BATCH)
+        groups_flush(groups);
+}
+
+/* Makes room for every key there is by now. */
+void groups_cover_keys(struct groups *groups);
+void groups_free(struct groups *groups);
+
+#endif

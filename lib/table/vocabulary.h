@@ -1,0 +1,45 @@
+/* The names that columns go by, ours and other programs', and what their cells mean. */
+#ifndef TABLE_VOCABULARY_H
+#define TABLE_VOCABULARY_H
+
+#include "table/dialect.h"
+#include "table/numeral.h"
+
+/* How a column's cells are got from a field of the record. */
+enum view {
+    VIEW_AS_IS,
+    VIEW_PROCESS_NAME, /* of "name.exe (1234)" */
+    VIEW_PROCESS_PID,
+    VIEW_BASE_NAME,
+    VIEW_ENTITIES,     /* wmic writes & as &amp; */
+    VIEW_GUARDED,      /* our excel form puts ' before a formula */
+};
+
+struct table_column {
+    struct column column; /* with our name for it, if we have one */
+    struct str title;     /* as the file has it */
+    size_t field;
+    enum view view;
+    const struct unit *unit; /* from the title */
+    bool needs_unit;         /* WPA lets the user choose it, so it cannot be assumed */
+    bool always_decimals;    /* "1,234" is a fraction here */
+    bool wpa_lifetime;       /* WPA writes "before the trace" and "never" as numbers */
+    size_t minus;            /* a column to subtract, or NOT_FOUND */
+    bool is_date;            /* text to be shown in ISO form */
+    bool quick;              /* plain digits can be taken at their face value */
+    /* What its cells have shown: */
+    bool saw_point, saw_comma, relied_on_mark;
+    uint64_t numbers, texts;
+    const struct unit *cell_unit;
+};
+
+typedef VEC(struct table_column) table_columns;
+
+bool vocabulary_knows(struct str title);
+/* COLUMN_UNKNOWN for a name that is not ours. */
+enum column_type vocabulary_type(struct str name);
+void vocabulary_apply(const struct records *records, const struct table_header *header, table_columns *columns, struct arena *arena);
+/* By our name, or else by the file's. NOT_FOUND if absent. */
+size_t columns_find(const table_columns *columns, struct str name);
+
+#endif

@@ -1,0 +1,179 @@
+/* The public interface, lib/etl.h. */
+#include "etl.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "trace/events.h"
+
+struct etl_event {
+    int64_t time_ns;
+    unsigned cpu;
+    struct actor actor;
+    const struct etl_schema *schema;
+    struct etl_decoder decoder;
+    struct buf texts; /* each member's text, each with its NUL */
+    VEC(size_t) member_starts;
+};
+
+struct etl_reader {
+    struct diag diag;
+    const char *path;
+    struct trace_query query;
+    struct model model;
+    struct etl_merge *merge;
+    struct etl_event event;
+    int status;
+    char message[sizeof((struct diag *)0)->error];
+};
+
+const char *etl_version(void)
+{
+    return ETWPIPE_VERSION;
+}
+
+static void keep_message(void *context, enum diag_level level, const char *text)
+{
+    etl_reader *reader = context;
+    int status = level == DIAG_DAMAGE ? ETL_DAMAGED : level == DIAG_WARNING ? ETL_WARNING : ETL_OK;
+    if (status > reader->status) {
+        reader->status = status;
+        snprintf(reader->message, sizeof reader->message, "%s", text);
+    }
+}
+
+/* Runs a step so that running out of memory is a failure like any other. */
+static bool guarded(etl_reader *reader, bool (*step)(etl_reader *reader))
+{
+    jmp_buf escape;
+    jmp_buf *outer = mem_set_escape(&escape);
+    if (setjmp(escape)) {
+        mem_set_escape(outer);
+        return diag_fail(&reader->diag, "out of memory");
+    }
+    bool done = !reader->diag.failed && step(reader);
+    mem_set_escape(outer);
+    return done;
+}
+
+static bool open_step(etl_reader *reader)
+{
+    if (!model_open(&reader->model, &reader->query, NULL, &reader->diag))
+        return false;
+    reader->merge = etl_merge_open(reader->model.trace, (struct etl_filter){ALL_ROLES, ALL_ROLES});
+    return true;
+}
+
+etl_reader *etl_open(const char *path, char *error, size_t error_size)
+{
+    etl_reader *reader = calloc(1, sizeof *reader);
+    if (reader) {
+        reader->diag = (struct diag){.message = keep_message, .context = reader};
+        reader->path = path;
+        reader->query = (struct trace_query){.table = &events_table, .paths = {&reader->path, path != NULL, 1}, .from_ns = UNKNOWN, .to_ns = UNKNOWN};
+        reader->event.decoder.list_members = true;
+        if (guarded(reader, open_step))
+            return reader;
+    }
+    if (error)
+        snprintf(error, error_size, "%s", reader ? reader->diag.error : "out of memory");
+    etl_close(reader);
+    return NULL;
+}
+
+static bool next_step(etl_reader *reader)
+{
+    const struct etl_record *record = etl_merge_next(reader->merge);
+    if (!record)
+        return false;
+    etl_event *event = &reader->event;
+    event->time_ns = etl_time_ns(reader->model.trace, record->ticks);
+    event->cpu = record->cpu;
+    event->actor = event_actor(&reader->model, record);
+    event->schema = etl_schema_of(reader->model.schemas, record);
+    if (etl_decode(&event->decoder, record, event->schema) == DECODED_MISFIT && reader->status == ETL_OK)
+        event_report_misfits(&reader->model, 1, event->schema);
+    buf_cstr(&event->decoder.json);
+    event->texts.len = event->member_starts.count = 0;
+    for (size_t i = 0; i < event->decoder.members.count; i++) {
+        VEC_PUSH(event->member_starts, event->texts.len);
+        buf_cell(&event->texts, &event->decoder.members.items[i].value);
+        buf_char(&event->texts, '\0');
+    }
+    return true;
+}
+
+const etl_event *etl_next(etl_reader *reader)
+{
+    return guarded(reader, next_step) ? &reader->event : NULL;
+}
+
+void etl_close(etl_reader *reader)
+{
+    if (!reader)
+        return;
+    etl_merge_close(reader->merge);
+    model_close(&reader->model);
+    etl_decoder_free(&reader->event.decoder);
+    buf_free(&reader->event.texts);
+    free(reader->event.member_starts.items);
+    free(reader);
+}
+
+int etl_status(const etl_reader *reader)
+{
+    return reader->diag.failed ? ETL_FAILED : reader->status;
+}
+
+const char *etl_message(const etl_reader *reader)
+{
+    return reader->diag.failed ? reader->diag.error : reader->message;
+}
+
+int64_t etl_event_time_ns(const etl_event *event)
+{
+    return event->time_ns;
+}
+
+unsigned etl_event_cpu(const etl_event *event)
+{
+    return event->cpu;
+}
+
+int64_t etl_event_pid(const etl_event *event)
+{
+    return event->actor.pid == NO_ID ? -1 : (int64_t)event->actor.pid;
+}
+
+int64_t etl_event_tid(const etl_event *event)
+{
+    return event->actor.tid == NO_ID ? -1 : (int64_t)event->actor.tid;
+}
+
+const char *etl_event_image_name(const etl_event *event)
+{
+    return event->actor.process ? event->actor.process->image.text.ptr : "";
+}
+
+const char *etl_event_provider(const etl_event *event)
+{
+    return event->schema->provider.ptr;
+}
+
+const char *etl_event_name(const etl_event *event)
+{
+    return event->schema->name.ptr;
+}
+
+const char *etl_event_fields(const etl_event *event)
+{
+    return event->decoder.json.ptr;
+}
+
+const char *etl_event_field(const etl_event *event, const char *name)
+{
+    for (size_t i = 0; i < event->decoder.members.count; i++)
+        if (str_is(event->decoder.members.items[i].name, name))
+            return event->texts.ptr + event->member_starts.items[i];
+    return NULL;
+}
