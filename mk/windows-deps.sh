@@ -27,9 +27,10 @@ apt-get "${apt[@]}" update
 download() {
     local version
     for version in $(apt-cache "${apt[@]}" showsrc --only-source "$1" | sed -n 's/^Version: //p' | sort -urV); do
-        apt-get "${apt[@]}" source --download-only --only-source "$1=$version" >/dev/null && return
+        apt-get "${apt[@]}" source --download-only --only-source "$1=$version" >download.log 2>&1 && return
         rm -f "$1"_*
     done
+    cat download.log >&2
     echo "cannot download the source package $1" >&2
     return 1
 }

@@ -171,6 +171,7 @@ bool parse_uint(struct str text, uint64_t *value)
         if (digit >= base || __builtin_mul_overflow(sum, base, &sum) || __builtin_add_overflow(sum, digit, &sum))
             return false;
     }
-    *value = sum;
+    if (text.len)
+        *value = sum;
     return text.len > 0;
 }

@@ -41,6 +41,7 @@ struct cli_tool {
     const char *own_formats; /* for -f, between spaces */
     const char *usual_format;
     void (*more_help)(struct buf *help);
+    const char *manual; /* NULL for the page of its own name */
     const char *examples;
 };
 

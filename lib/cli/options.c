@@ -125,7 +125,7 @@ static void describe(const struct cli *cli, const struct common *common, struct 
     describe_options(cli, help, common->options);
     if (tool->more_help)
         tool->more_help(help);
-    buf_printf(help, "\nThe manual is %s(1) and etwpipe(7).\n\nExamples:\n%s", tool->name, tool->examples);
+    buf_printf(help, "\nThe manual is %s%s.\n\nExamples:\n%s", tool->manual ? tool->manual : tool->name, tool->manual ? "" : "(1) and etwpipe(7)", tool->examples);
 }
 
 static void apply_common(struct cli *cli, const struct common *common)

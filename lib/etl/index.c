@@ -119,13 +119,16 @@ static int by_sequence(const void *a, const void *b, void *context)
 }
 
 /* Sorts a circular file's buffers, and tells whether it has gone round. */
-static bool unwind(struct etl_buffer *buffers, size_t count, uint32_t written)
+static bool unwind(const struct etl_source *source, struct etl_buffer *buffers, size_t count)
 {
+    const struct etl_logfile *header = &source->header;
+    bool full = source->size + 2 * (uint64_t)header->buffer_size > header->max_size;
     bool stepped_back = false;
     for (size_t i = 1; i < count; i++)
         stepped_back |= buffers[i].sequence < buffers[i - 1].sequence;
     sort_stable(buffers, count, sizeof *buffers, by_sequence, NULL);
-    return count > 1 && written != count && (stepped_back || buffers[1].sequence > 2);
+    bool some_gone = header->end_time ? header->buffers_written > count : buffers[count - 1].sequence >= count;
+    return count > 1 && some_gone && (full || (stepped_back && buffers[1].sequence > count));
 }
 
 static void check_completeness(struct walk *walk, bool damaged)
@@ -134,7 +137,7 @@ static void check_completeness(struct walk *walk, bool damaged)
     const struct etl_logfile *header = &source->header;
     size_t count = walk->buffers->count - walk->first;
     if ((header->mode & MODE_CIRCULAR) && count)
-        source->wrapped = unwind(walk->buffers->items + walk->first, count, header->buffers_written);
+        source->wrapped = unwind(source, walk->buffers->items + walk->first, count);
     bool counted = header->end_time && !source->wrapped;
     if (counted && count < header->buffers_written && !(damaged && count + 1 == header->buffers_written))
         diag_say(walk->diag, DIAG_DAMAGE, "%s: offset %" PRIu64 ": only %zu of the %" PRIu32 " buffers written are there, so the file was %s; copy it again",

@@ -24,8 +24,9 @@ static bool parse_logfile(const struct etl_record *record, struct etl_logfile *h
     header->cpus = (uint32_t)cursor_uint(&cur, 4);
     header->end_time = cursor_uint(&cur, 8);
     header->timer_resolution = (uint32_t)cursor_uint(&cur, 4);
-    cursor_bytes(&cur, 4);
+    header->max_size = cursor_uint(&cur, 4);
     header->mode = (uint32_t)cursor_uint(&cur, 4);
+    header->max_size *= header->mode & MODE_SIZE_IN_KIB ? KIB : MIB;
     header->buffers_written = (uint32_t)cursor_uint(&cur, 4);
     cursor_bytes(&cur, 8);
     header->events_lost = (uint32_t)cursor_uint(&cur, 4);

@@ -6,13 +6,13 @@
 #include "etl/record.h"
 
 enum { BUFFER_HEADER_SIZE = 72, BUFFER_SIZE_LIMIT = 16 * 1024 * 1024 };
-enum { MODE_CIRCULAR = 0x2, MODE_PREALLOCATED = 0x20, MODE_COMPRESSED = 0x04000000 };
+enum { MODE_CIRCULAR = 0x2, MODE_SIZE_IN_KIB = 0x2000, MODE_COMPRESSED = 0x04000000 };
 enum { BUFFER_EVENTS_LOST = 0x02, BUFFER_WIDE_CPU = 0x20, BUFFER_COMPRESSED = 0x40 };
 
 struct etl_logfile {
     uint32_t buffer_size, build, cpus, timer_resolution, mode, buffers_written, events_lost, buffers_lost, cpu_mhz, clock_type;
     uint8_t major, minor, pointer_size;
-    uint64_t start_time, end_time, boot_time, perf_frequency;
+    uint64_t start_time, end_time, boot_time, perf_frequency, max_size;
     int64_t origin; /* the ticks at start_time */
     uint64_t hz;
 };

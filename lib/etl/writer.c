@@ -100,9 +100,9 @@ struct etl_writer *etl_writer_open(struct output *out, const struct etl_logfile 
     writer->catalog = etl_catalog_new();
     const struct etl_argument fields[] = {
         {.number = header->buffer_size}, {.number = (uint64_t)header->minor << 8 | header->major}, {.number = header->build},
-        {.number = header->cpus}, {.number = header->end_time}, {.number = header->timer_resolution}, [6] = {.number = header->mode},
+        {.number = header->cpus}, {.number = header->end_time}, {.number = header->timer_resolution}, [7] = {.number = header->mode},
         {.number = header->buffers_written}, {.number = 1}, {.number = header->pointer_size}, {.number = header->events_lost},
-        {.number = header->cpu_mhz}, [17] = {.number = header->boot_time}, {.number = header->perf_frequency},
+        {.number = header->cpu_mhz}, [18] = {.number = header->boot_time}, {.number = header->perf_frequency},
         {.number = header->start_time}, {.number = header->clock_type}, {.number = header->buffers_lost}, {.text = session},
     };
     etl_write(writer, (struct etl_emit){.class = CLASS_EVENT_TRACE, .version = 2, .ticks = header->origin}, fields, COUNT(fields));

@@ -36,7 +36,7 @@ static bool wants_processes(const struct table *table)
 
 static const char *path_for_advice(const struct table *table)
 {
-    return strcmp(table->records.name, "<stdin>") == 0 ? "FILE" : table->records.name;
+    return strcmp(table->records.name, "<stdin>") == 0 ? "FILE" : table->paths[-1];
 }
 
 /* Peeking further than a short first line would stall a live stream, and a trace has zeros early on. */
@@ -75,7 +75,7 @@ static bool read_header(struct table *table, table_columns *columns)
     table->surveyed = false;
     if (is_trace(table->input))
         return diag_fail(table->diag, "%s: this is an ETW trace, not a table; try: etl2csv -t %s %s | %s", table->records.name,
-                         wants_processes(table) ? "processes" : "disk", input_is_archive(table->input) ? "FILE" : path_for_advice(table),
+                         wants_processes(table) ? "processes" : "disk", path_for_advice(table),
                          strcmp(table->diag->program, "tsdiff") == 0 ? "iosum --stable > summary.csv" : table->diag->program);
     text_source_open(&table->records.source, table->input, table->diag);
     if (!dialect_detect(&table->records, &table->header, &table->arena))

@@ -7,7 +7,7 @@ static const char *const our_names[COLUMN_UNKNOWN] = {
     [COLUMN_TEXT] = "ImageName FileName Type Source Priority Status CommandLine User Owner AppPool Provider Event Fields Dir Ext KeyName "
                     "ValueName Metric Note Unit Symbol Module Stack Address Base ImagePath ThreadName Protocol LocalAddress RemoteAddress "
                     "SourceFile ProcessGuid ParentProcessGuid Created",
-    [COLUMN_ID] = "Pid ParentPid Tid Instance ParentInstance Session Offset Depth LocalPort ProcessGroup",
+    [COLUMN_ID] = "Pid ParentPid Tid Instance ParentInstance Session Offset Depth LocalPort ProcessGroup Interval",
     [COLUMN_KEY] = "Core Cpu Disk Paging ExitCode RemotePort State WaitReason Line BasePriority",
     [COLUMN_COUNT] = "Count Decoded Handles Threads PageFaults ReadOperations WriteOperations OtherOperations TotalCount",
     [COLUMN_BYTES] = "Size RequestedSize TotalSize PeakMemory PeakCommit WorkingSet PeakWorkingSet PrivateWorkingSet PrivateBytes "
@@ -28,6 +28,7 @@ static const struct alias {
 } aliases[] = {
     /* clang-format off */
     {.titles = "CPU", .name = "CpuTime", .beside = "WS Handles NPM", .unit = "s"},
+    {.titles = "Threads", .name = "ThreadCollection", .beside = "NPM"},
     {.titles = "Duration", .name = "IODuration", .beside = "EventType", .flags = FROM_WPA},
     {.titles = "Start", .name = "Time", .beside = "EventType", .flags = FROM_WPA},
     {.titles = "ProcessId", .name = "Pid"},
@@ -244,7 +245,7 @@ static void apply_dialect(struct table_column *column, const struct records *rec
 
 void vocabulary_apply(const struct records *records, const struct table_header *header, table_columns *columns, struct arena *arena)
 {
-    enum { OVERRIDING_ALIASES = 3 }; /* they rename titles that are also names of ours */
+    enum { OVERRIDING_ALIASES = 4 }; /* they rename titles that are also names of ours */
     size_t count = header->titles.count;
     while (count > 1 && !header->titles.items[count - 1].len)
         count--;

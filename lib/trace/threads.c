@@ -30,7 +30,8 @@ static void learn_name(struct model *model, struct thread *thread, const struct 
 /* A header gives the CPU time of the thread that logged it, which need not be the one described. */
 static void learn_cpu_time(const struct model *model, struct live_thread *live, const struct etl_record *record, bool first)
 {
-    int64_t used = record->tid == live->thread.actor.tid ? etl_record_cpu_time(record) : -1;
+    bool idle = !record->tid; /* every CPU's idle thread has TID 0 */
+    int64_t used = record->tid == live->thread.actor.tid && !idle ? etl_record_cpu_time(record) : -1;
     if (first)
         live->first_cpu_time = record->role == ROLE_THREAD_BEGIN ? 0 : used;
     bool known = !first && live->first_cpu_time >= 0 && used >= live->first_cpu_time;

@@ -1,0 +1,24 @@
+#include "cli/cli.h"
+#include "import/wperf.h"
+
+int main(int argc, char **argv)
+{
+    const char *name = NULL;
+    const struct cli_option options[] = {{'t', "table", OPTION_TEXT, &name, "TABLE", "counters, metrics, samples or lines; by default what the file holds"}, {0}};
+    const struct cli_tool tool = {
+        .name = "wperf2csv", .operands = "[FILE]...", .summary = "Turn the JSON of WindowsPerf (wperf) into a table.",
+        .traits = CLI_WRITES_TABLES, .options = options,
+        .examples = "  wperf2csv timeline.json | csvplot > counters.svg\n"
+                    "  wperf2csv -t samples record.json | iosum --by Symbol --top 5 -f table\n"
+                    "  tsdiff <(wperf2csv old.json) <(wperf2csv new.json) --metric Scaled\n",
+    };
+    struct cli cli;
+    cli_start(&cli, &tool, argc, argv);
+    enum wperf_table table = 0;
+    while (table < WPERF_WHATEVER_FITS && !str_is_nocase(str_of(name), wperf_table_names[table]))
+        table++;
+    if (name && table == WPERF_WHATEVER_FITS)
+        cli_misuse(&cli, "-t: no table \"%s\"; choose counters, metrics, samples or lines", name);
+    wperf_convert(cli.operands.items, cli.operands.count, table, cli_rows(&cli), &cli.diag);
+    return cli_finish(&cli, EXIT_DONE);
+}
