@@ -32,7 +32,8 @@ GENERATOR := $(BUILD)/examples/mktrace$(EXE)
 # `make setup demo` must install before it builds, also under -j.
 AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
 
-.PHONY: all help setup demo clean
+.PHONY: all help setup demo windows clean
+.DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -46,6 +47,9 @@ setup: ## install what the other targets named with it need; alone, all of it
 
 demo: all ## run the main job on constructed traces, and leave a report
 	@PATH="$(abspath $(BUILD))/bin:$(abspath $(BUILD))/examples:$$PATH" examples/demo.sh $(BUILD)/demo
+
+windows: | $(AFTER_SETUP) ## cross-build into build/windows/bin, and a zip beside it
+	@$(MAKE) --no-print-directory PLATFORM=windows BUILD=$(BUILD)/windows all zip
 
 clean: ## remove all that was built
 	rm -rf $(BUILD)

@@ -44,7 +44,7 @@ bool output_flush(struct output *out)
 {
     if (out->before_write && out->diag->progress && os_is_terminal(out->fd))
         out->before_write(out->diag->context);
-    if (!out->broken && !os_write(out->fd, out->buf.ptr, out->buf.len))
+    if (!out->broken && out->buf.len && !os_write(out->fd, out->buf.ptr, out->buf.len))
         fail(out, "write");
     out->buf.len = 0;
     return !out->broken;

@@ -120,7 +120,7 @@ static inline void buf_cell(struct buf *buf, const struct cell *cell)
 }
 
 /* Takes one table: `begin` once, then `put` with a cell per column. False means stop;
- * the sink has then recorded why. The columns must outlive the last `put`. */
+ * the sink has then recorded why. It copies what it needs of the columns. */
 struct row_sink {
     bool (*begin)(struct row_sink *sink, const struct column *columns, size_t count);
     bool (*put)(struct row_sink *sink, const struct cell *cells);

@@ -145,6 +145,14 @@ struct row_sink *cli_rows(struct cli *cli)
     return &cli->writer.sink;
 }
 
+struct row_sink *cli_live_rows(struct cli *cli)
+{
+    struct row_sink *sink = cli_rows(cli);
+    cli->writer.live = true;
+    cli->diag.progress = NULL;
+    return sink;
+}
+
 static void count_unshown(struct cli *cli, uint64_t count, const char *what)
 {
     char line[80];

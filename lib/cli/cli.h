@@ -69,6 +69,8 @@ bool cli_format_is(const struct cli *cli, const char *name);
 struct table *cli_open_table(struct cli *cli);
 /* Where to put rows. */
 struct row_sink *cli_rows(struct cli *cli);
+/* The same, with each row flushed as it is put. */
+struct row_sink *cli_live_rows(struct cli *cli);
 /* Prints one line on standard error. */
 void cli_say(struct cli *cli, struct str text);
 /* Ends the output, prints the failure if there was one, and returns the exit status: `status` unless something went wrong. */

@@ -175,6 +175,7 @@ void cli_free_options(const struct cli_option *options)
 
 void cli_describe_columns(struct buf *help, const struct column *columns, size_t count)
 {
+    buf_puts(help, "\nColumns (+ marks those that -c adds):\n");
     for (size_t i = 0; i < count; i++)
         buf_printf(help, "  %c%-18s %s\n", columns[i].optional ? '+' : ' ', columns[i].name, columns[i].help);
 }

@@ -1,7 +1,5 @@
 #include "etl/value.h"
 
-#include <math.h>
-
 #include "base/date.h"
 #include "base/escape.h"
 #include "base/text.h"
@@ -178,8 +176,8 @@ static struct cell show_real(struct str bytes, struct buf *text)
     double wide = 0;
     memcpy(bytes.len == 4 ? (void *)&narrow : &wide, bytes.ptr, bytes.len);
     double value = bytes.len == 4 ? narrow : wide;
-    if (!isfinite(value))
-        return cell_text(isnan(value) ? STR("NaN") : value > 0 ? STR("Infinity") : STR("-Infinity"));
+    if (!__builtin_isfinite(value))
+        return cell_text(__builtin_isnan(value) ? STR("NaN") : value > 0 ? STR("Infinity") : STR("-Infinity"));
     buf_real(text, value, bytes.len == 4);
     return cell_of(CELL_NUMERAL, buf_str(text));
 }

@@ -246,7 +246,7 @@ static bool find_columns(struct forest *forest, struct table *table, const struc
         return true;
     }
     forest->id_column = table_require(table, str_of(request->id ? request->id : "Pid"), advice);
-    forest->parent_column = table_require(table, str_of(request->parent ? request->parent : "ParentPid"), advice);
+    forest->parent_column = request->may_be_flat ? table_find(table, "ParentPid") : table_require(table, str_of(request->parent ? request->parent : "ParentPid"), advice);
     forest->image_column = table_has(table, "ImageName") ? table_find(table, "ImageName") : table_find(table, "Name");
     forest->table_width = table->columns.count;
     for (size_t i = 0; i < table->columns.count; i++) {
@@ -272,7 +272,7 @@ bool forest_build(struct forest *forest, struct table *table, const struct fores
             diag_say(forest->diag, DIAG_WARNING, "%s: Instance repeats, so parents are found by ID and Start; give each recording its own csvtree", name);
             map_free(&forest->by_instance);
         }
-        if (links.parent_instance != NOT_FOUND && !links.repeated_instances)
+        if (links.parent_instance != NOT_FOUND && forest->by_instance.count)
             link_by_instance(forest, &links);
         else
             link_by_id(forest, by_age);

@@ -11,6 +11,7 @@
 struct forest_request {
     const char *id, *parent; /* NULL for Pid and ParentPid */
     const char *join;
+    bool may_be_flat; /* a table without parents is a list of roots */
     os_paths under, ancestors;
 };
 
