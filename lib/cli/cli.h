@@ -40,6 +40,7 @@ struct cli_tool {
     const struct cli_option *options;
     const char *own_formats; /* for -f, between spaces */
     const char *usual_format;
+    const char *verbs; /* words that the first operand may be, between spaces */
     void (*more_help)(struct buf *help);
     const char *manual; /* NULL for the page of its own name */
     const char *examples;
@@ -49,6 +50,7 @@ struct cli {
     const struct cli_tool *tool;
     struct diag diag;
     os_paths operands; /* at least "-" for a tool that has input */
+    const char *verb;
     struct str help;
     const char *format_name, *picks, *output_path;
     enum table_format format; /* FORMAT_COUNT for one of the tool's own */

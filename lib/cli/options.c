@@ -156,6 +156,8 @@ enum cli_wish cli_parse(struct cli *cli, int argc, char **argv, struct buf *help
             options_ended = true;
         } else if (!options_ended && (*arg)[0] == '-' && (*arg)[1]) {
             arg = take_option(cli, &common, arg);
+        } else if (!options_ended && !cli->verb && !cli->operands.count && str_among(str_of(*arg), cli->tool->verbs)) {
+            cli->verb = *arg;
         } else {
             VEC_PUSH(cli->operands, *arg);
             options_ended |= (cli->tool->traits & CLI_TAKES_COMMAND) != 0;

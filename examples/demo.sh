@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# The main job, on two constructed traces of a simulated build. Usage: demo.sh FOLDER
+set -euo pipefail
+
+share=$(cd "$(dirname "$0")/../share" && pwd)
+mkdir -p "$1"/{old,new}
+cd "$1"
+
+bold='' plain=''
+if [ -t 1 ]; then bold=$'\e[1m' plain=$'\e[0m'; fi
+
+show() {
+    printf '\n%s# %s%s\n$ %s\n' "$bold" "$1" "$plain" "$2"
+    bash -o pipefail -c "$2"
+}
+
+mktrace --units 12 -o old/build.etl
+mktrace --units 12 --seed 2 --regress 40 -o new/build.etl
+echo "Two constructed traces of a simulated build are in $PWD."
+
+show "Who started what, and how many milliseconds did it live?" \
+    "etl2csv -t processes --under msbuild.exe old/build.etl | csvtree -c Duration,CommandLine"
+show "Who read and wrote which file?" \
+    "etl2csv -t file old/build.etl | iosum --by ImageName,Type,FileName --sum Size --top 8 -f table"
+show "Keep that as the baseline: no PIDs, no temporary names, no virus scanner." \
+    "etl2csv -t file --under msbuild.exe old/build.etl | iosum --stable > baseline.csv"
+status=0
+show "What changed in the next build?" \
+    "etl2csv -t file --under msbuild.exe new/build.etl | iosum --stable | tsdiff baseline.csv --fail 'Size>10%' -qf table" || status=$?
+echo
+echo "Exit status $status, which is what blocks the merge."
+[ "$status" -eq 1 ]
+
+MAKEFLAGS='' make -sf "$share/report.mk" TRACES=new BASELINE=old UNDER=msbuild.exe >/dev/null
+printf '\n%s# All of it, with pictures:%s\n%s\n' "$bold" "$plain" "$PWD/report/index.html"
