@@ -6,7 +6,8 @@ SOVERSION := 0
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
 BUILD ?= build
-CFLAGS ?= -O2 -g
+# The vectoriser packs records and cells into vector registers, which slows the hot loops.
+CFLAGS ?= -O2 -g -fno-tree-vectorize
 
 WARNINGS := -Wall -Wextra -Wconversion
 DEFINES := -Ilib -I$(BUILD)/gen -DETWPIPE_VERSION='"$(VERSION)"'
@@ -17,7 +18,7 @@ include mk/windows.mk
 else
 OTHER_PLATFORM := %_win32.c
 PLATFORM_FLAGS := -fPIC -fvisibility=hidden -pthread
-TRACE_LIBS := -larchive -lexpat -pthread
+TRACE_LIBS := -lexpat -ldl -pthread
 LIBS := -Wl,--as-needed -lcsv -ljansson -lpcre2-8 $(TRACE_LIBS) -lm
 SHARED_LIBRARY := $(BUILD)/lib/libetl.so.$(VERSION)
 endif

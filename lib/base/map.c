@@ -15,10 +15,12 @@ __attribute__((constructor)) static void choose_seed(void)
     seed = XXH3_64bits(entropy, sizeof entropy) | 1;
 }
 
-static void map_grow(struct map *map)
+void map_reserve(struct map *map, size_t keys)
 {
     struct map old = *map;
-    size_t size = old.slots ? (old.mask + 1) * 2 : 64;
+    size_t size = 64;
+    while (size <= 2 * MAX(keys, old.count) + 1)
+        size *= 2;
     map->slots = mem_zeroed(size, sizeof *map->slots);
     map->mask = size - 1;
     map->seed = seed;
@@ -31,7 +33,7 @@ static void map_grow(struct map *map)
 uint64_t map_put(struct map *map, uint64_t key, uint64_t value)
 {
     if (map->count * 2 >= map->mask)
-        map_grow(map);
+        map_reserve(map, map->count + 1);
     struct map_slot *slot = map_probe(map, key);
     uint64_t previous = slot->value;
     map->count += !previous;

@@ -28,6 +28,11 @@ static inline struct map_slot *map_probe(const struct map *map, uint64_t key)
     return &map->slots[at];
 }
 
+__attribute__((always_inline)) static inline void map_prefetch(const struct map *map, uint64_t key)
+{
+    __builtin_prefetch(&map->slots[map_home(map, key)]);
+}
+
 /* Returns 0 for a key that is absent. */
 static inline uint64_t map_get(const struct map *map, uint64_t key)
 {
@@ -37,6 +42,8 @@ static inline uint64_t map_get(const struct map *map, uint64_t key)
 /* Both return the value that the key had, or 0. */
 uint64_t map_put(struct map *map, uint64_t key, uint64_t value);
 uint64_t map_remove(struct map *map, uint64_t key);
+/* Makes room for this many keys at once. */
+void map_reserve(struct map *map, size_t keys);
 void map_free(struct map *map);
 
 /* Numbers distinct byte strings 0, 1, ... in order of arrival; all zeros is empty. */

@@ -29,40 +29,27 @@ int64_t fixed_ns(fixed milliseconds)
     return ns == (int64_t)ns ? (int64_t)ns : UNKNOWN;
 }
 
-/* The eight decimal digits of a value below 10^8, one per byte, first digit lowest. */
-static inline uint64_t spread_digits(uint64_t value)
+/* clang-format off */
+#define TEN(a, b, c) {a, b, c, '0'}, {a, b, c, '1'}, {a, b, c, '2'}, {a, b, c, '3'}, {a, b, c, '4'}, \
+                     {a, b, c, '5'}, {a, b, c, '6'}, {a, b, c, '7'}, {a, b, c, '8'}, {a, b, c, '9'}
+#define HUNDRED(a, b) TEN(a, b, '0'), TEN(a, b, '1'), TEN(a, b, '2'), TEN(a, b, '3'), TEN(a, b, '4'), \
+                      TEN(a, b, '5'), TEN(a, b, '6'), TEN(a, b, '7'), TEN(a, b, '8'), TEN(a, b, '9')
+#define THOUSAND(a) HUNDRED(a, '0'), HUNDRED(a, '1'), HUNDRED(a, '2'), HUNDRED(a, '3'), HUNDRED(a, '4'), \
+                    HUNDRED(a, '5'), HUNDRED(a, '6'), HUNDRED(a, '7'), HUNDRED(a, '8'), HUNDRED(a, '9')
+const char four_digits[10000][4] = {THOUSAND('0'), THOUSAND('1'), THOUSAND('2'), THOUSAND('3'), THOUSAND('4'),
+                                    THOUSAND('5'), THOUSAND('6'), THOUSAND('7'), THOUSAND('8'), THOUSAND('9')};
+/* clang-format on */
+
+#define EIGHT_DIGITS UINT64_C(100000000)
+
+static char *put_eight(char *out, uint64_t value)
 {
-    uint64_t fours = value / 10000 | (value % 10000) << 32;
-    uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007F0000007Fu;
-    uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
-    uint64_t tens = (twos * 103 >> 10) & 0x000F000F000F000Fu;
-    return tens | (twos - tens * 10) << 8;
+    return put_four(put_four(out, value / 10000), value % 10000);
 }
 
-/* Writes the last `count` (1 to 8) of the spread digits. */
-static inline char *put_digits(char *out, uint64_t digits, int count)
+char *put_large(char *out, uint64_t value)
 {
-    digits = (digits | 0x3030303030303030u) >> (8 * (8 - count));
-    memcpy(out, &digits, 8);
-    return out + count;
-}
-
-static inline char *put_short(char *out, uint64_t value)
-{
-    uint64_t digits = spread_digits(value);
-    return put_digits(out, digits, 8 - __builtin_ctzll(digits | UINT64_C(1) << 56) / 8);
-}
-
-char *put_uint(char *out, uint64_t value)
-{
-    const uint64_t eight = 100000000;
-    if (value < eight)
-        return put_short(out, value);
-    if (value < eight * eight)
-        out = put_short(out, value / eight);
-    else
-        out = put_digits(put_short(out, value / eight / eight), spread_digits(value / eight % eight), 8);
-    return put_digits(out, spread_digits(value % eight), 8);
+    return put_eight(put_uint(out, value / EIGHT_DIGITS), value % EIGHT_DIGITS);
 }
 
 char *put_int(char *out, int64_t value)
@@ -71,27 +58,22 @@ char *put_int(char *out, int64_t value)
     return put_uint(out + (value < 0), value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
 
-char *put_hex(char *out, uint64_t value, int min_digits)
+char *put_hex(char *out, uint64_t value)
 {
-    int count = MAX((67 - __builtin_clzll(value | 1)) / 4, min_digits);
-    *out++ = '0';
-    *out++ = 'x';
-    for (int i = count; i-- > 0; value >>= 4)
-        out[i] = "0123456789ABCDEF"[value & 15];
-    return out + count;
-}
-
-char *put_milliseconds(char *out, int64_t ns)
-{
-    uint64_t units = ((ns < 0 ? -(uint64_t)ns : (uint64_t)ns) + 50) / 100;
-    *out = '-';
-    out = put_uint(out + (ns < 0 && units), units / 10000);
-    *out++ = '.';
-    return put_digits(out, spread_digits(units % 10000), 4);
+    int count = (67 - __builtin_clzll(value | 1)) / 4;
+    value <<= 64 - 4 * count;
+    put_status(out, (uint32_t)(value >> 32));
+    memcpy(out + 10, &(uint64_t){hex_digits((uint32_t)value)}, 8);
+    return out + 2 + count;
 }
 
 char *put_fixed(char *out, fixed value, int decimals)
 {
+    bool small = value >= 0 && value <= INT64_MAX;
+    if (small && decimals == 4)
+        return put_milliseconds(out, (int64_t)value / FIXED_NS);
+    if (small && decimals < 0 && (uint64_t)value % FIXED_ONE == 0)
+        return put_uint(out, (uint64_t)value / FIXED_ONE);
     static const uint32_t steps[] = {1000000000, 100000000, 10000000, 1000000, 100000, 10000, 1000, 100, 10, 1};
     uint32_t step = steps[decimals < 0 ? 9 : decimals];
     fixed magnitude = fixed_abs(value) + step / 2;
@@ -102,18 +84,17 @@ char *put_fixed(char *out, fixed value, int decimals)
         out = put_uint(out, (uint64_t)magnitude / FIXED_ONE);
         fraction = (uint64_t)magnitude % FIXED_ONE;
     } else {
-        const uint64_t eight = 100000000;
         fixed whole = magnitude / FIXED_ONE;
-        uint64_t high = (uint64_t)(whole / eight / eight), low = (uint64_t)(whole - (fixed)high * eight * eight);
-        out = high ? put_digits(put_uint(out, high), spread_digits(low / eight), 8) : put_uint(out, low / eight);
-        out = put_digits(out, spread_digits(low % eight), 8);
+        uint64_t high = (uint64_t)(whole / EIGHT_DIGITS / EIGHT_DIGITS), low = (uint64_t)(whole - (fixed)high * EIGHT_DIGITS * EIGHT_DIGITS);
+        out = high ? put_eight(put_uint(out, high), low / EIGHT_DIGITS) : put_uint(out, low / EIGHT_DIGITS);
+        out = put_eight(out, low % EIGHT_DIGITS);
         fraction = (uint64_t)(magnitude - whole * FIXED_ONE);
     }
     if (decimals == 0 || (decimals < 0 && !fraction))
         return out;
     *out++ = '.';
     out[0] = (char)('0' + fraction / 100000000);
-    char *end = put_digits(out + 1, spread_digits(fraction % 100000000), 8);
+    char *end = put_eight(out + 1, fraction % EIGHT_DIGITS);
     if (decimals > 0)
         return out + decimals;
     while (end[-1] == '0')

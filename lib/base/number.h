@@ -43,11 +43,61 @@ int64_t fixed_ns(fixed milliseconds);
 
 /* Each put_ writes fewer than NUMBER_ROOM bytes and returns the end of the number. */
 enum { NUMBER_ROOM = 64, DECIMALS_AS_NEEDED = -1 };
-char *put_uint(char *out, uint64_t value);
 char *put_int(char *out, int64_t value);
-char *put_hex(char *out, uint64_t value, int min_digits);
-char *put_milliseconds(char *out, int64_t ns);
+char *put_hex(char *out, uint64_t value);
+char *put_large(char *out, uint64_t value);
 char *put_fixed(char *out, fixed value, int decimals);
+
+/* The four digits of each number below 10000, the first in the lowest byte. */
+extern const char four_digits[10000][4];
+
+static inline char *put_four(char *out, uint64_t value)
+{
+    memcpy(out, four_digits[value], 4);
+    return out + 4;
+}
+
+static inline char *put_uint(char *out, uint64_t value)
+{
+    if (value >= 100000000)
+        return put_large(out, value);
+    uint32_t high, low, upper = (uint32_t)value / 10000;
+    memcpy(&high, four_digits[upper], 4);
+    memcpy(&low, four_digits[(uint32_t)value - upper * 10000], 4);
+    uint64_t digits = (uint64_t)low << 32 | high;
+    int leading_zeros = __builtin_ctzll((digits & 0x0F0F0F0F0F0F0F0Fu) | UINT64_C(1) << 56) / 8;
+    digits >>= 8 * leading_zeros;
+    memcpy(out, &digits, 8);
+    return out + 8 - leading_zeros;
+}
+
+static inline char *put_milliseconds(char *out, int64_t ns)
+{
+    uint64_t units = ((ns < 0 ? -(uint64_t)ns : (uint64_t)ns) + 50) / 100;
+    *out = '-';
+    out = put_uint(out + (ns < 0 && units), units / 10000);
+    *out = '.';
+    return put_four(out + 1, units % 10000);
+}
+
+/* Eight hexadecimal digits, the first in the lowest byte. */
+static inline uint64_t hex_digits(uint32_t value)
+{
+    uint64_t nibbles = (value | (uint64_t)value << 16) & 0x0000FFFF0000FFFFu;
+    nibbles = (nibbles | nibbles << 8) & 0x00FF00FF00FF00FFu;
+    nibbles = (nibbles | nibbles << 4) & 0x0F0F0F0F0F0F0F0Fu;
+    uint64_t letters = ((nibbles + 0x0606060606060606u) >> 4) & 0x0101010101010101u;
+    return __builtin_bswap64(nibbles + 0x3030303030303030u + 7 * letters);
+}
+
+static inline char *put_status(char *out, uint32_t status)
+{
+    uint64_t digits = hex_digits(status);
+    out[0] = '0';
+    out[1] = 'x';
+    memcpy(out + 2, &digits, 8);
+    return out + 10;
+}
 
 void buf_uint(struct buf *buf, uint64_t value);
 void buf_fixed(struct buf *buf, fixed value, int decimals);

@@ -44,6 +44,15 @@ void sort_ranked(struct ranked *items, size_t count)
     }
     if (sorted)
         return;
+    if (count <= 48) {
+        for (size_t i = 1, at; i < count; i++) {
+            struct ranked moving = items[i];
+            for (at = i; at && items[at - 1].key > moving.key; at--)
+                items[at] = items[at - 1];
+            items[at] = moving;
+        }
+        return;
+    }
     if (count < 256) {
         sort_stable(items, count, sizeof *items, by_key, NULL);
         return;

@@ -67,6 +67,11 @@ static inline char *copy_short(char *out, struct str text)
     return out + len;
 }
 
+static inline char *copy_text(char *out, struct str text)
+{
+    return text.len <= 64 ? copy_short(out, text) : (char *)memcpy(out, text.ptr, text.len) + text.len;
+}
+
 static inline bool is_digit(char c)
 {
     return c >= '0' && c <= '9';

@@ -1,9 +1,8 @@
 #include "base/unpack.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <stdlib.h>
 
+#include "base/archive_library.h"
 #include "base/os.h"
 
 /* Real traces and tables pack 5 to 100 times; the allowance is for a small trace in huge, empty buffers. */
@@ -11,6 +10,7 @@
 #define EXPANSION_ALLOWANCE (256 * MIB)
 
 struct unpack {
+    struct archive_library library;
     struct archive *archive;
     struct diag *diag;
     struct buf name;
@@ -54,7 +54,7 @@ static la_int64_t seek_to(struct archive *archive, void *context, la_int64_t off
 
 static const char *reason(const struct unpack *unpack)
 {
-    const char *text = archive_error_string(unpack->archive);
+    const char *text = unpack->library.error_string(unpack->archive);
     return text ? text : "bad data";
 }
 
@@ -70,28 +70,34 @@ static void report_break(struct unpack *unpack)
 
 struct unpack *unpack_open(int fd, uint64_t size, const char *name, struct diag *diag)
 {
-    struct archive *archive = archive_read_new();
+    struct archive_library library;
+    if (!archive_library_load(&library)) {
+        diag_fail(diag, "%s: libarchive, which unpacks this, cannot be loaded; install it, or unpack the file by hand", name);
+        return NULL;
+    }
+    struct archive *archive = library.read_new();
     if (!archive)
         mem_exhausted();
     struct unpack *unpack = NEW(struct unpack);
+    unpack->library = library;
     unpack->archive = archive;
     unpack->diag = diag;
     unpack->fd = fd;
     unpack->size = size;
     buf_puts(&unpack->name, name);
     buf_cstr(&unpack->name);
-    archive_read_support_filter_gzip(archive);
-    archive_read_support_filter_bzip2(archive);
-    archive_read_support_filter_xz(archive);
-    archive_read_support_filter_zstd(archive);
-    archive_read_support_format_zip(archive);
-    archive_read_support_format_cab(archive);
-    archive_read_support_format_7zip(archive);
-    archive_read_support_format_tar(archive);
-    archive_read_support_format_raw(archive);
-    archive_read_support_format_empty(archive);
-    archive_read_set_seek_callback(archive, seek_to);
-    if (archive_read_open(archive, unpack, NULL, read_block, NULL) == ARCHIVE_OK)
+    library.read_support_filter_gzip(archive);
+    library.read_support_filter_bzip2(archive);
+    library.read_support_filter_xz(archive);
+    library.read_support_filter_zstd(archive);
+    library.read_support_format_zip(archive);
+    library.read_support_format_cab(archive);
+    library.read_support_format_7zip(archive);
+    library.read_support_format_tar(archive);
+    library.read_support_format_raw(archive);
+    library.read_support_format_empty(archive);
+    library.read_set_seek_callback(archive, seek_to);
+    if (library.read_open(archive, unpack, NULL, read_block, NULL) == ARCHIVE_OK)
         return unpack;
     report_break(unpack);
     unpack_close(unpack);
@@ -104,16 +110,16 @@ const char *unpack_next(struct unpack *unpack)
     unpack->member_ended = false;
     while (!unpack->broken) {
         struct archive_entry *entry;
-        int status = archive_read_next_header(unpack->archive, &entry);
+        int status = unpack->library.read_next_header(unpack->archive, &entry);
         if (status == ARCHIVE_EOF)
             break;
         if (status < ARCHIVE_WARN) {
             report_break(unpack);
             unpack->broken = true;
-        } else if (archive_format(unpack->archive) == ARCHIVE_FORMAT_RAW) {
+        } else if (unpack->library.format(unpack->archive) == ARCHIVE_FORMAT_RAW) {
             return "";
-        } else if (archive_entry_filetype(entry) == AE_IFREG) {
-            const char *name = archive_entry_pathname_utf8(entry);
+        } else if (unpack->library.entry_filetype(entry) == AE_IFREG) {
+            const char *name = unpack->library.entry_pathname_utf8(entry);
             return name && *name ? name : "a member";
         }
     }
@@ -127,7 +133,7 @@ size_t unpack_read(struct unpack *unpack, void *into, size_t len)
         const void *block = NULL;
         size_t size = 0;
         la_int64_t offset;
-        int status = archive_read_data_block(unpack->archive, &block, &size, &offset);
+        int status = unpack->library.read_data_block(unpack->archive, &block, &size, &offset);
         unpack->unread = (struct str){block, status == ARCHIVE_OK ? size : 0};
         unpack->expanded += unpack->unread.len;
         unpack->member_ended = status != ARCHIVE_OK;
@@ -153,7 +159,7 @@ void unpack_close(struct unpack *unpack)
 {
     if (!unpack)
         return;
-    archive_read_free(unpack->archive);
+    unpack->library.read_free(unpack->archive);
     buf_free(&unpack->name);
     free(unpack);
 }

@@ -7,7 +7,8 @@
 
 void etl_census_add(struct etl_census *census, struct str identity, uint64_t count)
 {
-    size_t number = dict_add(&census->identities, identity);
+    bool repeats = census->by_identity.count && str_equal(identity, census->identities.keys.items[census->last]);
+    size_t number = census->last = repeats ? census->last : dict_add(&census->identities, identity);
     if (number == census->by_identity.count)
         VEC_PUSH(census->by_identity, 0);
     census->by_identity.items[number] += count;
@@ -20,15 +21,20 @@ void etl_census_free(struct etl_census *census)
     dict_free(&census->identities);
 }
 
-static inline void count_record(struct etl_batch *batch, struct etl_run *run, const struct etl_record *record)
+static void count_identity(struct etl_batch *batch, struct etl_record record)
+{
+    etl_record_identity(batch->trace->catalog, &record, &batch->identity);
+    etl_census_add(&batch->census, buf_str(&batch->identity), 1);
+}
+
+__attribute__((always_inline)) static inline void count_record(struct etl_batch *batch, struct etl_run *run, const struct etl_record *record)
 {
     const struct etl_schema *layout = record->layout;
     if (layout && layout->role != ROLE_MANIFEST) {
         batch->census.by_layout[layout->number]++;
         run->short_count += record->role != layout->role;
     } else if (batch->count_identities) {
-        etl_record_identity(batch->trace->catalog, record, &batch->identity);
-        etl_census_add(&batch->census, buf_str(&batch->identity), 1);
+        count_identity(batch, *record);
     }
 }
 

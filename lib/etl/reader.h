@@ -29,6 +29,7 @@ struct etl_census {
     uint64_t *by_layout;
     struct dict identities;
     VEC(uint64_t) by_identity;
+    size_t last; /* the identity that was counted last */
 };
 
 void etl_census_free(struct etl_census *census);

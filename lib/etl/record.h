@@ -39,12 +39,17 @@ static inline void etl_record_classify(struct etl_record *record, const struct e
 
 /* Parses the record at `bytes`, of which `left` (at least 8) may be read. Sets all but `cpu` and
  * `source`; `ticks` is as written, 0 if absent. Returns false for a bad record. */
-static inline bool etl_record_parse(const struct etl_catalog *catalog, const uint8_t *bytes, size_t left, struct etl_record *record)
+__attribute__((always_inline)) static inline bool etl_record_parse(const struct etl_catalog *catalog, const uint8_t *bytes, size_t left, struct etl_record *record)
 {
     unsigned type = load_u16(bytes + 2) - 0xC000u;
     bool perfinfo = type - 16 < 2;
-    if (!perfinfo && type - 1 >= 4)
-        return etl_record_parse_other(catalog, bytes, left, record);
+    if (!perfinfo && type - 1 >= 4) {
+        /* Through a copy, so that the caller's record can stay in registers. */
+        struct etl_record other = {.cpu = record->cpu, .source = record->source};
+        bool sound = etl_record_parse_other(catalog, bytes, left, &other);
+        *record = other;
+        return sound;
+    }
     size_t size = load_u16(bytes + 4), counters = (bytes[1] & 7u) + (bytes[1] >> 7);
     size_t payload_at = (perfinfo ? 16 : type > 2 ? 24 : 32) + 8 * counters;
     if (size > left || size < payload_at)

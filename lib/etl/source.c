@@ -47,7 +47,7 @@ bool etl_source_start(struct etl_source *source, const struct etl_catalog *catal
     int64_t got = os_read_at(source->fd, start, sizeof start, 0);
     if (got < 0)
         return diag_fail(diag, "%s: cannot read: %s; name a readable file", source->name, strerror(errno));
-    struct etl_record record;
+    struct etl_record record = {0};
     if (got < ETL_SIGNATURE_SIZE || !etl_record_parse(catalog, start + BUFFER_HEADER_SIZE, (size_t)got - BUFFER_HEADER_SIZE, &record) ||
         !parse_logfile(&record, &source->header))
         return diag_fail(diag, "%s: offset 72: the logfile header is cut short, and nothing can be read without it; copy the trace again", source->name);

@@ -86,7 +86,7 @@ static void add_ipv6(struct buf *text, const char *bytes)
         if (i && i != gap + gap_len)
             buf_char(text, ':');
         char digits[NUMBER_ROOM];
-        const char *end = put_hex(digits, __builtin_bswap16(load_u16(bytes + 2 * i)), 1);
+        const char *end = put_hex(digits, __builtin_bswap16(load_u16(bytes + 2 * i)));
         for (const char *digit = digits + 2; digit < end; digit++)
             buf_char(text, ascii_lower(*digit));
     }
@@ -113,7 +113,7 @@ static void add_binary(struct buf *text, struct str bytes, enum etl_format forma
 
 static void add_hex(struct buf *text, uint64_t value)
 {
-    buf_commit(text, put_hex(buf_reserve(text, NUMBER_ROOM), value, 1));
+    buf_commit(text, put_hex(buf_reserve(text, NUMBER_ROOM), value));
 }
 
 /* Adds nothing if the map has no name for the value. */

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "table/numeral.h"
 #include "table/vocabulary.h"
 
@@ -54,16 +55,35 @@ static char skip_preamble(struct records *records)
     }
 }
 
+struct place {
+    size_t at;
+    uint64_t line;
+    bool exhausted;
+};
+
+/* Until go_back, records come only from the text at hand, which therefore stays where it is. */
+static struct place remember(struct records *records)
+{
+    struct place place = {records->at, records->next_line, records->exhausted};
+    records->exhausted = true;
+    return place;
+}
+
+static void go_back(struct records *records, struct place place)
+{
+    records->at = place.at;
+    records->next_line = place.line;
+    records->exhausted = place.exhausted;
+}
+
 /* Reads lines of the text at hand, and leaves the position where it was. */
 static size_t sample_lines(struct records *records, struct line_shape *shapes, size_t limit)
 {
-    size_t start = records->at, count = 0;
-    uint64_t first_line = records->next_line;
-    bool exhausted = records->exhausted;
+    struct place start = remember(records);
+    size_t count = 0;
     struct diag quiet = {0}, *diag = records->source.diag;
     records->source.diag = &quiet;
-    records->exhausted = true;
-    for (size_t at = start; count < limit && records_next(records); at = records->at) {
+    for (size_t at = start.at; count < limit && records_next(records); at = records->at) {
         struct line_shape shape = {.at = at, .line = records->line, .fields = records->count};
         for (size_t i = 0; i < records->count; i++) {
             struct str field = str_trim(record_field(records, i));
@@ -76,9 +96,7 @@ static size_t sample_lines(struct records *records, struct line_shape *shapes, s
             shapes[count++] = shape;
     }
     records->source.diag = diag;
-    records->exhausted = exhausted;
-    records->at = start;
-    records->next_line = first_line;
+    go_back(records, start);
     return count;
 }
 
@@ -141,10 +159,7 @@ static bool is_tasklist_row(const struct records *records)
 static void detect_tasklist(struct records *records, struct table_header *header)
 {
     static const char titles[] = "ImageName Pid SessionName Session WorkingSet Status User CpuTime WindowTitle";
-    size_t at = records->at;
-    uint64_t line = records->next_line;
-    bool exhausted = records->exhausted;
-    records->exhausted = true;
+    struct place first_row = remember(records);
     for (int row = 0; row < 2 && !header->tasklist; row++) {
         size_t row_at = records->at;
         if (!records_next(records) || !is_tasklist_row(records))
@@ -153,12 +168,50 @@ static void detect_tasklist(struct records *records, struct table_header *header
         struct str rest = str_of(titles);
         for (size_t i = 0; i < records->count; i++)
             VEC_PUSH(header->titles, str_word(&rest));
-        at = row_at;
-        line = records->line;
+        first_row.at = row_at;
+        first_row.line = records->line;
     }
-    records->exhausted = exhausted;
-    records->at = at;
-    records->next_line = line;
+    go_back(records, first_row);
+}
+
+/* East Asian keyboards give full-width forms of the ASCII characters. */
+static struct str plain_title(struct str title, struct arena *arena)
+{
+    struct buf plain = {0};
+    while (title.len) {
+        uint32_t c = utf8_next(&title);
+        buf_codepoint(&plain, c >= 0xFF01 && c <= 0xFF5E ? c - 0xFF01 + '!' : c);
+    }
+    title = str_copy(arena, buf_str(&plain));
+    buf_free(&plain);
+    return title;
+}
+
+static struct str unit_in_cell(struct str cell)
+{
+    cell = str_trim(cell);
+    return cell.len > 2 && strchr("([", cell.ptr[0]) ? (struct str){cell.ptr + 1, cell.len - 2} : cell;
+}
+
+/* A row of nothing but units and dashes under the header is part of it. */
+static void read_units_row(struct records *records, struct table_header *header, struct arena *arena)
+{
+    struct place place = remember(records);
+    bool units = memchr(records->text.ptr + records->at, '\n', records->text.len - records->at) && records_next(records) && records->count == header->titles.count;
+    for (size_t i = 0; units && i < records->count; i++) {
+        struct str cell = unit_in_cell(record_field(records, i));
+        units = !cell.len || str_is(cell, "-") || (unit_named(cell) && vocabulary_type(header->titles.items[i]) != COLUMN_TEXT);
+    }
+    struct buf title = {0};
+    for (size_t i = 0; units && i < records->count; i++) {
+        struct str cell = unit_in_cell(record_field(records, i));
+        title.len = 0;
+        buf_printf(&title, "%.*s (%.*s)", STR_ARG(header->titles.items[i]), STR_ARG(cell));
+        if (unit_named(cell) && !str_ends_nocase(header->titles.items[i], ")"))
+            header->titles.items[i] = str_copy(arena, buf_str(&title));
+    }
+    buf_free(&title);
+    go_back(records, units ? (struct place){records->at, records->next_line, place.exhausted} : place);
 }
 
 static void read_titles(struct records *records, struct table_header *header, struct arena *arena)
@@ -166,7 +219,7 @@ static void read_titles(struct records *records, struct table_header *header, st
     records->padded = records->count > 1 && records->separator != '\t';
     for (size_t i = 0; i < records->count; i++) {
         struct str title = record_field(records, i);
-        VEC_PUSH(header->titles, str_copy(arena, str_trim(title)));
+        VEC_PUSH(header->titles, plain_title(str_trim(title), arena));
         records->padded &= !i || !title.len || title.ptr[0] == ' ';
         if (str_is(str_trim(title), "CommandLine"))
             records->greedy = i;
@@ -207,6 +260,7 @@ bool dialect_detect(struct records *records, struct table_header *header, struct
         if (!records_next(records))
             return false;
         read_titles(records, header, arena);
+        read_units_row(records, header, arena);
     }
     if (quoted && records->style == STYLE_WMIC)
         records->style = STYLE_CSV;

@@ -8,7 +8,6 @@ struct table_header {
     VEC(struct str) titles;
     bool from_json; /* rows can be short, and numbers have a decimal point */
     bool tasklist;
-    char first_letter; /* a row that starts with it may be the header again */
 };
 
 /* Leaves `records`, whose source is open, at the first row. No titles means an empty JSON array. */

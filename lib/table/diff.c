@@ -186,19 +186,7 @@ void diff_key_cells(const struct diff *diff, size_t key, struct cell *cells)
 {
     struct str rest = diff->rows.keys.items[key];
     for (size_t i = 0; i < diff->keys.count; i++)
-        cells[i] = key_next(&rest, diff->keys.items[i].type);
-}
-
-static void prefetch_rows(const struct diff *diff, const struct ranked *ranks, size_t left, size_t metric)
-{
-    enum { FAR = 16, NEAR = 8 };
-    if (left <= FAR)
-        return;
-    __builtin_prefetch(&diff->rows.keys.items[ranks[FAR].item]);
-    __builtin_prefetch(diff->rows.keys.items[ranks[NEAR].item].ptr);
-    __builtin_prefetch(diff->rows.keys.items[ranks[NEAR].item].ptr + 63);
-    for (size_t side = OLD; side <= NEW; side++)
-        __builtin_prefetch(&diff->sides[side]->sums.items[ranks[FAR].item * diff->metrics.count + metric]);
+        key_take(&rest, diff->keys.items[i].type, &cells[i]);
 }
 
 bool diff_write(const struct diff *diff, struct row_sink *sink)
@@ -220,7 +208,8 @@ bool diff_write(const struct diff *diff, struct row_sink *sink)
         size_t count = diff_rank(diff, metric, diff->request->all, ranks);
         cells[keys] = cell_text(str_of(diff->metrics.items[metric].name));
         for (size_t i = 0; more && i < count && (!diff->request->top || i < diff->request->top); i++) {
-            prefetch_rows(diff, ranks + i, count - i, metric);
+            groups_prefetch(diff->sides[OLD], ranks + i, count - i);
+            groups_prefetch(diff->sides[NEW], ranks + i, count - i);
             struct change change = diff_change(diff, ranks[i].item, metric);
             diff_key_cells(diff, ranks[i].item, cells);
             change_cells(&change, diff->metrics.items[metric].type, cells + keys + 1);

@@ -35,7 +35,17 @@ static bool has_name(const struct column *columns, size_t count, const char *nam
     return false;
 }
 
-static bool choose_keys(struct diff *diff, struct table *table)
+/* `other` is a table of the other side. */
+static bool is_shared(const struct diff *diff, const struct table *table, size_t column, const struct table *other)
+{
+    const char *name = table_column(table, column)->name;
+    bool shared = !other->columns.count || table_has(other, name);
+    if (!shared)
+        diag_say(diff->diag, DIAG_WARNING, "%s: only this side has %s, so that column is not compared; make both the same way", table->records.name, name);
+    return shared;
+}
+
+static bool choose_keys(struct diff *diff, struct table *table, const struct table *other)
 {
     for (struct str rest = str_of(diff->request->by); rest.len;) {
         size_t column = table_require(table, str_trim(str_cut(&rest, ',')), "--by takes those");
@@ -45,12 +55,12 @@ static bool choose_keys(struct diff *diff, struct table *table)
             VEC_PUSH(diff->keys, own_copy(diff, table_column(table, column), table_column(table, column)->type));
     }
     for (size_t i = 0; !diff->request->by && i < table->columns.count; i++)
-        if (is_usual_key(table, i))
+        if (is_usual_key(table, i) && is_shared(diff, table, i, other))
             VEC_PUSH(diff->keys, own_copy(diff, table_column(table, i), table_column(table, i)->type));
     return true;
 }
 
-static bool choose_metrics(struct diff *diff, struct table *table)
+static bool choose_metrics(struct diff *diff, struct table *table, const struct table *other)
 {
     for (struct str rest = str_of(diff->request->metrics); rest.len;) {
         size_t column = table_require(table, str_trim(str_cut(&rest, ',')), "--metric takes those");
@@ -63,7 +73,7 @@ static bool choose_metrics(struct diff *diff, struct table *table)
             VEC_PUSH(diff->metrics, own_copy(diff, own, is_usual_metric(table, column) ? own->type : own->type == COLUMN_TIME ? COLUMN_DURATION : COLUMN_NUMBER));
     }
     for (size_t i = 0; !diff->request->metrics && i < table->columns.count; i++)
-        if (is_usual_metric(table, i) && !has_name(diff->keys.items, diff->keys.count, table_column(table, i)->name))
+        if (is_usual_metric(table, i) && !has_name(diff->keys.items, diff->keys.count, table_column(table, i)->name) && is_shared(diff, table, i, other))
             VEC_PUSH(diff->metrics, own_copy(diff, table_column(table, i), table_column(table, i)->type));
     for (size_t i = diff->keys.count; !diff->request->by && i-- > 0;)
         if (has_name(diff->metrics.items, diff->metrics.count, diff->keys.items[i].name))
@@ -71,7 +81,7 @@ static bool choose_metrics(struct diff *diff, struct table *table)
     return true;
 }
 
-/* Finds the chosen columns in one table, which must not have keys of its own beyond them. */
+/* Finds the chosen columns in one table. */
 static bool map_columns(struct diff *diff, struct table *table, size_t *sources)
 {
     for (size_t i = 0; i < diff->keys.count + diff->metrics.count; i++) {
@@ -82,15 +92,6 @@ static bool map_columns(struct diff *diff, struct table *table, size_t *sources)
         if (sources[i] == NOT_FOUND)
             return false;
         table->columns.items[sources[i]].column.type = wanted->type;
-    }
-    for (size_t i = 0; i < table->columns.count; i++) {
-        const char *name = table_column(table, i)->name;
-        if (has_name(diff->keys.items, diff->keys.count, name) || has_name(diff->metrics.items, diff->metrics.count, name))
-            continue;
-        if (!diff->request->by && is_usual_key(table, i))
-            return diag_fail(diff->diag, "%s: only this table has the key %s; make both the same way, or choose shared keys with --by", table->records.name, name);
-        if (!diff->request->metrics && is_usual_metric(table, i))
-            diag_say(diff->diag, DIAG_WARNING, "%s: only this table has %s, so that is not compared; make both the same way", table->records.name, name);
     }
     return true;
 }
@@ -116,10 +117,16 @@ static void read_run(struct diff *diff, struct table *table, struct groups *run)
     size_t key_count = diff->keys.count, *sources = arena_zeroed(&diff->arena, key_count + diff->metrics.count, sizeof *sources);
     if (!map_columns(diff, table, sources))
         return;
+    size_t type_column = table_find(table, "Type");
     run->width = diff->metrics.count;
     do {
-        for (size_t i = 0; i < key_count; i++)
-            key_add_column(&run->pending, table, sources[i]);
+        for (size_t i = 0; i < key_count; i++) {
+            struct str type = sources[i] == type_column ? table_text(table, type_column) : STR("");
+            if (type.len && operation_of(&type) != UNFAMILIAR)
+                key_add_text(&run->pending, type);
+            else
+                key_add_column(&run->pending, table, sources[i]);
+        }
         fixed *values = groups_row(run);
         for (size_t i = 0; i < run->width; i++)
             values[i] = table_number(table, sources[key_count + i]);
@@ -131,35 +138,58 @@ static void read_run(struct diff *diff, struct table *table, struct groups *run)
         diag_fail(diff->diag, "%s: a sum passes 10^22, the largest that is kept exactly; look for an absurd value", table->records.name);
 }
 
-/* The columns are chosen from the first table that has rows, or else from the last of all. */
-static bool load_run(struct diff *diff, const char *path, size_t side, bool last)
+/* Leaves the table at its first row, if it has one. */
+static struct table *open_run(struct diff *diff, const char *const *path)
 {
-    struct table *table = table_open(&path, 1, diff->request->reading, diff->diag);
-    VEC_PUSH(diff->runs, (struct groups){.keys = &diff->rows});
-    if (!table)
-        return false;
-    bool has_rows = table_settle_types(table) && table_next(table);
-    if (!diff->metrics.count && (has_rows || (last && table->columns.count)) && choose_keys(diff, table) && choose_metrics(diff, table) &&
-        has_rows && !diff->metrics.count)
+    struct table *table = diff->diag->failed ? NULL : table_open(path, 1, diff->request->reading, diff->diag);
+    if (table && table_settle_types(table))
+        table_next(table);
+    return table;
+}
+
+/* Only a table with rows shows which of its unfamiliar columns are numbers. */
+static void choose_columns(struct diff *diff, struct table *table, const struct table *other)
+{
+    if (!table->columns.count || !choose_keys(diff, table, other) || !choose_metrics(diff, table, other))
+        return;
+    if (!diff->metrics.count && table->rows)
         diag_fail(diff->diag, "%s: no column of numbers to compare; name one with --metric, or summarise it with iosum", table->records.name);
-    if (has_rows && !diff->diag->failed)
+    for (size_t i = 0; other->rows && i < other->columns.count; i++)
+        if ((!diff->request->by && is_usual_key(other, i)) || (!diff->request->metrics && is_usual_metric(other, i)))
+            is_shared(diff, other, i, table);
+}
+
+static void load_run(struct diff *diff, struct table *table, size_t side)
+{
+    VEC_PUSH(diff->runs, (struct groups){.keys = &diff->rows});
+    if (!diff->diag->failed && table->rows && diff->metrics.count)
         read_run(diff, table, &VEC_LAST(diff->runs));
-    diff->row_counts[side] = diff->run_counts[side]++ ? MIN(diff->row_counts[side], table->rows) : table->rows;
+    else if (!diff->diag->failed && table->rows)
+        diag_fail(diff->diag, "%s: the first table of each side is empty, so the columns are not known; remove those", table->records.name);
+    uint64_t rows = table ? table->rows : 0;
+    diff->row_counts[side] = diff->run_counts[side]++ ? MIN(diff->row_counts[side], rows) : rows;
     table_close(table);
-    return !diff->diag->failed;
 }
 
 bool diff_load(struct diff *diff, const struct diff_request *request, struct diag *diag)
 {
     *diff = (struct diff){.request = request, .diag = diag};
-    for (size_t side = OLD; side <= NEW && !diag->failed; side++) {
-        os_paths paths = {0};
+    os_paths paths[2] = {{0}};
+    struct table *firsts[2];
+    for (size_t side = OLD; side <= NEW; side++) {
         diff->tested |= os_kind_of(request->sides[side]) == OS_FOLDER && !request->medians_only;
-        if (input_expand(request->sides[side], &diff->arena, &paths, diag) && !paths.count)
+        if (input_expand(request->sides[side], &diff->arena, &paths[side], diag) && !paths[side].count)
             diag_fail(diag, "%s: the folder is empty; put one table per run in it", request->sides[side]);
-        for (size_t i = 0; i < paths.count && !diag->failed; i++)
-            load_run(diff, paths.items[i], side, side == NEW && i + 1 == paths.count);
-        free(paths.items);
+        firsts[side] = open_run(diff, paths[side].items);
+    }
+    if (firsts[OLD] && firsts[NEW] && !diag->failed) {
+        size_t model = firsts[OLD]->rows || (firsts[OLD]->columns.count && !firsts[NEW]->rows) ? OLD : NEW;
+        choose_columns(diff, firsts[model], firsts[!model]);
+    }
+    for (size_t side = OLD; side <= NEW; side++) {
+        for (size_t i = 0; i < paths[side].count; i++)
+            load_run(diff, i ? open_run(diff, &paths[side].items[i]) : firsts[side], side);
+        free(paths[side].items);
     }
     for (size_t i = 0; i < diff->runs.count && !diag->failed; i++) {
         diff->runs.items[i].width = diff->metrics.count;

@@ -6,11 +6,10 @@
 
 /* An identifier is a number plus 1, or this bit and a place in `text_ids`. */
 #define TEXT_ID (UINT64_C(1) << 63)
+#define LOOK_AHEAD ((size_t)12)
 
 uint64_t forest_id_of(struct forest *forest, struct cell cell)
 {
-    if (cell.kind == CELL_INT && cell.integer >= 0 && cell.integer < INT64_MAX)
-        return (uint64_t)cell.integer + 1;
     char digits[NUMBER_ROOM];
     struct str text = cell_holds_text(&cell) ? str_trim(cell.text) : (struct str){digits, (size_t)(put_cell(digits, &cell) - digits)};
     uint64_t number;
@@ -19,17 +18,20 @@ uint64_t forest_id_of(struct forest *forest, struct cell cell)
     return parse_uint(text, &number) && number < INT64_MAX ? number + 1 : TEXT_ID | dict_add(&forest->text_ids, text);
 }
 
-/* Each cell is its kind, then its text after a length of one byte, or of 255 and four more. */
-static void pack_cell(struct buf *row, struct cell cell)
+static inline uint64_t quick_id(struct forest *forest, const struct cell *cell)
 {
-    bool text = cell_holds_text(&cell);
-    char *head = buf_reserve(row, 6 + NUMBER_ROOM + (text ? cell.text.len : 0)), *out = head + 2;
-    head[0] = (char)(text || cell.kind == CELL_EMPTY ? cell.kind : CELL_NUMERAL);
-    if (text && cell.text.len >= UINT8_MAX) {
-        store_uint(out, cell.text.len, 4);
-        out += 4;
-    }
-    const char *end = !text ? put_cell(out, &cell) : cell.text.len <= 64 ? copy_short(out, cell.text) : (char *)memcpy(out, cell.text.ptr, cell.text.len) + cell.text.len;
+    return cell->kind == CELL_INT && cell->natural < INT64_MAX ? cell->natural + 1 : forest_id_of(forest, *cell);
+}
+
+/* Each cell is its kind, then its text after a length of one byte, or of 255 and four more. */
+static inline void pack_cell(struct buf *row, const struct cell *cell)
+{
+    bool text = cell_holds_text(cell);
+    size_t len = text ? cell->text.len : 0;
+    char *head = buf_reserve(row, 6 + NUMBER_ROOM + len), *out = head + (len >= UINT8_MAX ? 6 : 2);
+    head[0] = (char)(text || cell->kind == CELL_EMPTY ? cell->kind : CELL_NUMERAL);
+    store_uint(head + 2, len, 4);
+    const char *end = text ? copy_text(out, cell->text) : put_cell(out, cell);
     head[1] = (char)MIN(end - out, UINT8_MAX);
     buf_commit(row, end);
 }
@@ -40,7 +42,7 @@ void forest_cells(const struct forest *forest, uint32_t node, struct cell *cells
     for (size_t i = 0; i < forest->table_width; i++) {
         size_t len = (uint8_t)at[1], head = len == UINT8_MAX ? 6 : 2;
         len = len == UINT8_MAX ? load_u32(at + 2) : len;
-        cells[i] = (struct cell){.kind = (enum cell_kind)at[0], .text = {at + head, len}};
+        cells[i] = cell_of((enum cell_kind)at[0], (struct str){at + head, len});
         at += head + len;
     }
     size_t joined = forest->columns.count - forest->table_width;
@@ -64,17 +66,17 @@ static bool read_rows(struct forest *forest, struct table *table, struct links *
         row.len = 0;
         for (size_t i = 0; i < forest->table_width; i++) {
             struct cell cell = table_cell(table, i);
-            pack_cell(&row, cell);
+            pack_cell(&row, &cell);
             if (i == forest->id_column)
-                node.id = forest_id_of(forest, cell);
+                node.id = quick_id(forest, &cell);
             if (i == forest->parent_column)
-                node.parent_id = forest_id_of(forest, cell);
+                node.parent_id = quick_id(forest, &cell);
             if (i == links->start && cell.kind == CELL_FIXED)
                 node.start = fixed_ns(cell.number);
             if (i == links->instance && cell.kind != CELL_EMPTY)
-                links->repeated_instances |= map_put(&forest->by_instance, forest_id_of(forest, cell), forest->nodes.count + 1) != 0;
+                links->repeated_instances |= map_put(&forest->by_instance, quick_id(forest, &cell), forest->nodes.count + 1) != 0;
             if (i == links->parent_instance)
-                VEC_PUSH(links->parent_instances, forest_id_of(forest, cell));
+                VEC_PUSH(links->parent_instances, quick_id(forest, &cell));
         }
         node.cells = arena_copy(&forest->arena, row.ptr, row.len);
         VEC_PUSH(forest->nodes, node);
@@ -91,14 +93,21 @@ static void link_by_instance(struct forest *forest, const struct links *links)
 }
 
 /* Takes the rows from oldest to youngest, remembering the last holder of each identifier. A row
- * with no earlier holder takes one that started at the same time, or equally long before the recording. */
-static void link_by_id(struct forest *forest, const struct ranked *by_age)
+ * with no earlier holder takes one that started at the same time, or equally long before the recording.
+ * Only that can make a loop; the result says whether it happened. */
+static bool link_by_id(struct forest *forest, const struct ranked *by_age)
 {
     struct node *nodes = forest->nodes.items;
     struct map holders = {0};
+    bool may_loop = false;
+    map_reserve(&holders, forest->row_count);
     for (size_t first = 0, end; first < forest->row_count; first = end) {
         for (end = first; end < forest->row_count && by_age[end].key == by_age[first].key; end++) {
             struct node *node = &nodes[by_age[end].item];
+            if (end + 2 * LOOK_AHEAD < forest->row_count) {
+                __builtin_prefetch(&nodes[by_age[end + 2 * LOOK_AHEAD].item].id);
+                map_prefetch(&holders, nodes[by_age[end + LOOK_AHEAD].item].id);
+            }
             node->parent = (uint32_t)map_get(&holders, node->parent_id) - 1;
             if (node->id)
                 map_put(&holders, node->id, by_age[end].item + 1);
@@ -107,10 +116,12 @@ static void link_by_id(struct forest *forest, const struct ranked *by_age)
             struct node *node = &nodes[by_age[i].item];
             bool settled = node->parent != NO_NODE && nodes[node->parent].start == node->start;
             uint32_t last = settled || node->parent_id == node->id ? NO_NODE : (uint32_t)map_get(&holders, node->parent_id) - 1;
+            may_loop |= last != NO_NODE && last != node->parent;
             node->parent = last == NO_NODE ? node->parent : last;
         }
     }
     map_free(&holders);
+    return may_loop;
 }
 
 static void cut_loops(struct forest *forest, const char *name)
@@ -150,6 +161,7 @@ static void order_children(struct forest *forest, const struct ranked *by_age)
     struct map missing = {0};
     for (size_t i = 0; i < forest->row_count; i++) {
         uint32_t child = (uint32_t)by_age[i].item;
+        __builtin_prefetch(&forest->nodes.items[by_age[MIN(i + LOOK_AHEAD, forest->row_count - 1)].item].parent);
         const struct node node = forest->nodes.items[child];
         uint32_t parent = node.parent;
         if (!node.shown)
@@ -272,11 +284,11 @@ bool forest_build(struct forest *forest, struct table *table, const struct fores
             diag_say(forest->diag, DIAG_WARNING, "%s: Instance repeats, so parents are found by ID and Start; give each recording its own csvtree", name);
             map_free(&forest->by_instance);
         }
-        if (links.parent_instance != NOT_FOUND && forest->by_instance.count)
+        bool by_instance = links.parent_instance != NOT_FOUND && forest->by_instance.count;
+        if (by_instance)
             link_by_instance(forest, &links);
-        else
-            link_by_id(forest, by_age);
-        cut_loops(forest, name);
+        if (by_instance || link_by_id(forest, by_age))
+            cut_loops(forest, name);
         order_children(forest, by_age);
         if ((!request->join || forest_join(forest, request->join, table->options)) && (request->under.count || request->ancestors.count)) {
             select_nodes(forest, request, name);

@@ -17,14 +17,25 @@ bool forest_write(const struct forest *forest, struct row_sink *sink)
         depth_at = strcmp(columns[i].name, "Depth") == 0 ? i : depth_at;
     columns[depth_at] = (struct column){"Depth", COLUMN_ID, "", false};
     bool more = sink->begin(sink, columns, MAX(count, depth_at + 1));
-    for (struct tree_walk walk = TREE_WALK_START; more && forest_step(forest, &walk);) {
-        if (!walk.depth)
-            missing_above = !forest->nodes.items[walk.node].is_row;
-        if (walk.leaving || !forest->nodes.items[walk.node].is_row)
-            continue;
-        forest_cells(forest, walk.node, cells);
-        cells[depth_at] = cell_uint(walk.depth - missing_above);
-        more = sink->put(sink, cells);
+    struct tree_walk walk = TREE_WALK_START;
+    for (bool walking = true; more && walking;) {
+        /* Rows lie in input order, so a batch of them is fetched before any is written. */
+        struct tree_walk batch[64];
+        size_t waiting = 0;
+        while (waiting < COUNT(batch) && (walking = forest_step(forest, &walk))) {
+            const struct node *node = &forest->nodes.items[walk.node];
+            missing_above = walk.depth ? missing_above : !node->is_row;
+            if (walk.leaving || !node->is_row)
+                continue;
+            __builtin_prefetch(node->cells);
+            __builtin_prefetch(node->cells + 63);
+            batch[waiting++] = (struct tree_walk){walk.node, walk.depth - missing_above, false};
+        }
+        for (size_t i = 0; more && i < waiting; i++) {
+            forest_cells(forest, batch[i].node, cells);
+            cells[depth_at] = cell_uint(batch[i].depth);
+            more = sink->put(sink, cells);
+        }
     }
     free(columns);
     free(cells);

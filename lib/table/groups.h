@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "base/number.h"
+#include "base/sort.h"
 
 /* Set `keys` and `width`, and zero the rest. Several may share their keys. */
 struct groups {
@@ -34,6 +35,21 @@ static inline void groups_drain(struct groups *groups)
 {
     if (groups->waiting == DICT_BATCH)
         groups_flush(groups);
+}
+
+/* For a walk in another order than the keys': fetches what the entries a little after `next` will need.
+ * Unless it is inlined first, GCC finds that it has no effect and drops the call. */
+__attribute__((always_inline)) static inline void groups_prefetch(const struct groups *groups, const struct ranked *next, size_t left)
+{
+    enum { FAR = 16, NEAR = 8 };
+    if (left <= FAR)
+        return;
+    const struct str *keys = groups->keys->keys.items;
+    __builtin_prefetch(&keys[next[FAR].item]);
+    __builtin_prefetch(&groups->sums.items[next[FAR].item * groups->width]);
+    __builtin_prefetch(&groups->sums.items[(next[FAR].item + 1) * groups->width - 1]);
+    __builtin_prefetch(keys[next[NEAR].item].ptr);
+    __builtin_prefetch(keys[next[NEAR].item].ptr + keys[next[NEAR].item].len);
 }
 
 /* Makes room for every key there is by now. */

@@ -1,5 +1,26 @@
 #include "table/key.h"
 
+#include <stdlib.h>
+
+#define SMALL_LIMIT ((fixed)FIXED_ONE << 32)
+#define FLIP_SIGN (UINT64_C(1) << 63)
+
+void key_add_number(struct buf *key, fixed value)
+{
+    if (value == FIXED_NONE) {
+        buf_char(key, KEY_EMPTY);
+    } else if (value >= 0 && value < SMALL_LIMIT) {
+        uint64_t fraction = (uint64_t)value % FIXED_ONE;
+        key_add_small(key, (uint32_t)((uint64_t)value / FIXED_ONE));
+        key->len -= fraction != 0;
+        buf_uint_le(key, key_word(UINT64_C(1) << 56 | fraction), fraction ? 8 : 0);
+    } else {
+        buf_char(key, value < 0 ? KEY_NEGATIVE : KEY_LARGE);
+        buf_uint_le(key, key_word((uint64_t)(value >> 64) ^ FLIP_SIGN), 8);
+        buf_uint_le(key, key_word((uint64_t)value), 8);
+    }
+}
+
 void key_add_cell(struct buf *key, struct cell cell)
 {
     if (cell.kind == CELL_EMPTY || cell_holds_text(&cell))
@@ -8,27 +29,85 @@ void key_add_cell(struct buf *key, struct cell cell)
         key_add_number(key, cell.kind == CELL_FIXED ? cell.number : (fixed)cell.integer * FIXED_ONE);
 }
 
+/* Eight bytes of a key as a number that sorts as they do. */
 static uint64_t restore_word(const char *at)
 {
     const uint64_t tops = 0x8080808080808080u, word = __builtin_bswap64(load_u64(at));
     return ((word & ~tops) + 0x0101010101010101u) ^ (word & tops);
 }
 
-struct cell key_next(struct str *key, enum column_type type)
+void key_take(struct str *key, enum column_type type, struct cell *cell)
 {
-    const char *at = key->ptr;
-    *key = str_skip(*key, *at == KEY_NUMBER ? 17 : 1);
-    if (*at == KEY_NUMBER)
-        return cell_typed((fixed)((unsigned __int128)(restore_word(at + 1) ^ UINT64_C(1) << 63) << 64 | restore_word(at + 9)), type);
-    return *at == KEY_TEXT ? cell_text(str_cut(key, (char)KEY_END_OF_TEXT)) : NO_CELL;
+    const char *at = key->ptr + 1, *end = at;
+    if (at[-1] == KEY_TEXT) {
+        end = memchr(at, KEY_END_OF_TEXT, key->len - 1);
+        *cell = cell_text((struct str){at, (size_t)(end++ - at)});
+    } else if (at[-1] == KEY_SMALL) {
+        bool whole = (uint8_t)at[4] == KEY_END_OF_TEXT;
+        uint64_t first = load_u32(at), fraction = whole ? 0 : restore_word(at + 4) & UINT32_MAX;
+        *cell = cell_typed((restore_word((const char *)&first) >> 32) * FIXED_ONE + fraction, type);
+        end += whole ? 5 : 12;
+    } else if (at[-1] == KEY_EMPTY) {
+        *cell = NO_CELL;
+    } else {
+        *cell = cell_typed((fixed)((unsigned __int128)(restore_word(at) ^ FLIP_SIGN) << 64 | restore_word(at + 8)), type);
+        end += 16;
+    }
+    key->len -= (size_t)(end - key->ptr);
+    key->ptr = end;
 }
 
-int key_compare(struct str a, struct str b)
+/* How far two keys agree, given that they do for `at` bytes, and looking no further than `len`. */
+static size_t common_length(struct str a, struct str b, size_t at, size_t len)
 {
-    size_t at = 0, len = MIN(a.len, b.len);
     while (at + 8 <= len && load_u64(a.ptr + at) == load_u64(b.ptr + at))
         at += 8;
     while (at < len && a.ptr[at] == b.ptr[at])
         at++;
+    return at;
+}
+
+int key_compare(struct str a, struct str b)
+{
+    size_t len = MIN(a.len, b.len), at = common_length(a, b, 0, len);
     return at < len ? (uint8_t)(a.ptr[at] + 1) - (uint8_t)(b.ptr[at] + 1) : COMPARE(a.len, b.len);
+}
+
+struct key_range {
+    struct ranked *order;
+    size_t count, depth; /* its keys agree for `depth` bytes */
+};
+
+/* Gives each entry the first eight bytes in which the range's keys can differ, and returns where those end. */
+static size_t rank_range(const struct str *keys, struct key_range range)
+{
+    struct str first = keys[range.order[0].item];
+    size_t shared = first.len;
+    for (size_t i = 1; i < range.count && shared > range.depth; i++)
+        shared = common_length(first, keys[range.order[i].item], range.depth, MIN(shared, keys[range.order[i].item].len));
+    for (size_t i = 0; i < range.count; i++) {
+        struct str rest = str_skip(keys[range.order[i].item], shared);
+        char padded[8] = {0};
+        if (rest.len < sizeof padded)
+            copy_short(padded, rest);
+        range.order[i].key = restore_word(rest.len < sizeof padded ? padded : rest.ptr);
+    }
+    return shared + 8;
+}
+
+/* By eight bytes at a time: comparing whole keys would miss the cache at every step. No key is the start of another. */
+void keys_sort(const struct str *keys, struct ranked *order, size_t count)
+{
+    VEC(struct key_range) unsorted = {0};
+    for (struct key_range range = {order, count, 0}; range.count > 1; range = unsorted.count ? unsorted.items[--unsorted.count] : (struct key_range){0}) {
+        size_t depth = rank_range(keys, range);
+        sort_ranked(range.order, range.count);
+        for (size_t first = 0, end; first < range.count; first = end) {
+            for (end = first + 1; end < range.count && range.order[end].key == range.order[first].key;)
+                end++;
+            if (end - first > 1)
+                VEC_PUSH(unsorted, (struct key_range){range.order + first, end - first, depth});
+        }
+    }
+    free(unsorted.items);
 }

@@ -2,16 +2,17 @@
 #ifndef TABLE_KEY_H
 #define TABLE_KEY_H
 
+#include "base/sort.h"
 #include "table/reader.h"
 
-enum key_tag { KEY_EMPTY, KEY_NUMBER, KEY_TEXT, KEY_END_OF_TEXT = 0xFF /* which UTF-8 never has */ };
+enum key_tag { KEY_EMPTY, KEY_NEGATIVE, KEY_SMALL, KEY_LARGE, KEY_TEXT, KEY_END_OF_TEXT = 0xFF /* which UTF-8 never has */ };
 
 static inline void key_add_text(struct buf *key, struct str text)
 {
     char *out = buf_reserve(key, text.len + 2);
     *out++ = text.len ? KEY_TEXT : KEY_EMPTY;
     if (text.len) {
-        out = text.len <= 64 ? copy_short(out, text) : (char *)memcpy(out, text.ptr, text.len) + text.len;
+        out = copy_text(out, text);
         *out++ = (char)KEY_END_OF_TEXT;
     }
     buf_commit(key, out);
@@ -24,15 +25,16 @@ static inline uint64_t key_word(uint64_t word)
     return __builtin_bswap64(((word | tops) - 0x0101010101010101u) ^ (~word & tops));
 }
 
-static inline void key_add_number(struct buf *key, fixed value)
+/* Most numbers in keys are whole and below 2^32. They take six bytes, the last of which says that no fraction follows. */
+static inline void key_add_small(struct buf *key, uint32_t value)
 {
-    char *out = buf_reserve(key, 17);
-    *out = value == FIXED_NONE ? KEY_EMPTY : KEY_NUMBER;
-    store_uint(out + 1, key_word((uint64_t)(value >> 64) ^ UINT64_C(1) << 63), 8);
-    store_uint(out + 9, key_word((uint64_t)value), 8);
-    key->len += value == FIXED_NONE ? 1 : 17;
+    char *out = buf_reserve(key, 9);
+    *out = KEY_SMALL;
+    store_uint(out + 1, key_word((uint64_t)value << 32), 8);
+    key->len += 6;
 }
 
+void key_add_number(struct buf *key, fixed value);
 void key_add_cell(struct buf *key, struct cell cell);
 
 static inline void key_add_column(struct buf *key, struct table *table, size_t column)
@@ -43,14 +45,24 @@ static inline void key_add_column(struct buf *key, struct table *table, size_t c
         return;
     }
     int64_t whole = own->quick && own->column.type != COLUMN_UNKNOWN ? quick_integer(record_field(&table->records, own->field)) : -1;
-    if (whole >= 0)
-        key_add_number(key, (fixed)whole * FIXED_ONE);
+    if (whole >= 0 && whole <= UINT32_MAX)
+        key_add_small(key, (uint32_t)whole);
     else
         key_add_cell(key, table_cell(table, column));
 }
 
 /* Takes the first cell off a key. */
-struct cell key_next(struct str *key, enum column_type type);
+void key_take(struct str *key, enum column_type type, struct cell *cell);
+
+static inline struct cell key_next(struct str *key, enum column_type type)
+{
+    struct cell cell;
+    key_take(key, type, &cell);
+    return cell;
+}
+
 int key_compare(struct str a, struct str b);
+/* Sorts the `item` of each entry, a place in `keys`, by key_compare. The keys must be distinct. */
+void keys_sort(const struct str *keys, struct ranked *order, size_t count);
 
 #endif

@@ -16,7 +16,7 @@ static const struct unit units[] = {
     {"PB PiB", COLUMN_BYTES, BYTES(50), false},
     {"ns", COLUMN_DURATION, FIXED_NS, true},
     {"100ns", COLUMN_DURATION, (fixed)100 * FIXED_NS, true},
-    {"us \xC2\xB5s \xCE\xBCs usec microseconds", COLUMN_DURATION, (fixed)1000 * FIXED_NS, false},
+    {"us \xC2\xB5s \xCE\xBCs \xCE\x9Cs usec microseconds", COLUMN_DURATION, (fixed)1000 * FIXED_NS, false},
     {"ms msec milliseconds", COLUMN_DURATION, FIXED_ONE, false},
     {"s sec secs seconds", COLUMN_DURATION, SECONDS(1), false},
     {"min minutes", COLUMN_DURATION, SECONDS(60), false},

@@ -57,7 +57,7 @@ static inline int64_t quick_digits(const char *text, size_t len)
 }
 
 /* The same for up to sixteen. */
-static inline int64_t quick_integer(struct str text)
+__attribute__((always_inline)) static inline int64_t quick_integer(struct str text)
 {
     if (text.len <= 8)
         return quick_digits(text.ptr, text.len);

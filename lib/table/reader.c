@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "table/writer.h"
+
 const char *table_where(struct table *table)
 {
     table->text.len = 0;
@@ -81,8 +83,10 @@ static bool read_header(struct table *table, table_columns *columns)
     if (!dialect_detect(&table->records, &table->header, &table->arena))
         return false;
     vocabulary_apply(&table->records, &table->header, columns, &table->arena);
-    if (table->header.titles.count && !table->header.from_json)
-        table->header.first_letter = table->header.titles.items[0].ptr[0];
+    for (const char *first = " \t\n,;|\xEF\xC2(TtGg"; *first; first++)
+        table->suspect[(uint8_t)*first] = true;
+    if (table->header.titles.count)
+        table->suspect[(uint8_t)table->header.titles.items[0].ptr[0]] = true;
     if (!table->options.accept_procmon && columns_find(columns, STR("Operation")) != NOT_FOUND && columns_find(columns, STR("Detail")) != NOT_FOUND)
         return diag_fail(table->diag, "%s: this is a Process Monitor export; try: procmon2csv -t %s %s | %s", table->records.name,
                          wants_processes(table) ? "processes" : "file", path_for_advice(table), table->diag->program);
@@ -159,6 +163,25 @@ static bool is_filler(const struct table *table, const struct records *records)
     return blank || header || (records->count == 1 && records->expected > 1 && (str_is(first, "```") || str_is(first, "\x1A") || str_starts(first, "#TYPE ")));
 }
 
+/* A spreadsheet's last row would count everything twice. It has a label, and no other text. */
+static bool is_total(const struct table *table, const struct records *records)
+{
+    size_t label = 0;
+    while (label + 1 < records->count && !str_trim(record_field(records, label)).len)
+        label++;
+    struct str text = str_trim(record_field(records, label));
+    bool total = text.len < 16 && (names_match(text, STR("Total")) || names_match(text, STR("Grand Total")) || names_match(text, STR("Gesamt")));
+    bool ours = false;
+    for (size_t i = 0; total && i < table->columns.count; i++) {
+        const struct table_column *column = &table->columns.items[i];
+        if (column->field == label)
+            ours |= vocabulary_type(str_of(column->column.name)) != COLUMN_UNKNOWN && !str_among(str_of(column->column.name), "Metric Event Symbol");
+        else if (column->column.type == COLUMN_TEXT)
+            total = !str_trim(record_field(records, column->field)).len;
+    }
+    return total && ours;
+}
+
 bool table_is_row(const struct table *table, struct records *records, bool report)
 {
     if (!records->garbled && is_filler(table, records))
@@ -177,7 +200,12 @@ bool table_is_row(const struct table *table, struct records *records, bool repor
     else if (records->count != expected && report)
         diag_say(table->diag, DIAG_DAMAGE, "%s:%" PRIu64 ": %zu fields where the header has %zu, so this row is left out; mend it, or quote fields that hold the separator",
                  records->name, records->line, records->count, expected);
-    return !records->garbled && records->count == expected;
+    if (records->garbled || records->count != expected)
+        return false;
+    bool total = !table->header.from_json && is_total(table, records);
+    if (total && report)
+        diag_say(table->diag, DIAG_NOTE, "%s:%" PRIu64 ": taking this row as a total of the others, and leaving it out", records->name, records->line);
+    return !total;
 }
 
 bool table_next_slowly(struct table *table, bool have_record)

@@ -30,6 +30,7 @@ struct table {
     struct input *input;
     struct table_header header;
     table_columns columns;
+    bool suspect[256]; /* first bytes of lines that may be blank, the header again, or a total */
     bool surveyed; /* the rest of this file has been looked through */
     struct date_survey dates;
     uint64_t rows;
@@ -72,7 +73,7 @@ static inline bool table_next(struct table *table)
     struct records *records = &table->records;
     bool have_record = !table->diag->failed && records_next(records);
     if (!have_record || records->count != records->expected || records->starts[records->count] < 2 * records->count + 4 ||
-        *records->base == table->header.first_letter || *records->base == ' ' || *records->base == '\xEF')
+        table->suspect[(uint8_t)*records->base])
         return table_next_slowly(table, have_record);
     table->rows++;
     return true;
@@ -91,7 +92,7 @@ static inline struct str table_text(struct table *table, size_t column)
 }
 
 /* In bytes or milliseconds. FIXED_NONE if missing, or if not a number, which is reported as damage. */
-static inline fixed table_number(struct table *table, size_t column)
+__attribute__((always_inline)) static inline fixed table_number(struct table *table, size_t column)
 {
     if (column == NOT_FOUND)
         return FIXED_NONE;

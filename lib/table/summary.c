@@ -47,39 +47,13 @@ static struct str extension(struct summary *summary, struct str path)
     return buf_str(&summary->text);
 }
 
-enum operation { TRANSFER, OTHER_OPERATION, UNFAMILIAR };
-
-static enum operation classify_slowly(struct str *type)
-{
-    struct str trimmed = str_trim(*type), rest = STR("Read Write Flush Create Cleanup Close SetInfo Delete Rename QueryInfo FSControl DirEnum DirNotify "
-                                                     "FSCTL FlushBuffers QueryInformation SetInformation DirectoryEnumeration DirectoryNotification");
-    for (size_t index = 0; rest.len; index++) {
-        struct str known = str_cut(&rest, ' ');
-        if (names_match(trimmed, known)) {
-            *type = known;
-            return index < 2 ? TRANSFER : OTHER_OPERATION;
-        }
-    }
-    return UNFAMILIAR;
-}
-
-/* Also gives a known type its usual spelling. An unfamiliar one is kept, since it may be a transfer. */
-static inline enum operation classify(struct str *type)
-{
-    if (str_equal(*type, STR("Read")) || str_equal(*type, STR("Write")))
-        return TRANSFER;
-    if (str_equal(*type, STR("Create")) || str_equal(*type, STR("Close")) || str_equal(*type, STR("Cleanup")) || str_equal(*type, STR("QueryInfo")))
-        return OTHER_OPERATION;
-    return classify_slowly(type);
-}
-
 static inline struct str term_text(struct summary *summary, const struct term *term)
 {
     struct str text = table_text(summary->table, term->source);
     if (term->is_path && summary->plan.rules)
         text = rules_apply(summary->plan.rules, text);
     if (term->derivation == IO_TYPE)
-        classify(&text);
+        operation_of(&text);
     return term->derivation == FOLDER ? path_levels(text, term->levels) : term->derivation == EXTENSION ? extension(summary, text) : text;
 }
 
@@ -100,7 +74,7 @@ static inline bool is_wanted(struct summary *summary, bool *transfer)
 {
     const struct plan *plan = &summary->plan;
     struct str type = table_text(summary->table, plan->type_filter);
-    enum operation operation = plan->type_filter == NOT_FOUND ? UNFAMILIAR : classify(&type);
+    enum operation operation = plan->type_filter == NOT_FOUND ? UNFAMILIAR : operation_of(&type);
     if (operation == OTHER_OPERATION)
         return false;
     *transfer = operation == TRANSFER;
@@ -166,49 +140,48 @@ static bool read_rows(struct summary *summary)
     return !table->diag->failed;
 }
 
-static int by_key(const void *a, const void *b, void *context)
-{
-    const struct str *keys = context;
-    return key_compare(keys[*(const size_t *)a], keys[*(const size_t *)b]);
-}
-
 static int by_falling_value(const void *a, const void *b, void *context)
 {
     const fixed *values = context;
-    return COMPARE(values[*(const size_t *)b], values[*(const size_t *)a]);
+    return COMPARE(values[((const struct ranked *)b)->item], values[((const struct ranked *)a)->item]);
 }
 
-/* `key` is empty, and `label` set, for a row that stands for many. */
-static void fill_row(const struct summary *summary, struct cell *cells, struct str key, const char *label, const fixed *sums, struct spread spread)
+/* A row that stands for many has no keys but a label, in its first text column. */
+static void fill_label(const struct plan *plan, struct cell *cells, const char *label)
 {
-    const struct plan *plan = &summary->plan;
-    struct cell *labelled = NULL;
-    bool labelled_text = false;
+    size_t best = NOT_FOUND;
     for (size_t i = 0; i < plan->keys.count; i++) {
         const struct term *term = &plan->keys.items[i];
-        bool text = term->column.type == COLUMN_TEXT;
-        cells[term->place] = label ? NO_CELL : key_next(&key, term->column.type);
-        if (!labelled || text > labelled_text || (text == labelled_text && &cells[term->place] < labelled)) {
-            labelled = &cells[term->place];
-            labelled_text = text;
-        }
+        cells[term->place] = NO_CELL;
+        best = MIN(best, term->place + (term->column.type == COLUMN_TEXT ? 0 : plan->columns.count));
     }
-    if (label && labelled)
-        *labelled = cell_text(str_of(label));
+    if (best != NOT_FOUND)
+        cells[best % plan->columns.count] = cell_text(str_of(label));
+}
+
+/* The total is no `group`. */
+static void fill_numbers(const struct summary *summary, struct cell *cells, const fixed *sums, size_t group)
+{
+    const struct plan *plan = &summary->plan;
     for (size_t i = 0; i < plan->sums.count; i++)
         cells[plan->sums.items[i].place] = cell_typed(sums[i], plan->sums.items[i].column.type);
+    if (!summary->request->stats)
+        return;
+    struct spread spread = group == NOT_FOUND ? quantiles_of(&summary->all_quantiles, 0) : quantiles_of(&summary->quantiles, group);
     const fixed stats[STATS_COLUMN_COUNT] = {spread.min, spread.mean, spread.p50, spread.p95, spread.p99, spread.max};
-    for (size_t i = 0; summary->request->stats && i < STATS_COLUMN_COUNT; i++)
+    for (size_t i = 0; i < STATS_COLUMN_COUNT; i++)
         cells[plan->stats_place + i] = i == 1 ? cell_fixed(stats[i], 4) : cell_typed(stats[i], plan->stats.column.type);
 }
 
 static void fill_group(const struct summary *summary, struct cell *cells, size_t group)
 {
-    fill_row(summary, cells, summary->keys.keys.items[group], NULL, summary->groups.sums.items + group * summary->groups.width,
-             quantiles_of(&summary->quantiles, group));
+    struct str key = summary->keys.keys.items[group];
+    for (const struct term *term = summary->plan.keys.items; key.len; term++)
+        key_take(&key, term->column.type, &cells[term->place]);
+    fill_numbers(summary, cells, summary->groups.sums.items + group * summary->groups.width, group);
 }
 
-static bool sort_by_column(const struct summary *summary, size_t *order, struct cell *cells)
+static bool sort_by_column(const struct summary *summary, struct ranked *order, struct cell *cells)
 {
     const struct plan *plan = &summary->plan;
     size_t place = summary->request->sort ? NOT_FOUND : plan->sums.items[0].place, count = summary->keys.keys.count;
@@ -229,24 +202,24 @@ static bool sort_by_column(const struct summary *summary, size_t *order, struct 
 }
 
 /* The sums of some groups. */
-static bool add_up(struct summary *summary, const size_t *groups, size_t count, fixed *sums)
+static bool add_up(struct summary *summary, const struct ranked *groups, size_t count, fixed *sums)
 {
     size_t width = summary->groups.width;
     for (size_t j = 0; j < width; j++) {
         sums[j] = !count && summary->plan.sums.items[j].source != NOT_FOUND ? 0 : FIXED_NONE;
         for (size_t i = 0; i < count && !summary->groups.overflowed; i++)
-            summary->groups.overflowed = !fixed_add(&sums[j], summary->groups.sums.items[groups[i] * width + j]);
+            summary->groups.overflowed = !fixed_add(&sums[j], summary->groups.sums.items[groups[i].item * width + j]);
     }
     sums[width - 1] = count ? sums[width - 1] : 0;
     return !summary->groups.overflowed ||
            diag_fail(summary->table->diag, "%s: a sum passes 10^22, the largest that is kept exactly; look for an absurd value", summary->table->records.name);
 }
 
-static void fold_quantiles(struct summary *summary, const size_t *order, size_t shown)
+static void fold_quantiles(struct summary *summary, const struct ranked *order, size_t shown)
 {
     size_t count = summary->keys.keys.count, *into = mem_zeroed(count, sizeof *into);
     for (size_t i = 0; i < count; i++)
-        into[order[i]] = i < shown ? order[i] : count;
+        into[order[i].item] = i < shown ? order[i].item : count;
     quantiles_seal(&summary->quantiles, into);
     free(into);
 }
@@ -255,28 +228,31 @@ static bool write_rows(struct summary *summary, struct row_sink *sink)
 {
     const struct summary_request *request = summary->request;
     size_t count = summary->keys.keys.count, shown = request->top ? MIN(request->top, count) : count;
-    size_t *order = mem_zeroed(count, sizeof *order);
+    struct ranked *order = mem_zeroed(count, sizeof *order);
     struct cell *cells = mem_zeroed(summary->plan.columns.count, sizeof *cells);
     fixed *total = mem_zeroed(2 * summary->groups.width, sizeof *total), *rest = total + summary->groups.width;
     for (size_t i = 0; i < count; i++)
-        order[i] = i;
+        order[i].item = i;
     bool more = add_up(summary, order, count, total);
-    sort_stable(order, count, sizeof *order, by_key, summary->keys.keys.items);
+    keys_sort(summary->keys.keys.items, order, count);
     quantiles_seal(&summary->quantiles, NULL);
     quantiles_seal(&summary->all_quantiles, NULL);
     more = more && (!(request->sort || request->top) || sort_by_column(summary, order, cells)) && add_up(summary, order + shown, count - shown, rest) &&
            sink->begin(sink, summary->plan.columns.items, summary->plan.columns.count);
     for (size_t i = 0; more && i < shown; i++) {
-        fill_group(summary, cells, order[i]);
+        groups_prefetch(&summary->groups, order + i, shown - i);
+        fill_group(summary, cells, order[i].item);
         more = sink->put(sink, cells);
     }
     if (more && shown < count) {
         fold_quantiles(summary, order, shown);
-        fill_row(summary, cells, STR(""), "(other)", rest, quantiles_of(&summary->quantiles, count));
+        fill_label(&summary->plan, cells, "(other)");
+        fill_numbers(summary, cells, rest, count);
         more = sink->put(sink, cells);
     }
     if (more && (summary->plan.keys.count ? request->end_with_total : !count)) {
-        fill_row(summary, cells, STR(""), "(total)", total, quantiles_of(&summary->all_quantiles, 0));
+        fill_label(&summary->plan, cells, "(total)");
+        fill_numbers(summary, cells, total, NOT_FOUND);
         more = sink->put(sink, cells);
     }
     free(order);

@@ -243,6 +243,15 @@ static void apply_dialect(struct table_column *column, const struct records *rec
                     (!column->unit || column->unit->worth == FIXED_ONE);
 }
 
+/* Such a column is not taken for the one that it resembles, whose total would then be empty. */
+static void warn_of_strange_unit(const struct records *records, const struct table_column *column)
+{
+    struct str rest = column->title, name = str_cut(&rest, '(');
+    if (rest.len && !column->unit && word_matching(name, "Size ServiceDuration IODuration DiskServiceTime IOTime").len)
+        diag_say(records->source.diag, DIAG_WARNING, "%s: column \"%.*s\" has no known unit, so it is not taken for %.*s; name one like (B) or (ms)", records->name,
+                 STR_ARG(column->title), STR_ARG(str_trim(name)));
+}
+
 void vocabulary_apply(const struct records *records, const struct table_header *header, table_columns *columns, struct arena *arena)
 {
     enum { OVERRIDING_ALIASES = 4 }; /* they rename titles that are also names of ours */
@@ -253,6 +262,7 @@ void vocabulary_apply(const struct records *records, const struct table_header *
     for (size_t i = 0; i < count; i++) {
         struct table_column column = {.title = header->titles.items[i], .field = i, .minus = NOT_FOUND};
         naming.bare[i] = without_unit(column.title, &column.unit);
+        warn_of_strange_unit(records, &column);
         VEC_PUSH(*columns, column);
     }
     apply_aliases(&naming, 0, OVERRIDING_ALIASES);
@@ -271,4 +281,18 @@ void vocabulary_apply(const struct records *records, const struct table_header *
     for (size_t i = 0; i < columns->count; i++)
         apply_dialect(&columns->items[i], records, &naming, wpa_processes);
     dict_free(&naming.taken);
+}
+
+enum operation operation_of_slowly(struct str *type)
+{
+    struct str trimmed = str_trim(*type), rest = STR("Read Write Flush Create Cleanup Close SetInfo Delete Rename QueryInfo FSControl DirEnum DirNotify "
+                                                     "FSCTL FlushBuffers QueryInformation SetInformation DirectoryEnumeration DirectoryNotification");
+    for (size_t index = 0; rest.len; index++) {
+        struct str known = str_cut(&rest, ' ');
+        if (names_match(trimmed, known)) {
+            *type = known;
+            return index < 2 ? TRANSFER : OTHER_OPERATION;
+        }
+    }
+    return UNFAMILIAR;
 }

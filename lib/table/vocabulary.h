@@ -42,4 +42,18 @@ void vocabulary_apply(const struct records *records, const struct table_header *
 /* By our name, or else by the file's. NOT_FOUND if absent. */
 size_t columns_find(const table_columns *columns, struct str name);
 
+/* What a cell of a Type column names. */
+enum operation { TRANSFER, OTHER_OPERATION, UNFAMILIAR };
+enum operation operation_of_slowly(struct str *type);
+
+/* Also gives a known type its usual spelling. An unfamiliar one is kept, since it may be a transfer. */
+static inline enum operation operation_of(struct str *type)
+{
+    if (str_equal(*type, STR("Read")) || str_equal(*type, STR("Write")))
+        return TRANSFER;
+    if (str_equal(*type, STR("Create")) || str_equal(*type, STR("Close")) || str_equal(*type, STR("Cleanup")) || str_equal(*type, STR("QueryInfo")))
+        return OTHER_OPERATION;
+    return operation_of_slowly(type);
+}
+
 #endif

@@ -75,7 +75,7 @@ static inline struct cell span_cell(const struct model *model, int64_t start, in
 
 static inline struct cell hex_cell(char room[NUMBER_ROOM], uint64_t value)
 {
-    return cell_of(CELL_PLAIN, (struct str){room, (size_t)(put_hex(room, value, 1) - room)});
+    return cell_of(CELL_PLAIN, (struct str){room, (size_t)(put_hex(room, value) - room)});
 }
 
 /* The timestamp in the payload at which something began, or UNKNOWN if it has none that can be true. */

@@ -57,7 +57,7 @@ static bool put_sample(struct sample_walk *walk, const struct sample *sample)
         const struct image *image = images_find(&walk->images, sample->actor, sample->frames.items[i], sample->ticks);
         buf_add(stack, module_name(model, image));
         buf_puts(stack, image ? "+" : "");
-        buf_commit(stack, put_hex(buf_reserve(stack, NUMBER_ROOM), sample->frames.items[i] - (image ? image->base : 0), 1));
+        buf_commit(stack, put_hex(buf_reserve(stack, NUMBER_ROOM), sample->frames.items[i] - (image ? image->base : 0)));
         buf_puts(stack, i ? ";" : "");
     }
     const struct image *image = images_find(&walk->images, sample->actor, sample->address, sample->ticks);
@@ -179,7 +179,7 @@ static bool fold(struct row_sink *sink, const struct cell *cells)
     } else if (cells[MODULE].kind != CELL_EMPTY) {
         buf_cell(raw, &cells[MODULE]);
         buf_char(raw, '+');
-        buf_commit(raw, put_hex(buf_reserve(raw, NUMBER_ROOM), cells[OFFSET].natural, 1));
+        buf_commit(raw, put_hex(buf_reserve(raw, NUMBER_ROOM), cells[OFFSET].natural));
     } else {
         buf_cell(raw, &cells[ADDRESS]);
     }

@@ -67,7 +67,7 @@ static inline uint32_t first_after(const struct mark *marks, struct mark_span *s
     return span->hint = low;
 }
 
-struct sighting timeline_at(struct timeline *timeline, uint64_t identifier, int64_t ticks)
+struct sighting timeline_search(struct timeline *timeline, uint64_t identifier, int64_t ticks)
 {
     uint64_t number = map_get(&timeline->identifiers, identifier);
     if (!number)
@@ -76,11 +76,12 @@ struct sighting timeline_at(struct timeline *timeline, uint64_t identifier, int6
     const struct mark *marks = timeline->marks.items;
     uint32_t next = first_after(marks, span, ticks);
     bool has_previous = next > span->first, has_next = next < span->end;
-    if (has_previous && marks[next - 1].kind != MARK_END)
-        return (struct sighting){&marks[next - 1], true};
-    /* This is how the closing rundown names what came before it. */
-    if (has_next && marks[next].kind != MARK_BEGIN)
-        return (struct sighting){&marks[next], true};
+    /* The second case is how the closing rundown names what came before it. */
+    const struct mark *life = has_previous && marks[next - 1].kind != MARK_END ? &marks[next - 1] : has_next && marks[next].kind != MARK_BEGIN ? &marks[next] : NULL;
+    if (life) {
+        *timeline_recent(timeline, identifier) = (struct recent_life){identifier, has_previous ? marks[next - 1].ticks : INT64_MIN, has_next ? marks[next].ticks : INT64_MAX, life};
+        return (struct sighting){life, true};
+    }
     bool previous_is_nearer = has_previous && (!has_next || ticks - marks[next - 1].ticks <= marks[next].ticks - ticks);
     return (struct sighting){&marks[next - previous_is_nearer], false};
 }

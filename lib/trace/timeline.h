@@ -22,6 +22,12 @@ struct timeline {
         uint32_t first, end;
         uint32_t hint; /* where the last look-up ended; the next is usually the same */
     } *spans;
+    /* Most look-ups repeat a recent one. */
+    struct recent_life {
+        uint64_t identifier;
+        int64_t from, until;
+        const struct mark *mark;
+    } recent[256];
 };
 
 void timeline_add(struct timeline *timeline, uint64_t identifier, int64_t ticks, enum mark_kind kind, uint32_t value);
@@ -33,7 +39,21 @@ struct sighting {
     bool within_life;        /* otherwise the mark is merely the nearest */
 };
 
-struct sighting timeline_at(struct timeline *timeline, uint64_t identifier, int64_t ticks);
+struct sighting timeline_search(struct timeline *timeline, uint64_t identifier, int64_t ticks);
+
+static inline struct recent_life *timeline_recent(struct timeline *timeline, uint64_t identifier)
+{
+    return &timeline->recent[identifier * 0x9E3779B97F4A7C15u >> 56];
+}
+
+static inline struct sighting timeline_at(struct timeline *timeline, uint64_t identifier, int64_t ticks)
+{
+    const struct recent_life *recent = timeline_recent(timeline, identifier);
+    if (recent->identifier == identifier && ticks >= recent->from && ticks < recent->until)
+        return (struct sighting){recent->mark, true};
+    return timeline_search(timeline, identifier, ticks);
+}
+
 /* The first mark at or after `ticks`, or NULL. */
 const struct mark *timeline_from(struct timeline *timeline, uint64_t identifier, int64_t ticks);
 
