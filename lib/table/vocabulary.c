@@ -10,8 +10,8 @@ static const char *const our_names[COLUMN_UNKNOWN] = {
     [COLUMN_ID] = "Pid ParentPid Tid Instance ParentInstance Session Offset Depth LocalPort ProcessGroup Interval",
     [COLUMN_KEY] = "Core Cpu Disk Paging ExitCode RemotePort State WaitReason Line BasePriority",
     [COLUMN_COUNT] = "Count Decoded Handles Threads PageFaults ReadOperations WriteOperations OtherOperations TotalCount",
-    [COLUMN_BYTES] = "Size RequestedSize TotalSize PeakMemory PeakCommit WorkingSet PeakWorkingSet PrivateWorkingSet PrivateBytes "
-                     "VirtualBytes PageFileBytes PagedPool NonPagedPool ReadBytes WriteBytes OtherBytes",
+    [COLUMN_BYTES] = ("Size RequestedSize TotalSize PeakMemory PeakCommit WorkingSet PeakWorkingSet PrivateWorkingSet PrivateBytes "
+                     "VirtualBytes PageFileBytes PagedPool NonPagedPool ReadBytes WriteBytes OtherBytes"),
     [COLUMN_TIME] = "Time Start End",
     [COLUMN_DURATION] = "Duration ServiceDuration IODuration TotalDuration TotalServiceDuration TotalIODuration CpuTime UserTime KernelTime",
     [COLUMN_NUMBER] = "Scaled",
@@ -67,9 +67,11 @@ static const char labels[] = "Line# MaxOffset IRP FileObject Sequence UniqueKey 
 
 static struct str word_matching(struct str title, const char *words)
 {
-    for (struct str rest = str_of(words), word; title.len && (word = str_word(&rest)).len;)
-        if (names_match(title, word))
+    for (struct str rest = str_of(words); title.len && rest.len;) {
+        struct str word = str_cut(&rest, ' ');
+        if ((!is_letter(title.ptr[0]) || ascii_lower(title.ptr[0]) == ascii_lower(word.ptr[0])) && names_match(title, word))
             return word;
+    }
     return STR("");
 }
 
@@ -220,7 +222,9 @@ static void add_derived_columns(struct naming *naming)
 /* Get-Process has 32-bit columns that overflow, each beside a sound one whose name ends in 64. */
 static void prefer_wide_fields(struct naming *naming)
 {
-    for (size_t i = 0; i < naming->field_count && field_titled(naming, "WorkingSet64 VirtualMemorySize64") != NOT_FOUND; i++)
+    if (field_titled(naming, "WorkingSet64 VirtualMemorySize64") == NOT_FOUND)
+        return;
+    for (size_t i = 0; i < naming->field_count; i++)
         for (size_t narrow = 0; str_ends_nocase(naming->bare[i], "64") && narrow < naming->field_count; narrow++)
             if (str_equal(naming->bare[narrow], str_head(naming->bare[i], naming->bare[i].len - 2)))
                 naming->columns->items[narrow].field = i;

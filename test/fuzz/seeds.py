@@ -1,0 +1,58 @@
+"""seeds.py FOLDER: fills FOLDER/TARGET with starting points, from our own generators and tools."""
+import pathlib
+import struct
+import subprocess
+import sys
+import tempfile
+
+HERE = pathlib.Path(__file__).parent
+sys.path.insert(0, str(HERE.parent / "helpers"))
+import scenarios  # noqa: E402
+
+
+def run(command, data=b""):
+    return subprocess.run(command, shell=True, input=data, capture_output=True, check=True).stdout
+
+
+def traces():
+    for make in scenarios.SCENARIOS.values():
+        made = make()
+        made = made if isinstance(made, bytes) else made.bytes()
+        if len(made) < 40000:
+            yield from (made[:-2] + bytes([table, 0xF8]) for table in range(13))
+
+
+def tables(trace):
+    with tempfile.NamedTemporaryFile() as file:
+        file.write(trace)
+        file.flush()
+        made = [run(f"etl2csv -t {table} -f {form} {file.name}")[:900].rsplit(b"\n", 1)[0] + b"\n"
+                for table in ("processes", "disk", "file") for form in ("csv", "tsv", "jsonl", "excel")]
+    made += [run("iosum", made[4]), run("iosum --bucket 1ms", made[4]), run("csvtree -f json", made[0]), run("procwatch -- true")]
+    made += [path.read_bytes() for path in sorted((HERE.parent / "data").glob("*.csv"))]
+    made.append(made[0].decode().encode("utf-16"))
+    return [bytes([work, choice]) + table for table in made for work in range(1, 8) for choice in (0, 0x1D)]
+
+
+def main():
+    packed = run("mktrace --units 1 --compress")
+    schema = b"\0E\0list\0\xd8\2x\0\4in\0\x98\1y\0\x41fixed\0\x24\2\0"
+    seeds = {
+        "trace": [packed, *traces()],
+        "xpress": [b"\x10" + packed[600:1200], b"\5" + bytes.fromhex("ffffff5f61070021620700")],
+        "tracelogging": [struct.pack("<H", len(schema) + 2) + schema + b"\1\0\3\1\0a\0\0\0\1\2"],
+        "metadata": [scenarios.metadata_payload()],
+        "manifest": [scenarios.manifest_text("N").encode() + b"\0\2\2\3\3\5\xAA\xBB\5\0\7\x80"],
+        "table": tables(packed),
+        "wperf": [path.read_bytes() for path in sorted((HERE.parent / "data").glob("*.json"))],
+        "snapshot": [struct.pack("<II48xH6xQ184x", 264, 1, 8, 256) + "w3wp".encode("utf-16-le") + bytes(256)],
+        "cmdline": [b'w3wp.exe -ap "My \\"Pool\\\\" -v ""'],
+    }
+    for target, inputs in seeds.items():
+        folder = pathlib.Path(sys.argv[1], target)
+        folder.mkdir(parents=True, exist_ok=True)
+        for number, data in enumerate(inputs):
+            (folder / f"seed-{number}").write_bytes(data)
+
+
+main()

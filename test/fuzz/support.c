@@ -1,0 +1,60 @@
+#define _GNU_SOURCE
+#include "support.h"
+
+#include <jansson.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "etl/decode.h"
+
+const char *fuzz_file(struct str bytes)
+{
+    static int fd = -1;
+    static char path[64];
+    fd = fd < 0 ? memfd_create("input", 0) : fd;
+    snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
+    if (ftruncate(fd, 0) != 0 || pwrite(fd, bytes.ptr, bytes.len, 0) != (ssize_t)bytes.len)
+        abort();
+    return path;
+}
+
+unsigned fuzz_choice(struct str *input)
+{
+    unsigned choice = input->len ? (uint8_t)input->ptr[0] : 0;
+    *input = str_skip(*input, 1);
+    return choice;
+}
+
+struct row_sink *fuzz_begin(struct fuzz_run *run, unsigned format)
+{
+    run->diag = (struct diag){.program = "fuzz"};
+    output_open(&run->out, "/dev/null", &run->diag);
+    table_writer_init(&run->writer, &run->out, format % FORMAT_COUNT, NULL);
+    return &run->writer.sink;
+}
+
+void fuzz_end(struct fuzz_run *run)
+{
+    table_writer_finish(&run->writer);
+    if (utf8_valid_length(buf_str(&run->out.buf)) != run->out.buf.len)
+        abort();
+    output_close(&run->out, false);
+}
+
+void fuzz_decode(const struct etl_schema *schema, struct str payload)
+{
+    struct etl_record record = {.bytes = (const uint8_t *)payload.ptr, .size = (uint16_t)MIN(payload.len, UINT16_MAX), .wide = payload.len & 1};
+    struct etl_decoder decoder = {.list_members = true};
+    if (schema) {
+        etl_decode(&decoder, &record, schema);
+        json_error_t error;
+        json_t *parsed = json_loadb(decoder.json.ptr, decoder.json.len, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &error);
+        if (!parsed && json_error_code(&error) != json_error_null_byte_in_key)
+            abort();
+        json_decref(parsed);
+    }
+    etl_decoder_free(&decoder);
+}

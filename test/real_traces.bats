@@ -1,0 +1,97 @@
+#!/usr/bin/env bats
+# Public traces, against values from their manifest, an independent reader, and Microsoft's TraceEvent.
+# shellcheck disable=SC2016
+load helpers/common
+
+@test "counts and events have every record of every trace, in time order" {
+    need_shared
+    while IFS=$'\t' read -r name records; do
+        gives "etl2csv -t counts $TRACES/$name.etl | awk -F, '{ sum += \$NF } END { print sum }'" "$records"
+        gives "etl2csv -c Time $TRACES/$name.etl | awk 'NR > 2 && \$1 < last { exit 1 } { last = \$1 } END { print NR - 1 }'" "$records"
+    done < <(tail -n +2 "$SHARED/traces/MANIFEST.tsv" | cut -f 1,8)
+}
+
+@test "processes, disk and file equal the expected tables" {
+    need_shared
+    for expected in "$SHARED"/{expected,builds}/*.csv; do
+        name=$(basename "$expected" .csv)
+        # In vs124 the rundown, which lists oldest first, has PID 3828 before the holder of its parent's PID, and
+        # its ExitTime is nine days before the trace. So it is a root, as formats/etl.md says and the table does not.
+        sed 's/^\(3828,19664,dotnet.exe,,,,0,571\),233,/\1,,/' "$expected" >expected.csv
+        etl2csv -q -t "${name##*.}" "$TRACES/${name%.*}.etl" >actual.csv
+        helper same_table expected.csv actual.csv
+    done
+}
+
+@test "every public payload decodes to its values" {
+    need_shared
+    helper payloads "$SHARED/payloads.jsonl"
+}
+
+@test "counts and sampled fields agree with TraceEvent" {
+    need_shared
+    for name in net45-win7 net452-x64; do
+        helper baseline "$TRACES/$name.etl" "$SHARED/traces/baselines/$name.baseline.txt.xz" >&3
+    done
+}
+
+@test "at least 99% of the records that have a schema are decoded" {
+    need_shared
+    helper decoded "$TRACES" "$SHARED/formats/etl.md" >&3
+}
+
+@test "the disk total of net452-x64, also from its zip" {
+    need_shared
+    gives 'etl2csv -t disk $TRACES/net452-x64.etl | iosum --total -c Size,Count' Size,Count 19802112,1226
+    etl2csv -t disk "$TRACES/net452-x64.etl" >plain.csv
+    etl2csv -t disk "$SHARED/traces/net452-x64.etl.zip" | cmp - plain.csv
+}
+
+@test "the tree of vs124 has each of its 876 processes once" {
+    need_shared
+    gives 'etl2csv -t processes $TRACES/vs124.etl | csvtree | grep -vc "(missing process)"' 876
+    gives 'etl2csv -t processes $TRACES/vs124.etl | csvtree -f csv -c Instance | tail -n +2 | sort -n' $(seq 876)
+}
+
+@test "the builds: no change in a rerun, and one in the new build" {
+    need_shared
+    for name in old again win7-32 new; do
+        etl2csv -t file --under msbuild.exe "$TRACES/$name.etl" | iosum --stable -o "$name.csv"
+    done
+    gives 'iosum --by Type -c Type,Size old.csv' Type,Size Read,49402318 Write,12021889
+    header=ImageName,Type,FileName,Metric,Old,New,Delta,Percent,Status
+    gives 'tsdiff --metric Size --exit-code old.csv again.csv' "$header"
+    gives 'tsdiff --metric Size --exit-code old.csv win7-32.csv' "$header"
+    gives -1 'tsdiff --metric Size --fail "Size>10%" old.csv <new.csv' "$header" 'cl.exe,Read,d:\src\third_party\everything.hpp,Size,0,83886080,83886080,,added'
+}
+
+@test "samples, net and faults of net452-x64 have TraceEvent's counts" {
+    need_shared
+    trace=$TRACES/net452-x64.etl
+    gives 'etl2csv -t net $trace | iosum --by Protocol,Type -c Protocol,Type,Count' Protocol,Type,Count TCP,Recv,250 TCP,Send,240 UDP,Recv,29 UDP,Send,7
+    gives 'etl2csv -t faults $trace | iosum --total -c Count' Count 153
+    # TraceEvent drops the idle thread's samples, unless they fell in a DPC or an interrupt.
+    busy=$(etl2csv --event PerfInfo/Sample -f jsonl "$trace" | jq -n '[inputs | select(.Fields.ThreadId != 0) | .Fields.Count] | add')
+    gives 'etl2csv -t samples $trace | iosum --by ImageName | iosum --where ImageName!=Idle --total -c Count' Count "$busy"
+    gives 'etl2csv --event PerfInfo/Sample -f jsonl $trace | jq -n "[inputs | select(.Fields.ThreadId != 0 or .Fields.Flags % 4 != 0)] | length"' 6320
+    sent=$(etl2csv --event 'TcpIp/Send*' -f jsonl "$trace" | jq -n '[inputs.Fields.Size] | add')
+    gives 'etl2csv -t net $trace | iosum --where Protocol=TCP --where Type=Send --total -c Size' Size "$sent"
+}
+
+@test "no CPU runs two threads at once" {
+    need_shared
+    for name in filtrace-cswitch filtrace-diskio; do
+        etl2csv -q -t cpu -c Cpu,Start,End "$TRACES/$name.etl" | tail -n +2 | sort -t, -k1,1n -k2,2g -k3,3g >stints.csv
+        gives "awk -F, '\$1 == cpu && \$2 < end || \$3 < \$2 { wrong++ } { cpu = \$1; end = \$3 } END { print (NR > 1000), wrong + 0 }' stints.csv" "1 0"
+    done
+}
+
+@test "an unfinished circular file that is not full is not called overwritten" {
+    need_shared
+    gives 'etl2csv -t info $TRACES/onedrive.etl | grep -E "Closed|Overwritten"' Closed,no Overwritten,no
+}
+
+@test "WPP messages show their GUID, number and bytes" {
+    need_shared
+    etl2csv -c Provider,Event,Fields "$TRACES/wpp-str.etl" | grep -E '^[0-9a-f-]{36},[0-9]+,"\{""Payload"":""[0-9a-f]+""\}"$'
+}

@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Usage: run.sh BUILD_FOLDER [FILE.bats]...
+# Runs the unit tests and the end-to-end tests, or only the named ones, and prints TAP.
+set -uo pipefail
+
+here=$(cd "$(dirname "$0")" && pwd)
+BUILD_DIR=$(cd "$1" && pwd)
+shift
+export BUILD_DIR PATH=$BUILD_DIR/bin:$BUILD_DIR/examples:$PATH
+unset MAKEFLAGS MAKELEVEL MFLAGS BUILD CFLAGS
+
+status=0
+files=("$@")
+if [ $# -eq 0 ]; then
+    for program in "$BUILD_DIR"/test/*_test; do
+        CMOCKA_MESSAGE_OUTPUT=TAP "$program" | grep -v '^# ok' || status=1
+    done
+    files=("$here"/*.bats)
+    # What these test is the packaging and the system's limits, which a sanitizer only gets in the way of.
+    [ -n "${SANITIZED:-}" ] || files+=("$here"/system/*.bats)
+fi
+bats --tap --print-output-on-failure "${files[@]}" </dev/null || status=1
+exit $status
