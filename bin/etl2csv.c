@@ -7,7 +7,8 @@ static void describe_tables(struct buf *help)
     for (const struct trace_table *const *table = trace_tables; *table; table++) {
         buf_printf(help, "  %-10s %s\n%13s", (*table)->name, (*table)->help, "");
         for (size_t i = 0; i < (*table)->column_count; i++)
-            buf_printf(help, "%s%s%s", i ? "," : "", (*table)->columns[i].optional ? "+" : "", (*table)->columns[i].name);
+            buf_printf(help, "%s%s%s", i ? "," : "", (*table)->columns[i].optional ? "+" : "",
+                       (*table)->columns[i].name);
         buf_char(help, '\n');
     }
 }
@@ -29,7 +30,8 @@ static void check_usage(struct cli *cli, const struct trace_query *query)
     uint64_t pid;
     for (size_t i = 0; i < query->pids.count; i++)
         if (!parse_uint(str_of(query->pids.items[i]), &pid))
-            cli_misuse(cli, "--pid: \"%s\" is not a number; give one PID each time, or a name to --image", query->pids.items[i]);
+            cli_misuse(cli, "--pid: \"%s\" is not a number; give one PID each time, or a name to --image",
+                       query->pids.items[i]);
     if ((query->flat && !str_is(table, "events")) || (query->events.count && !str_among(table, "events counts")))
         cli_misuse(cli, "--event and --flat choose from events; use them with -t events");
     if (cli->format == FORMAT_COUNT && !str_is(table, "samples"))
@@ -55,8 +57,13 @@ int main(int argc, char **argv)
         {0},
     };
     const struct cli_tool tool = {
-        .name = "etl2csv", .operands = "[TRACE]...", .summary = "Write a table from the ETW traces (.etl, also in archives) of one recording.",
-        .traits = CLI_WRITES_TABLES, .options = options, .own_formats = "folded", .more_help = describe_tables,
+        .name = "etl2csv",
+        .operands = "[TRACE]...",
+        .summary = "Write a table from the ETW traces (.etl, also in archives) of one recording.",
+        .traits = CLI_WRITES_TABLES,
+        .options = options,
+        .own_formats = "folded",
+        .more_help = describe_tables,
         .examples = "  etl2csv -t info build.etl -f table                  # what does it hold?\n"
                     "  etl2csv -t processes build.etl | csvtree            # who started what\n"
                     "  etl2csv -t file --under msbuild.exe build.etl | iosum\n"

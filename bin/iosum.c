@@ -15,13 +15,17 @@ int main(int argc, char **argv)
         {0, "sort", OPTION_TEXT, &request.sort, "COL", "largest first"},
         {0, "top", OPTION_COUNT, &request.top, "N", "the N largest, and the rest as (other)"},
         {0, "stable", OPTION_FLAG, &request.stable, NULL, "no Pid, and paths that are the same on every run"},
-        {0, "rules", OPTION_LIST, &request.rule_files, "FILE", "rewrite paths: a pattern, a tab and a replacement per line"},
+        {0, "rules", OPTION_LIST, &request.rule_files, "FILE",
+         "rewrite paths: a pattern, a tab and a replacement per line"},
         {0},
     };
     const struct cli_tool tool = {
-        .name = "iosum", .operands = "[FILE]...",
-        .summary = "Sum I/O by process, type and file, or any table by any columns. Writes\nImageName,Pid,Type,FileName,Size,ServiceDuration,IODuration,Count.",
-        .traits = CLI_READS_TABLES | CLI_WRITES_TABLES, .options = options,
+        .name = "iosum",
+        .operands = "[FILE]...",
+        .summary = "Sum I/O by process, type and file, or any table by any columns. "
+                   "Writes\nImageName,Pid,Type,FileName,Size,ServiceDuration,IODuration,Count.",
+        .traits = CLI_READS_TABLES | CLI_WRITES_TABLES,
+        .options = options,
         .examples = "  etl2csv -t disk build.etl | iosum --top 10 -f table\n"
                     "  etl2csv -t file build.etl | iosum --by Dir:2 --where Type=Read\n"
                     "  etl2csv -t file --under msbuild.exe build.etl | iosum --stable > baseline.csv\n"

@@ -4,10 +4,14 @@
 int main(int argc, char **argv)
 {
     const char *name = NULL;
-    const struct cli_option options[] = {{'t', "table", OPTION_TEXT, &name, "TABLE", "file (the default) or processes"}, {0}};
+    const struct cli_option options[] = {{'t', "table", OPTION_TEXT, &name, "TABLE", "file (the default) or processes"},
+                                         {0}};
     const struct cli_tool tool = {
-        .name = "procmon2csv", .operands = "[FILE]...", .summary = "Turn a Process Monitor CSV export into etl2csv's file or processes table.",
-        .traits = CLI_WRITES_TABLES, .options = options,
+        .name = "procmon2csv",
+        .operands = "[FILE]...",
+        .summary = "Turn a Process Monitor CSV export into etl2csv's file or processes table.",
+        .traits = CLI_WRITES_TABLES,
+        .options = options,
         .examples = "  procmon2csv -t file Logfile.CSV | iosum --where Paging=0 --top 10 -f table\n"
                     "  procmon2csv -t processes Logfile.CSV | csvtree\n",
     };
@@ -18,7 +22,8 @@ int main(int argc, char **argv)
     cli.reading.accept_procmon = true;
     struct table *table = cli_open_table(&cli);
     if (table)
-        (str_is_nocase(str_of(name), "processes") ? procmon_write_processes : procmon_write_file)(table, cli_rows(&cli));
+        (str_is_nocase(str_of(name), "processes") ? procmon_write_processes : procmon_write_file)(table,
+                                                                                                  cli_rows(&cli));
     table_close(table);
     return cli_finish(&cli, EXIT_DONE);
 }

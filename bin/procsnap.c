@@ -31,8 +31,13 @@ int main(int argc, char **argv)
         {0},
     };
     const struct cli_tool tool = {
-        .name = "procsnap", .operands = "", .summary = "Write one row per live process.",
-        .traits = CLI_WRITES_TABLES | CLI_NO_INPUT, .options = options, .own_formats = "prom", .more_help = describe_columns,
+        .name = "procsnap",
+        .operands = "",
+        .summary = "Write one row per live process.",
+        .traits = CLI_WRITES_TABLES | CLI_NO_INPUT,
+        .options = options,
+        .own_formats = "prom",
+        .more_help = describe_columns,
         .examples = "  procsnap | csvtree\n"
                     "  procsnap | iosum --by ImageName --sum WorkingSet --top 5 -f table\n"
                     "  procsnap --iis -f prom -i 15 -o processes.prom\n",
@@ -43,7 +48,8 @@ int main(int argc, char **argv)
     count = count ? count : interval_ns ? UINT64_MAX : 1;
     interval_ns = interval_ns ? interval_ns : 1000000000;
     if (prometheus && ((count > 1 && !cli.out.draft) || cli.picks))
-        cli_misuse(&cli, "-f prom is all the metrics of one moment; drop -c, and give a series -o FILE to keep replacing");
+        cli_misuse(&cli,
+                   "-f prom is all the metrics of one moment; drop -c, and give a series -o FILE to keep replacing");
     snap.diag = &cli.diag;
     snap.include = include ? pattern_new(str_of(include), PATTERN_WHOLE_TEXT, "--include", &cli.diag) : NULL;
     snap.exclude = exclude ? pattern_new(str_of(exclude), PATTERN_WHOLE_TEXT, "--exclude", &cli.diag) : NULL;

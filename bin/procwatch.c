@@ -11,13 +11,18 @@ int main(int argc, char **argv)
     int64_t interval_ns = 0, duration_ns = 0, linger_ns = 2000000000;
     const struct cli_option options[] = {
         {0, "linger", OPTION_SECONDS, &linger_ns, "SECONDS", "how long to wait for what outlives the command (2)"},
-        {'i', "interval", OPTION_SECONDS, &interval_ns, "SECONDS", "watch the machine by snapshots this far apart (0.1)"},
+        {'i', "interval", OPTION_SECONDS, &interval_ns, "SECONDS",
+         "watch the machine by snapshots this far apart (0.1)"},
         {0, "duration", OPTION_SECONDS, &duration_ns, "SECONDS", "stop watching the machine after this long"},
         {0},
     };
     const struct cli_tool tool = {
-        .name = "procwatch", .operands = "[-- COMMAND [ARGUMENT]...]", .summary = "Write a row as each process starts and exits: in a command's whole tree, or on the machine.",
-        .traits = CLI_WRITES_TABLES | CLI_NO_INPUT | CLI_TAKES_COMMAND, .options = options, .more_help = describe_columns,
+        .name = "procwatch",
+        .operands = "[-- COMMAND [ARGUMENT]...]",
+        .summary = "Write a row as each process starts and exits: in a command's whole tree, or on the machine.",
+        .traits = CLI_WRITES_TABLES | CLI_NO_INPUT | CLI_TAKES_COMMAND,
+        .options = options,
+        .more_help = describe_columns,
         .examples = "  procwatch -- make | proclife | csvtree\n"
                     "  procwatch --duration 60 | proclife --stats -f table\n",
     };
@@ -36,7 +41,8 @@ int main(int argc, char **argv)
             watch_machine(&watch, interval_ns, duration_ns);
     }
     if (has_command && watch.live.count && !cli.diag.failed)
-        diag_say(&cli.diag, DIAG_NOTE, "%zu processes outlive the command and have no Exit row; --linger waits longer", watch.live.count);
+        diag_say(&cli.diag, DIAG_NOTE, "%zu processes outlive the command and have no Exit row; --linger waits longer",
+                 watch.live.count);
     watch_close(&watch);
     int status = cli_finish(&cli, result.status);
     if (status == result.status)

@@ -11,7 +11,8 @@ static void add_limits(struct cli *cli, limit_list *limits, const os_paths *text
 
 static void write_results(struct cli *cli, const struct diff *diff, const limit_list *limits, const char *junit_path)
 {
-    bool for_people = (cli->format == FORMAT_TABLE || cli->format == FORMAT_MARKDOWN || cli->format == FORMAT_HTML) && !cli->picks;
+    bool for_people =
+        (cli->format == FORMAT_TABLE || cli->format == FORMAT_MARKDOWN || cli->format == FORMAT_HTML) && !cli->picks;
     if (junit_path) {
         struct output junit;
         if (output_open(&junit, junit_path, &cli->diag))
@@ -34,7 +35,8 @@ int main(int argc, char **argv)
     os_paths on_totals = {0}, on_rows = {0};
     const char *junit_path = NULL;
     const struct cli_option options[] = {
-        {0, "fail", OPTION_LIST, &on_totals, "LIMIT", "exit 1 if a total rose by more: 'Size>10%', 'Size>5MiB', or both"},
+        {0, "fail", OPTION_LIST, &on_totals, "LIMIT",
+         "exit 1 if a total rose by more: 'Size>10%', 'Size>5MiB', or both"},
         {0, "fail-row", OPTION_LIST, &on_rows, "LIMIT", "the same for each row"},
         {0, "exit-code", OPTION_FLAG, &request.any_change_fails, NULL, "exit 1 if anything changed"},
         {0, "junit", OPTION_TEXT, &junit_path, "FILE", "write each limit as a JUnit test case"},
@@ -42,16 +44,21 @@ int main(int argc, char **argv)
         {0, "metric", OPTION_NAMES, &request.metrics, "A,B", "the numbers to compare"},
         {0, "all", OPTION_FLAG, &request.all, NULL, "show rows that did not change too"},
         {0, "top", OPTION_COUNT, &request.top, "N", "show N rows of each metric"},
-        {0, "no-test", OPTION_FLAG, &request.medians_only, NULL, "compare the medians of folders without testing for noise"},
+        {0, "no-test", OPTION_FLAG, &request.medians_only, NULL,
+         "compare the medians of folders without testing for noise"},
         {0},
     };
     const struct cli_tool tool = {
-        .name = "tsdiff", .operands = "OLD [NEW]",
-        .summary = "Compare two tables, or two folders with one table per run; NEW defaults to standard input.\nWrites the keys, then Metric,Old,New,Delta,Percent,Status.",
-        .traits = CLI_READS_TABLES | CLI_WRITES_TABLES, .options = options,
-        .examples = "  tsdiff old.csv new.csv -f table\n"
-                    "  etl2csv -t file --under msbuild.exe new.etl | iosum --stable | tsdiff old.csv --fail 'Size>10%'\n"
-                    "  tsdiff old-runs/ new-runs/ --fail 'IODuration>5%' -f markdown\n",
+        .name = "tsdiff",
+        .operands = "OLD [NEW]",
+        .summary = "Compare two tables, or two folders with one table per run; NEW defaults to standard input.\nWrites "
+                   "the keys, then Metric,Old,New,Delta,Percent,Status.",
+        .traits = CLI_READS_TABLES | CLI_WRITES_TABLES,
+        .options = options,
+        .examples =
+            "  tsdiff old.csv new.csv -f table\n"
+            "  etl2csv -t file --under msbuild.exe new.etl | iosum --stable | tsdiff old.csv --fail 'Size>10%'\n"
+            "  tsdiff old-runs/ new-runs/ --fail 'IODuration>5%' -f markdown\n",
     };
     struct cli cli;
     cli_start(&cli, &tool, argc, argv);
@@ -59,7 +66,8 @@ int main(int argc, char **argv)
     request.sides[NEW] = cli.operands.count > 1 ? cli.operands.items[1] : "-";
     request.reading = cli.reading;
     bool new_is_piped = strcmp(request.sides[NEW], "-") == 0;
-    if (cli.operands.count > 2 || (new_is_piped && (strcmp(request.sides[OLD], "-") == 0 || (cli.operands.count == 1 && os_is_terminal(OS_STDIN)))))
+    if (cli.operands.count > 2 || (new_is_piped && (strcmp(request.sides[OLD], "-") == 0 ||
+                                                    (cli.operands.count == 1 && os_is_terminal(OS_STDIN)))))
         cli_misuse(&cli, "two things are needed to compare; usage: tsdiff [OPTION]... OLD [NEW]");
     limit_list limits = {0};
     add_limits(&cli, &limits, &on_totals, false);

@@ -4,10 +4,15 @@
 int main(int argc, char **argv)
 {
     const char *name = NULL;
-    const struct cli_option options[] = {{'t', "table", OPTION_TEXT, &name, "TABLE", "counters, metrics, samples or lines; by default what the file holds"}, {0}};
+    const struct cli_option options[] = {{'t', "table", OPTION_TEXT, &name, "TABLE",
+                                          "counters, metrics, samples or lines; by default what the file holds"},
+                                         {0}};
     const struct cli_tool tool = {
-        .name = "wperf2csv", .operands = "[FILE]...", .summary = "Turn the JSON of WindowsPerf (wperf) into a table.",
-        .traits = CLI_WRITES_TABLES, .options = options,
+        .name = "wperf2csv",
+        .operands = "[FILE]...",
+        .summary = "Turn the JSON of WindowsPerf (wperf) into a table.",
+        .traits = CLI_WRITES_TABLES,
+        .options = options,
         .examples = "  wperf2csv timeline.json | csvplot > counters.svg\n"
                     "  wperf2csv -t samples record.json | iosum --by Symbol --top 5 -f table\n"
                     "  tsdiff <(wperf2csv old.json) <(wperf2csv new.json) --metric Scaled\n",

@@ -8,9 +8,11 @@
 enum { NODES = 4, SCANNER_CPU = NODES, HEADERS_PER_UNIT = 24, ORIGIN = 1000000000 };
 
 static const char *const projects[NODES] = {"core", "net", "render", "editor"};
-static const char *const topics[] = {"alloc", "buffer", "cache", "codec", "config", "event", "graph", "index", "layout", "loader", "mesh", "parser",
-                                     "queue", "scene", "shader", "socket", "stream", "table", "thread", "window"};
-static const char *const standard[] = {"vector", "string", "memory", "algorithm", "map", "type_traits", "xutility", "chrono"};
+static const char *const topics[] = {"alloc",  "buffer", "cache",  "codec", "config", "event", "graph",
+                                     "index",  "layout", "loader", "mesh",  "parser", "queue", "scene",
+                                     "shader", "socket", "stream", "table", "thread", "window"};
+static const char *const standard[] = {"vector", "string",      "memory",   "algorithm",
+                                       "map",    "type_traits", "xutility", "chrono"};
 
 /* An MSBuild node, which runs one compiler at a time. */
 struct node {
@@ -49,11 +51,14 @@ static void use(struct simulation *sim, struct lane *lane, const char *path, uin
 static void read_header(struct simulation *sim, struct node *node)
 {
     char path[256];
-    uint64_t header = node->step <= COUNT(standard) ? node->step - 1 : COUNT(standard) + chosen(node->unit, node->step, NODES * COUNT(topics));
+    uint64_t header = node->step <= COUNT(standard)
+                          ? node->step - 1
+                          : COUNT(standard) + chosen(node->unit, node->step, NODES * COUNT(topics));
     if (header < COUNT(standard))
         snprintf(path, sizeof path, "C:\\Program Files\\MSVC\\include\\%s", standard[header]);
     else
-        snprintf(path, sizeof path, "D:\\src\\%s\\include\\%s.h", projects[header % NODES], topics[(header - COUNT(standard)) / NODES]);
+        snprintf(path, sizeof path, "D:\\src\\%s\\include\\%s.h", projects[header % NODES],
+                 topics[(header - COUNT(standard)) / NODES]);
     use(sim, &node->lane, path, 3000 + chosen(7, header, header < COUNT(standard) ? 150000 : 60000), READ_SHARED);
     machine_work(&sim->machine, &node->lane, 4000);
 }
@@ -63,7 +68,8 @@ static void start_compiler(struct simulation *sim, struct node *node)
     char text[200];
     node->unit = sim->units_begun++;
     uint64_t round = node->unit / NODES / COUNT(topics);
-    int len = snprintf(node->stem, sizeof node->stem, "%s\\%s", projects[node->unit % NODES], topics[node->unit / NODES % COUNT(topics)]);
+    int len = snprintf(node->stem, sizeof node->stem, "%s\\%s", projects[node->unit % NODES],
+                       topics[node->unit / NODES % COUNT(topics)]);
     if (round)
         snprintf(node->stem + len, sizeof node->stem - (size_t)len, "%u", (unsigned)round);
     snprintf(text, sizeof text, "/c /O2 %s.cpp", node->stem);
@@ -92,7 +98,8 @@ static void finish_compiler(struct simulation *sim, struct node *node)
         use(sim, &node->lane, sim->build->extra_header, sim->build->extra_bytes, READ_SHARED);
         machine_work(&sim->machine, &node->lane, (int64_t)sim->build->extra_bytes / 12);
     }
-    snprintf(path, sizeof path, "C:\\Users\\builder\\AppData\\Local\\Temp\\_CL_%08xex", (unsigned)random_below(&sim->machine.random, UINT32_MAX));
+    snprintf(path, sizeof path, "C:\\Users\\builder\\AppData\\Local\\Temp\\_CL_%08xex",
+             (unsigned)random_below(&sim->machine.random, UINT32_MAX));
     use(sim, &node->lane, path, 20000 + chosen(2, node->unit, 40000), WRITE_NEW);
     machine_work(&sim->machine, &node->lane, 20000 + (int64_t)chosen(4, node->unit, 200000));
     uint64_t size = 30000 + chosen(3, node->unit, 200000);
@@ -162,13 +169,25 @@ struct build_totals build_simulate(const struct build *build, struct build_total
 {
     const uint64_t start_time = (uint64_t)date_days(2026, 1, 15) * FILETIME_DAY;
     const struct etl_logfile header = {
-        .buffer_size = 65536, .major = 10, .build = 22631, .cpus = CPUS, .timer_resolution = 156250, .cpu_mhz = 3000, .clock_type = 1,
-        .mode = 1 | (build->compress ? MODE_COMPRESSED : 0), .buffers_written = measured.buffers, .pointer_size = build->narrow ? 4 : 8,
-        .start_time = start_time, .end_time = start_time + (uint64_t)measured.ticks, .perf_frequency = FILETIME_SECOND, .origin = ORIGIN,
+        .buffer_size = 65536,
+        .major = 10,
+        .build = 22631,
+        .cpus = CPUS,
+        .timer_resolution = 156250,
+        .cpu_mhz = 3000,
+        .clock_type = 1,
+        .mode = 1 | (build->compress ? MODE_COMPRESSED : 0),
+        .buffers_written = measured.buffers,
+        .pointer_size = build->narrow ? 4 : 8,
+        .start_time = start_time,
+        .end_time = start_time + (uint64_t)measured.ticks,
+        .perf_frequency = FILETIME_SECOND,
+        .origin = ORIGIN,
     };
     struct simulation sim = {.build = build, .system = {.pid = 4, .tid = 8, .key = 1, .image = "System"}};
     struct machine *machine = &sim.machine;
-    *machine = (struct machine){.writer = etl_writer_open(out, &header, "constructed by mktrace"), .random = build->seed * 0x2545F4914F6CDD1Du,
+    *machine = (struct machine){.writer = etl_writer_open(out, &header, "constructed by mktrace"),
+                                .random = build->seed * 0x2545F4914F6CDD1Du,
                                 .pointer_mask = build->narrow ? UINT32_MAX : UINT64_MAX};
     machine->pace = 0.97 + (double)random_below(&machine->random, 600) / 10000;
     machine->next_id = 4 * (500 + (uint32_t)random_below(&machine->random, 2000));

@@ -6,7 +6,8 @@
 
 struct build {
     uint64_t units; /* source files */
-    uint64_t seed;  /* changes IDs, temporary names, timings and the virus scanner, but not what the build reads and writes */
+    uint64_t
+        seed; /* changes IDs, temporary names, timings and the virus scanner, but not what the build reads and writes */
     const char *extra_header;
     uint64_t extra_bytes; /* that each compiler reads from it; 0 for none */
     bool compress, narrow;

@@ -26,8 +26,11 @@ struct machine {
     double pace; /* this run's speed, around 1 */
     int64_t disk_free_at;
     uint64_t file_bytes;
-    struct dict cached;    /* files that stay open, by number; the closing rundown names them */
-    VEC(struct freed_id { uint32_t id; int64_t since; }) freed_ids;
+    struct dict cached; /* files that stay open, by number; the closing rundown names them */
+    VEC(struct freed_id {
+        uint32_t id;
+        int64_t since;
+    }) freed_ids;
     uint32_t next_id;
 };
 
@@ -36,7 +39,8 @@ void machine_work(struct machine *machine, struct lane *lane, int64_t microsecon
 
 enum { OPCODE_START = 1, OPCODE_END, OPCODE_OPENING_RUNDOWN, OPCODE_CLOSING_RUNDOWN };
 /* Gives the task its IDs, reusing old ones as Windows does. */
-void machine_spawn(struct machine *machine, struct lane *lane, struct task *task, const struct task *parent, uint8_t opcode);
+void machine_spawn(struct machine *machine, struct lane *lane, struct task *task, const struct task *parent,
+                   uint8_t opcode);
 void machine_log_task(struct machine *machine, struct lane *lane, const struct task *task, uint8_t opcode);
 
 enum access { READ_SHARED, READ_ONCE, WRITE_NEW };

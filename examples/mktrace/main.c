@@ -7,7 +7,8 @@ static uint64_t units_for_size(struct cli *cli, struct build build, const char *
     enum { SAMPLE_UNITS = 1000 };
     fixed bytes;
     const struct unit *unit;
-    if (!parse_amount(str_of(size), &bytes, &unit) || (unit && unit->type != COLUMN_BYTES) || bytes <= 0 || bytes > (fixed)FIXED_ONE << 44)
+    if (!parse_amount(str_of(size), &bytes, &unit) || (unit && unit->type != COLUMN_BYTES) || bytes <= 0 ||
+        bytes > (fixed)FIXED_ONE << 44)
         cli_misuse(cli, "--size: \"%s\" is not a size; write it like 100MiB", size);
     uint64_t buffers[2];
     for (size_t i = 0; i < 2; i++) {
@@ -25,17 +26,24 @@ int main(int argc, char **argv)
     const struct cli_option options[] = {
         {0, "units", OPTION_COUNT, &build.units, "N", "source files to compile (16)"},
         {0, "size", OPTION_TEXT, &size, "SIZE", "or as many as make a plain trace this large"},
-        {0, "seed", OPTION_COUNT, &build.seed, "N", "another run of the same build: other IDs, temporary names and timings"},
-        {0, "regress", OPTION_COUNT, &regression, "PERCENT", "a new build, which reads one more header and so this much more"},
+        {0, "seed", OPTION_COUNT, &build.seed, "N",
+         "another run of the same build: other IDs, temporary names and timings"},
+        {0, "regress", OPTION_COUNT, &regression, "PERCENT",
+         "a new build, which reads one more header and so this much more"},
         {0, "header", OPTION_TEXT, &build.extra_header, "PATH", "that header, on drive C: or D:"},
         {0, "compress", OPTION_FLAG, &build.compress, NULL, "XPRESS buffers"},
         {0, "32-bit", OPTION_FLAG, &build.narrow, NULL, "4-byte pointers"},
         {0},
     };
     const struct cli_tool tool = {
-        .name = "mktrace", .operands = "", .summary = "Write a constructed trace of a simulated build. It is no evidence about Windows itself.",
-        .traits = CLI_NO_INPUT, .options = options, .manual = "examples/README.md",
-        .examples = "  mktrace -o old.etl\n  mktrace --seed 2 --regress 40 -o new.etl\n  mktrace --size 1GiB -o large.etl\n",
+        .name = "mktrace",
+        .operands = "",
+        .summary = "Write a constructed trace of a simulated build. It is no evidence about Windows itself.",
+        .traits = CLI_NO_INPUT,
+        .options = options,
+        .manual = "examples/README.md",
+        .examples =
+            "  mktrace -o old.etl\n  mktrace --seed 2 --regress 40 -o new.etl\n  mktrace --size 1GiB -o large.etl\n",
     };
     struct cli cli;
     cli_start(&cli, &tool, argc, argv);

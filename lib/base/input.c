@@ -66,8 +66,10 @@ bool input_read_all(struct input *input, struct buf *into, size_t limit)
 {
     for (size_t got; (got = input_read(input, buf_reserve(into, 64 * KIB), 64 * KIB));)
         if ((into->len += got) > limit)
-            return diag_fail(input->diag, "%s: larger than the limit of %zu MiB for this kind of file; check that it is the right one",
-                             input_name(input), limit / MIB);
+            return diag_fail(
+                input->diag,
+                "%s: larger than the limit of %zu MiB for this kind of file; check that it is the right one",
+                input_name(input), limit / MIB);
     return !input->diag->failed;
 }
 

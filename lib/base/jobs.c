@@ -30,8 +30,11 @@ struct jobs *jobs_new(size_t job_size, void (*work)(void *job), void (*release)(
 {
     size_t threads = thread_count();
     struct jobs *jobs = NEW(struct jobs);
-    *jobs = (struct jobs){.work = work, .release = release, .monitor = os_monitor_new(),
-                          .ring_size = threads > 1 ? MIN(threads * JOBS_PER_THREAD, MAX_JOBS) : 1, .helpers_wanted = threads - 1};
+    *jobs = (struct jobs){.work = work,
+                          .release = release,
+                          .monitor = os_monitor_new(),
+                          .ring_size = threads > 1 ? MIN(threads * JOBS_PER_THREAD, MAX_JOBS) : 1,
+                          .helpers_wanted = threads - 1};
     for (size_t i = 0; i < jobs->ring_size; i++)
         jobs->records[i] = mem_zeroed(1, job_size);
     return jobs;
@@ -77,7 +80,8 @@ static void help(void *argument)
 
 void *jobs_vacant(struct jobs *jobs)
 {
-    return jobs->submitted - jobs->collected < jobs->ring_size ? jobs->records[jobs->submitted % jobs->ring_size] : NULL;
+    return jobs->submitted - jobs->collected < jobs->ring_size ? jobs->records[jobs->submitted % jobs->ring_size]
+                                                               : NULL;
 }
 
 void jobs_submit(struct jobs *jobs)

@@ -9,7 +9,7 @@
 struct map {
     struct map_slot {
         uint64_t key, value;
-    } *slots;
+    } * slots;
     size_t mask, count;
     uint64_t seed;
 };

@@ -26,7 +26,11 @@ void *mem_grow(void *items, size_t *capacity, size_t needed, size_t size) __attr
 #define NEW(type) ((type *)mem_zeroed(1, sizeof(type)))
 
 /* A growable array; all zeros is empty. Pointers into it die at the next push. */
-#define VEC(...) struct { __VA_ARGS__ *items; size_t count, capacity; }
+#define VEC(...) \
+    struct { \
+        __VA_ARGS__ *items; \
+        size_t count, capacity; \
+    }
 #define VEC_RESERVE(vec, needed) \
     ((void)((needed) > (vec).capacity && \
             ((vec).items = mem_grow((vec).items, &(vec).capacity, (needed), sizeof *(vec).items))))

@@ -85,7 +85,8 @@ char *put_fixed(char *out, fixed value, int decimals)
         fraction = (uint64_t)magnitude % FIXED_ONE;
     } else {
         fixed whole = magnitude / FIXED_ONE;
-        uint64_t high = (uint64_t)(whole / EIGHT_DIGITS / EIGHT_DIGITS), low = (uint64_t)(whole - (fixed)high * EIGHT_DIGITS * EIGHT_DIGITS);
+        uint64_t high = (uint64_t)(whole / EIGHT_DIGITS / EIGHT_DIGITS),
+                 low = (uint64_t)(whole - (fixed)high * EIGHT_DIGITS * EIGHT_DIGITS);
         out = high ? put_eight(put_uint(out, high), low / EIGHT_DIGITS) : put_uint(out, low / EIGHT_DIGITS);
         out = put_eight(out, low % EIGHT_DIGITS);
         fraction = (uint64_t)(magnitude - whole * FIXED_ONE);

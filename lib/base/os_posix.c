@@ -24,7 +24,8 @@ void os_start(int *argc, char ***argv)
 {
     (void)argc;
     (void)argv;
-    /* A write past the limit on file size is then an error like a full disk. A handler, unlike SIG_IGN, is not inherited. */
+    /* A write past the limit on file size is then an error like a full disk. A handler, unlike SIG_IGN, is not
+     * inherited. */
     sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = do_nothing}, NULL);
 }
 

@@ -31,9 +31,10 @@ static int set_errno(void)
         DWORD windows;
         int posix;
     } codes[] = {
-        {ERROR_FILE_NOT_FOUND, ENOENT}, {ERROR_PATH_NOT_FOUND, ENOENT}, {ERROR_INVALID_NAME, ENOENT}, {ERROR_ACCESS_DENIED, EACCES},
-        {ERROR_SHARING_VIOLATION, EBUSY}, {ERROR_FILE_EXISTS, EEXIST}, {ERROR_DISK_FULL, ENOSPC}, {ERROR_HANDLE_DISK_FULL, ENOSPC},
-        {ERROR_BROKEN_PIPE, EPIPE}, {ERROR_NO_DATA, EPIPE}, {ERROR_PIPE_NOT_CONNECTED, EPIPE}, {ERROR_DIRECTORY, ENOTDIR},
+        {ERROR_FILE_NOT_FOUND, ENOENT}, {ERROR_PATH_NOT_FOUND, ENOENT},    {ERROR_INVALID_NAME, ENOENT},
+        {ERROR_ACCESS_DENIED, EACCES},  {ERROR_SHARING_VIOLATION, EBUSY},  {ERROR_FILE_EXISTS, EEXIST},
+        {ERROR_DISK_FULL, ENOSPC},      {ERROR_HANDLE_DISK_FULL, ENOSPC},  {ERROR_BROKEN_PIPE, EPIPE},
+        {ERROR_NO_DATA, EPIPE},         {ERROR_PIPE_NOT_CONNECTED, EPIPE}, {ERROR_DIRECTORY, ENOTDIR},
     };
     DWORD error = GetLastError();
     errno = EIO;
@@ -65,7 +66,8 @@ void os_start(int *argc, char ***argv)
 static int open_handle(const char *path, DWORD access, DWORD disposition, DWORD flags)
 {
     struct buf wide = {0};
-    HANDLE handle = CreateFileW(widen(path, &wide), access, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL, disposition, flags, NULL);
+    HANDLE handle = CreateFileW(widen(path, &wide), access, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
+                                NULL, disposition, flags, NULL);
     int fd = handle == INVALID_HANDLE_VALUE ? set_errno() : _open_osfhandle((intptr_t)handle, _O_BINARY | _O_NOINHERIT);
     buf_free(&wide);
     return fd;
@@ -96,8 +98,10 @@ int os_temporary(void)
 {
     static unsigned serial;
     struct buf path = {0};
-    buf_printf(&path, "%s\\etwpipe-%lx-%llx-%x.tmp", os_temporary_folder(), GetCurrentProcessId(), (unsigned long long)os_clock_ns(), serial++);
-    int fd = open_handle(buf_cstr(&path), GENERIC_READ | GENERIC_WRITE, CREATE_NEW, FILE_ATTRIBUTE_TEMPORARY | FILE_FLAG_DELETE_ON_CLOSE);
+    buf_printf(&path, "%s\\etwpipe-%lx-%llx-%x.tmp", os_temporary_folder(), GetCurrentProcessId(),
+               (unsigned long long)os_clock_ns(), serial++);
+    int fd = open_handle(buf_cstr(&path), GENERIC_READ | GENERIC_WRITE, CREATE_NEW,
+                         FILE_ATTRIBUTE_TEMPORARY | FILE_FLAG_DELETE_ON_CLOSE);
     buf_free(&path);
     return fd;
 }
@@ -168,7 +172,8 @@ static bool write_console(HANDLE console, struct str text)
             for (len = COUNT(wide); len > 1 && (text.ptr[len] & 0xC0) == 0x80;)
                 len--;
         DWORD written;
-        if (!WriteConsoleW(console, wide, (DWORD)MultiByteToWideChar(CP_UTF8, 0, text.ptr, (int)len, wide, COUNT(wide)), &written, NULL))
+        if (!WriteConsoleW(console, wide, (DWORD)MultiByteToWideChar(CP_UTF8, 0, text.ptr, (int)len, wide, COUNT(wide)),
+                           &written, NULL))
             return !set_errno();
         text = str_skip(text, len);
     }
@@ -191,8 +196,9 @@ bool os_write(int fd, const void *bytes, size_t len)
 int64_t os_file_size(int fd)
 {
     LARGE_INTEGER size, position;
-    bool regular = GetFileType(handle_of(fd)) == FILE_TYPE_DISK && GetFileSizeEx(handle_of(fd), &size) && size.QuadPart > 0 &&
-                   SetFilePointerEx(handle_of(fd), (LARGE_INTEGER){.QuadPart = 0}, &position, FILE_CURRENT) && !position.QuadPart;
+    bool regular =
+        GetFileType(handle_of(fd)) == FILE_TYPE_DISK && GetFileSizeEx(handle_of(fd), &size) && size.QuadPart > 0 &&
+        SetFilePointerEx(handle_of(fd), (LARGE_INTEGER){.QuadPart = 0}, &position, FILE_CURRENT) && !position.QuadPart;
     return regular ? size.QuadPart : -1;
 }
 
@@ -214,7 +220,9 @@ enum os_kind os_kind_of(const char *path)
     struct buf wide = {0};
     DWORD attributes = GetFileAttributesW(widen(path, &wide));
     buf_free(&wide);
-    return attributes == INVALID_FILE_ATTRIBUTES ? OS_MISSING : attributes & FILE_ATTRIBUTE_DIRECTORY ? OS_FOLDER : OS_FILE;
+    return attributes == INVALID_FILE_ATTRIBUTES   ? OS_MISSING
+           : attributes & FILE_ATTRIBUTE_DIRECTORY ? OS_FOLDER
+                                                   : OS_FILE;
 }
 
 bool os_list(const char *folder, struct arena *arena, os_paths *paths)

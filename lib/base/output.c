@@ -10,7 +10,8 @@ static bool fail(struct output *out, const char *action)
     out->reader_gone = errno == EPIPE;
     if (!out->reader_gone)
         diag_fail(out->diag, "%s: cannot %s: %s; %s", out->name, action, strerror(errno),
-                  errno == ENOSPC || errno == EFBIG ? "make room, or write elsewhere" : "check the path and its permissions");
+                  errno == ENOSPC || errno == EFBIG ? "make room, or write elsewhere"
+                                                    : "check the path and its permissions");
     return false;
 }
 

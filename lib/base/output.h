@@ -12,8 +12,8 @@ struct output {
     const char *target, *draft; /* a file is written as `draft`, then renamed */
     struct arena arena;
     void (*before_write)(void *diag_context); /* optional */
-    bool broken;      /* a write failed */
-    bool reader_gone; /* because the pipe was closed, which is not an error */
+    bool broken;                              /* a write failed */
+    bool reader_gone;                         /* because the pipe was closed, which is not an error */
 };
 
 /* A NULL or "-" path is standard output. */

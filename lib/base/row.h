@@ -6,15 +6,15 @@
 
 enum column_type {
     COLUMN_TEXT,
-    COLUMN_ID,       /* a number that names a thing, and differs between runs: Pid */
-    COLUMN_KEY,      /* a number that names the same thing in every run: Core */
-    COLUMN_COUNT,    /* a whole number that adds up */
+    COLUMN_ID,    /* a number that names a thing, and differs between runs: Pid */
+    COLUMN_KEY,   /* a number that names the same thing in every run: Core */
+    COLUMN_COUNT, /* a whole number that adds up */
     COLUMN_BYTES,
-    COLUMN_TIME,     /* a point in time */
+    COLUMN_TIME, /* a point in time */
     COLUMN_DURATION,
-    COLUMN_NUMBER,   /* any other amount */
-    COLUMN_RATIO,    /* a number that does not add up: Percent */
-    COLUMN_UNKNOWN,  /* of an input table, until its cells have been surveyed */
+    COLUMN_NUMBER,  /* any other amount */
+    COLUMN_RATIO,   /* a number that does not add up: Percent */
+    COLUMN_UNKNOWN, /* of an input table, until its cells have been surveyed */
 };
 
 struct column {

@@ -182,5 +182,6 @@ void buf_free(struct buf *buf)
 
 bool program_matches(struct str pattern, struct str image)
 {
-    return str_glob(pattern, image) || (str_ends_nocase(image, ".exe") && str_glob(pattern, str_head(image, image.len - 4)));
+    return str_glob(pattern, image) ||
+           (str_ends_nocase(image, ".exe") && str_glob(pattern, str_head(image, image.len - 4)));
 }

@@ -85,7 +85,8 @@ size_t utf8_valid_length(struct str bytes)
     size_t at = 0;
     while (at < bytes.len) {
         const char *p = bytes.ptr + at;
-        if (at + 32 <= bytes.len && !((load_u64(p) | load_u64(p + 8) | load_u64(p + 16) | load_u64(p + 24)) & high_bits)) {
+        if (at + 32 <= bytes.len &&
+            !((load_u64(p) | load_u64(p + 8) | load_u64(p + 16) | load_u64(p + 24)) & high_bits)) {
             at += 32;
             continue;
         }
@@ -128,11 +129,11 @@ static uint32_t lower_codepoint(uint32_t c)
         uint16_t first, last, step;
         int16_t shift;
     } ranges[] = {
-        {0xC0, 0xD6, 1, 32},   {0xD8, 0xDE, 1, 32},   {0x100, 0x12E, 2, 1},    {0x132, 0x136, 2, 1},
-        {0x139, 0x147, 2, 1},  {0x14A, 0x176, 2, 1},  {0x178, 0x178, 1, -121}, {0x179, 0x17D, 2, 1},
-        {0x218, 0x21A, 2, 1},  {0x386, 0x386, 1, 38}, {0x388, 0x38A, 1, 37},   {0x38C, 0x38C, 1, 64},
-        {0x38E, 0x38F, 1, 63}, {0x391, 0x3AB, 1, 32}, {0x400, 0x40F, 1, 80},   {0x410, 0x42F, 1, 32},
-        {0x460, 0x480, 2, 1},  {0x48A, 0x4BE, 2, 1},  {0x1E00, 0x1E94, 2, 1},  {0x1EA0, 0x1EFE, 2, 1},
+        {0xC0, 0xD6, 1, 32},     {0xD8, 0xDE, 1, 32},   {0x100, 0x12E, 2, 1},    {0x132, 0x136, 2, 1},
+        {0x139, 0x147, 2, 1},    {0x14A, 0x176, 2, 1},  {0x178, 0x178, 1, -121}, {0x179, 0x17D, 2, 1},
+        {0x218, 0x21A, 2, 1},    {0x386, 0x386, 1, 38}, {0x388, 0x38A, 1, 37},   {0x38C, 0x38C, 1, 64},
+        {0x38E, 0x38F, 1, 63},   {0x391, 0x3AB, 1, 32}, {0x400, 0x40F, 1, 80},   {0x410, 0x42F, 1, 32},
+        {0x460, 0x480, 2, 1},    {0x48A, 0x4BE, 2, 1},  {0x1E00, 0x1E94, 2, 1},  {0x1EA0, 0x1EFE, 2, 1},
         {0xFF21, 0xFF3A, 1, 32},
     };
     if (c < 0x80)

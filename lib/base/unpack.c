@@ -23,12 +23,14 @@ struct unpack {
 
 bool unpack_recognises(struct str magic)
 {
-    static const char *const magics[] = {"PK\x03\x04", "PK\x05\x06", "MSCF",         "7z\xBC\xAF\x27\x1C",
-                                         "\x1F\x8B\x08", "\xFD\x37zXZ", "\x28\xB5\x2F\xFD", "\x50\x2A\x4D\x18"};
+    static const char *const magics[] = {"PK\x03\x04",         "PK\x05\x06",      "MSCF",
+                                         "7z\xBC\xAF\x27\x1C", "\x1F\x8B\x08",    "\xFD\x37zXZ",
+                                         "\x28\xB5\x2F\xFD",   "\x50\x2A\x4D\x18"};
     for (size_t i = 0; i < COUNT(magics); i++)
         if (str_starts(magic, magics[i]))
             return true;
-    return magic.len > 4 && str_starts(magic, "BZh") && is_digit(magic.ptr[3]) && (magic.ptr[4] == '1' || magic.ptr[4] == 0x17);
+    return magic.len > 4 && str_starts(magic, "BZh") && is_digit(magic.ptr[3]) &&
+           (magic.ptr[4] == '1' || magic.ptr[4] == 0x17);
 }
 
 static la_ssize_t read_block(struct archive *archive, void *context, const void **block)
@@ -65,14 +67,16 @@ static void report_break(struct unpack *unpack)
         diag_say(unpack->diag, DIAG_DAMAGE, "%s: the archive is damaged (%s), so its end is missing; copy it again",
                  unpack->name.ptr, reason(unpack));
     else
-        diag_fail(unpack->diag, "%s: cannot unpack (%s); copy it again, or unpack it by hand", unpack->name.ptr, reason(unpack));
+        diag_fail(unpack->diag, "%s: cannot unpack (%s); copy it again, or unpack it by hand", unpack->name.ptr,
+                  reason(unpack));
 }
 
 struct unpack *unpack_open(int fd, uint64_t size, const char *name, struct diag *diag)
 {
     struct archive_library library;
     if (!archive_library_load(&library)) {
-        diag_fail(diag, "%s: libarchive, which unpacks this, cannot be loaded; install it, or unpack the file by hand", name);
+        diag_fail(diag, "%s: libarchive, which unpacks this, cannot be loaded; install it, or unpack the file by hand",
+                  name);
         return NULL;
     }
     struct archive *archive = library.read_new();
@@ -144,7 +148,8 @@ size_t unpack_read(struct unpack *unpack, void *into, size_t len)
         if (unpack->expanded > EXPANSION_ALLOWANCE && unpack->expanded / EXPANSION_RATIO > unpack->size) {
             unpack->broken = unpack->member_ended = true;
             unpack->unread.len = 0;
-            diag_fail(unpack->diag, "%s: expands past the limit of %d times its size; if you trust it, unpack it by hand",
+            diag_fail(unpack->diag,
+                      "%s: expands past the limit of %d times its size; if you trust it, unpack it by hand",
                       unpack->name.ptr, EXPANSION_RATIO);
         }
     }

@@ -50,7 +50,8 @@ static void on_progress(void *context, const char *stage, uint64_t done, uint64_
         return;
     cli->progress_due = now + PROGRESS_STEP_NS;
     char line[80];
-    snprintf(line, sizeof line, "\r%s: %s %" PRIu64 "%s   ", cli->tool->name, stage, total ? done * 100 / total : done / MIB, total ? "%" : " MiB");
+    snprintf(line, sizeof line, "\r%s: %s %" PRIu64 "%s   ", cli->tool->name, stage,
+             total ? done * 100 / total : done / MIB, total ? "%" : " MiB");
     write_error(str_of(line));
     cli->progress_shown = true;
 }

@@ -75,7 +75,8 @@ struct row_sink *cli_rows(struct cli *cli);
 struct row_sink *cli_live_rows(struct cli *cli);
 /* Prints one line on standard error. */
 void cli_say(struct cli *cli, struct str text);
-/* Ends the output, prints the failure if there was one, and returns the exit status: `status` unless something went wrong. */
+/* Ends the output, prints the failure if there was one, and returns the exit status: `status` unless something went
+ * wrong. */
 int cli_finish(struct cli *cli, int status);
 
 /* For --help. */

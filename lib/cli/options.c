@@ -15,14 +15,25 @@ static void declare_common(struct cli *cli, struct common *common)
 {
     struct cli_option *next = common->options;
     if (cli->tool->traits & CLI_READS_TABLES) {
-        *next++ = (struct cli_option){0, "decimal", OPTION_TEXT, &common->decimal, "point|comma", "the input's decimal mark, where it cannot be told"};
-        *next++ = (struct cli_option){0, "date-order", OPTION_TEXT, &common->date_order, "dmy|mdy", "the order in its dates, where it cannot be told"};
+        *next++ = (struct cli_option){0,
+                                      "decimal",
+                                      OPTION_TEXT,
+                                      &common->decimal,
+                                      "point|comma",
+                                      "the input's decimal mark, where it cannot be told"};
+        *next++ = (struct cli_option){0,           "date-order",
+                                      OPTION_TEXT, &common->date_order,
+                                      "dmy|mdy",   "the order in its dates, where it cannot be told"};
     }
     if (cli->tool->traits & CLI_WRITES_TABLES) {
-        *next++ = (struct cli_option){'f', "format", OPTION_TEXT, &cli->format_name, "FORM", "csv, tsv, json, jsonl, table, markdown, excel or html"};
-        *next++ = (struct cli_option){'c', "columns", OPTION_NAMES, &cli->picks, "A,B", "write these columns; +C adds one to the usual"};
+        *next++ = (struct cli_option){'f',         "format",
+                                      OPTION_TEXT, &cli->format_name,
+                                      "FORM",      "csv, tsv, json, jsonl, table, markdown, excel or html"};
+        *next++ = (struct cli_option){'c',         "columns", OPTION_NAMES,
+                                      &cli->picks, "A,B",     "write these columns; +C adds one to the usual"};
     }
-    *next++ = (struct cli_option){'o', "output", OPTION_TEXT, &cli->output_path, "FILE", "write FILE, whole or not at all"};
+    *next++ =
+        (struct cli_option){'o', "output", OPTION_TEXT, &cli->output_path, "FILE", "write FILE, whole or not at all"};
     *next++ = (struct cli_option){0, "strict", OPTION_FLAG, &cli->strict, NULL, "exit 3 after a warning too"};
     *next++ = (struct cli_option){'q', "quiet", OPTION_FLAG, &cli->quiet, NULL, "no notes, warnings or progress"};
     *next++ = (struct cli_option){'h', "help", OPTION_FLAG, &common->help, NULL, "show this"};
@@ -41,7 +52,8 @@ static int64_t time_value(struct cli *cli, const struct cli_option *option, cons
 {
     int64_t ns;
     bool bare = *value && (is_digit(value[strlen(value) - 1]));
-    if (!parse_duration(str_of(value), &ns) || (option->kind == OPTION_SECONDS && bare && __builtin_mul_overflow(ns, 1000, &ns)) ||
+    if (!parse_duration(str_of(value), &ns) ||
+        (option->kind == OPTION_SECONDS && bare && __builtin_mul_overflow(ns, 1000, &ns)) ||
         (option->kind != OPTION_TIME && ns < 100))
         cli_misuse(cli, "--%s: \"%s\" is not a usable time; write it like 250ms or 1.5s", option->name, value);
     return ns;
@@ -125,7 +137,8 @@ static void describe(const struct cli *cli, const struct common *common, struct 
     describe_options(cli, help, common->options);
     if (tool->more_help)
         tool->more_help(help);
-    buf_printf(help, "\nThe manual is %s%s.\n\nExamples:\n%s", tool->manual ? tool->manual : tool->name, tool->manual ? "" : "(1) and etwpipe(7)", tool->examples);
+    buf_printf(help, "\nThe manual is %s%s.\n\nExamples:\n%s", tool->manual ? tool->manual : tool->name,
+               tool->manual ? "" : "(1) and etwpipe(7)", tool->examples);
 }
 
 static void apply_common(struct cli *cli, const struct common *common)
@@ -136,14 +149,17 @@ static void apply_common(struct cli *cli, const struct common *common)
     if (order.len && !str_among(order, "dmy mdy"))
         cli_misuse(cli, "--date-order: \"%s\" is not an order; give dmy or mdy", common->date_order);
     cli->reading.decimal_mark = (char)(!decimal.len ? 0 : str_among(decimal, "point .") ? '.' : ',');
-    cli->reading.date_order = !order.len ? DATES_UNSETTLED : str_is_nocase(order, "dmy") ? DATES_DAY_FIRST : DATES_MONTH_FIRST;
+    cli->reading.date_order = !order.len                    ? DATES_UNSETTLED
+                              : str_is_nocase(order, "dmy") ? DATES_DAY_FIRST
+                                                            : DATES_MONTH_FIRST;
     if (!cli->format_name)
         cli->format_name = cli->tool->usual_format ? cli->tool->usual_format : "csv";
     for (cli->format = 0; cli->format < FORMAT_COUNT && !cli_format_is(cli, table_format_names[cli->format]);)
         cli->format++;
     const char *own = cli->tool->own_formats;
     if (cli->format == FORMAT_COUNT && !str_among(str_of(cli->format_name), own))
-        cli_misuse(cli, "-f: no form \"%s\"; choose from csv tsv json jsonl table markdown excel html %s", cli->format_name, own ? own : "");
+        cli_misuse(cli, "-f: no form \"%s\"; choose from csv tsv json jsonl table markdown excel html %s",
+                   cli->format_name, own ? own : "");
 }
 
 enum cli_wish cli_parse(struct cli *cli, int argc, char **argv, struct buf *help)

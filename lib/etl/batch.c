@@ -27,7 +27,8 @@ static void count_identity(struct etl_batch *batch, struct etl_record record)
     etl_census_add(&batch->census, buf_str(&batch->identity), 1);
 }
 
-__attribute__((always_inline)) static inline void count_record(struct etl_batch *batch, struct etl_run *run, const struct etl_record *record)
+__attribute__((always_inline)) static inline void count_record(struct etl_batch *batch, struct etl_run *run,
+                                                               const struct etl_record *record)
 {
     const struct etl_schema *layout = record->layout;
     if (layout && layout->role != ROLE_MANIFEST) {
@@ -156,7 +157,8 @@ struct etl_run *etl_feed_next(struct etl_feed *feed)
         return &feed->current->runs[feed->taken++];
     for (struct etl_batch *batch; feed->submitted < feed->count && (batch = jobs_vacant(feed->jobs));) {
         batch->run_count = 0;
-        for (size_t bytes = 0; bytes < 480 * KIB && batch->run_count < BATCH_RUNS && feed->submitted < feed->count; feed->submitted++) {
+        for (size_t bytes = 0; bytes < 480 * KIB && batch->run_count < BATCH_RUNS && feed->submitted < feed->count;
+             feed->submitted++) {
             size_t buffer = feed->order ? feed->order[feed->submitted] : feed->submitted;
             batch->runs[batch->run_count++].buffer = buffer;
             bytes += batch->trace->buffers.items[buffer].filled;
@@ -177,5 +179,6 @@ void etl_report_load(const struct etl_trace *trace, const struct etl_run *run)
         [LOAD_BAD_COMPRESSION] = "the buffer does not decompress, so its records are lost; copy the trace again",
     };
     const struct etl_buffer *buffer = &trace->buffers.items[run->buffer];
-    diag_say(trace->diag, DIAG_DAMAGE, "%s: offset %" PRIu64 ": %s", trace->sources.items[buffer->source].name, buffer->offset, reasons[run->load]);
+    diag_say(trace->diag, DIAG_DAMAGE, "%s: offset %" PRIu64 ": %s", trace->sources.items[buffer->source].name,
+             buffer->offset, reasons[run->load]);
 }

@@ -8,10 +8,22 @@ static const struct {
     const char *word;
     struct etl_field field;
 } types[] = {
-    {"u32", {.type = ETL_U32}}, {"ptr", {.type = ETL_PTR}}, {"wstr", {.type = ETL_WSTR}}, {"u64", {.type = ETL_U64}},
-    {"size", {.type = ETL_SIZE}}, {"u8", {.type = ETL_U8}}, {"u16", {.type = ETL_U16}}, {"i8", {.type = ETL_I8}},
-    {"i16", {.type = ETL_I16}}, {"i32", {.type = ETL_I32}}, {"i64", {.type = ETL_I64}}, {"str", {.type = ETL_STR}},
-    {"hex64", {.type = ETL_HEX64}}, {"guid", {.type = ETL_GUID}}, {"sid", {.type = ETL_SID}}, {"token", {.type = ETL_TOKEN}},
+    {"u32", {.type = ETL_U32}},
+    {"ptr", {.type = ETL_PTR}},
+    {"wstr", {.type = ETL_WSTR}},
+    {"u64", {.type = ETL_U64}},
+    {"size", {.type = ETL_SIZE}},
+    {"u8", {.type = ETL_U8}},
+    {"u16", {.type = ETL_U16}},
+    {"i8", {.type = ETL_I8}},
+    {"i16", {.type = ETL_I16}},
+    {"i32", {.type = ETL_I32}},
+    {"i64", {.type = ETL_I64}},
+    {"str", {.type = ETL_STR}},
+    {"hex64", {.type = ETL_HEX64}},
+    {"guid", {.type = ETL_GUID}},
+    {"sid", {.type = ETL_SID}},
+    {"token", {.type = ETL_TOKEN}},
     {"utf8", {.type = ETL_STR, .format = ETL_AS_UTF8}},
     {"port", {.type = ETL_U16, .format = ETL_AS_PORT}},
     {"ip4", {.type = ETL_U32, .format = ETL_AS_IPV4}},
@@ -24,16 +36,46 @@ static const struct {
     struct str name;
     enum etl_slot slot;
 } slot_names[] = {
-#define NAMED(name, slot) {{name, sizeof(name) - 1}, SLOT_##slot}
-    NAMED("ProcessId", PROCESS), NAMED("ThreadId", THREAD), NAMED("IssuingThreadId", THREAD), NAMED("NewThreadId", THREAD),
-    NAMED("OldThreadId", OLD_THREAD), NAMED("Irp", IRP), NAMED("FileKey", KEY), NAMED("KeyHandle", KEY), NAMED("StackKey", KEY),
-    NAMED("FileObject", OBJECT), NAMED("ImageBase", ADDRESS), NAMED("VirtualAddress", ADDRESS), NAMED("InstructionPointer", ADDRESS),
-    NAMED("Offset", OFFSET), NAMED("ByteOffset", OFFSET), NAMED("ReadOffset", OFFSET),
-    NAMED("Size", SIZE), NAMED("IoSize", SIZE), NAMED("TransferSize", SIZE), NAMED("ByteCount", SIZE), NAMED("ImageSize", SIZE),
-    NAMED("Count", SIZE), NAMED("IoFlags", FLAGS), NAMED("IrpFlags", FLAGS), NAMED("OldThreadWaitReason", FLAGS),
-    NAMED("ExtraInfo", EXTRA), NAMED("Reserved", EXTRA), NAMED("NtStatus", STATUS), NAMED("Status", STATUS), NAMED("OldThreadState", STATUS),
-    NAMED("DiskNumber", DISK), NAMED("InitialTime", TIME), NAMED("EventTimeStamp", TIME), NAMED("FirstTimeStamp", TIME),
-    NAMED("HighResResponseTime", ELAPSED), NAMED("ElapsedTime", ELAPSED),
+#define NAMED(name, slot) \
+    { \
+        {name, sizeof(name) - 1}, SLOT_##slot \
+    }
+    NAMED("ProcessId", PROCESS),
+    NAMED("ThreadId", THREAD),
+    NAMED("IssuingThreadId", THREAD),
+    NAMED("NewThreadId", THREAD),
+    NAMED("OldThreadId", OLD_THREAD),
+    NAMED("Irp", IRP),
+    NAMED("FileKey", KEY),
+    NAMED("KeyHandle", KEY),
+    NAMED("StackKey", KEY),
+    NAMED("FileObject", OBJECT),
+    NAMED("ImageBase", ADDRESS),
+    NAMED("VirtualAddress", ADDRESS),
+    NAMED("InstructionPointer", ADDRESS),
+    NAMED("Offset", OFFSET),
+    NAMED("ByteOffset", OFFSET),
+    NAMED("ReadOffset", OFFSET),
+    NAMED("Size", SIZE),
+    NAMED("IoSize", SIZE),
+    NAMED("TransferSize", SIZE),
+    NAMED("ByteCount", SIZE),
+    NAMED("ImageSize", SIZE),
+    NAMED("Count", SIZE),
+    NAMED("IoFlags", FLAGS),
+    NAMED("IrpFlags", FLAGS),
+    NAMED("OldThreadWaitReason", FLAGS),
+    NAMED("ExtraInfo", EXTRA),
+    NAMED("Reserved", EXTRA),
+    NAMED("NtStatus", STATUS),
+    NAMED("Status", STATUS),
+    NAMED("OldThreadState", STATUS),
+    NAMED("DiskNumber", DISK),
+    NAMED("InitialTime", TIME),
+    NAMED("EventTimeStamp", TIME),
+    NAMED("FirstTimeStamp", TIME),
+    NAMED("HighResResponseTime", ELAPSED),
+    NAMED("ElapsedTime", ELAPSED),
 #undef NAMED
 };
 
@@ -44,7 +86,8 @@ static struct etl_field type_named(struct str word)
             return types[i].field;
     uint64_t length = 0;
     parse_uint(str_skip(word, 1), &length);
-    return (struct etl_field){.type = str_starts(word, "w") ? ETL_WSTR : ETL_BINARY, .length_is = ETL_STATED, .length = (uint16_t)length};
+    return (struct etl_field){
+        .type = str_starts(word, "w") ? ETL_WSTR : ETL_BINARY, .length_is = ETL_STATED, .length = (uint16_t)length};
 }
 
 /* Names here are plain and distinct, so this skips the work of etl_schema_new: every tool run pays for it. */
@@ -107,7 +150,7 @@ static void add_layout(struct etl_catalog *catalog, struct etl_schema layout, en
 struct etl_catalog *etl_catalog_new(void)
 {
     struct etl_catalog *catalog = NEW(struct etl_catalog);
-    for (unsigned class = 0; class < CLASS_COUNT; class++) {
+    for (unsigned class = 0; class < CLASS_COUNT; class ++) {
         if (!guid_parse(str_of(etl_classes[class].guid), catalog->guids[class]))
             continue;
         uint8_t slot = catalog->guids[class][0];

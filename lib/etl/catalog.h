@@ -28,7 +28,8 @@ static inline enum etl_class etl_catalog_class(const struct etl_catalog *catalog
 }
 
 /* The newest layout that is not newer than `version`, or NULL. */
-static inline const struct etl_schema *etl_catalog_find(const struct etl_catalog *catalog, enum etl_class class, unsigned id, unsigned version)
+static inline const struct etl_schema *etl_catalog_find(const struct etl_catalog *catalog, enum etl_class class,
+                                                        unsigned id, unsigned version)
 {
     const struct etl_schema *layout = class < CLASS_COUNT && id < CATALOG_ID_LIMIT ? catalog->newest[class][id] : NULL;
     while (layout && layout->version > version)

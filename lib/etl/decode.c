@@ -80,7 +80,8 @@ static uint64_t extent(struct walk *walk, enum etl_extent how, uint16_t number, 
 
 static struct cell read_value(struct walk *walk, const struct etl_field *field)
 {
-    struct str bytes = etl_value_take(&walk->cur, field, walk->pointer_size, extent(walk, field->length_is, field->length, NO_LENGTH));
+    struct str bytes =
+        etl_value_take(&walk->cur, field, walk->pointer_size, extent(walk, field->length_is, field->length, NO_LENGTH));
     if (walk->cur.failed)
         return NO_CELL;
     if (bytes.len <= 8 && bytes.len && bytes.len == etl_type_size(field->type, walk->pointer_size))
@@ -128,7 +129,8 @@ static uint16_t read_field(struct walk *walk, const struct etl_field *field)
     buf_add(json, field->key);
     if (!walk->depth)
         walk->member_start = json->len;
-    uint64_t count = extent(walk, field->count_is, field->count, field->count_is == ETL_TO_END ? walk->cur.left / walk->pointer_size : 1);
+    uint64_t count = extent(walk, field->count_is, field->count,
+                            field->count_is == ETL_TO_END ? walk->cur.left / walk->pointer_size : 1);
     if (field->type != ETL_STRUCT) {
         read_plain_field(walk, field, count);
         return field->next;
@@ -199,7 +201,8 @@ static void restart(struct etl_decoder *decoder)
     buf_char(&decoder->json, '{');
 }
 
-enum etl_decoded etl_decode(struct etl_decoder *decoder, const struct etl_record *record, const struct etl_schema *schema)
+enum etl_decoded etl_decode(struct etl_decoder *decoder, const struct etl_record *record,
+                            const struct etl_schema *schema)
 {
     struct str payload = etl_payload(record);
     struct walk walk;

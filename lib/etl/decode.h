@@ -25,7 +25,8 @@ struct etl_decoder {
     VEC(uint64_t) last_values; /* of each field, for the counts and lengths that refer to it */
 };
 
-enum etl_decoded etl_decode(struct etl_decoder *decoder, const struct etl_record *record, const struct etl_schema *schema);
+enum etl_decoded etl_decode(struct etl_decoder *decoder, const struct etl_record *record,
+                            const struct etl_schema *schema);
 void etl_decoder_free(struct etl_decoder *decoder);
 
 #endif

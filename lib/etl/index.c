@@ -22,8 +22,11 @@ enum verdict { INTACT, ZEROS, CUT_SHORT, NONSENSE };
 
 static enum verdict judge(const struct walk *walk, const uint8_t *header, uint64_t offset, struct etl_buffer *buffer)
 {
-    *buffer = (struct etl_buffer){.offset = offset, .size = load_u32(header), .sequence = load_u64(header + 24),
-                                  .filled = load_u32(header + 48), .flags = load_u16(header + 52)};
+    *buffer = (struct etl_buffer){.offset = offset,
+                                  .size = load_u32(header),
+                                  .sequence = load_u64(header + 24),
+                                  .filled = load_u32(header + 48),
+                                  .flags = load_u16(header + 52)};
     buffer->cpu = load_u16(header + 40) & (buffer->flags & BUFFER_WIDE_CPU ? 0x7FF : 0xFF);
     if (buffer->size < BUFFER_HEADER_SIZE || buffer->size > BUFFER_SIZE_LIMIT || buffer->filled < BUFFER_HEADER_SIZE ||
         buffer->filled > (buffer->flags & BUFFER_COMPRESSED ? BUFFER_SIZE_LIMIT : buffer->size))
@@ -36,7 +39,8 @@ static enum verdict inspect(const struct walk *walk, uint64_t offset, struct etl
     uint8_t header[BUFFER_HEADER_SIZE];
     int64_t got = os_read_at(walk->source->fd, header, sizeof header, offset);
     if (got < 0)
-        diag_fail(walk->diag, "%s: offset %" PRIu64 ": cannot read: %s; check the disk", walk->source->name, offset, strerror(errno));
+        diag_fail(walk->diag, "%s: offset %" PRIu64 ": cannot read: %s; check the disk", walk->source->name, offset,
+                  strerror(errno));
     if (got == sizeof header && offset < walk->source->size)
         return judge(walk, header, offset, buffer);
     *buffer = (struct etl_buffer){.size = BUFFER_HEADER_SIZE};
@@ -104,10 +108,14 @@ static uint64_t recover(struct walk *walk, uint64_t offset, enum verdict verdict
         next = search(walk, from + BUFFER_HEADER_SIZE, offset, &zeros);
     }
     if (verdict == CUT_SHORT && next == source->size)
-        diag_say(walk->diag, DIAG_DAMAGE, "%s: offset %" PRIu64 ": buffer needs %" PRIu32 " bytes, %" PRIu64 " remain; stop the trace and copy it again",
+        diag_say(walk->diag, DIAG_DAMAGE,
+                 "%s: offset %" PRIu64 ": buffer needs %" PRIu32 " bytes, %" PRIu64
+                 " remain; stop the trace and copy it again",
                  source->name, offset, claimed, source->size - offset);
     else if (!zeros)
-        diag_say(walk->diag, DIAG_DAMAGE, "%s: offset %" PRIu64 ": damaged buffer, whose records are lost; reading goes on at offset %" PRIu64 "; copy the trace again",
+        diag_say(walk->diag, DIAG_DAMAGE,
+                 "%s: offset %" PRIu64 ": damaged buffer, whose records are lost; reading goes on at offset %" PRIu64
+                 "; copy the trace again",
                  source->name, offset, next);
     return next;
 }
@@ -140,20 +148,31 @@ static void check_completeness(struct walk *walk, bool damaged)
         source->wrapped = unwind(source, walk->buffers->items + walk->first, count);
     bool counted = header->end_time && !source->wrapped;
     if (counted && count < header->buffers_written && !(damaged && count + 1 == header->buffers_written))
-        diag_say(walk->diag, DIAG_DAMAGE, "%s: offset %" PRIu64 ": only %zu of the %" PRIu32 " buffers written are there, so the file was %s; copy it again",
-                 source->name, walk->hole ? walk->hole : source->size, count, header->buffers_written, walk->hole ? "partly zeroed" : "cut short or damaged");
+        diag_say(walk->diag, DIAG_DAMAGE,
+                 "%s: offset %" PRIu64 ": only %zu of the %" PRIu32
+                 " buffers written are there, so the file was %s; copy it again",
+                 source->name, walk->hole ? walk->hole : source->size, count, header->buffers_written,
+                 walk->hole ? "partly zeroed" : "cut short or damaged");
     else if (!counted && walk->hole)
-        diag_say(walk->diag, DIAG_DAMAGE, "%s: offset %" PRIu64 ": a buffer is all zeros, so its records are lost; copy the trace again", source->name, walk->hole);
+        diag_say(walk->diag, DIAG_DAMAGE,
+                 "%s: offset %" PRIu64 ": a buffer is all zeros, so its records are lost; copy the trace again",
+                 source->name, walk->hole);
 }
 
-bool etl_source_index(struct etl_source *source, const struct etl_catalog *catalog, etl_buffers *buffers, struct diag *diag)
+bool etl_source_index(struct etl_source *source, const struct etl_catalog *catalog, etl_buffers *buffers,
+                      struct diag *diag)
 {
-    struct walk walk = {.source = source, .catalog = catalog, .diag = diag, .buffers = buffers, .first = buffers->count,
+    struct walk walk = {.source = source,
+                        .catalog = catalog,
+                        .diag = diag,
+                        .buffers = buffers,
+                        .first = buffers->count,
                         .budget = 64 * MIB + 16 * source->size};
     uint32_t declared = source->header.buffer_size;
     struct etl_buffer buffer;
     inspect(&walk, 0, &buffer);
-    if (!(source->header.mode & MODE_COMPRESSED) && buffer.size == declared && declared >= BUFFER_HEADER_SIZE && declared <= BUFFER_SIZE_LIMIT)
+    if (!(source->header.mode & MODE_COMPRESSED) && buffer.size == declared && declared >= BUFFER_HEADER_SIZE &&
+        declared <= BUFFER_SIZE_LIMIT)
         walk.stride = declared;
 
     uint64_t damages = diag->damages, zeros_from = 0;

@@ -105,7 +105,8 @@ static const struct etl_map *find_map(struct etl_manifest *manifest, const uint8
     struct arena *arena = &manifest->document.arena;
     const struct xml_element *parent = element_at(manifest, definition->element);
     struct etl_map *map = arena_alloc(arena, sizeof *map);
-    *map = (struct etl_map){str_is(parent->name, "bitMap"), 0, arena_zeroed(arena, parent->end - definition->element, sizeof *map->entries)};
+    *map = (struct etl_map){str_is(parent->name, "bitMap"), 0,
+                            arena_zeroed(arena, parent->end - definition->element, sizeof *map->entries)};
     for (size_t i = definition->element + 1; i < parent->end; i = element_at(manifest, i)->end) {
         struct etl_map_entry *entry = &map->entries[map->count];
         entry->name = etl_name_copy(arena, localised(manifest, xml_attribute(element_at(manifest, i), "message")));
@@ -147,15 +148,19 @@ static bool parse_extent(struct str text, const etl_fields *fields, enum etl_ext
     return false;
 }
 
-static bool parse_field(struct etl_manifest *manifest, const uint8_t *guid, const struct xml_element *element, etl_fields *fields)
+static bool parse_field(struct etl_manifest *manifest, const uint8_t *guid, const struct xml_element *element,
+                        etl_fields *fields)
 {
-    static const char in_types[] = "UnicodeString AnsiString Int8 UInt8 Int16 UInt16 Int32 UInt32 Int64 UInt64 Float Double Boolean Binary GUID "
-                                   "Pointer FILETIME SYSTEMTIME SID HexInt32 HexInt64 CountedUnicodeString CountedAnsiString - CountedBinary";
-    static const char out_types[] = "string - - - - - - - - - - - boolean - - HexInt8 HexInt16 HexInt32 HexInt64 - - Port IPv4 IPv6 "
-                                    "SocketAddress - - Xml - - NTSTATUS HResult - Json Utf8";
+    static const char in_types[] =
+        "UnicodeString AnsiString Int8 UInt8 Int16 UInt16 Int32 UInt32 Int64 UInt64 Float Double Boolean Binary GUID "
+        "Pointer FILETIME SYSTEMTIME SID HexInt32 HexInt64 CountedUnicodeString CountedAnsiString - CountedBinary";
+    static const char out_types[] =
+        "string - - - - - - - - - - - boolean - - HexInt8 HexInt16 HexInt32 HexInt64 - - Port IPv4 IPv6 "
+        "SocketAddress - - Xml - - NTSTATUS HResult - Json Utf8";
     struct etl_field *field = &VEC_LAST(*fields);
     field->name = xml_attribute(element, "name");
-    field->type = str_is(element->name, "struct") ? ETL_STRUCT : type_number(xml_attribute(element, "inType"), in_types);
+    field->type =
+        str_is(element->name, "struct") ? ETL_STRUCT : type_number(xml_attribute(element, "inType"), in_types);
     field->format = metadata_format(type_number(xml_attribute(element, "outType"), out_types));
     field->map = find_map(manifest, guid, xml_attribute(element, "map"));
     return parse_extent(xml_attribute(element, "count"), fields, &field->count_is, &field->count) &&
@@ -216,7 +221,8 @@ const struct etl_schema *manifest_find(struct etl_manifest *manifest, const uint
         return definition ? definition->parsed : NULL;
     struct arena *arena = &manifest->document.arena;
     const struct xml_element *event = element_at(manifest, definition->element);
-    struct etl_schema *schema = arena_copy(arena, template_schema(manifest, guid, xml_attribute(event, "template")), sizeof *schema);
+    struct etl_schema *schema =
+        arena_copy(arena, template_schema(manifest, guid, xml_attribute(event, "template")), sizeof *schema);
     schema->provider = manifest_provider(manifest, guid);
     schema->name = etl_name_copy(arena, xml_attribute(event, "symbol"));
     if (!schema->name.len)
@@ -228,7 +234,9 @@ const struct etl_schema *manifest_find(struct etl_manifest *manifest, const uint
 struct str manifest_provider(struct etl_manifest *manifest, const uint8_t *guid)
 {
     const struct definition *provider = look_up(manifest, PROVIDER, guid, STR(""));
-    return provider ? etl_name_copy(&manifest->document.arena, xml_attribute(element_at(manifest, provider->element), "name")) : STR("");
+    return provider ? etl_name_copy(&manifest->document.arena,
+                                    xml_attribute(element_at(manifest, provider->element), "name"))
+                    : STR("");
 }
 
 void manifest_free(struct etl_manifest *manifest)

@@ -52,7 +52,8 @@ struct etl_merge *etl_merge_open(struct etl_trace *trace, struct etl_filter want
         if (trace->buffers.items[i].roles & (wanted.classic | wanted.manifest))
             VEC_PUSH(merge->order, i);
     VEC_SORT(merge->order, by_first_ticks, trace->buffers.items);
-    merge->feed = (struct etl_feed){.model = {.trace = trace, .wanted = wanted}, .order = merge->order.items, .count = merge->order.count};
+    merge->feed = (struct etl_feed){
+        .model = {.trace = trace, .wanted = wanted}, .order = merge->order.items, .count = merge->order.count};
     etl_feed_start(&merge->feed);
     look_ahead(merge);
     return merge;
@@ -92,7 +93,8 @@ static bool load_next(struct etl_merge *merge)
     diag_progress(trace->diag, "reading", merge->loaded++, merge->order.count);
     look_ahead(merge);
     return merge->held <= OVERLAP_LIMIT ||
-           diag_fail(trace->diag, "%s: more than %zu MiB of buffers overlap in time, which no recorder writes; check the file",
+           diag_fail(trace->diag,
+                     "%s: more than %zu MiB of buffers overlap in time, which no recorder writes; check the file",
                      trace->sources.items[0].name, OVERLAP_LIMIT / MIB);
 }
 

@@ -6,8 +6,20 @@
 #include "base/text.h"
 
 /* Offsets in a TRACE_EVENT_INFO, and flags of its EVENT_PROPERTY_INFO. */
-enum { AT_EVENT_GUID = 16, AT_ID = 32, AT_VERSION = 34, AT_OPCODE = 37, AT_SOURCE = 48, AT_PROVIDER_NAME = 52, AT_TASK_NAME = 68,
-       AT_OPCODE_NAME = 72, AT_PROPERTY_COUNT = 100, AT_TOP_COUNT = 104, AT_PROPERTIES = 112, PROPERTY_SIZE = 24 };
+enum {
+    AT_EVENT_GUID = 16,
+    AT_ID = 32,
+    AT_VERSION = 34,
+    AT_OPCODE = 37,
+    AT_SOURCE = 48,
+    AT_PROVIDER_NAME = 52,
+    AT_TASK_NAME = 68,
+    AT_OPCODE_NAME = 72,
+    AT_PROPERTY_COUNT = 100,
+    AT_TOP_COUNT = 104,
+    AT_PROPERTIES = 112,
+    PROPERTY_SIZE = 24
+};
 enum { IS_STRUCT = 1, LENGTH_IN_FIELD = 2, COUNT_IN_FIELD = 4, LENGTH_STATED = 0x10, COUNT_STATED = 0x20 };
 enum { MAP_HEADER_SIZE = 16 };
 enum key_kind { MANIFEST_EVENT, CLASSIC_EVENT, PROVIDER, MAP };
@@ -92,9 +104,10 @@ static const struct etl_map *find_map(struct etl_metadata *metadata, const char 
 
 enum etl_format metadata_format(unsigned out_type)
 {
-    static const uint8_t formats[] = {[1] = ETL_AS_TEXT, [13] = ETL_AS_BOOLEAN, [16] = ETL_AS_HEX, [17] = ETL_AS_HEX, [18] = ETL_AS_HEX,
-                                      [19] = ETL_AS_HEX, [22] = ETL_AS_PORT, [23] = ETL_AS_IPV4, [24] = ETL_AS_IPV6, [25] = ETL_AS_SOCKET,
-                                      [28] = ETL_AS_UTF8, [31] = ETL_AS_HEX, [32] = ETL_AS_HEX, [34] = ETL_AS_UTF8, [35] = ETL_AS_UTF8};
+    static const uint8_t formats[] = {
+        [1] = ETL_AS_TEXT,  [13] = ETL_AS_BOOLEAN, [16] = ETL_AS_HEX,  [17] = ETL_AS_HEX,  [18] = ETL_AS_HEX,
+        [19] = ETL_AS_HEX,  [22] = ETL_AS_PORT,    [23] = ETL_AS_IPV4, [24] = ETL_AS_IPV6, [25] = ETL_AS_SOCKET,
+        [28] = ETL_AS_UTF8, [31] = ETL_AS_HEX,     [32] = ETL_AS_HEX,  [34] = ETL_AS_UTF8, [35] = ETL_AS_UTF8};
     return out_type < COUNT(formats) ? formats[out_type] : ETL_AS_DEFAULT;
 }
 
@@ -116,9 +129,14 @@ static bool parse_property(struct etl_metadata *metadata, struct str payload, et
     field->name = name_at(metadata, payload, at + 4);
     field->count = load_u16(payload.ptr + at + 16);
     field->length = load_u16(payload.ptr + at + 18);
-    field->count_is = flags & COUNT_IN_FIELD ? ETL_IN_FIELD : (flags & COUNT_STATED) || field->count > 1 ? ETL_STATED : ETL_UNSTATED;
-    field->length_is = flags & LENGTH_IN_FIELD ? ETL_IN_FIELD : (flags & LENGTH_STATED) || field->length ? ETL_STATED : ETL_UNSTATED;
-    if ((field->count_is == ETL_IN_FIELD && field->count >= fields->count) || (field->length_is == ETL_IN_FIELD && field->length >= fields->count))
+    field->count_is = flags & COUNT_IN_FIELD                       ? ETL_IN_FIELD
+                      : (flags & COUNT_STATED) || field->count > 1 ? ETL_STATED
+                                                                   : ETL_UNSTATED;
+    field->length_is = flags & LENGTH_IN_FIELD                    ? ETL_IN_FIELD
+                       : (flags & LENGTH_STATED) || field->length ? ETL_STATED
+                                                                  : ETL_UNSTATED;
+    if ((field->count_is == ETL_IN_FIELD && field->count >= fields->count) ||
+        (field->length_is == ETL_IN_FIELD && field->length >= fields->count))
         return false;
     if (flags & IS_STRUCT) {
         field->type = ETL_STRUCT;
@@ -151,7 +169,8 @@ static const struct etl_schema *parse_event(struct etl_metadata *metadata, struc
     return schema;
 }
 
-const struct etl_schema *metadata_find(struct etl_metadata *metadata, const uint8_t *guid, bool classic, uint16_t id, uint8_t version)
+const struct etl_schema *metadata_find(struct etl_metadata *metadata, const uint8_t *guid, bool classic, uint16_t id,
+                                       uint8_t version)
 {
     struct metadata_entry *entry = find_entry(metadata, event_key(metadata, guid, classic, id, version));
     if (entry && !entry->parsed)

@@ -19,7 +19,8 @@ struct etl_metadata {
 void metadata_add_event(struct etl_metadata *metadata, struct str payload);
 void metadata_add_map(struct etl_metadata *metadata, struct str payload);
 /* For a classic event, `id` is its opcode. NULL if there is none; opaque if it is malformed. */
-const struct etl_schema *metadata_find(struct etl_metadata *metadata, const uint8_t *guid, bool classic, uint16_t id, uint8_t version);
+const struct etl_schema *metadata_find(struct etl_metadata *metadata, const uint8_t *guid, bool classic, uint16_t id,
+                                       uint8_t version);
 /* Empty if no record names the provider. */
 struct str metadata_provider(struct etl_metadata *metadata, const uint8_t *guid);
 void metadata_free(struct etl_metadata *metadata);

@@ -28,11 +28,14 @@ static bool refuse(struct input *input, struct str start, struct diag *diag)
     const uint8_t *bytes = (const uint8_t *)start.ptr;
     bool text = start.len && (!memchr(bytes, 0, start.len) || str_starts(start, "\xFF\xFE"));
     if (all_zero(bytes, start.len))
-        return diag_fail(diag, "%s: offset 0: %s where the logfile header should be; stop the trace and copy it again", name,
-                         start.len ? "only zeros" : "nothing");
+        return diag_fail(diag, "%s: offset 0: %s where the logfile header should be; stop the trace and copy it again",
+                         name, start.len ? "only zeros" : "nothing");
     if (text)
         return diag_fail(diag, "%s: this is text, not an ETW trace; for a table try: iosum %s", name, name);
-    return diag_fail(diag, "%s: offset 72: no logfile header, so this is not an ETW trace or its start is damaged; name an .etl file", name);
+    return diag_fail(
+        diag,
+        "%s: offset 72: no logfile header, so this is not an ETW trace or its start is damaged; name an .etl file",
+        name);
 }
 
 static bool is_repeat(const struct etl_trace *trace, const struct etl_source *source)
@@ -46,7 +49,8 @@ static bool is_repeat(const struct etl_trace *trace, const struct etl_source *so
             same = got > 0 && os_read_at(other->fd, b, sizeof b, at) == got && memcmp(a, b, (size_t)got) == 0;
         }
         if (same) {
-            diag_say(trace->diag, DIAG_NOTE, "%s: the same trace as %s, so it is read only once", source->name, other->name);
+            diag_say(trace->diag, DIAG_NOTE, "%s: the same trace as %s, so it is read only once", source->name,
+                     other->name);
             return true;
         }
     }
@@ -56,7 +60,8 @@ static bool is_repeat(const struct etl_trace *trace, const struct etl_source *so
 static bool add_source(struct etl_trace *trace, struct input *input)
 {
     if (trace->sources.count == MAX_SOURCES)
-        return diag_fail(trace->diag, "%s: more than %d traces; name only the files of one recording", input_name(input), MAX_SOURCES);
+        return diag_fail(trace->diag, "%s: more than %d traces; name only the files of one recording",
+                         input_name(input), MAX_SOURCES);
     struct etl_source source = {.name = str_copy(&trace->arena, str_of(input_name(input))).ptr};
     source.fd = input_take_file(input, &source.size);
     if (source.fd >= 0 && etl_source_start(&source, trace->catalog, trace->diag) && !is_repeat(trace, &source))
@@ -77,10 +82,12 @@ static bool add_path(struct etl_trace *trace, const char *path)
         else if (!input_is_archive(input))
             refuse(input, start, trace->diag);
         else if (str_ends_nocase(str_of(input_name(input)), ".etl)"))
-            diag_say(trace->diag, DIAG_DAMAGE, "%s: no logfile header, so this member is left out; record it again", input_name(input));
+            diag_say(trace->diag, DIAG_DAMAGE, "%s: no logfile header, so this member is left out; record it again",
+                     input_name(input));
     }
     if (input && !found)
-        diag_fail(trace->diag, "%s: the archive holds no ETW trace; name one that has an .etl file in it", input_name(input));
+        diag_fail(trace->diag, "%s: the archive holds no ETW trace; name one that has an .etl file in it",
+                  input_name(input));
     input_close(input);
     return !trace->diag->failed;
 }
@@ -95,21 +102,33 @@ static void align_clock(const struct etl_trace *trace, struct etl_source *source
     source->shift = shared ? own->origin : first->origin + later;
     uint64_t boot_gap = MAX(own->boot_time, first->boot_time) - MIN(own->boot_time, first->boot_time);
     if (own->boot_time && first->boot_time && boot_gap > 60 * FILETIME_SECOND)
-        diag_say(trace->diag, DIAG_WARNING, "%s: from another boot or machine than the earliest trace, so their processes and files can be confused; give each recording its own etl2csv", source->name);
+        diag_say(trace->diag, DIAG_WARNING,
+                 "%s: from another boot or machine than the earliest trace, so their processes and files can be "
+                 "confused; give each recording its own etl2csv",
+                 source->name);
 }
 
 static void report_losses(const struct etl_source *source, bool flagged, struct diag *diag)
 {
     const struct etl_logfile *header = &source->header;
     if (header->events_lost || header->buffers_lost)
-        diag_say(diag, DIAG_WARNING, "%s: the recorder lost %" PRIu32 " events and %" PRIu32 " buffers, so totals can be low; record with more buffers (xperf -BufferSize 1024 -MinBuffers 256)",
+        diag_say(diag, DIAG_WARNING,
+                 "%s: the recorder lost %" PRIu32 " events and %" PRIu32
+                 " buffers, so totals can be low; record with more buffers (xperf -BufferSize 1024 -MinBuffers 256)",
                  source->name, header->events_lost, header->buffers_lost);
     else if (flagged)
-        diag_say(diag, DIAG_WARNING, "%s: a buffer says that the recorder lost events, so totals can be low; record with more buffers", source->name);
+        diag_say(diag, DIAG_WARNING,
+                 "%s: a buffer says that the recorder lost events, so totals can be low; record with more buffers",
+                 source->name);
     if (source->wrapped)
-        diag_say(diag, DIAG_WARNING, "%s: this circular file was full, and its oldest events are overwritten; record to a larger file", source->name);
+        diag_say(diag, DIAG_WARNING,
+                 "%s: this circular file was full, and its oldest events are overwritten; record to a larger file",
+                 source->name);
     if (!header->end_time)
-        diag_say(diag, DIAG_WARNING, "%s: the trace was never closed, so its last events and most file names can be missing; stop it before you copy it", source->name);
+        diag_say(diag, DIAG_WARNING,
+                 "%s: the trace was never closed, so its last events and most file names can be missing; stop it "
+                 "before you copy it",
+                 source->name);
 }
 
 static void index_sources(struct etl_trace *trace)

@@ -1,5 +1,7 @@
 #include "etl/record.h"
 
+#include "base/number.h"
+
 enum { EVENT_HEADER_SIZE = 80, EVENT_HAS_ITEMS = 1, EVENT_TEXT_ONLY = 4 };
 enum { WPP_SEQUENCE = 1, WPP_GUID = 2, WPP_COMPONENT = 4, WPP_TIME = 0x18, WPP_IDS = 0x20, WPP_NARROW = 0x40 };
 
@@ -64,7 +66,8 @@ static const struct etl_schema *event_layout(const struct etl_catalog *catalog, 
     return etl_catalog_find(catalog, class, class < CLASS_KERNEL_PROCESS ? record->bytes[45] : id, record->bytes[42]);
 }
 
-bool etl_record_parse_other(const struct etl_catalog *catalog, const uint8_t *bytes, size_t left, struct etl_record *record)
+bool etl_record_parse_other(const struct etl_catalog *catalog, const uint8_t *bytes, size_t left,
+                            struct etl_record *record)
 {
     record->bytes = bytes;
     record->size = load_u16(bytes);
@@ -90,14 +93,27 @@ bool etl_record_parse_other(const struct etl_catalog *catalog, const uint8_t *by
         etl_record_classify(record, event_layout(catalog, record));
     } else {
         enum etl_class class = etl_catalog_class(catalog, bytes + 24);
-        etl_record_classify(record, class < CLASS_KERNEL_PROCESS ? etl_catalog_find(catalog, class, bytes[4], load_u16(bytes + 6)) : NULL);
+        etl_record_classify(record, class < CLASS_KERNEL_PROCESS
+                                        ? etl_catalog_find(catalog, class, bytes[4], load_u16(bytes + 6))
+                                        : NULL);
     }
     return true;
 }
 
+int64_t etl_record_version(const struct etl_record *record)
+{
+    return record->header == HEADER_WPP ? UNKNOWN
+                                        : record->bytes[record->header == HEADER_EVENT     ? 42
+                                                        : record->header == HEADER_CLASSIC ? 6
+                                                                                           : 0];
+}
+
 int64_t etl_record_cpu_time(const struct etl_record *record)
 {
-    size_t at = record->header == HEADER_SYSTEM ? 24 : record->header == HEADER_CLASSIC ? 40 : record->header == HEADER_EVENT ? 56 : 0;
+    size_t at = record->header == HEADER_SYSTEM    ? 24
+                : record->header == HEADER_CLASSIC ? 40
+                : record->header == HEADER_EVENT   ? 56
+                                                   : 0;
     return at ? (int64_t)load_u32(record->bytes + at) + load_u32(record->bytes + at + 4) : -1;
 }
 
@@ -105,7 +121,8 @@ void etl_record_identity(const struct etl_catalog *catalog, const struct etl_rec
 {
     const uint8_t *bytes = record->bytes;
     struct str provider = etl_record_item(record, ITEM_PROVIDER), schema = etl_record_item(record, ITEM_SCHEMA);
-    struct etl_identity head = {.header = MAX(record->header, HEADER_PERFINFO), .provider_size = (uint16_t)provider.len};
+    struct etl_identity head = {.header = MAX(record->header, HEADER_PERFINFO),
+                                .provider_size = (uint16_t)provider.len};
     if (record->header == HEADER_EVENT) {
         memcpy(head.guid, bytes + 24, GUID_SIZE);
         head.id = load_u16(bytes + 40);
@@ -118,7 +135,10 @@ void etl_record_identity(const struct etl_catalog *catalog, const struct etl_rec
         head.version = bytes[6];
     } else if (record->header == HEADER_WPP) {
         unsigned flags = load_u16(bytes + 6);
-        memcpy(head.guid, bytes + (flags & WPP_SEQUENCE ? 12 : 8), flags & WPP_COMPONENT ? 4 : flags & WPP_GUID ? GUID_SIZE : 0);
+        memcpy(head.guid, bytes + (flags & WPP_SEQUENCE ? 12 : 8),
+               flags & WPP_COMPONENT ? 4
+               : flags & WPP_GUID    ? GUID_SIZE
+                                     : 0);
         head.id = load_u16(bytes + 4);
     } else {
         head.group = bytes[7];

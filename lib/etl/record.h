@@ -28,7 +28,8 @@ static inline int64_t ticks_bounded(uint64_t raw)
     return (int64_t)MIN(raw, (uint64_t)TICKS_LIMIT);
 }
 
-bool etl_record_parse_other(const struct etl_catalog *catalog, const uint8_t *bytes, size_t left, struct etl_record *record);
+bool etl_record_parse_other(const struct etl_catalog *catalog, const uint8_t *bytes, size_t left,
+                            struct etl_record *record);
 
 static inline void etl_record_classify(struct etl_record *record, const struct etl_schema *layout)
 {
@@ -39,7 +40,8 @@ static inline void etl_record_classify(struct etl_record *record, const struct e
 
 /* Parses the record at `bytes`, of which `left` (at least 8) may be read. Sets all but `cpu` and
  * `source`; `ticks` is as written, 0 if absent. Returns false for a bad record. */
-__attribute__((always_inline)) static inline bool etl_record_parse(const struct etl_catalog *catalog, const uint8_t *bytes, size_t left, struct etl_record *record)
+__attribute__((always_inline)) static inline bool
+etl_record_parse(const struct etl_catalog *catalog, const uint8_t *bytes, size_t left, struct etl_record *record)
 {
     unsigned type = load_u16(bytes + 2) - 0xC000u;
     bool perfinfo = type - 16 < 2;
@@ -114,6 +116,8 @@ enum etl_item { ITEM_STACK32 = 5, ITEM_STACK64 = 6, ITEM_SCHEMA = 11, ITEM_PROVI
 /* The data of an item of extended data; empty if the record has none of that type. */
 struct str etl_record_item(const struct etl_record *record, enum etl_item type);
 
+/* UNKNOWN for a WPP message. */
+int64_t etl_record_version(const struct etl_record *record);
 /* The CPU time of the header's thread so far, in units of the timer's resolution; -1 if not given. */
 int64_t etl_record_cpu_time(const struct etl_record *record);
 

@@ -11,10 +11,14 @@ static void report(const struct etl_trace *trace, const struct etl_run *run)
     if (run->load != LOAD_OK)
         etl_report_load(trace, run);
     else if (run->bad_at || (!run->record_count && buffer->filled >= BUFFER_HEADER_SIZE + 16))
-        diag_say(trace->diag, DIAG_DAMAGE, "%s: offset %" PRIu64 ": bad record %zu bytes into the buffer, whose later records are lost; copy the trace again",
+        diag_say(trace->diag, DIAG_DAMAGE,
+                 "%s: offset %" PRIu64
+                 ": bad record %zu bytes into the buffer, whose later records are lost; copy the trace again",
                  name, buffer->offset, MAX(run->bad_at, BUFFER_HEADER_SIZE));
     if (run->short_count)
-        diag_say(trace->diag, DIAG_DAMAGE, "%s: offset %" PRIu64 ": %" PRIu32 " of the buffer's records are too short for their layout, and count for nothing; -t events shows their bytes",
+        diag_say(trace->diag, DIAG_DAMAGE,
+                 "%s: offset %" PRIu64 ": %" PRIu32 " of the buffer's records are too short for their layout, and "
+                                                    "count for nothing; -t events shows their bytes",
                  name, buffer->offset, run->short_count);
 }
 
@@ -25,7 +29,8 @@ static void learn(struct etl_trace *trace, const struct etl_run *run, int64_t *c
     buffer->record_count = run->record_count;
     buffer->roles = run->present.classic | run->present.manifest;
     buffer->inherited_ticks = *cpu_ticks;
-    buffer->first_ticks = run->earliest == UNKNOWN || (run->starts_untimed && *cpu_ticks < run->earliest) ? *cpu_ticks : run->earliest;
+    buffer->first_ticks =
+        run->earliest == UNKNOWN || (run->starts_untimed && *cpu_ticks < run->earliest) ? *cpu_ticks : run->earliest;
     if (run->last != UNKNOWN)
         *cpu_ticks = run->last;
     trace->present.classic |= run->present.classic;
@@ -51,8 +56,9 @@ static void gather_census(struct etl_trace *trace, struct jobs *jobs)
 bool etl_scan(struct etl_trace *trace, struct etl_filter wanted, bool count_identities,
               void (*take)(void *context, const struct etl_record *record), void *context)
 {
-    struct etl_feed feed = {.model = {.trace = trace, .wanted = wanted, .scanning = true, .count_identities = count_identities},
-                            .count = trace->buffers.count};
+    struct etl_feed feed = {
+        .model = {.trace = trace, .wanted = wanted, .scanning = true, .count_identities = count_identities},
+        .count = trace->buffers.count};
     int64_t cpu_ticks[MAX_CPUS];
     size_t source = NOT_FOUND;
     trace->last_ticks = trace->header->origin;

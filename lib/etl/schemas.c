@@ -58,7 +58,8 @@ static bool load_file(struct etl_schemas *schemas, const char *path)
         if (manifest)
             VEC_PUSH(schemas->given, manifest);
         else
-            diag_say(diag, DIAG_WARNING, "%s: %s, so this manifest is not used; give an instrumentation manifest", path, buf_cstr(&problem));
+            diag_say(diag, DIAG_WARNING, "%s: %s, so this manifest is not used; give an instrumentation manifest", path,
+                     buf_cstr(&problem));
     }
     buf_free(&xml);
     buf_free(&problem);
@@ -74,11 +75,13 @@ bool etl_schemas_load(struct etl_schemas *schemas, const char *path)
     input_expand(path, &schemas->arena, &files, diag);
     for (size_t i = 0; i < files.count && !diag->failed; i++) {
         struct str name = str_of(files.items[i]);
-        if (files.items[i] == path || str_ends_nocase(name, ".man") || str_ends_nocase(name, ".xml") || str_ends_nocase(name, ".manifest"))
+        if (files.items[i] == path || str_ends_nocase(name, ".man") || str_ends_nocase(name, ".xml") ||
+            str_ends_nocase(name, ".manifest"))
             tried += load_file(schemas, files.items[i]);
     }
     free(files.items);
-    return (tried && !diag->failed) || diag_fail(diag, "%s: no .man, .manifest or .xml file in this folder; name the manifest itself", path);
+    return (tried && !diag->failed) ||
+           diag_fail(diag, "%s: no .man, .manifest or .xml file in this folder; name the manifest itself", path);
 }
 
 void etl_schemas_take(struct etl_schemas *schemas, const struct etl_record *record)
@@ -89,8 +92,11 @@ void etl_schemas_take(struct etl_schemas *schemas, const struct etl_record *reco
     } else if (record->role == ROLE_MAP_INFO) {
         metadata_add_map(&schemas->metadata, payload);
     } else if (payload.ptr[0] == 1) {
-        struct chunk chunk = {.owner.pid = record->pid, .ticks = record->ticks, .total = load_u16(payload.ptr + 4),
-                              .index = load_u16(payload.ptr + 6), .text = dict_intern(&schemas->pieces, etl_tail(record))};
+        struct chunk chunk = {.owner.pid = record->pid,
+                              .ticks = record->ticks,
+                              .total = load_u16(payload.ptr + 4),
+                              .index = load_u16(payload.ptr + 6),
+                              .text = dict_intern(&schemas->pieces, etl_tail(record))};
         memcpy(chunk.owner.guid, record->bytes + 24, GUID_SIZE);
         VEC_PUSH(schemas->chunks, chunk);
     }
@@ -122,7 +128,8 @@ static void join_chunks(struct etl_schemas *schemas)
     const struct chunk *previous = NULL;
     for (size_t i = 0; i < schemas->chunks.count; i++) {
         const struct chunk *chunk = &schemas->chunks.items[i];
-        bool follows = previous && chunk->index == previous->index + 1 && memcmp(&chunk->owner, &previous->owner, sizeof chunk->owner) == 0;
+        bool follows = previous && chunk->index == previous->index + 1 &&
+                       memcmp(&chunk->owner, &previous->owner, sizeof chunk->owner) == 0;
         schemas->text.len = follows ? schemas->text.len : 0;
         previous = (follows || !chunk->index) && schemas->text.len < MANIFEST_SIZE_LIMIT ? chunk : NULL;
         buf_add(&schemas->text, chunk->text);
@@ -148,7 +155,8 @@ static struct etl_manifest *embedded_manifest(struct etl_schemas *schemas, const
         buf_puts(&problem, " is refused: ");
         *embedded = (struct embedded){true, manifest_parse(schemas->texts.keys.items[number], &problem)};
         if (!embedded->manifest)
-            diag_say(schemas->trace->diag, DIAG_WARNING, "%s: the manifest of provider %s; give a sound one with --manifest",
+            diag_say(schemas->trace->diag, DIAG_WARNING,
+                     "%s: the manifest of provider %s; give a sound one with --manifest",
                      schemas->trace->sources.items[0].name, buf_cstr(&problem));
         buf_free(&problem);
     }
@@ -156,15 +164,18 @@ static struct etl_manifest *embedded_manifest(struct etl_schemas *schemas, const
 }
 
 /* The manifests to try for an event, by rank: its own process's, any process's, then the user's. */
-static struct etl_manifest *manifest_ranked(struct etl_schemas *schemas, const struct etl_identity *identity, size_t rank)
+static struct etl_manifest *manifest_ranked(struct etl_schemas *schemas, const struct etl_identity *identity,
+                                            size_t rank)
 {
-    return rank < 2 ? embedded_manifest(schemas, identity->guid, rank ? NO_ID : identity->pid) : schemas->given.items[rank - 2];
+    return rank < 2 ? embedded_manifest(schemas, identity->guid, rank ? NO_ID : identity->pid)
+                    : schemas->given.items[rank - 2];
 }
 
 static struct str provider_name(struct etl_schemas *schemas, const struct etl_identity *identity)
 {
     enum etl_class class = etl_catalog_class(schemas->trace->catalog, identity->guid);
-    struct str name = class < CLASS_COUNT ? str_of(etl_classes[class].name) : metadata_provider(&schemas->metadata, identity->guid);
+    struct str name =
+        class < CLASS_COUNT ? str_of(etl_classes[class].name) : metadata_provider(&schemas->metadata, identity->guid);
     for (size_t rank = 0; !name.len && rank < 2 + schemas->given.count; rank++) {
         struct etl_manifest *manifest = manifest_ranked(schemas, identity, rank);
         name = manifest ? manifest_provider(manifest, identity->guid) : name;
@@ -182,9 +193,11 @@ static struct str provider_name(struct etl_schemas *schemas, const struct etl_id
     return str_copy(&schemas->arena, buf_str(&schemas->text));
 }
 
-static const struct etl_schema *find_schema(struct etl_schemas *schemas, const struct etl_identity *identity, struct str own_schema)
+static const struct etl_schema *find_schema(struct etl_schemas *schemas, const struct etl_identity *identity,
+                                            struct str own_schema)
 {
-    static const struct etl_field message = {.name = {"Message", 7}, .key = {"\"Message\":", 10}, .type = ETL_WSTR, .next = ETL_NO_FIELD};
+    static const struct etl_field message = {
+        .name = {"Message", 7}, .key = {"\"Message\":", 10}, .type = ETL_WSTR, .next = ETL_NO_FIELD};
     static const struct etl_schema text_only = {.fields = &message, .field_count = 1};
     bool event = identity->header == HEADER_EVENT;
     if (own_schema.len)
@@ -195,10 +208,12 @@ static const struct etl_schema *find_schema(struct etl_schemas *schemas, const s
         return etl_catalog_find(schemas->trace->catalog, CLASS_EVENT_SOURCE, 0, 0);
     if (identity->header == HEADER_WPP)
         return NULL;
-    const struct etl_schema *found = metadata_find(&schemas->metadata, identity->guid, !event, identity->id, identity->version);
+    const struct etl_schema *found =
+        metadata_find(&schemas->metadata, identity->guid, !event, identity->id, identity->version);
     for (size_t rank = 0; event && (!found || found->opaque) && rank < 2 + schemas->given.count; rank++) {
         struct etl_manifest *manifest = manifest_ranked(schemas, identity, rank);
-        const struct etl_schema *other = manifest ? manifest_find(manifest, identity->guid, identity->id, identity->version) : NULL;
+        const struct etl_schema *other =
+            manifest ? manifest_find(manifest, identity->guid, identity->id, identity->version) : NULL;
         found = other ? other : found;
     }
     return found;
@@ -212,7 +227,8 @@ static const struct etl_schema *choose(struct etl_schemas *schemas, struct str b
     const struct etl_schema *found = find_schema(schemas, &identity, str_skip(items, identity.provider_size));
     struct etl_schema schema = found ? *found : (struct etl_schema){.opaque = true};
     if (!schema.provider.len)
-        schema.provider = etl_name_copy(&schemas->arena, tracelogging_provider(str_head(items, identity.provider_size)));
+        schema.provider =
+            etl_name_copy(&schemas->arena, tracelogging_provider(str_head(items, identity.provider_size)));
     if (!schema.provider.len)
         schema.provider = provider_name(schemas, &identity);
     if (!schema.name.len) {
@@ -220,7 +236,9 @@ static const struct etl_schema *choose(struct etl_schemas *schemas, struct str b
         schema.name = str_copy(&schemas->arena, (struct str){digits, (size_t)(put_uint(digits, identity.id) - digits)});
     }
     if (found && found->opaque)
-        diag_say(schemas->trace->diag, DIAG_WARNING, "%s: the schema of %.*s/%.*s is malformed or past a limit, so its payloads stay in hex; see etl2csv(1), LIMITS",
+        diag_say(schemas->trace->diag, DIAG_WARNING,
+                 "%s: the schema of %.*s/%.*s is malformed or past a limit, so its payloads stay in hex; see "
+                 "etl2csv(1), LIMITS",
                  schemas->trace->sources.items[0].name, STR_ARG(schema.provider), STR_ARG(schema.name));
     return arena_copy(&schemas->arena, &schema, sizeof schema);
 }

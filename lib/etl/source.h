@@ -10,7 +10,8 @@ enum { MODE_CIRCULAR = 0x2, MODE_SIZE_IN_KIB = 0x2000, MODE_COMPRESSED = 0x04000
 enum { BUFFER_EVENTS_LOST = 0x02, BUFFER_WIDE_CPU = 0x20, BUFFER_COMPRESSED = 0x40 };
 
 struct etl_logfile {
-    uint32_t buffer_size, build, cpus, timer_resolution, mode, buffers_written, events_lost, buffers_lost, cpu_mhz, clock_type;
+    uint32_t buffer_size, build, cpus, timer_resolution, mode, buffers_written, events_lost, buffers_lost, cpu_mhz,
+        clock_type;
     uint8_t major, minor, pointer_size;
     uint64_t start_time, end_time, boot_time, perf_frequency, max_size;
     int64_t origin; /* the ticks at start_time */
@@ -46,11 +47,13 @@ bool etl_has_signature(struct str start);
 /* Reads the logfile header of a source whose name, fd and size are set. */
 bool etl_source_start(struct etl_source *source, const struct etl_catalog *catalog, struct diag *diag);
 /* Adds the buffers that look intact, oldest first, and reports what is damaged or missing. */
-bool etl_source_index(struct etl_source *source, const struct etl_catalog *catalog, etl_buffers *buffers, struct diag *diag);
+bool etl_source_index(struct etl_source *source, const struct etl_catalog *catalog, etl_buffers *buffers,
+                      struct diag *diag);
 
 enum etl_load { LOAD_OK, LOAD_UNREADABLE, LOAD_GONE, LOAD_CHANGED, LOAD_BAD_COMPRESSION };
 /* Leaves the buffer's records, decompressed, in `body`. `packed` is working space. */
-enum etl_load etl_buffer_load(const struct etl_source *source, const struct etl_buffer *buffer, struct buf *body, struct buf *packed);
+enum etl_load etl_buffer_load(const struct etl_source *source, const struct etl_buffer *buffer, struct buf *body,
+                              struct buf *packed);
 
 /* Whether a record starts `at` bytes into a buffer's body. */
 static inline bool etl_body_continues(const struct buf *body, size_t at)

@@ -30,9 +30,10 @@ static void skip_tags(struct cursor *cur)
 
 static enum etl_format format_of(uint64_t out_type)
 {
-    static const uint8_t formats[] = {[2] = ETL_AS_TEXT, [3] = ETL_AS_BOOLEAN, [4] = ETL_AS_HEX, [7] = ETL_AS_PORT, [8] = ETL_AS_IPV4,
-                                      [9] = ETL_AS_IPV6, [10] = ETL_AS_SOCKET, [11] = ETL_AS_UTF8, [12] = ETL_AS_UTF8,
-                                      [14] = ETL_AS_HEX, [15] = ETL_AS_HEX, [35] = ETL_AS_UTF8};
+    static const uint8_t formats[] = {
+        [2] = ETL_AS_TEXT,  [3] = ETL_AS_BOOLEAN, [4] = ETL_AS_HEX,     [7] = ETL_AS_PORT,
+        [8] = ETL_AS_IPV4,  [9] = ETL_AS_IPV6,    [10] = ETL_AS_SOCKET, [11] = ETL_AS_UTF8,
+        [12] = ETL_AS_UTF8, [14] = ETL_AS_HEX,    [15] = ETL_AS_HEX,    [35] = ETL_AS_UTF8};
     return out_type < COUNT(formats) ? formats[out_type] : ETL_AS_DEFAULT;
 }
 
@@ -49,8 +50,12 @@ static size_t parse_field(struct cursor *cur, struct etl_field *field)
         field->type = ETL_COUNTED_BINARY;
         return 0;
     }
-    field->type = type == ETL_BINARY ? ETL_COUNTED_BINARY : type > ETL_COUNTED_BINARY ? ETL_UNKNOWN_TYPE : (enum etl_type)type;
-    field->count_is = (in & SHAPE_MASK) == SHAPE_STATED ? ETL_STATED : in & SHAPE_PREFIXED ? ETL_PREFIXED : ETL_UNSTATED;
+    field->type = type == ETL_BINARY          ? ETL_COUNTED_BINARY
+                  : type > ETL_COUNTED_BINARY ? ETL_UNKNOWN_TYPE
+                                              : (enum etl_type)type;
+    field->count_is = (in & SHAPE_MASK) == SHAPE_STATED ? ETL_STATED
+                      : in & SHAPE_PREFIXED             ? ETL_PREFIXED
+                                                        : ETL_UNSTATED;
     if (field->count_is == ETL_STATED)
         field->count = (uint16_t)cursor_uint(cur, 2);
     if (field->type == ETL_STRUCT)

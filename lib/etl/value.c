@@ -184,8 +184,8 @@ static struct cell show_real(struct str bytes, struct buf *text)
 
 static void add_systemtime(struct buf *text, const char *at)
 {
-    buf_printf(text, "%04u-%02u-%02uT%02u:%02u:%02u.%03u", load_u16(at), load_u16(at + 2), load_u16(at + 6), load_u16(at + 8),
-               load_u16(at + 10), load_u16(at + 12), load_u16(at + 14));
+    buf_printf(text, "%04u-%02u-%02uT%02u:%02u:%02u.%03u", load_u16(at), load_u16(at + 2), load_u16(at + 6),
+               load_u16(at + 8), load_u16(at + 10), load_u16(at + 12), load_u16(at + 14));
 }
 
 struct cell etl_value_show(const struct etl_field *field, struct str bytes, struct buf *text)
@@ -221,7 +221,8 @@ bool etl_values_read(const struct etl_record *record, struct etl_values *values)
     for (values->count = 0; values->count < MIN(record->layout->field_count, COUNT(values->bytes)); values->count++) {
         const struct etl_field *field = &record->layout->fields[values->count];
         bool ended = !cur.left;
-        values->bytes[values->count] = etl_value_take(&cur, field, etl_pointer_size(record), field->length_is == ETL_STATED ? field->length : NO_LENGTH);
+        values->bytes[values->count] = etl_value_take(&cur, field, etl_pointer_size(record),
+                                                      field->length_is == ETL_STATED ? field->length : NO_LENGTH);
         if (cur.failed || (ended && field->optional))
             return field->optional;
     }

@@ -72,7 +72,8 @@ void etl_write(struct etl_writer *writer, struct etl_emit event, const struct et
     buf_repeat(record, 0, classic ? 48 : perfinfo ? 16 : 32);
     for (size_t i = 0, used = 0; i < layout->field_count && (used < count || !layout->fields[i].optional); i++) {
         bool given = layout->fields[i].name.len && used < count;
-        add_value(record, &layout->fields[i], given ? arguments[used++] : (struct etl_argument){0}, writer->header.pointer_size);
+        add_value(record, &layout->fields[i], given ? arguments[used++] : (struct etl_argument){0},
+                  writer->header.pointer_size);
     }
     char *header = record->ptr;
     store_uint(header + 2, 0xC000u + (classic ? 10u + 10u * wide : (perfinfo ? 16u : 1u) + wide), 2);
@@ -99,13 +100,27 @@ struct etl_writer *etl_writer_open(struct output *out, const struct etl_logfile 
     writer->header = *header;
     writer->catalog = etl_catalog_new();
     const struct etl_argument fields[] = {
-        {.number = header->buffer_size}, {.number = (uint64_t)header->minor << 8 | header->major}, {.number = header->build},
-        {.number = header->cpus}, {.number = header->end_time}, {.number = header->timer_resolution}, [7] = {.number = header->mode},
-        {.number = header->buffers_written}, {.number = 1}, {.number = header->pointer_size}, {.number = header->events_lost},
-        {.number = header->cpu_mhz}, [18] = {.number = header->boot_time}, {.number = header->perf_frequency},
-        {.number = header->start_time}, {.number = header->clock_type}, {.number = header->buffers_lost}, {.text = session},
+        {.number = header->buffer_size},
+        {.number = (uint64_t)header->minor << 8 | header->major},
+        {.number = header->build},
+        {.number = header->cpus},
+        {.number = header->end_time},
+        {.number = header->timer_resolution},
+        [7] = {.number = header->mode},
+        {.number = header->buffers_written},
+        {.number = 1},
+        {.number = header->pointer_size},
+        {.number = header->events_lost},
+        {.number = header->cpu_mhz},
+        [18] = {.number = header->boot_time},
+        {.number = header->perf_frequency},
+        {.number = header->start_time},
+        {.number = header->clock_type},
+        {.number = header->buffers_lost},
+        {.text = session},
     };
-    etl_write(writer, (struct etl_emit){.class = CLASS_EVENT_TRACE, .version = 2, .ticks = header->origin}, fields, COUNT(fields));
+    etl_write(writer, (struct etl_emit){.class = CLASS_EVENT_TRACE, .version = 2, .ticks = header->origin}, fields,
+              COUNT(fields));
     flush_cpu(writer, 0);
     return writer;
 }

@@ -35,7 +35,8 @@ static void XMLCALL on_start(void *context, const char *name, const char **attri
         copy[i] = str_copy(&document->arena, str_of(attributes[i])).ptr;
     const char *colon = strrchr(name, ':');
     parse->open[parse->depth++] = document->elements.count;
-    VEC_PUSH(document->elements, (struct xml_element){str_copy(&document->arena, str_of(colon ? colon + 1 : name)), copy, 0});
+    VEC_PUSH(document->elements,
+             (struct xml_element){str_copy(&document->arena, str_of(colon ? colon + 1 : name)), copy, 0});
 }
 
 static void XMLCALL on_end(void *context, const char *name)

@@ -12,9 +12,11 @@ struct process {
     bool announced; /* only its parent's Process Create has been seen */
 };
 
-struct export {
+struct export
+{
     struct table *table;
-    size_t clock, relative, name, pid, operation, path, result, detail, duration, tid, parent_pid, command_line, user, session;
+    size_t clock, relative, name, pid, operation, path, result, detail, duration, tid, parent_pid, command_line, user,
+        session;
     int64_t first_time, last_time, days, now_ns;
     VEC(struct process) processes;
     struct map latest; /* PID to instance */
@@ -25,9 +27,15 @@ static bool find_columns(struct export *export, struct table *table)
 {
     const char *advice = "in Process Monitor, show that column and save as CSV again";
     *export = (struct export){
-        .table = table, .first_time = UNKNOWN, .relative = table_find(table, "RelativeTime"), .duration = table_find(table, "Duration"),
-        .tid = table_find(table, "Tid"), .parent_pid = table_find(table, "ParentPid"), .command_line = table_find(table, "CommandLine"),
-        .user = table_find(table, "User"), .session = table_find(table, "Session"),
+        .table = table,
+        .first_time = UNKNOWN,
+        .relative = table_find(table, "RelativeTime"),
+        .duration = table_find(table, "Duration"),
+        .tid = table_find(table, "Tid"),
+        .parent_pid = table_find(table, "ParentPid"),
+        .command_line = table_find(table, "CommandLine"),
+        .user = table_find(table, "User"),
+        .session = table_find(table, "Session"),
     };
     export->operation = table_require(table, STR("Operation"), "give a CSV file saved from Process Monitor");
     export->clock = export->relative != NOT_FOUND ? export->relative : table_require(table, STR("Time of Day"), advice);
@@ -41,7 +49,8 @@ static bool find_columns(struct export *export, struct table *table)
 
 static void complain(struct export *export, const char *what, struct str text)
 {
-    diag_say(export->table->diag, DIAG_DAMAGE, "%s: \"%.*s\" is not %s, so it counts as unknown; save the export again", table_where(export->table), STR_ARG(text), what);
+    diag_say(export->table->diag, DIAG_DAMAGE, "%s: \"%.*s\" is not %s, so it counts as unknown; save the export again",
+             table_where(export->table), STR_ARG(text), what);
 }
 
 /* The clock has no date, so a long step back is midnight. */
@@ -57,7 +66,8 @@ static void read_clock(struct export *export)
     if (export->first_time == UNKNOWN)
         export->first_time = export->last_time = time;
     if (export->relative == NOT_FOUND && export->days < 10000)
-        export->days += (time < export->last_time - FILETIME_DAY / 2) - (export->days && time > export->last_time + FILETIME_DAY / 24 * 23);
+        export->days += (time < export->last_time - FILETIME_DAY / 2) -
+                        (export->days && time > export->last_time + FILETIME_DAY / 24 * 23);
     export->last_time = time;
     export->now_ns = (time + export->days * FILETIME_DAY - export->first_time) * 100;
 }
@@ -65,7 +75,8 @@ static void read_clock(struct export *export)
 static int64_t whole_cell(struct export *export, size_t column)
 {
     fixed value = table_number(export->table, column);
-    return value == FIXED_NONE || fixed_abs(value) > (fixed)UINT32_MAX * FIXED_ONE ? UNKNOWN : (int64_t)(value / FIXED_ONE);
+    return value == FIXED_NONE || fixed_abs(value) > (fixed)UINT32_MAX * FIXED_ONE ? UNKNOWN
+                                                                                   : (int64_t)(value / FIXED_ONE);
 }
 
 /* What follows a key in Detail, up to `until`. Values can hold commas. */
@@ -82,7 +93,8 @@ static int64_t detail_number(struct export *export, const char *key, bool requir
     struct str text = detail_text(export, key, ", ");
     struct numeral numeral;
     fixed value;
-    if (numeral_parse(text, &numeral) && numeral_value(&numeral, true, FIXED_ONE, &value) && value % FIXED_ONE == 0 && fixed_abs(value / FIXED_ONE) <= INT64_MAX)
+    if (numeral_parse(text, &numeral) && numeral_value(&numeral, true, FIXED_ONE, &value) && value % FIXED_ONE == 0 &&
+        fixed_abs(value / FIXED_ONE) <= INT64_MAX)
         return (int64_t)(value / FIXED_ONE);
     if (required)
         complain(export, "a Detail with the number that this operation has", table_text(export->table, export->detail));
@@ -96,7 +108,8 @@ static struct str kept(struct export *export, struct str text)
 
 static struct process *add_process(struct export *export, int64_t pid)
 {
-    VEC_PUSH(export->processes, (struct process){pid, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, STR(""), STR(""), STR(""), false});
+    VEC_PUSH(export->processes, (struct process){pid, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, STR(""),
+                                                 STR(""), STR(""), false});
     map_put(&export->latest, (uint64_t)pid, export->processes.count);
     return &VEC_LAST(export->processes);
 }
@@ -166,7 +179,8 @@ static int64_t follow(struct export *export)
 {
     read_clock(export);
     struct str operation = table_text(export->table, export->operation);
-    bool starts = str_is(operation, "Process Start"), exits = str_is(operation, "Process Exit"), creates = str_is(operation, "Process Create");
+    bool starts = str_is(operation, "Process Start"), exits = str_is(operation, "Process Exit"),
+         creates = str_is(operation, "Process Create");
     struct process *process = row_process(export, starts);
     int64_t instance = instance_of(export, process);
     if (starts)
@@ -193,10 +207,12 @@ static void find_late_parents(struct export *export)
 {
     struct map first = {0};
     for (size_t i = export->processes.count; i-- > 0;)
-        map_put(&first, (uint64_t)export->processes.items[i].pid, i + 1);
+        map_put(&first, (uint64_t) export->processes.items[i].pid, i + 1);
     for (size_t i = 0; i < export->processes.count; i++) {
         struct process *process = &export->processes.items[i];
-        uint64_t holder = process->parent == UNKNOWN && process->parent_pid != UNKNOWN ? map_get(&first, (uint64_t)process->parent_pid) : 0;
+        uint64_t holder = process->parent == UNKNOWN && process->parent_pid != UNKNOWN
+                              ? map_get(&first, (uint64_t)process->parent_pid)
+                              : 0;
         if (holder && holder != i + 1 && export->processes.items[holder - 1].start == UNKNOWN)
             process->parent = (int64_t)holder;
     }
@@ -213,9 +229,13 @@ bool procmon_write_processes(struct table *table, struct row_sink *sink)
     find_late_parents(&export);
     for (size_t i = 0; more && i < export.processes.count; i++) {
         const struct process *p = &export.processes.items[i];
-        struct cell cells[] = {cell_int(p->pid), cell_int(p->parent_pid), cell_text(p->image), cell_ns(p->start), cell_ns(p->end),
-                               cell_ns(p->start == UNKNOWN || p->end == UNKNOWN ? UNKNOWN : p->end - p->start), cell_int(p->exit_code), cell_int(p->session),
-                               cell_text(p->user), cell_uint(i + 1), cell_int(p->parent), cell_text(p->command_line)};
+        struct cell cells[] = {
+            cell_int(p->pid),       cell_int(p->parent_pid),
+            cell_text(p->image),    cell_ns(p->start),
+            cell_ns(p->end),        cell_ns(p->start == UNKNOWN || p->end == UNKNOWN ? UNKNOWN : p->end - p->start),
+            cell_int(p->exit_code), cell_int(p->session),
+            cell_text(p->user),     cell_uint(i + 1),
+            cell_int(p->parent),    cell_text(p->command_line)};
         more = sink->put(sink, cells);
     }
     free_export(&export);
@@ -247,7 +267,8 @@ static struct str type_of(struct str operation, struct str detail)
     for (size_t i = 0; i < COUNT(types); i++)
         if (str_among(operation, types[i].operations))
             return str_of(types[i].type);
-    if (str_starts(operation, "Query") || str_starts(operation, "IRP_MJ_QUERY") || str_starts(operation, "FASTIO_QUERY"))
+    if (str_starts(operation, "Query") || str_starts(operation, "IRP_MJ_QUERY") ||
+        str_starts(operation, "FASTIO_QUERY"))
         return STR("QueryInfo");
     return str_starts(operation, "Set") || str_starts(operation, "IRP_MJ_SET") ? STR("SetInfo") : STR("");
 }
@@ -259,12 +280,29 @@ static struct cell status_of(struct str result)
         const char *name;
         uint32_t status;
     } statuses[] = {
-        {"SUCCESS", 0}, {"REPARSE", 0x104}, {"NOTIFY ENUM DIR", 0x10C}, {"BUFFER OVERFLOW", 0x80000005}, {"NO MORE FILES", 0x80000006},
-        {"INVALID PARAMETER", 0xC000000D}, {"NO SUCH FILE", 0xC000000F}, {"INVALID DEVICE REQUEST", 0xC0000010}, {"END OF FILE", 0xC0000011},
-        {"ACCESS DENIED", 0xC0000022}, {"BUFFER TOO SMALL", 0xC0000023}, {"NAME INVALID", 0xC0000033}, {"NAME NOT FOUND", 0xC0000034},
-        {"NAME COLLISION", 0xC0000035}, {"PATH NOT FOUND", 0xC000003A}, {"SHARING VIOLATION", 0xC0000043}, {"DELETE PENDING", 0xC0000056},
-        {"DISK FULL", 0xC000007F}, {"IS DIRECTORY", 0xC00000BA}, {"BAD NETWORK PATH", 0xC00000BE}, {"CANCELLED", 0xC0000120},
-        {"NOT REPARSE POINT", 0xC0000275}, {"FAST IO DISALLOWED", 0xC01C0004},
+        {"SUCCESS", 0},
+        {"REPARSE", 0x104},
+        {"NOTIFY ENUM DIR", 0x10C},
+        {"BUFFER OVERFLOW", 0x80000005},
+        {"NO MORE FILES", 0x80000006},
+        {"INVALID PARAMETER", 0xC000000D},
+        {"NO SUCH FILE", 0xC000000F},
+        {"INVALID DEVICE REQUEST", 0xC0000010},
+        {"END OF FILE", 0xC0000011},
+        {"ACCESS DENIED", 0xC0000022},
+        {"BUFFER TOO SMALL", 0xC0000023},
+        {"NAME INVALID", 0xC0000033},
+        {"NAME NOT FOUND", 0xC0000034},
+        {"NAME COLLISION", 0xC0000035},
+        {"PATH NOT FOUND", 0xC000003A},
+        {"SHARING VIOLATION", 0xC0000043},
+        {"DELETE PENDING", 0xC0000056},
+        {"DISK FULL", 0xC000007F},
+        {"IS DIRECTORY", 0xC00000BA},
+        {"BAD NETWORK PATH", 0xC00000BE},
+        {"CANCELLED", 0xC0000120},
+        {"NOT REPARSE POINT", 0xC0000275},
+        {"FAST IO DISALLOWED", 0xC01C0004},
     };
     for (size_t i = 0; i < COUNT(statuses); i++)
         if (str_is_nocase(result, statuses[i].name))
@@ -278,7 +316,8 @@ static struct cell duration_cell(struct export *export)
     struct str text = table_text(export->table, export->duration);
     struct numeral numeral;
     fixed value = FIXED_NONE;
-    if (!is_missing(text) && !(numeral_parse(text, &numeral) && numeral_value(&numeral, false, unit_named(STR("s"))->worth, &value))) {
+    if (!is_missing(text) &&
+        !(numeral_parse(text, &numeral) && numeral_value(&numeral, false, unit_named(STR("s"))->worth, &value))) {
         complain(export, "a duration", text);
         return NO_CELL;
     }
@@ -290,15 +329,18 @@ static bool put_operation(struct export *export, struct row_sink *sink, int64_t 
     const struct process *process = &export->processes.items[instance - 1];
     struct str result = str_trim(table_text(export->table, export->result));
     bool transfer = str_among(type, "Read Write"), succeeded = str_is_nocase(result, "SUCCESS");
-    int64_t length = transfer ? detail_number(export, "Length: ", succeeded) : UNKNOWN, offset = transfer ? detail_number(export, "Offset: ", false) : UNKNOWN;
-    struct cell cells[FILE_COLUMN_COUNT + 1] = {cell_ns(export->now_ns), cell_int(process->pid), cell_int(whole_cell(export, export->tid)),
-                                                cell_text(process->image), cell_int(instance), cell_text(type)};
+    int64_t length = transfer ? detail_number(export, "Length: ", succeeded) : UNKNOWN,
+            offset = transfer ? detail_number(export, "Offset: ", false) : UNKNOWN;
+    struct cell cells[FILE_COLUMN_COUNT + 1] = {
+        cell_ns(export->now_ns),   cell_int(process->pid), cell_int(whole_cell(export, export->tid)),
+        cell_text(process->image), cell_int(instance),     cell_text(type)};
     cells[FILE_OP_OFFSET] = offset < 0 ? NO_CELL : cell_int(offset);
     cells[FILE_OP_SIZE] = transfer && result.len ? cell_int(succeeded ? length : 0) : NO_CELL;
     cells[FILE_OP_REQUESTED] = cell_int(length);
     cells[FILE_OP_DURATION] = duration_cell(export);
     cells[FILE_OP_STATUS] = status_of(result);
-    cells[FILE_OP_PAGING] = cell_uint(transfer && str_find(table_text(export->table, export->detail), "Paging I/O") != NOT_FOUND);
+    cells[FILE_OP_PAGING] =
+        cell_uint(transfer && str_find(table_text(export->table, export->detail), "Paging I/O") != NOT_FOUND);
     cells[FILE_OP_NAME] = cell_text(table_text(export->table, export->path));
     cells[FILE_COLUMN_COUNT] = cell_text(process->command_line);
     return sink->put(sink, cells);
@@ -316,7 +358,8 @@ bool procmon_write_file(struct table *table, struct row_sink *sink)
         more = !type.len || put_operation(&export, sink, instance, type);
     }
     if (more && !any && !table->diag->failed)
-        diag_say(table->diag, DIAG_WARNING, "%s: no file operations; in Process Monitor, turn on Show File System Activity", table->records.name);
+        diag_say(table->diag, DIAG_WARNING,
+                 "%s: no file operations; in Process Monitor, turn on Show File System Activity", table->records.name);
     free_export(&export);
     return more;
 }

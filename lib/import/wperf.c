@@ -9,15 +9,35 @@
 
 const char *const wperf_table_names[] = {"counters", "metrics", "samples", "lines"};
 
-#define INTERVAL_COLUMNS {"Time", COLUMN_TIME, "", false}, {"Duration", COLUMN_DURATION, "", false}, {"Core", COLUMN_KEY, "", false}
-#define SYMBOL_COLUMNS {"Event", COLUMN_TEXT, "", false}, {"Symbol", COLUMN_TEXT, "", false}, {"Module", COLUMN_TEXT, "", false}
-#define SHARE_COLUMNS {"Count", COLUMN_COUNT, "", false}, {"Percent", COLUMN_RATIO, "", false}, {"Interval", COLUMN_ID, "", true}
+#define INTERVAL_COLUMNS \
+    {"Time", COLUMN_TIME, "", false}, {"Duration", COLUMN_DURATION, "", false}, \
+    { \
+        "Core", COLUMN_KEY, "", false \
+    }
+#define SYMBOL_COLUMNS \
+    {"Event", COLUMN_TEXT, "", false}, {"Symbol", COLUMN_TEXT, "", false}, \
+    { \
+        "Module", COLUMN_TEXT, "", false \
+    }
+#define SHARE_COLUMNS \
+    {"Count", COLUMN_COUNT, "", false}, {"Percent", COLUMN_RATIO, "", false}, \
+    { \
+        "Interval", COLUMN_ID, "", true \
+    }
 
-static const struct column counter_columns[] = {INTERVAL_COLUMNS, {"Event", COLUMN_TEXT, "", false}, {"Note", COLUMN_TEXT, "", false},
-                                                {"Value", COLUMN_COUNT, "", false}, {"Scaled", COLUMN_COUNT, "", false}, {"Coverage", COLUMN_RATIO, "", true}};
-static const struct column metric_columns[] = {INTERVAL_COLUMNS, {"Metric", COLUMN_TEXT, "", false}, {"Value", COLUMN_RATIO, "", false}, {"Unit", COLUMN_TEXT, "", false}};
+static const struct column counter_columns[] = {INTERVAL_COLUMNS,
+                                                {"Event", COLUMN_TEXT, "", false},
+                                                {"Note", COLUMN_TEXT, "", false},
+                                                {"Value", COLUMN_COUNT, "", false},
+                                                {"Scaled", COLUMN_COUNT, "", false},
+                                                {"Coverage", COLUMN_RATIO, "", true}};
+static const struct column metric_columns[] = {INTERVAL_COLUMNS,
+                                               {"Metric", COLUMN_TEXT, "", false},
+                                               {"Value", COLUMN_RATIO, "", false},
+                                               {"Unit", COLUMN_TEXT, "", false}};
 static const struct column sample_columns[] = {SYMBOL_COLUMNS, SHARE_COLUMNS};
-static const struct column line_columns[] = {SYMBOL_COLUMNS, {"SourceFile", COLUMN_TEXT, "", false}, {"Line", COLUMN_KEY, "", false}, SHARE_COLUMNS};
+static const struct column line_columns[] = {
+    SYMBOL_COLUMNS, {"SourceFile", COLUMN_TEXT, "", false}, {"Line", COLUMN_KEY, "", false}, SHARE_COLUMNS};
 
 struct conversion {
     const char *name;
@@ -55,10 +75,13 @@ static fixed number_of(struct conversion *conversion, const json_t *object, cons
     fixed number;
     const struct unit *unit;
     struct str text = json_is_real(value) ? buf_str(&digits) : text_of(object, key);
-    bool sound = parse_amount(text, &number, &unit) && !unit, undefined = str_find(text, "nan") != NOT_FOUND || str_find(text, "inf") != NOT_FOUND;
+    bool sound = parse_amount(text, &number, &unit) && !unit,
+         undefined = str_find(text, "nan") != NOT_FOUND || str_find(text, "inf") != NOT_FOUND;
     buf_free(&digits);
     if (!sound && !undefined && (required || value))
-        diag_say(conversion->diag, DIAG_DAMAGE, "%s: a \"%s\" is missing or not a number, so its cell is empty; run wperf again", conversion->name, key);
+        diag_say(conversion->diag, DIAG_DAMAGE,
+                 "%s: a \"%s\" is missing or not a number, so its cell is empty; run wperf again", conversion->name,
+                 key);
     return sound ? number : FIXED_NONE;
 }
 
@@ -79,16 +102,20 @@ static void put_counter(struct conversion *conversion, const json_t *counter, fi
     struct str all = text_of(counter, "multiplexed"), counted = str_cut(&all, '/');
     uint64_t rounds[2] = {1, 1};
     bool multiplexed = parse_uint(counted, &rounds[0]) && parse_uint(all, &rounds[1]);
-    fixed value = number_of(conversion, counter, "counter_value", true), scaled = number_of(conversion, counter, "scaled_value", false);
+    fixed value = number_of(conversion, counter, "counter_value", true),
+          scaled = number_of(conversion, counter, "scaled_value", false);
     /* A counter that never had a turn has measured nothing. */
-    scaled = !rounds[0] ? FIXED_NONE : scaled == FIXED_NONE && (!multiplexed || rounds[0] == rounds[1]) ? value : scaled;
+    scaled = !rounds[0]                                                         ? FIXED_NONE
+             : scaled == FIXED_NONE && (!multiplexed || rounds[0] == rounds[1]) ? value
+                                                                                : scaled;
     conversion->text.len = 0;
     buf_add(&conversion->text, unit);
     buf_puts(&conversion->text, unit.len && text_of(counter, "event_note").len ? "," : "");
     buf_add(&conversion->text, text_of(counter, "event_note"));
-    put(conversion, (struct cell[]){cell_typed(conversion->start, COLUMN_TIME), cell_typed(conversion->duration, COLUMN_DURATION), plain(core),
-                                    cell_text(text_of(counter, "event_name")), cell_text(buf_str(&conversion->text)), plain(value), plain(scaled),
-                                    cell_fixed(fixed_percent(rounds[0], rounds[1]), 2)});
+    put(conversion,
+        (struct cell[]){cell_typed(conversion->start, COLUMN_TIME), cell_typed(conversion->duration, COLUMN_DURATION),
+                        plain(core), cell_text(text_of(counter, "event_name")), cell_text(buf_str(&conversion->text)),
+                        plain(value), plain(scaled), cell_fixed(fixed_percent(rounds[0], rounds[1]), 2)});
 }
 
 /* The "overall" sections repeat these as sums, so they make no rows. */
@@ -110,7 +137,8 @@ static void put_counters(struct conversion *conversion, const json_t *count)
     }
     EACH(counter, json_object_get(member(count, "dmc", "pmu"), "PMU_Performance_Counters"))
         if (!str_is(text_of(counter, "pmu_id"), "overall"))
-            put_counter(conversion, counter, FIXED_NONE, text_of(counter, "pmu_id").len ? text_of(counter, "pmu_id") : STR("dmc"));
+            put_counter(conversion, counter, FIXED_NONE,
+                        text_of(counter, "pmu_id").len ? text_of(counter, "pmu_id") : STR("dmc"));
     buf_free(&unit);
 }
 
@@ -118,9 +146,11 @@ static void put_metrics(struct conversion *conversion, const json_t *count)
 {
     const json_t *metric;
     EACH(metric, json_object_get(member(count, "core", "ts_metric"), "Telemetry_Solution_Metrics"))
-        put(conversion, (struct cell[]){cell_typed(conversion->start, COLUMN_TIME), cell_typed(conversion->duration, COLUMN_DURATION),
-                                        plain(number_of(conversion, metric, "core", true)), cell_text(text_of(metric, "metric_name")),
-                                        plain(number_of(conversion, metric, "value", true)), cell_text(text_of(metric, "unit"))});
+        put(conversion,
+            (struct cell[]){
+                cell_typed(conversion->start, COLUMN_TIME), cell_typed(conversion->duration, COLUMN_DURATION),
+                plain(number_of(conversion, metric, "core", true)), cell_text(text_of(metric, "metric_name")),
+                plain(number_of(conversion, metric, "value", true)), cell_text(text_of(metric, "unit"))});
 }
 
 static fixed milliseconds(fixed seconds)
@@ -164,10 +194,16 @@ static void put_lines(struct conversion *conversion, const json_t *event, struct
     fixed first_share = sample ? number_of(conversion, sample, "overhead", false) : FIXED_NONE;
     EACH(function, json_object_get(event, "annotate")) {
         EACH(line, json_object_get(function, "source_code")) {
-            fixed hits = number_of(conversion, line, "hits", true), part = hits == FIXED_NONE || first_count <= 0 ? FIXED_NONE : fixed_percent(hits, first_count);
-            bool known = part >= 0 && part < (fixed)FIXED_ONE << 30 && first_share >= 0 && first_share <= (fixed)100 * FIXED_ONE;
-            struct cell cells[COUNT(line_columns)] = {[3] = cell_text(text_of(line, "filename")), plain(number_of(conversion, line, "line_number", true)),
-                                                      plain(hits), known ? cell_fixed(part * first_share / 100 / FIXED_ONE, 4) : NO_CELL, interval};
+            fixed hits = number_of(conversion, line, "hits", true),
+                  part = hits == FIXED_NONE || first_count <= 0 ? FIXED_NONE : fixed_percent(hits, first_count);
+            bool known =
+                part >= 0 && part < (fixed)FIXED_ONE << 30 && first_share >= 0 && first_share <= (fixed)100 * FIXED_ONE;
+            struct cell cells[COUNT(line_columns)] = {[3] = cell_text(text_of(line, "filename")),
+                                                      plain(number_of(conversion, line, "line_number", true)),
+                                                      plain(hits),
+                                                      known ? cell_fixed(part * first_share / 100 / FIXED_ONE, 4)
+                                                            : NO_CELL,
+                                                      interval};
             symbol_cells(cells, event, text_of(function, "function_name"));
             put(conversion, cells);
         }
@@ -176,7 +212,8 @@ static void put_lines(struct conversion *conversion, const json_t *event, struct
 
 static void put_samples(struct conversion *conversion, const json_t *document)
 {
-    const json_t *nested = member(document, "sampling", "sampling"), *sampling = nested ? nested : json_object_get(document, "sampling"), *event, *sample;
+    const json_t *nested = member(document, "sampling", "sampling"),
+                 *sampling = nested ? nested : json_object_get(document, "sampling"), *event, *sample;
     json_int_t dropped = json_integer_value(json_object_get(sampling, "samples_dropped"));
     if (dropped > 0)
         diag_say(conversion->diag, DIAG_NOTE, "%s: wperf dropped %lld samples", conversion->name, (long long)dropped);
@@ -189,7 +226,8 @@ static void put_samples(struct conversion *conversion, const json_t *document)
         }
         EACH(sample, json_object_get(event, "samples")) {
             struct cell cells[COUNT(sample_columns)] = {[3] = plain(number_of(conversion, sample, "count", true)),
-                                                        cell_fixed(number_of(conversion, sample, "overhead", true), 4), interval_cell};
+                                                        cell_fixed(number_of(conversion, sample, "overhead", true), 4),
+                                                        interval_cell};
             symbol_cells(cells, event, text_of(sample, "symbol"));
             put(conversion, cells);
         }
@@ -221,7 +259,8 @@ static json_t *load(struct conversion *conversion, const char *path)
         escape_controls(buf_str(&raw), &json);
         document = json_loadb(buf_str(&json).ptr, json.len, JSON_ALLOW_NUL, &error);
         if (!document)
-            diag_fail(conversion->diag, "%s:%d: not JSON (%s); give what wperf writes with --json", conversion->name, error.line, error.text);
+            diag_fail(conversion->diag, "%s:%d: not JSON (%s); give what wperf writes with --json", conversion->name,
+                      error.line, error.text);
     }
     buf_free(&raw);
     buf_free(&json);
@@ -233,20 +272,27 @@ static bool begin(struct conversion *conversion, const json_t *document)
     static const struct {
         const struct column *columns;
         size_t count;
-    } tables[] = {{counter_columns, COUNT(counter_columns)}, {metric_columns, COUNT(metric_columns)},
-                  {sample_columns, COUNT(sample_columns)}, {line_columns, COUNT(line_columns)}};
+    } tables[] = {{counter_columns, COUNT(counter_columns)},
+                  {metric_columns, COUNT(metric_columns)},
+                  {sample_columns, COUNT(sample_columns)},
+                  {line_columns, COUNT(line_columns)}};
     if (conversion->table == WPERF_WHATEVER_FITS)
         conversion->table = json_object_get(document, "sampling") ? WPERF_SAMPLES : WPERF_COUNTERS;
-    return conversion->sink->begin(conversion->sink, tables[conversion->table].columns, tables[conversion->table].count);
+    return conversion->sink->begin(conversion->sink, tables[conversion->table].columns,
+                                   tables[conversion->table].count);
 }
 
 static void convert(struct conversion *conversion, const json_t *document, bool first)
 {
-    static const char *const advice[] = {"wperf stat", "wperf stat -m METRIC", "wperf record or wperf sample", "wperf record --annotate"};
+    static const char *const advice[] = {"wperf stat", "wperf stat -m METRIC", "wperf record or wperf sample",
+                                         "wperf record --annotate"};
     if (!json_is_object(json_object_get(document, "core")) && !json_is_array(json_object_get(document, "timeline")) &&
         !json_is_object(json_object_get(document, "sampling"))) {
-        diag_fail(conversion->diag, "%s: %s; give the JSON of wperf stat, wperf record or wperf sample", conversion->name,
-                  json_object_get(document, "Predefined_Events") ? "this is the catalogue from wperf list, with nothing measured" : "no counts and no samples");
+        diag_fail(conversion->diag, "%s: %s; give the JSON of wperf stat, wperf record or wperf sample",
+                  conversion->name,
+                  json_object_get(document, "Predefined_Events")
+                      ? "this is the catalogue from wperf list, with nothing measured"
+                      : "no counts and no samples");
         return;
     }
     conversion->stopped |= first && !begin(conversion, document);
@@ -255,11 +301,12 @@ static void convert(struct conversion *conversion, const json_t *document, bool 
         return;
     (conversion->table < WPERF_SAMPLES ? put_counts : put_samples)(conversion, document);
     if (!conversion->rows)
-        diag_say(conversion->diag, DIAG_WARNING, "%s: no %s; choose another table with -t, or record with %s", conversion->name,
-                 wperf_table_names[conversion->table], advice[conversion->table]);
+        diag_say(conversion->diag, DIAG_WARNING, "%s: no %s; choose another table with -t, or record with %s",
+                 conversion->name, wperf_table_names[conversion->table], advice[conversion->table]);
 }
 
-bool wperf_convert(const char *const *paths, size_t count, enum wperf_table table, struct row_sink *sink, struct diag *diag)
+bool wperf_convert(const char *const *paths, size_t count, enum wperf_table table, struct row_sink *sink,
+                   struct diag *diag)
 {
     struct conversion conversion = {.table = table, .sink = sink, .diag = diag};
     for (size_t i = 0; i < count && !diag->failed && !conversion.stopped; i++) {

@@ -36,7 +36,8 @@ static size_t fold_bars(struct plot *plot, bool adds_up)
     return shown;
 }
 
-static void draw_bar(struct plot *plot, const struct axis *axis, const struct series *bar, double y, double label_width, bool diverging)
+static void draw_bar(struct plot *plot, const struct axis *axis, const struct series *bar, double y, double label_width,
+                     bool diverging)
 {
     double value = value_of(bar), zero = axis_place(axis, 0), end = axis_place(axis, value);
     struct str name = bar->name.len ? bar->name : STR("(total)");
@@ -48,8 +49,10 @@ static void draw_bar(struct plot *plot, const struct axis *axis, const struct se
     buf_amount(&plot->text, value, plot->amount.type);
     unsigned colour = str_is(name, "(other)") ? GREY : diverging && value > 0 ? RISE_COLOUR : FALL_COLOUR;
     svg_text(plot->svg, MARGIN + label_width, y + 16, "r", name, label_width + 1);
-    svg_rect(plot->svg, fmin(zero, end), y + 4, fmax(fabs(end - zero), 1), ROW_HEIGHT - 8, "", colour, buf_str(&plot->text));
-    svg_text(plot->svg, fmax(zero, end) + 6, y + 16, "soft", str_skip(buf_str(&plot->text), amount_at), VALUE_ROOM + MARGIN);
+    svg_rect(plot->svg, fmin(zero, end), y + 4, fmax(fabs(end - zero), 1), ROW_HEIGHT - 8, "", colour,
+             buf_str(&plot->text));
+    svg_text(plot->svg, fmax(zero, end) + 6, y + 16, "soft", str_skip(buf_str(&plot->text), amount_at),
+             VALUE_ROOM + MARGIN);
 }
 
 void plot_series_as_bars(struct plot *plot)
@@ -67,7 +70,8 @@ void plot_series_as_bars(struct plot *plot)
     plot_describe_keys(plot, &plot->title);
     buf_puts(&plot->subtitle, !diverging ? "" : count ? "Orange rose, blue fell." : "Nothing changed.");
     double top = HEADING_HEIGHT + 4, bottom = top + ROW_HEIGHT * (double)MAX(count, 1);
-    struct axis axis = axis_make(low, high, plot->amount.type, MARGIN + label_width + 12, PAGE_WIDTH - MARGIN - VALUE_ROOM);
+    struct axis axis =
+        axis_make(low, high, plot->amount.type, MARGIN + label_width + 12, PAGE_WIDTH - MARGIN - VALUE_ROOM);
     plot_begin(plot, bottom + 52);
     axis_draw_x(plot->svg, &axis, top, bottom, plot->amount.name);
     for (size_t i = 0; i < count; i++)
@@ -79,7 +83,8 @@ static bool is_chosen_metric(struct plot *plot, size_t column, struct buf *chose
 {
     struct str metric = table_text(plot->table, column);
     if (!chosen->len)
-        buf_add(chosen, plot->request->y && !table_has(plot->table, plot->request->y) ? str_of(plot->request->y) : metric);
+        buf_add(chosen,
+                plot->request->y && !table_has(plot->table, plot->request->y) ? str_of(plot->request->y) : metric);
     return names_match(metric, buf_str(chosen));
 }
 
@@ -89,7 +94,8 @@ void plot_bar(struct plot *plot)
     size_t metric_column = table_has(table, "Delta") ? table_find(table, "Metric") : NOT_FOUND;
     struct buf metric = {0};
     for (double value; table_next(table);) {
-        if ((metric_column != NOT_FOUND && !is_chosen_metric(plot, metric_column, &metric)) || !plot_amount(plot, &value))
+        if ((metric_column != NOT_FOUND && !is_chosen_metric(plot, metric_column, &metric)) ||
+            !plot_amount(plot, &value))
             continue;
         struct series *bar = series_named(&plot->series, series_name(&plot->series, table, &plot->keys));
         series_add(bar, (struct point){0, value, 0});
@@ -98,7 +104,8 @@ void plot_bar(struct plot *plot)
     }
     if (metric.len && plot->amount.type != COLUMN_RATIO) {
         enum column_type type = vocabulary_type(buf_str(&metric));
-        plot->amount = (struct column){buf_cstr(&metric), type == COLUMN_BYTES || type == COLUMN_DURATION ? type : COLUMN_NUMBER, "", false};
+        plot->amount = (struct column){
+            buf_cstr(&metric), type == COLUMN_BYTES || type == COLUMN_DURATION ? type : COLUMN_NUMBER, "", false};
     }
     plot_series_as_bars(plot);
     buf_free(&metric);

@@ -41,8 +41,10 @@ static void read_bars(struct chart *chart, size_t start, size_t end)
         if (walk.leaving || !is_row)
             continue;
         forest_cells(&chart->forest, walk.node, chart->cells);
-        struct series *program = series_named(&plot->series, chart->cells[colour_by].text.len ? chart->cells[colour_by].text : STR("(none)"));
-        struct bar bar = {walk.node, walk.depth - missing_above, (size_t)(program - plot->series.all.items), time_of(chart->cells[start], -HUGE_VAL), time_of(chart->cells[end], HUGE_VAL)};
+        struct series *program = series_named(
+            &plot->series, chart->cells[colour_by].text.len ? chart->cells[colour_by].text : STR("(none)"));
+        struct bar bar = {walk.node, walk.depth - missing_above, (size_t)(program - plot->series.all.items),
+                          time_of(chart->cells[start], -HUGE_VAL), time_of(chart->cells[end], HUGE_VAL)};
         VEC_PUSH(chart->bars, bar);
         bool has_start = bar.start > -HUGE_VAL, has_end = bar.end < HUGE_VAL;
         program->weight += has_start || has_end;
@@ -80,7 +82,8 @@ static void choose_colours(struct chart *chart)
 }
 
 /* Draws `count` bars as one, from the earliest start to the latest end. */
-static void draw_lane(struct chart *chart, const struct axis *axis, const struct bar *bars, size_t count, double y, double height)
+static void draw_lane(struct chart *chart, const struct axis *axis, const struct bar *bars, size_t count, double y,
+                      double height)
 {
     struct plot *plot = chart->plot;
     const struct forest *forest = &chart->forest;
@@ -106,8 +109,10 @@ static void draw_lane(struct chart *chart, const struct axis *axis, const struct
     size_t command_line = table_find(plot->table, "CommandLine");
     if (command_line != NOT_FOUND && count == 1 && chart->cells[command_line].text.len)
         buf_printf(&plot->text, "; %.*s", STR_ARG(chart->cells[command_line].text));
-    double left = axis_place(axis, fmax(start, axis->low)), right = axis_place(axis, fmin(end, axis->high)), gap = height >= 4 ? height / 6 : 0;
-    svg_rect(plot->svg, left, y + gap, fmax(right - left, 1.5), fmax(height - 2 * gap, 0.8), whole ? "" : "open", chart->colours[bars->program], buf_str(&plot->text));
+    double left = axis_place(axis, fmax(start, axis->low)), right = axis_place(axis, fmin(end, axis->high)),
+           gap = height >= 4 ? height / 6 : 0;
+    svg_rect(plot->svg, left, y + gap, fmax(right - left, 1.5), fmax(height - 2 * gap, 0.8), whole ? "" : "open",
+             chart->colours[bars->program], buf_str(&plot->text));
 }
 
 static void draw_chart(struct chart *chart)
@@ -116,24 +121,29 @@ static void draw_chart(struct chart *chart)
     size_t count = chart->bars.count, per_lane = count / LANE_LIMIT + 1, lanes = (count + per_lane - 1) / per_lane;
     double height = count <= ROOMY_ROWS ? 19 : count <= LABELLED_ROWS ? 14 : THIN_HEIGHT / (double)lanes;
     double top = HEADING_HEIGHT + plot_legend(plot, NULL) + 8, bottom = top + height * (double)MAX(lanes, 1);
-    struct axis axis = axis_make(chart->first, chart->last, COLUMN_TIME, MARGIN + (count <= LABELLED_ROWS ? LABEL_WIDTH : 0), PAGE_WIDTH - MARGIN - 12);
+    struct axis axis = axis_make(chart->first, chart->last, COLUMN_TIME,
+                                 MARGIN + (count <= LABELLED_ROWS ? LABEL_WIDTH : 0), PAGE_WIDTH - MARGIN - 12);
     buf_puts(&plot->title, "Lifetimes");
     plot_begin(plot, bottom + 52);
     plot_legend(plot, plot->svg);
     axis_draw_x(plot->svg, &axis, top, bottom, "Time");
     for (size_t lane = 0; lane < lanes; lane++)
-        draw_lane(chart, &axis, chart->bars.items + lane * per_lane, MIN(per_lane, count - lane * per_lane), top + height * (double)lane, height);
+        draw_lane(chart, &axis, chart->bars.items + lane * per_lane, MIN(per_lane, count - lane * per_lane),
+                  top + height * (double)lane, height);
 }
 
 void plot_gantt(struct plot *plot)
 {
     const char *advice = "try: etl2csv -t processes TRACE | csvplot";
     struct chart chart = {.plot = plot};
-    size_t start = table_require(plot->table, STR("Start"), advice), end = table_require(plot->table, STR("End"), advice);
-    if (!plot->table->diag->failed && forest_build(&chart.forest, plot->table, &(struct forest_request){.may_be_flat = true})) {
+    size_t start = table_require(plot->table, STR("Start"), advice),
+           end = table_require(plot->table, STR("End"), advice);
+    if (!plot->table->diag->failed &&
+        forest_build(&chart.forest, plot->table, &(struct forest_request){.may_be_flat = true})) {
         chart.cells = mem_zeroed(chart.forest.columns.count, sizeof *chart.cells);
         read_bars(&chart, start, end);
-        buf_puts(&plot->subtitle, chart.bars.count ? "In tree order; a pale bar began or ended outside the recording." : "");
+        buf_puts(&plot->subtitle,
+                 chart.bars.count ? "In tree order; a pale bar began or ended outside the recording." : "");
         if (chart.bars.count > ROOMY_ROWS)
             drop_bystanders(&chart);
         choose_colours(&chart);

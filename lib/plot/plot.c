@@ -9,14 +9,18 @@ static enum plot_kind kind_that_fits(const struct table *table, const struct plo
 {
     size_t x = request->x ? table_find(table, request->x) : NOT_FOUND;
     if (x != NOT_FOUND)
-        return table_column(table, x)->type == COLUMN_TEXT ? PLOT_BAR : str_is_nocase(str_of(request->y), "Offset") ? PLOT_SCATTER : PLOT_LINE;
+        return table_column(table, x)->type == COLUMN_TEXT   ? PLOT_BAR
+               : str_is_nocase(str_of(request->y), "Offset") ? PLOT_SCATTER
+                                                             : PLOT_LINE;
     if (table_has(table, "Delta") || !table->columns.count)
         return PLOT_BAR;
     if (table_has(table, "Start") && table_has(table, "End") && table_has(table, "Pid") && !request->y)
         return PLOT_GANTT;
     if (table_has(table, "Time") && table_has(table, "Offset") && table_has(table, "ServiceDuration") && !request->y)
         return PLOT_SCATTER;
-    return table_has(table, "Time") ? PLOT_LINE : table_has(table, "Dir") && table_has(table, "Size") ? PLOT_TREEMAP : PLOT_BAR;
+    return table_has(table, "Time")                              ? PLOT_LINE
+           : table_has(table, "Dir") && table_has(table, "Size") ? PLOT_TREEMAP
+                                                                 : PLOT_BAR;
 }
 
 static size_t first_present(const struct table *table, const char *names)
@@ -31,10 +35,15 @@ static bool choose_x(struct plot *plot, enum plot_kind kind)
 {
     struct table *table = plot->table;
     const char *usual = kind == PLOT_TREEMAP ? "FileName Dir KeyName" : "Time Start";
-    plot->x = plot->request->x ? NOT_FOUND : kind == PLOT_BAR || kind == PLOT_GANTT ? NOT_FOUND : first_present(table, usual);
+    plot->x = plot->request->x                         ? NOT_FOUND
+              : kind == PLOT_BAR || kind == PLOT_GANTT ? NOT_FOUND
+                                                       : first_present(table, usual);
     if (plot->request->x || (plot->x == NOT_FOUND && kind != PLOT_BAR && kind != PLOT_GANTT))
-        plot->x = table_require(table, plot->request->x ? str_of(plot->request->x) : str_word(&(struct str){usual, strlen(usual)}), "name another with -x");
-    if (plot->x != NOT_FOUND && (kind == PLOT_LINE || kind == PLOT_SCATTER) && table_column(table, plot->x)->type == COLUMN_TEXT)
+        plot->x = table_require(
+            table, plot->request->x ? str_of(plot->request->x) : str_word(&(struct str){usual, strlen(usual)}),
+            "name another with -x");
+    if (plot->x != NOT_FOUND && (kind == PLOT_LINE || kind == PLOT_SCATTER) &&
+        table_column(table, plot->x)->type == COLUMN_TEXT)
         return diag_fail(table->diag, "-x: %s is text; try: csvplot bar", table_column(table, plot->x)->name);
     return !table->diag->failed;
 }
@@ -50,10 +59,13 @@ static bool choose_y(struct plot *plot, enum plot_kind kind)
         plot->y = table_find(table, "Offset");
     else
         plot->y = first_present(table, "Delta Size Scaled Value WorkingSet Total");
-    for (size_t i = 0; plot->y == NOT_FOUND && !table_has(table, "Tid") && !table_has(table, "Event") && i < table->columns.count; i++)
+    for (size_t i = 0;
+         plot->y == NOT_FOUND && !table_has(table, "Tid") && !table_has(table, "Event") && i < table->columns.count;
+         i++)
         plot->y = column_is_amount(table_column(table, i)) ? i : NOT_FOUND;
     plot->y = plot->y == NOT_FOUND ? table_find(table, "Count") : plot->y;
-    plot->amount = plot->y == NOT_FOUND ? (struct column){"Count", COLUMN_COUNT, "", false} : *table_column(table, plot->y);
+    plot->amount =
+        plot->y == NOT_FOUND ? (struct column){"Count", COLUMN_COUNT, "", false} : *table_column(table, plot->y);
     if (strcmp(plot->amount.name, "Offset") == 0)
         plot->amount.type = COLUMN_BYTES;
     if (strcmp(plot->amount.name, "Total") == 0 && table_has(table, "Share"))
@@ -61,7 +73,8 @@ static bool choose_y(struct plot *plot, enum plot_kind kind)
     if (strcmp(plot->amount.name, "Value") == 0 && table_has(table, "Unit"))
         plot->amount.type = COLUMN_RATIO;
     if (plot->amount.type == COLUMN_TEXT)
-        return diag_fail(table->diag, "%s: column %s is text; name a column of numbers with -y", table->records.name, plot->amount.name);
+        return diag_fail(table->diag, "%s: column %s is text; name a column of numbers with -y", table->records.name,
+                         plot->amount.name);
     return !table->diag->failed;
 }
 
@@ -74,9 +87,10 @@ static bool choose_keys(struct plot *plot, enum plot_kind kind)
         return !table->diag->failed;
     bool events = table_has(table, "Tid") || table_has(table, "Offset") || table_has(table, "ExitCode");
     size_t one = kind == PLOT_BAR && plot->x != NOT_FOUND ? plot->x
-                 : events && kind != PLOT_BAR            ? first_present(table, kind == PLOT_SCATTER ? "Type ImageName" : "Provider ImageName Type")
-                 : events                                ? first_present(table, "FileName ImageName")
-                                                         : NOT_FOUND;
+                 : events && kind != PLOT_BAR
+                     ? first_present(table, kind == PLOT_SCATTER ? "Type ImageName" : "Provider ImageName Type")
+                 : events ? first_present(table, "FileName ImageName")
+                          : NOT_FOUND;
     if (one != NOT_FOUND)
         VEC_PUSH(plot->keys, one);
     else
@@ -85,7 +99,8 @@ static bool choose_keys(struct plot *plot, enum plot_kind kind)
     for (size_t i = 0; i < plot->keys.count; i++) {
         struct str name = str_of(table_column(table, plot->keys.items[i])->name);
         bool crowds = kind == PLOT_LINE && str_is(name, "FileName") && table_has(table, "ImageName");
-        if (!crowds && !(str_is(name, "Metric") && table_has(table, "Delta")) && (plot->keys.items[i] != plot->x || kind == PLOT_BAR))
+        if (!crowds && !(str_is(name, "Metric") && table_has(table, "Delta")) &&
+            (plot->keys.items[i] != plot->x || kind == PLOT_BAR))
             plot->keys.items[kept++] = plot->keys.items[i];
     }
     plot->keys.count = kept;

@@ -37,7 +37,8 @@ static struct extent measure(const struct series_set *set)
     for (size_t i = 0; i < set->all.count; i++) {
         for (size_t j = 0; j < set->all.items[i].points.count; j++) {
             struct point point = set->all.items[i].points.items[j];
-            extent = (struct extent){fmin(extent.left, point.x), fmax(extent.right, point.x + point.width), fmin(extent.low, point.y), fmax(extent.high, point.y)};
+            extent = (struct extent){fmin(extent.left, point.x), fmax(extent.right, point.x + point.width),
+                                     fmin(extent.low, point.y), fmax(extent.high, point.y)};
         }
     }
     return set->all.count ? extent : (struct extent){0};
@@ -48,7 +49,8 @@ static struct frame draw_frame(struct plot *plot)
     struct extent extent = measure(&plot->series);
     const struct column *x = table_column(plot->table, plot->x);
     double top = HEADING_HEIGHT + plot_legend(plot, NULL) + 32, bottom = top + PLOT_HEIGHT;
-    struct frame frame = {axis_make(extent.left, extent.right, x->type, PLOT_LEFT, PLOT_RIGHT), axis_make(extent.low, extent.high, plot->amount.type, bottom, top), x->type};
+    struct frame frame = {axis_make(extent.left, extent.right, x->type, PLOT_LEFT, PLOT_RIGHT),
+                          axis_make(extent.low, extent.high, plot->amount.type, bottom, top), x->type};
     plot_begin(plot, bottom + 52);
     plot_legend(plot, plot->svg);
     axis_draw_x(plot->svg, &frame.x, top, bottom, x->name);
@@ -64,19 +66,22 @@ static void draw_dot(struct plot *plot, const struct frame *frame, size_t series
     buf_amount(&plot->text, point.y, plot->amount.type);
     buf_puts(&plot->text, " at ");
     buf_amount(&plot->text, point.x, frame->x_type);
-    buf_printf(plot->svg, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%d\" class=\"%sc%zu\">", axis_place(&frame->x, point.x + point.width / 2),
-               axis_place(&frame->y, point.y), visible ? 3 : 5, visible ? "" : "spot ", series);
+    buf_printf(plot->svg, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%d\" class=\"%sc%zu\">",
+               axis_place(&frame->x, point.x + point.width / 2), axis_place(&frame->y, point.y), visible ? 3 : 5,
+               visible ? "" : "spot ", series);
     svg_tooltip(plot->svg, buf_str(&plot->text));
     buf_puts(plot->svg, "</circle>\n");
 }
 
 /* Finds the lowest and highest of the points that share `stride` pixels with `*first`, and moves past them. */
-static void take_column(const struct frame *frame, const struct series *series, size_t *first, double stride, const struct point *extremes[2])
+static void take_column(const struct frame *frame, const struct series *series, size_t *first, double stride,
+                        const struct point *extremes[2])
 {
     const struct point *points = series->points.items;
     double column = floor(axis_place(&frame->x, points[*first].x) / stride);
     extremes[0] = extremes[1] = &points[*first];
-    for (; *first < series->points.count && floor(axis_place(&frame->x, points[*first].x) / stride) == column; ++*first) {
+    for (; *first < series->points.count && floor(axis_place(&frame->x, points[*first].x) / stride) == column;
+         ++*first) {
         extremes[0] = points[*first].y < extremes[0]->y ? &points[*first] : extremes[0];
         extremes[1] = points[*first].y > extremes[1]->y ? &points[*first] : extremes[1];
     }
@@ -95,7 +100,8 @@ static void draw_line(struct plot *plot, const struct frame *frame, size_t index
         for (size_t i = 0; i < (extremes[0] == extremes[1] ? 1u : 2u); i++) {
             const struct point *point = extremes[(extremes[0] > extremes[1]) != i];
             double x = axis_place(&frame->x, point->x), y = axis_place(&frame->y, point->y);
-            buf_printf(plot->svg, "%c%.1f %.1f", !i && (starts || (point->width > 0 && x > reached + 1)) ? 'M' : 'L', x, y);
+            buf_printf(plot->svg, "%c%.1f %.1f", !i && (starts || (point->width > 0 && x > reached + 1)) ? 'M' : 'L', x,
+                       y);
             reached = axis_place(&frame->x, point->x + point->width);
             if (point->width > 0)
                 buf_printf(plot->svg, "H%.1f", reached);
@@ -114,7 +120,8 @@ static double put_in_buckets(struct plot *plot)
     double step = round_step(fmax(extent.right - extent.left, 0.01) / (2 * BUCKETS));
     for (size_t i = 0; i < plot->series.all.count; i++)
         for (size_t j = 0; j < plot->series.all.items[i].points.count; j++)
-            plot->series.all.items[i].points.items[j].x = floor(plot->series.all.items[i].points.items[j].x / step) * step;
+            plot->series.all.items[i].points.items[j].x =
+                floor(plot->series.all.items[i].points.items[j].x / step) * step;
     buf_puts(&plot->subtitle, "Summed every ");
     buf_amount(&plot->subtitle, step, COLUMN_DURATION);
     buf_puts(&plot->subtitle, ". ");
@@ -149,7 +156,8 @@ void plot_line(struct plot *plot)
     for (; (ratio || table_has_intervals(table)) && set->all.count > GREY + 1; set->all.count--)
         free(VEC_LAST(set->all).points.items);
     if (set->all.count < all)
-        buf_printf(&plot->subtitle, "The %zu largest of %zu series; choose others with --by, or filter the rows.", set->all.count, all);
+        buf_printf(&plot->subtitle, "The %zu largest of %zu series; choose others with --by, or filter the rows.",
+                   set->all.count, all);
     plot_fold_series(plot);
     for (size_t i = 0; i < set->all.count; i++)
         series_merge(&set->all.items[i], ratio);
@@ -163,7 +171,8 @@ void plot_line(struct plot *plot)
 }
 
 /* Draws the points of a series whose cells are still free. */
-static void draw_cloud(struct plot *plot, const struct frame *frame, size_t index, struct map *taken, bool with_tooltips)
+static void draw_cloud(struct plot *plot, const struct frame *frame, size_t index, struct map *taken,
+                       bool with_tooltips)
 {
     const struct series *series = &plot->series.all.items[index];
     if (!with_tooltips)

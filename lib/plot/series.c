@@ -17,15 +17,18 @@ bool table_has_intervals(const struct table *table)
 
 bool column_is_amount(const struct column *column)
 {
-    return column->type != COLUMN_TEXT && column->type != COLUMN_ID && column->type != COLUMN_KEY && column->type != COLUMN_TIME && column->type != COLUMN_UNKNOWN;
+    return column->type != COLUMN_TEXT && column->type != COLUMN_ID && column->type != COLUMN_KEY &&
+           column->type != COLUMN_TIME && column->type != COLUMN_UNKNOWN;
 }
 
 void series_usual_keys(const struct table *table, column_choice *keys)
 {
     for (size_t i = 0; i < table->columns.count; i++) {
         const struct column *column = table_column(table, i);
-        bool remark = str_among(str_of(column->name), "CommandLine Owner User Created Unit Status Fields Stack BasePriority ExitCode");
-        if (!remark && (column->type == COLUMN_TEXT || column->type == COLUMN_KEY || (strcmp(column->name, "Pid") == 0 && table_has(table, "WorkingSet"))))
+        bool remark = str_among(str_of(column->name),
+                                "CommandLine Owner User Created Unit Status Fields Stack BasePriority ExitCode");
+        if (!remark && (column->type == COLUMN_TEXT || column->type == COLUMN_KEY ||
+                        (strcmp(column->name, "Pid") == 0 && table_has(table, "WorkingSet"))))
             VEC_PUSH(*keys, i);
     }
 }
@@ -120,7 +123,8 @@ void series_fill_gaps(struct series_set *set, double step)
         struct series *series = &set->all.items[i];
         for (size_t j = 0, count = series->points.count; j < count; j++) {
             double x = series->points.items[j].x;
-            double before = j ? series->points.items[j - 1].x + step : first - step, after = j + 1 < count ? series->points.items[j + 1].x : last + step;
+            double before = j ? series->points.items[j - 1].x + step : first - step,
+                   after = j + 1 < count ? series->points.items[j + 1].x : last + step;
             if (x - before > 1.5 * step)
                 series_add(series, (struct point){x - step, 0, 0});
             if (after - x > 1.5 * step)

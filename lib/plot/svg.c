@@ -7,24 +7,30 @@
 
 /* The hues are Okabe and Ito's. Every rule names the class, so that the picture can sit inside a page. */
 static const char style[] =
-    ".etw{--bg:#fff;--ink:#1f2328;--soft:#59636e;--grid:#e4e7eb;font:12px system-ui,'Segoe UI',Helvetica,Arial,sans-serif}"
+    ".etw{--bg:#fff;--ink:#1f2328;--soft:#59636e;--grid:#e4e7eb;font:12px system-ui,'Segoe "
+    "UI',Helvetica,Arial,sans-serif}"
     ".etw .c0{--c:#0072b2}.etw .c1{--c:#e69f00}.etw .c2{--c:#009e73}.etw .c3{--c:#cc79a7}"
     ".etw .c4{--c:#56b4e9}.etw .c5{--c:#d55e00}.etw .c6{--c:#b8a900}.etw .c7{--c:#8c959f}"
     "@media(prefers-color-scheme:dark){.etw{--bg:#0d1117;--ink:#e6edf3;--soft:#9aa4af;--grid:#272d36}"
     ".etw .c0{--c:#2f8fd0}.etw .c4{--c:#8fd0f5}.etw .c6{--c:#f0e442}}"
-    ".etw text{fill:var(--ink);pointer-events:none}.etw .soft{fill:var(--soft)}.etw .head{font-size:17px;font-weight:600}.etw .bold{font-weight:600}"
+    ".etw text{fill:var(--ink);pointer-events:none}.etw .soft{fill:var(--soft)}.etw "
+    ".head{font-size:17px;font-weight:600}.etw .bold{font-weight:600}"
     ".etw .m{text-anchor:middle}.etw .r{text-anchor:end}.etw rect,.etw circle{fill:var(--c)}.etw .page{fill:var(--bg)}"
     ".etw .grid{stroke:var(--grid)}.etw .base{stroke:var(--soft)}.etw .open{opacity:.4}"
     ".etw .folder{fill-opacity:.16;stroke:var(--bg)}.etw .file{fill-opacity:.5;stroke:var(--bg)}"
-    ".etw path{fill:none;stroke:var(--c);stroke-width:1.8;stroke-linejoin:round;stroke-linecap:round}.etw .dots{stroke-width:4}"
+    ".etw path{fill:none;stroke:var(--c);stroke-width:1.8;stroke-linejoin:round;stroke-linecap:round}.etw "
+    ".dots{stroke-width:4}"
     ".etw circle{fill-opacity:.75}.etw .spot{fill-opacity:0}.etw circle:hover,.etw .file:hover{fill-opacity:1}";
 
 void svg_begin(struct buf *svg, double height, struct str title, struct str subtitle)
 {
-    buf_printf(svg, "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"etw\" role=\"img\" width=\"%.0f\" height=\"%.0f\" viewBox=\"0 0 %.0f %.0f\" aria-label=\"",
+    buf_printf(svg,
+               "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"etw\" role=\"img\" width=\"%.0f\" height=\"%.0f\" "
+               "viewBox=\"0 0 %.0f %.0f\" aria-label=\"",
                PAGE_WIDTH, height, PAGE_WIDTH, height);
     buf_xml(svg, title);
-    buf_printf(svg, "\">\n<style>%s</style>\n<rect class=\"page\" width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n", style);
+    buf_printf(svg, "\">\n<style>%s</style>\n<rect class=\"page\" width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n",
+               style);
     svg_text(svg, MARGIN, 32, "head", title, (PAGE_WIDTH - 2 * MARGIN) * 12 / 18);
     svg_text(svg, MARGIN, 51, "soft", subtitle, PAGE_WIDTH - 2 * MARGIN);
 }
@@ -76,9 +82,11 @@ void svg_tooltip(struct buf *svg, struct str text)
     buf_puts(svg, "</title>");
 }
 
-void svg_rect(struct buf *svg, double x, double y, double width, double height, const char *classes, unsigned colour, struct str tooltip)
+void svg_rect(struct buf *svg, double x, double y, double width, double height, const char *classes, unsigned colour,
+              struct str tooltip)
 {
-    buf_printf(svg, "<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" class=\"%s%sc%u\">", x, y, width, height, classes, *classes ? " " : "", colour);
+    buf_printf(svg, "<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" class=\"%s%sc%u\">", x, y, width,
+               height, classes, *classes ? " " : "", colour);
     if (tooltip.len)
         svg_tooltip(svg, tooltip);
     buf_puts(svg, "</rect>\n");
@@ -113,10 +121,17 @@ static double unit_for(double magnitude, enum column_type type, const char **nam
     static const struct {
         double from, worth;
         const char *name;
-    } sizes[] = {{0, 1, "B"}, {0x1p10, 0x1p10, "KiB"}, {0x1p20, 0x1p20, "MiB"}, {0x1p30, 0x1p30, "GiB"}, {0x1p40, 0x1p40, "TiB"}},
+    } sizes[] = {{0, 1, "B"},
+                 {0x1p10, 0x1p10, "KiB"},
+                 {0x1p20, 0x1p20, "MiB"},
+                 {0x1p30, 0x1p30, "GiB"},
+                 {0x1p40, 0x1p40, "TiB"}},
       times[] = {{0, 1e-3, "\xC2\xB5s"}, {1, 1, "ms"}, {2e3, 1e3, "s"}, {6e5, 6e4, "min"}, {2e7, 3.6e6, "h"}},
-      counts[] = {{0, 1, ""}, {1e5, 1e3, "thousand"}, {1e6, 1e6, "million"}, {1e9, 1e9, "billion"}, {1e12, 1e12, "trillion"}};
-    const __typeof__(sizes[0]) *units = type == COLUMN_BYTES ? sizes : type == COLUMN_TIME || type == COLUMN_DURATION ? times : counts;
+      counts[] = {
+          {0, 1, ""}, {1e5, 1e3, "thousand"}, {1e6, 1e6, "million"}, {1e9, 1e9, "billion"}, {1e12, 1e12, "trillion"}};
+    const __typeof__(sizes[0]) *units = type == COLUMN_BYTES                             ? sizes
+                                        : type == COLUMN_TIME || type == COLUMN_DURATION ? times
+                                                                                         : counts;
     size_t pick = COUNT(sizes) - 1;
     while (pick && magnitude < units[pick].from)
         pick--;
@@ -128,7 +143,11 @@ void buf_amount(struct buf *text, double value, enum column_type type)
 {
     const char *name;
     double scaled = value / unit_for(value != 0 || type == COLUMN_BYTES ? fabs(value) : 1, type, &name);
-    buf_printf(text, fabs(scaled) >= 1000 ? "%.0f%s%s" : type == COLUMN_BYTES && fabs(scaled) < 999 ? "%.3g%s%s" : "%.4g%s%s", scaled, *name ? " " : "", name);
+    buf_printf(text,
+               fabs(scaled) >= 1000                         ? "%.0f%s%s"
+               : type == COLUMN_BYTES && fabs(scaled) < 999 ? "%.3g%s%s"
+                                                            : "%.4g%s%s",
+               scaled, *name ? " " : "", name);
 }
 
 double round_step(double least)
@@ -161,14 +180,17 @@ static void draw_axis(struct buf *svg, const struct axis *axis, bool across, dou
     long ticks = lround((axis->high - axis->low) / axis->step);
     for (long i = 0; i <= MIN(ticks, 40); i++) {
         double value = (round(axis->low / axis->step) + (double)i) * axis->step, at = axis_place(axis, value);
-        svg_line(svg, across ? at : near, across ? near : at, across ? at : far, across ? far : at, value == 0 ? "base" : "grid");
+        svg_line(svg, across ? at : near, across ? near : at, across ? at : far, across ? far : at,
+                 value == 0 ? "base" : "grid");
         text.len = 0;
         buf_printf(&text, "%.10g", value / axis->unit + 0.0);
-        svg_text(svg, across ? at : near - 7, across ? near + 17 : at + 4, across ? "soft m" : "soft r", buf_str(&text), 100);
+        svg_text(svg, across ? at : near - 7, across ? near + 17 : at + 4, across ? "soft m" : "soft r", buf_str(&text),
+                 100);
     }
     text.len = 0;
     buf_printf(&text, *axis->unit_name ? "%s (%s)" : "%s%s", title, axis->unit_name);
-    svg_text(svg, across ? (axis->from + axis->to) / 2 : MARGIN, across ? near + 36 : axis->to - 14, across ? "soft m" : "soft", buf_str(&text), 500);
+    svg_text(svg, across ? (axis->from + axis->to) / 2 : MARGIN, across ? near + 36 : axis->to - 14,
+             across ? "soft m" : "soft", buf_str(&text), 500);
     buf_free(&text);
 }
 

@@ -17,7 +17,8 @@ void svg_end(struct buf *svg);
 /* `classes` may name l, m or r for the anchor. Text wider than `width` loses its middle. */
 void svg_text(struct buf *svg, double x, double y, const char *classes, struct str text, double width);
 /* `tooltip` may be empty. */
-void svg_rect(struct buf *svg, double x, double y, double width, double height, const char *classes, unsigned colour, struct str tooltip);
+void svg_rect(struct buf *svg, double x, double y, double width, double height, const char *classes, unsigned colour,
+              struct str tooltip);
 void svg_line(struct buf *svg, double x1, double y1, double x2, double y2, const char *classes);
 void svg_tooltip(struct buf *svg, struct str text);
 double svg_text_width(struct str text);

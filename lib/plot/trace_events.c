@@ -7,12 +7,16 @@
 #include "plot/series.h"
 #include "table/key.h"
 
-/* Slices on one track must nest, so those that overlap go on tracks of their own; past this many they become async events. */
+/* Slices on one track must nest, so those that overlap go on tracks of their own; past this many they become async
+ * events. */
 enum { LANE_LIMIT = 32, FIRST_SPARE_PID = 1 << 30, COUNTERS_PID = FIRST_SPARE_PID - 1 };
 
 struct track_group {
     uint64_t pid;
-    VEC(struct lane { uint64_t tid; fixed busy_until; }) lanes;
+    VEC(struct lane {
+        uint64_t tid;
+        fixed busy_until;
+    }) lanes;
 };
 
 /* A life that outlasts the recording waits for its end to be known. */
@@ -67,10 +71,12 @@ static uint64_t process_of_row(struct exporter *exporter, struct table *table, c
     size_t number = dict_add(&exporter->processes, buf_str(&exporter->key));
     if (number == exporter->pids.count) {
         struct cell pid = table_cell(table, identity[0]);
-        bool usable = pid.kind == CELL_INT && pid.integer > 0 && pid.integer < COUNTERS_PID && !map_put(&exporter->pids_taken, pid.natural, 1);
+        bool usable = pid.kind == CELL_INT && pid.integer > 0 && pid.integer < COUNTERS_PID &&
+                      !map_put(&exporter->pids_taken, pid.natural, 1);
         VEC_PUSH(exporter->pids, usable ? pid.natural : FIRST_SPARE_PID + number);
         exporter->text.len = 0;
-        buf_add(&exporter->text, table_text(table, identity[1]).len ? table_text(table, identity[1]) : STR("(unknown)"));
+        buf_add(&exporter->text,
+                table_text(table, identity[1]).len ? table_text(table, identity[1]) : STR("(unknown)"));
         if (!usable && pid.kind == CELL_INT)
             buf_printf(&exporter->text, " (%" PRId64 ")", pid.integer);
         name_track(exporter, VEC_LAST(exporter->pids), 0, buf_str(&exporter->text));
@@ -98,7 +104,8 @@ static void put_slice(struct exporter *exporter, size_t number, fixed start, fix
         lane++;
     if (lane == group->lanes.count && lane < LANE_LIMIT) {
         VEC_PUSH(group->lanes, (struct lane){++exporter->serial, end});
-        name_track(exporter, group->pid, exporter->serial, str_skip(exporter->groups.keys.items[number], sizeof group->pid));
+        name_track(exporter, group->pid, exporter->serial,
+                   str_skip(exporter->groups.keys.items[number], sizeof group->pid));
     }
     exporter->serial += lane == LANE_LIMIT;
     for (int part = 0; part < (lane == LANE_LIMIT ? 2 : 1); part++) {
@@ -141,17 +148,26 @@ static void describe_row(struct exporter *exporter, struct table *table, const c
 
 static size_t first_of(const struct table *table, const char *a, const char *b, const char *c)
 {
-    return table_has(table, a) ? table_find(table, a) : table_has(table, b) ? table_find(table, b) : table_find(table, c);
+    return table_has(table, a)   ? table_find(table, a)
+           : table_has(table, b) ? table_find(table, b)
+                                 : table_find(table, c);
 }
 
 static void put_slices(struct exporter *exporter, struct table *table, bool lives)
 {
     const size_t identity[] = {table_find(table, "Pid"), table_find(table, "ImageName"), table_find(table, "Instance")};
-    const size_t naming[] = {lives ? first_of(table, "ThreadName", "FileName", "ImageName") : first_of(table, "Type", "Event", "Module"),
+    const size_t naming[] = {lives ? first_of(table, "ThreadName", "FileName", "ImageName")
+                                   : first_of(table, "Type", "Event", "Module"),
                              lives ? NOT_FOUND : first_of(table, "FileName", "KeyName", "ImageName")};
-    const char *category = lives ? (table_has(table, "Cpu") ? "cpu" : table_has(table, "FileName") ? "images" : table_has(table, "Tid") ? "threads" : "process")
-                           : table_has(table, "ServiceDuration") ? "disk" : table_has(table, "Paging") ? "file" : "events";
-    size_t from = table_find(table, lives ? "Start" : "Time"), until = lives ? table_find(table, "End") : first_of(table, "IODuration", "Duration", "IODuration");
+    const char *category = lives                                 ? (table_has(table, "Cpu")        ? "cpu"
+                                                                    : table_has(table, "FileName") ? "images"
+                                                                    : table_has(table, "Tid")      ? "threads"
+                                                                                                   : "process")
+                           : table_has(table, "ServiceDuration") ? "disk"
+                           : table_has(table, "Paging")          ? "file"
+                                                                 : "events";
+    size_t from = table_find(table, lives ? "Start" : "Time"),
+           until = lives ? table_find(table, "End") : first_of(table, "IODuration", "Duration", "IODuration");
     uint64_t untimed = 0;
     while (table_next(table) && output_drain(exporter->out)) {
         fixed start = table_number(table, from), end = table_number(table, until);
@@ -164,12 +180,15 @@ static void put_slices(struct exporter *exporter, struct table *table, bool live
         end = lives ? end : start + MAX(end, 0);
         exporter->last = MAX(exporter->last, MAX(start, end));
         if (end == FIXED_NONE)
-            VEC_PUSH(exporter->open, (struct open_slice){group, start, str_copy(&exporter->groups.arena, buf_str(&exporter->members))});
+            VEC_PUSH(exporter->open,
+                     (struct open_slice){group, start, str_copy(&exporter->groups.arena, buf_str(&exporter->members))});
         else
             put_slice(exporter, group, start, MAX(start, end), buf_str(&exporter->members));
     }
     if (untimed)
-        diag_say(table->diag, DIAG_WARNING, "%s: %" PRIu64 " rows have no Time, so they are left out; give every row one", table->records.name, untimed);
+        diag_say(table->diag, DIAG_WARNING,
+                 "%s: %" PRIu64 " rows have no Time, so they are left out; give every row one", table->records.name,
+                 untimed);
 }
 
 static void put_reading(struct exporter *exporter, struct str name, double time, double value)
@@ -185,18 +204,21 @@ static void put_reading(struct exporter *exporter, struct str name, double time,
 static void read_counters(struct table *table, struct series_set *set)
 {
     column_choice keys = {0};
-    size_t time = table_find(table, "Time"), duration = table_has_intervals(table) ? table_find(table, "Duration") : NOT_FOUND;
+    size_t time = table_find(table, "Time"),
+           duration = table_has_intervals(table) ? table_find(table, "Duration") : NOT_FOUND;
     series_usual_keys(table, &keys);
     while (table_next(table)) {
         fixed at = table_number(table, time), width = table_number(table, duration);
         series_name(set, table, &keys);
         size_t keys_len = set->name.len;
         for (size_t i = 0; at != FIXED_NONE && i < table->columns.count; i++) {
-            fixed value = i != duration && column_is_amount(table_column(table, i)) ? table_number(table, i) : FIXED_NONE;
+            fixed value =
+                i != duration && column_is_amount(table_column(table, i)) ? table_number(table, i) : FIXED_NONE;
             set->name.len = keys_len;
             buf_printf(&set->name, "%s%s", keys_len ? " " : "", table_column(table, i)->name);
             if (value != FIXED_NONE)
-                series_add(series_named(set, buf_str(&set->name)), (struct point){fixed_double(at), fixed_double(value), width > 0 ? fixed_double(width) : 0});
+                series_add(series_named(set, buf_str(&set->name)),
+                           (struct point){fixed_double(at), fixed_double(value), width > 0 ? fixed_double(width) : 0});
         }
     }
     free(keys.items);
@@ -227,12 +249,15 @@ static void put_counters(struct exporter *exporter, struct table *table)
 static void put_table(struct exporter *exporter, struct table *table)
 {
     bool timed = table_has(table, "Time");
-    bool readings = table_has(table, "Value") || table_has(table, "WorkingSet") || (table_is_bucketed(table) && !table_has(table, "Offset"));
-    bool actions = table_has(table, "Tid") || table_has(table, "Type") || table_has(table, "Event") || table_has(table, "IODuration");
+    bool readings = table_has(table, "Value") || table_has(table, "WorkingSet") ||
+                    (table_is_bucketed(table) && !table_has(table, "Offset"));
+    bool actions = table_has(table, "Tid") || table_has(table, "Type") || table_has(table, "Event") ||
+                   table_has(table, "IODuration");
     if (!timed && table_has(table, "Start") && table_has(table, "End"))
         put_slices(exporter, table, true);
     else if (!timed && table->columns.count)
-        table_require(table, STR("Time"), "give a table with Time, or with Start and End; for sums try: iosum --bucket 100ms");
+        table_require(table, STR("Time"),
+                      "give a table with Time, or with Start and End; for sums try: iosum --bucket 100ms");
     else if (actions && !readings)
         put_slices(exporter, table, false);
     else if (table_settle_types(table))
@@ -250,7 +275,8 @@ bool trace_events_write(const char *const *paths, size_t count, struct table_opt
         table_close(table);
     }
     for (size_t i = 0; i < exporter.open.count && output_drain(out); i++)
-        put_slice(&exporter, exporter.open.items[i].group, exporter.open.items[i].start, exporter.last, exporter.open.items[i].members);
+        put_slice(&exporter, exporter.open.items[i].group, exporter.open.items[i].start, exporter.last,
+                  exporter.open.items[i].members);
     buf_puts(&out->buf, "\n]}\n");
     for (size_t i = 0; i < exporter.by_group.count; i++)
         free(exporter.by_group.items[i].lanes.items);

@@ -12,7 +12,7 @@
 enum { BOX_LIMIT = 3000, DEEPEST = 64 };
 
 struct folder {
-    struct str path; /* as first spelt */
+    struct str path;                          /* as first spelt */
     size_t parent, first_child, next_sibling; /* 0 for none; the root is 0 */
     double amount;
 };
@@ -48,7 +48,8 @@ static void add_path(struct treemap *map, struct str path, double amount)
         size_t number = dict_add(&map->paths, buf_str(key)) + 1;
         if (number == map->folders.count) {
             kept = kept.ptr ? kept : str_copy(&map->arena, path);
-            VEC_PUSH(map->folders, (struct folder){str_head(kept, at), parent, 0, map->folders.items[parent].first_child, 0});
+            VEC_PUSH(map->folders,
+                     (struct folder){str_head(kept, at), parent, 0, map->folders.items[parent].first_child, 0});
             map->folders.items[parent].first_child = number;
         }
         map->folders.items[number].amount += amount;
@@ -66,7 +67,8 @@ static int by_falling_amount(const void *a, const void *b, void *context)
 static size_t skip_chain(const struct treemap *map, size_t folder)
 {
     const struct folder *folders = map->folders.items;
-    for (size_t child; (child = folders[folder].first_child) && !folders[child].next_sibling && folders[child].amount >= folders[folder].amount;)
+    for (size_t child; (child = folders[folder].first_child) && !folders[child].next_sibling &&
+                       folders[child].amount >= folders[folder].amount;)
         folder = child;
     return folder;
 }
@@ -82,21 +84,30 @@ static void lay_out(struct treemap *map, struct box room, const size_t *children
 {
     const struct folder *folders = map->folders.items;
     double scale = room.width * room.height / folders[room.folder].amount;
-    for (size_t first = 0, end; first < count && map->boxes.count < BOX_LIMIT && fmin(room.width, room.height) >= 1; first = end) {
+    for (size_t first = 0, end; first < count && map->boxes.count < BOX_LIMIT && fmin(room.width, room.height) >= 1;
+         first = end) {
         bool upright = room.width >= room.height;
-        double side = upright ? room.height : room.width, largest = folders[children[first]].amount * scale, sum = largest, along = 0;
+        double side = upright ? room.height : room.width, largest = folders[children[first]].amount * scale,
+               sum = largest, along = 0;
         if (largest < SMALLEST_AREA)
             return;
         for (end = first + 1; end < count; sum += folders[children[end++]].amount * scale) {
             double next = folders[children[end]].amount * scale;
-            if (worst_shape(largest, next, sum + next, side) > worst_shape(largest, folders[children[end - 1]].amount * scale, sum, side))
+            if (worst_shape(largest, next, sum + next, side) >
+                worst_shape(largest, folders[children[end - 1]].amount * scale, sum, side))
                 break;
         }
         double thickness = sum / side;
         for (size_t i = first; i < end; i++) {
             double length = folders[children[i]].amount * scale / thickness;
-            struct box box = {skip_chain(map, children[i]), room.named_from, room.x + (upright ? 0 : along), room.y + (upright ? along : 0),
-                              upright ? thickness : length, upright ? length : thickness, room.colour, room.coloured};
+            struct box box = {skip_chain(map, children[i]),
+                              room.named_from,
+                              room.x + (upright ? 0 : along),
+                              room.y + (upright ? along : 0),
+                              upright ? thickness : length,
+                              upright ? length : thickness,
+                              room.colour,
+                              room.coloured};
             VEC_PUSH(map->boxes, box);
             along += length;
         }
@@ -108,7 +119,8 @@ static void lay_out(struct treemap *map, struct box room, const size_t *children
 static void divide(struct treemap *map, struct box room)
 {
     VEC(size_t) children = {0};
-    for (size_t child = map->folders.items[room.folder].first_child; child; child = map->folders.items[child].next_sibling)
+    for (size_t child = map->folders.items[room.folder].first_child; child;
+         child = map->folders.items[child].next_sibling)
         VEC_PUSH(children, child);
     VEC_SORT(children, by_falling_amount, map->folders.items);
     lay_out(map, room, children.items, children.count);
@@ -131,7 +143,8 @@ static void draw_box(struct treemap *map, struct box box, unsigned *colours_used
     size_t amount_at = plot->text.len;
     buf_amount(&plot->text, folder->amount, plot->amount.type);
     struct str amount = str_skip(buf_str(&plot->text), amount_at), name = str_skip(folder->path, box.named_from);
-    svg_rect(plot->svg, box.x, box.y, box.width, box.height, opens ? "folder" : "file", box.colour, buf_str(&plot->text));
+    svg_rect(plot->svg, box.x, box.y, box.width, box.height, opens ? "folder" : "file", box.colour,
+             buf_str(&plot->text));
     bool amount_beside = opens && svg_text_width(name) * 1.1 + svg_text_width(amount) + 20 < box.width;
     if (box.height >= HEADER)
         svg_text(plot->svg, box.x + 5, box.y + 13.5, opens ? "bold" : "l", name, (box.width - 9) / (opens ? 1.1 : 1));
@@ -140,7 +153,8 @@ static void draw_box(struct treemap *map, struct box box, unsigned *colours_used
     else if (!opens && box.height >= 2 * HEADER - 2 && svg_text_width(amount) < box.width - 9)
         svg_text(plot->svg, box.x + 5, box.y + 28, "l", amount, box.width);
     if (opens)
-        divide(map, (struct box){box.folder, folder->path.len + 1, box.x + 3, box.y + HEADER, box.width - 6, box.height - HEADER - 3, box.colour, box.coloured});
+        divide(map, (struct box){box.folder, folder->path.len + 1, box.x + 3, box.y + HEADER, box.width - 6,
+                                 box.height - HEADER - 3, box.colour, box.coloured});
 }
 
 void plot_treemap(struct plot *plot)

@@ -21,7 +21,8 @@ static bool subscribe(int fd, enum proc_cn_mcast_op operation)
 {
     char message[HEADERS_SIZE + sizeof operation] = {0};
     memcpy(message, &(struct nlmsghdr){.nlmsg_len = sizeof message, .nlmsg_type = NLMSG_DONE}, sizeof(struct nlmsghdr));
-    memcpy(message + NLMSG_HDRLEN, &(struct cn_msg){.id = {CN_IDX_PROC, CN_VAL_PROC}, .len = sizeof operation}, sizeof(struct cn_msg));
+    memcpy(message + NLMSG_HDRLEN, &(struct cn_msg){.id = {CN_IDX_PROC, CN_VAL_PROC}, .len = sizeof operation},
+           sizeof(struct cn_msg));
     memcpy(message + HEADERS_SIZE, &operation, sizeof operation);
     return send(fd, message, sizeof message, 0) == (ssize_t)sizeof message;
 }
@@ -36,7 +37,9 @@ static bool receive(struct watch *watch, int fd, int timeout_ms, struct proc_eve
         return false;
     ssize_t got = recvfrom(fd, message, sizeof message, MSG_DONTWAIT, (struct sockaddr *)&sender, &sender_size);
     if (got < 0 && errno == ENOBUFS)
-        diag_say(watch->diag, DIAG_WARNING, "the kernel dropped events, so some starts and exits are missing; watch one command with procwatch -- COMMAND");
+        diag_say(watch->diag, DIAG_WARNING,
+                 "the kernel dropped events, so some starts and exits are missing; watch one command with procwatch -- "
+                 "COMMAND");
     memcpy(event, message + HEADERS_SIZE, sizeof *event);
     return got > HEADERS_SIZE && sender.nl_pid == 0;
 }

@@ -32,7 +32,8 @@ static void on_new(struct watch *watch, HANDLE job, DWORD pid)
     }
     FILETIME created, unused;
     bool timed = handle && GetProcessTimes(handle, &created, &unused, &unused, &unused);
-    struct watched *process = watch_add(watch, pid, handle ? win32_parent_pid(handle) : UNKNOWN, timed ? since_origin(watch, created) : watch_now(watch));
+    struct watched *process = watch_add(watch, pid, handle ? win32_parent_pid(handle) : UNKNOWN,
+                                        timed ? since_origin(watch, created) : watch_now(watch));
     process->tag = (intptr_t)handle;
     struct arena arena = {0};
     struct identity identity = {0};
@@ -90,7 +91,8 @@ static void follow(struct watch *watch, HANDLE job, HANDLE port, HANDLE root, in
             sweep(watch);
         else if (message == JOB_OBJECT_MSG_NEW_PROCESS)
             on_new(watch, job, pid);
-        else if ((message == JOB_OBJECT_MSG_EXIT_PROCESS || message == JOB_OBJECT_MSG_ABNORMAL_EXIT_PROCESS) && watch_find(watch, pid))
+        else if ((message == JOB_OBJECT_MSG_EXIT_PROCESS || message == JOB_OBJECT_MSG_ABNORMAL_EXIT_PROCESS) &&
+                 watch_find(watch, pid))
             on_gone(watch, watch_find(watch, pid));
         if (root_end == UNKNOWN && WaitForSingleObject(root, 0) == WAIT_OBJECT_0)
             root_end = watch_now(watch);
@@ -98,8 +100,9 @@ static void follow(struct watch *watch, HANDLE job, HANDLE port, HANDLE root, in
         if (ending)
             TerminateJobObject(job, STATUS_CONTROL_C_EXIT);
         bool drained = !news || message == JOB_OBJECT_MSG_ACTIVE_PROCESS_ZERO;
-        if (root_end != UNKNOWN && ((drained && !watch->live.count) || (!ending && !news && watch_now(watch) - root_end >= linger_ns) ||
-                                    watch_now(watch) - root_end - 10 * WATCH_TICK_NS >= linger_ns))
+        if (root_end != UNKNOWN &&
+            ((drained && !watch->live.count) || (!ending && !news && watch_now(watch) - root_end >= linger_ns) ||
+             watch_now(watch) - root_end - 10 * WATCH_TICK_NS >= linger_ns))
             return;
     }
 }
@@ -111,12 +114,16 @@ static bool launch(const char *const *argv, bool output_to_stderr, PROCESS_INFOR
         cmdline_add(&line, str_of(*argument));
     buf_to_utf16(&wide, buf_str(&line));
     buf_repeat(&wide, 0, 2);
-    STARTUPINFOW startup = {.cb = sizeof startup, .dwFlags = STARTF_USESTDHANDLES, .hStdInput = GetStdHandle(STD_INPUT_HANDLE),
-                            .hStdOutput = GetStdHandle(output_to_stderr ? STD_ERROR_HANDLE : STD_OUTPUT_HANDLE), .hStdError = GetStdHandle(STD_ERROR_HANDLE)};
+    STARTUPINFOW startup = {.cb = sizeof startup,
+                            .dwFlags = STARTF_USESTDHANDLES,
+                            .hStdInput = GetStdHandle(STD_INPUT_HANDLE),
+                            .hStdOutput = GetStdHandle(output_to_stderr ? STD_ERROR_HANDLE : STD_OUTPUT_HANDLE),
+                            .hStdError = GetStdHandle(STD_ERROR_HANDLE)};
     /* A child that kept our output open would keep its reader waiting. */
     if (output_to_stderr && GetStdHandle(STD_OUTPUT_HANDLE) != startup.hStdError)
         SetHandleInformation(GetStdHandle(STD_OUTPUT_HANDLE), HANDLE_FLAG_INHERIT, 0);
-    bool launched = CreateProcessW(NULL, (wchar_t *)(void *)wide.ptr, NULL, NULL, TRUE, CREATE_SUSPENDED, NULL, NULL, &startup, started);
+    bool launched = CreateProcessW(NULL, (wchar_t *)(void *)wide.ptr, NULL, NULL, TRUE, CREATE_SUSPENDED, NULL, NULL,
+                                   &startup, started);
     DWORD error = GetLastError();
     buf_free(&line);
     buf_free(&wide);
@@ -124,7 +131,8 @@ static bool launch(const char *const *argv, bool output_to_stderr, PROCESS_INFOR
     return launched;
 }
 
-bool proc_watch_command(struct watch *watch, const char *const *argv, bool output_to_stderr, int64_t linger_ns, struct command_result *result)
+bool proc_watch_command(struct watch *watch, const char *const *argv, bool output_to_stderr, int64_t linger_ns,
+                        struct command_result *result)
 {
     proc_catch_interrupts();
     HANDLE job = CreateJobObjectW(NULL, NULL), port = CreateIoCompletionPort(INVALID_HANDLE_VALUE, NULL, 0, 1);
@@ -135,7 +143,9 @@ bool proc_watch_command(struct watch *watch, const char *const *argv, bool outpu
     if (!launch(argv, output_to_stderr, &root)) {
         DWORD error = GetLastError();
         result->status = error == ERROR_FILE_NOT_FOUND || error == ERROR_PATH_NOT_FOUND ? NOT_THERE : CANNOT_RUN;
-        diag_say(watch->diag, DIAG_WARNING, "%s: cannot run (error %lu); check the command, and give scripts and built-in commands to cmd /c", argv[0], error);
+        diag_say(watch->diag, DIAG_WARNING,
+                 "%s: cannot run (error %lu); check the command, and give scripts and built-in commands to cmd /c",
+                 argv[0], error);
         return true;
     }
     if (AssignProcessToJobObject(job, root.hProcess)) {
@@ -145,7 +155,8 @@ bool proc_watch_command(struct watch *watch, const char *const *argv, bool outpu
         SetThreadPriority(GetCurrentThread(), THREAD_PRIORITY_TIME_CRITICAL);
         follow(watch, job, port, root.hProcess, linger_ns);
     } else {
-        diag_fail(watch->diag, "%s: cannot put it in a job (error %lu); before Windows 8, run outside any other job", argv[0], GetLastError());
+        diag_fail(watch->diag, "%s: cannot put it in a job (error %lu); before Windows 8, run outside any other job",
+                  argv[0], GetLastError());
         TerminateProcess(root.hProcess, CANNOT_RUN);
     }
     DWORD code = CANNOT_RUN;

@@ -37,7 +37,8 @@ static int by_falling_total(const void *left, const void *right, void *context)
 {
     const struct program *a = left, *b = right;
     const struct str *names = context;
-    return a->spread.total != b->spread.total ? COMPARE(b->spread.total, a->spread.total) : str_compare(names[a->image], names[b->image]);
+    return a->spread.total != b->spread.total ? COMPARE(b->spread.total, a->spread.total)
+                                              : str_compare(names[a->image], names[b->image]);
 }
 
 bool life_stats_write(struct life_stats *stats, struct row_sink *sink)
@@ -46,12 +47,14 @@ bool life_stats_write(struct life_stats *stats, struct row_sink *sink)
     struct program *programs = mem_zeroed(count, sizeof *programs);
     quantiles_seal(&stats->durations, NULL);
     for (size_t i = 0; i < count; i++)
-        programs[i] = (struct program){.image = i, .covered_to = stats->first, .spread = quantiles_of(&stats->durations, i)};
+        programs[i] =
+            (struct program){.image = i, .covered_to = stats->first, .spread = quantiles_of(&stats->durations, i)};
     VEC_SORT(stats->spans, by_start, NULL);
     for (size_t i = 0; i < stats->spans.count; i++) {
         const struct life_span *span = &stats->spans.items[i];
         struct program *program = &programs[span->image];
-        int64_t start = MAX(span->start, program->covered_to), end = MAX(span->end == UNKNOWN ? stats->last : span->end, start);
+        int64_t start = MAX(span->start, program->covered_to),
+                end = MAX(span->end == UNKNOWN ? stats->last : span->end, start);
         program->count++;
         program->alive_ns += (fixed)end - start;
         program->covered_to = end;
@@ -60,9 +63,12 @@ bool life_stats_write(struct life_stats *stats, struct row_sink *sink)
     bool more = sink->begin(sink, columns, COUNT(columns));
     for (const struct program *program = programs; more && program < programs + count; program++) {
         const struct spread *spread = &program->spread;
-        more = sink->put(sink, (struct cell[]){cell_text(stats->images.keys.items[program->image]), cell_uint(program->count), cell_fixed(spread->total, 4),
-                                               cell_fixed(spread->mean, 4), cell_fixed(spread->p50, 4), cell_fixed(spread->p95, 4), cell_fixed(spread->max, 4),
-                                               cell_fixed(fixed_percent(program->alive_ns, (fixed)stats->last - stats->first), 2), cell_uint(spread->count)});
+        more = sink->put(
+            sink, (struct cell[]){cell_text(stats->images.keys.items[program->image]), cell_uint(program->count),
+                                  cell_fixed(spread->total, 4), cell_fixed(spread->mean, 4), cell_fixed(spread->p50, 4),
+                                  cell_fixed(spread->p95, 4), cell_fixed(spread->max, 4),
+                                  cell_fixed(fixed_percent(program->alive_ns, (fixed)stats->last - stats->first), 2),
+                                  cell_uint(spread->count)});
     }
     free(programs);
     return more;

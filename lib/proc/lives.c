@@ -45,7 +45,8 @@ static void unpack(const struct life *life, struct cell *cells)
 static void emit(struct pairing *pairing, const struct cell *cells, int64_t start, int64_t end, int64_t duration)
 {
     if (pairing->stats)
-        life_stats_add(pairing->stats, cell_holds_text(&cells[PROCESS_IMAGE]) ? cells[PROCESS_IMAGE].text : STR(""), start, end, duration);
+        life_stats_add(pairing->stats, cell_holds_text(&cells[PROCESS_IMAGE]) ? cells[PROCESS_IMAGE].text : STR(""),
+                       start, end, duration);
     else
         pairing->stopped = pairing->stopped || !pairing->sink->put(pairing->sink, cells);
 }
@@ -85,9 +86,13 @@ static void apply(struct pairing *pairing, struct life row)
         buf_free(&row.cells);
         return;
     }
-    pairing->disordered |= life->instance && MAX(row.start, row.end) != UNKNOWN && MAX(row.start, row.end) < MAX(life->start, life->end);
-    const struct life *parent = row.parent_holder == NOT_FOUND || row.parent_holder == row.holder ? NULL : &pairing->latest.items[row.parent_holder];
-    bool related = !row.exits && parent && parent->instance && parent->start <= row.start && (parent->open || parent->end >= row.start);
+    pairing->disordered |=
+        life->instance && MAX(row.start, row.end) != UNKNOWN && MAX(row.start, row.end) < MAX(life->start, life->end);
+    const struct life *parent = row.parent_holder == NOT_FOUND || row.parent_holder == row.holder
+                                    ? NULL
+                                    : &pairing->latest.items[row.parent_holder];
+    bool related = !row.exits && parent && parent->instance && parent->start <= row.start &&
+                   (parent->open || parent->end >= row.start);
     row.parent_instance = related ? parent->instance : UNKNOWN;
     row.instance = ++pairing->instances;
     row.open = !row.exits;
@@ -126,7 +131,8 @@ static bool read_event(struct pairing *pairing, struct life *row)
         return false;
     *row = (struct life){.exits = exits, .holder = holder_of(pairing, pairing->guid, pairing->sources[PROCESS_PID])};
     if ((!starts && !exits) || row->holder == NOT_FOUND) {
-        diag_say(table->diag, DIAG_DAMAGE, "%s: not a Start or Exit with a Pid, so this row is left out; mend it", table_where(table));
+        diag_say(table->diag, DIAG_DAMAGE, "%s: not a Start or Exit with a Pid, so this row is left out; mend it",
+                 table_where(table));
         return false;
     }
     int64_t time = fixed_ns(table_number(table, pairing->time));
@@ -174,7 +180,9 @@ static void pair_events(struct pairing *pairing)
         buf_free(&pairing->latest.items[i].cells);
     }
     if (pairing->disordered)
-        diag_say(pairing->table->diag, DIAG_WARNING, "%s: a PID's rows are not in time order, so some are left unpaired; sort the rows by Time", pairing->table->records.name);
+        diag_say(pairing->table->diag, DIAG_WARNING,
+                 "%s: a PID's rows are not in time order, so some are left unpaired; sort the rows by Time",
+                 pairing->table->records.name);
     free(held.items);
 }
 
@@ -190,7 +198,8 @@ static void copy_lives(struct pairing *pairing)
             key_add_cell(&row.cells, table_cell(table, pairing->sources[i]));
         unpack(&row, cells);
         for (size_t i = 0; i < COUNT(times); i++)
-            times[i] = cells[PROCESS_START + i].kind == CELL_FIXED ? fixed_ns(cells[PROCESS_START + i].number) : UNKNOWN;
+            times[i] =
+                cells[PROCESS_START + i].kind == CELL_FIXED ? fixed_ns(cells[PROCESS_START + i].number) : UNKNOWN;
         int64_t duration = times[2] == UNKNOWN ? span(times[0], times[1]) : times[2];
         if (pairing->sources[PROCESS_END] == NOT_FOUND && times[0] != UNKNOWN && duration != UNKNOWN)
             cells[PROCESS_END] = cell_ns(times[1] = span(-duration, times[0]));
@@ -204,8 +213,12 @@ bool lives_write(struct table *table, bool stats, struct row_sink *sink)
 {
     const char *advice = "try: procwatch -- COMMAND | proclife, or: etl2csv -t processes TRACE | proclife";
     struct life_stats gathered = {0};
-    struct pairing pairing = {.table = table, .sink = sink, .stats = stats ? &gathered : NULL, .event = table_find(table, "Event"),
-                              .guid = table_find(table, "ProcessGuid"), .parent_guid = table_find(table, "ParentProcessGuid")};
+    struct pairing pairing = {.table = table,
+                              .sink = sink,
+                              .stats = stats ? &gathered : NULL,
+                              .event = table_find(table, "Event"),
+                              .guid = table_find(table, "ProcessGuid"),
+                              .parent_guid = table_find(table, "ParentProcessGuid")};
     for (size_t i = 0; i < COUNT(columns); i++)
         pairing.sources[i] = table_find(table, columns[i].name);
     bool events = pairing.event != NOT_FOUND;

@@ -7,9 +7,27 @@
 
 /* Times are nanoseconds and sizes bytes. */
 enum counter {
-    USER_TIME, KERNEL_TIME, WORKING_SET, PEAK_WORKING_SET, PRIVATE_WORKING_SET, PRIVATE_BYTES, VIRTUAL_BYTES, PAGE_FILE_BYTES,
-    PAGED_POOL, NONPAGED_POOL, PAGE_FAULTS, HANDLES, THREADS, BASE_PRIORITY,
-    READ_BYTES, WRITE_BYTES, OTHER_BYTES, READ_OPERATIONS, WRITE_OPERATIONS, OTHER_OPERATIONS, COUNTER_COUNT
+    USER_TIME,
+    KERNEL_TIME,
+    WORKING_SET,
+    PEAK_WORKING_SET,
+    PRIVATE_WORKING_SET,
+    PRIVATE_BYTES,
+    VIRTUAL_BYTES,
+    PAGE_FILE_BYTES,
+    PAGED_POOL,
+    NONPAGED_POOL,
+    PAGE_FAULTS,
+    HANDLES,
+    THREADS,
+    BASE_PRIORITY,
+    READ_BYTES,
+    WRITE_BYTES,
+    OTHER_BYTES,
+    READ_OPERATIONS,
+    WRITE_OPERATIONS,
+    OTHER_OPERATIONS,
+    COUNTER_COUNT
 };
 
 /* What takes more than the list to learn. */
@@ -57,7 +75,8 @@ struct command_result {
 };
 
 /* Runs a command and reports its whole tree, waiting up to `linger_ns` for what outlives it. */
-bool proc_watch_command(struct watch *watch, const char *const *argv, bool output_to_stderr, int64_t linger_ns, struct command_result *result);
+bool proc_watch_command(struct watch *watch, const char *const *argv, bool output_to_stderr, int64_t linger_ns,
+                        struct command_result *result);
 /* Ends this program by the same signal, if it was one. */
 void proc_pass_on(struct command_result result);
 /* Reports every process of the machine as it starts and ends. False, at once, if the system will not tell. */

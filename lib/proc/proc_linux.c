@@ -12,8 +12,21 @@
 #include "proc/procfs.h"
 
 /* Fields of /proc/PID/stat, numbered as in its manual. */
-enum { STATE = 3, PARENT, GROUP, SESSION, MINOR_FAULTS = 10, MAJOR_FAULTS = 12, USER_TICKS = 14, SYSTEM_TICKS, NICE = 19, THREAD_COUNT,
-       START_TICKS = 22, VIRTUAL_SIZE, STAT_FIELDS };
+enum {
+    STATE = 3,
+    PARENT,
+    GROUP,
+    SESSION,
+    MINOR_FAULTS = 10,
+    MAJOR_FAULTS = 12,
+    USER_TICKS = 14,
+    SYSTEM_TICKS,
+    NICE = 19,
+    THREAD_COUNT,
+    START_TICKS = 22,
+    VIRTUAL_SIZE,
+    STAT_FIELDS
+};
 enum { LONGEST_NAME = 15 };
 
 struct str procfs_read(int64_t pid, const char *name, struct buf *text)
@@ -32,7 +45,9 @@ static int64_t signed_number(struct str word)
 {
     uint64_t value;
     bool negative = str_starts(word, "-");
-    return !parse_uint(str_skip(word, negative), &value) || value > INT64_MAX ? UNKNOWN : negative ? -(int64_t)value : (int64_t)value;
+    return !parse_uint(str_skip(word, negative), &value) || value > INT64_MAX ? UNKNOWN
+           : negative                                                         ? -(int64_t)value
+                                                                              : (int64_t)value;
 }
 
 int64_t procfs_number(struct str text, const char *key)
@@ -166,8 +181,12 @@ static void add_process(struct snapshot *snapshot, int64_t pid, bool brief, stru
         return;
     struct buf image = {0};
     add_image(&image, name, name.len == LONGEST_NAME ? procfs_read(pid, "cmdline", arguments) : STR(""));
-    struct process_info process = {.pid = pid, .parent_pid = stat[PARENT], .session = stat[SESSION], .ended = stat[STATE] && stat[THREAD_COUNT] <= 1,
-                                   .created = boot_time() + ticks_as_filetime(stat[START_TICKS]), .image = str_copy(&snapshot->arena, buf_str(&image))};
+    struct process_info process = {.pid = pid,
+                                   .parent_pid = stat[PARENT],
+                                   .session = stat[SESSION],
+                                   .ended = stat[STATE] && stat[THREAD_COUNT] <= 1,
+                                   .created = boot_time() + ticks_as_filetime(stat[START_TICKS]),
+                                   .image = str_copy(&snapshot->arena, buf_str(&image))};
     buf_free(&image);
     for (size_t i = 0; i < COUNTER_COUNT; i++)
         process.counters[i] = UNKNOWN;
@@ -219,7 +238,8 @@ enum lookup proc_identify(const struct process_info *process, struct identity *i
     bool denied = errno == EACCES || errno == EPERM;
     identity->command_line = str_copy(arena, buf_str(&line));
     identity->account = account_of(procfs_number(procfs_read(process->pid, "status", &text), "Uid:"), arena);
-    bool same = parse_stat(procfs_read(process->pid, "stat", &text), &name, stat) && boot_time() + ticks_as_filetime(stat[START_TICKS]) == process->created;
+    bool same = parse_stat(procfs_read(process->pid, "stat", &text), &name, stat) &&
+                boot_time() + ticks_as_filetime(stat[START_TICKS]) == process->created;
     identity->process_group = stat[GROUP];
     buf_free(&text);
     buf_free(&line);

@@ -80,12 +80,15 @@ void win32_read_parameters(HANDLE process, struct identity *identity, struct are
     const char *parameters = NULL;
     ULONG group;
     if (basic_information(process, &basic))
-        ReadProcessMemory(process, (const char *)basic.PebBaseAddress + PEB_PARAMETERS, &parameters, sizeof parameters, NULL);
+        ReadProcessMemory(process, (const char *)basic.PebBaseAddress + PEB_PARAMETERS, &parameters, sizeof parameters,
+                          NULL);
     if (parameters && ReadProcessMemory(process, parameters + PARAMETERS_GROUP, &group, sizeof group, NULL))
         identity->process_group = group;
     /* The direct query needs fewer rights, but older systems lack it. */
-    if ((NtQueryInformationProcess(process, (PROCESSINFOCLASS)COMMAND_LINE_CLASS, reply, sizeof *reply, NULL) >= 0 && reply->line.Buffer == reply->text) ||
-        (parameters && ReadProcessMemory(process, parameters + PARAMETERS_COMMAND_LINE, &reply->line, sizeof reply->line, NULL) &&
+    if ((NtQueryInformationProcess(process, (PROCESSINFOCLASS)COMMAND_LINE_CLASS, reply, sizeof *reply, NULL) >= 0 &&
+         reply->line.Buffer == reply->text) ||
+        (parameters &&
+         ReadProcessMemory(process, parameters + PARAMETERS_COMMAND_LINE, &reply->line, sizeof reply->line, NULL) &&
          ReadProcessMemory(process, reply->line.Buffer, reply->text, reply->line.Length, NULL)))
         identity->command_line = win32_text(reply->text, reply->line.Length / 2u, arena);
     free(reply);
@@ -139,7 +142,8 @@ enum lookup proc_identify(const struct process_info *process, struct identity *i
     if (!handle)
         return !process->pid || GetLastError() == ERROR_ACCESS_DENIED ? LOOKUP_DENIED : LOOKUP_FAILED;
     FILETIME created, unused;
-    bool found = GetProcessTimes(handle, &created, &unused, &unused, &unused) && win32_filetime(created) == process->created && read_owner(handle, identity);
+    bool found = GetProcessTimes(handle, &created, &unused, &unused, &unused) &&
+                 win32_filetime(created) == process->created && read_owner(handle, identity);
     if (found)
         win32_read_parameters(handle, identity, arena);
     CloseHandle(handle);

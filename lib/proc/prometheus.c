@@ -72,13 +72,17 @@ static fixed value_of(const struct process_info *process, unsigned counter)
     int64_t value = counter == START_TIME ? process->created : process->counters[counter];
     if (value == UNKNOWN)
         return FIXED_NONE;
-    return counter == START_TIME ? ((fixed)value - FILETIME_UNIX_EPOCH) * 100 : counter <= KERNEL_TIME ? value : (fixed)value * FIXED_ONE;
+    return counter == START_TIME    ? ((fixed)value - FILETIME_UNIX_EPOCH) * 100
+           : counter <= KERNEL_TIME ? value
+                                    : (fixed)value * FIXED_ONE;
 }
 
-static void add_sample(struct snap *snap, struct buf *out, const struct metric *metric, const struct process_info *process)
+static void add_sample(struct snap *snap, struct buf *out, const struct metric *metric,
+                       const struct process_info *process)
 {
     struct str pool = snap->iis ? snap_app_pool(snap, process) : STR("");
-    buf_printf(out, "windows_process_%s{%s%s", metric->name, metric->label ? metric->label : "", metric->label ? "," : "");
+    buf_printf(out, "windows_process_%s{%s%s", metric->name, metric->label ? metric->label : "",
+               metric->label ? "," : "");
     if (metric->counter == INFO)
         add_info_labels(out, process);
     buf_puts(out, "process=\"");
@@ -95,8 +99,8 @@ void snap_write_prometheus(struct snap *snap, struct buf *out)
 {
     for (const struct metric *metric = metrics; metric < metrics + COUNT(metrics); metric++) {
         if (metric->help)
-            buf_printf(out, "# HELP windows_process_%s %s\n# TYPE windows_process_%s %s\n", metric->name, metric->help, metric->name,
-                       str_ends_nocase(str_of(metric->name), "_total") ? "counter" : "gauge");
+            buf_printf(out, "# HELP windows_process_%s %s\n# TYPE windows_process_%s %s\n", metric->name, metric->help,
+                       metric->name, str_ends_nocase(str_of(metric->name), "_total") ? "counter" : "gauge");
         for (size_t i = 0; i < snap->snapshot.processes.count; i++)
             if (value_of(&snap->snapshot.processes.items[i], metric->counter) != FIXED_NONE)
                 add_sample(snap, out, metric, &snap->snapshot.processes.items[i]);

@@ -12,7 +12,8 @@
 
 #include "proc/procfs.h"
 
-#define TRACE_OPTIONS (PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT)
+#define TRACE_OPTIONS \
+    (PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT)
 #define GRACE_NS INT64_C(1000000000)
 enum { CANNOT_RUN = 126, NOT_THERE = 127 };
 
@@ -94,7 +95,8 @@ static void on_stop(struct tracer *tracer, pid_t task, int status)
 static void on_end(struct tracer *tracer, pid_t task, int status)
 {
     int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0, code = signal ? 128 + signal : WEXITSTATUS(status);
-    struct watched *process = map_remove(&tracer->tasks, (uint64_t)task) == (uint64_t)task ? watch_find(tracer->watch, task) : NULL;
+    struct watched *process =
+        map_remove(&tracer->tasks, (uint64_t)task) == (uint64_t)task ? watch_find(tracer->watch, task) : NULL;
     if (process) {
         process->exit_code = code;
         watch_remove(tracer->watch, process, watch_now(tracer->watch));
@@ -173,7 +175,8 @@ static _Noreturn void become(const char *const *argv, bool output_to_stderr, int
     _exit(write(report, &error, sizeof error) > 0 && error == ENOENT ? NOT_THERE : CANNOT_RUN);
 }
 
-bool proc_watch_command(struct watch *watch, const char *const *argv, bool output_to_stderr, int64_t linger_ns, struct command_result *result)
+bool proc_watch_command(struct watch *watch, const char *const *argv, bool output_to_stderr, int64_t linger_ns,
+                        struct command_result *result)
 {
     static const int handled[] = {SIGCHLD, SIGPIPE, SIGTSTP, SIGTTIN, SIGTTOU, SIGUSR1, SIGUSR2};
     sigset_t signals, before;
@@ -184,15 +187,19 @@ bool proc_watch_command(struct watch *watch, const char *const *argv, bool outpu
     struct sigaction on_child;
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &on_child);
     int go[2] = {-1, -1}, report[2] = {-1, -1}, error;
-    struct tracer tracer = {.watch = watch, .result = result, .root = pipe2(go, O_CLOEXEC) || pipe2(report, O_CLOEXEC) ? -1 : fork()};
+    struct tracer tracer = {
+        .watch = watch, .result = result, .root = pipe2(go, O_CLOEXEC) || pipe2(report, O_CLOEXEC) ? -1 : fork()};
     if (tracer.root == 0) {
         close(go[1]);
         sigaction(SIGCHLD, &on_child, NULL);
         sigprocmask(SIG_SETMASK, &before, NULL);
         become(argv, output_to_stderr, go[0], report[1]);
     }
-    if (tracer.root < 0 || trace(PTRACE_SEIZE, tracer.root, TRACE_OPTIONS) != 0 || !adopt(&tracer, tracer.root) || write(go[1], "", 1) != 1)
-        diag_fail(watch->diag, "%s: cannot start and trace it: %s; run outside any debugger, with /proc mounted and ptrace allowed", argv[0], strerror(errno));
+    if (tracer.root < 0 || trace(PTRACE_SEIZE, tracer.root, TRACE_OPTIONS) != 0 || !adopt(&tracer, tracer.root) ||
+        write(go[1], "", 1) != 1)
+        diag_fail(watch->diag,
+                  "%s: cannot start and trace it: %s; run outside any debugger, with /proc mounted and ptrace allowed",
+                  argv[0], strerror(errno));
     close(go[0]);
     close(go[1]);
     close(report[1]);

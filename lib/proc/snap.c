@@ -61,7 +61,8 @@ bool snap_take(struct snap *snap)
     for (size_t i = 0; i < snapshot->processes.count; i++) {
         struct process_info *process = &snapshot->processes.items[i];
         process->image = counter_name(process->pid, process->image);
-        if ((!snap->include || pattern_matches(snap->include, process->image)) && !(snap->exclude && pattern_matches(snap->exclude, process->image)))
+        if ((!snap->include || pattern_matches(snap->include, process->image)) &&
+            !(snap->exclude && pattern_matches(snap->exclude, process->image)))
             snapshot->processes.items[kept++] = *process;
     }
     snapshot->processes.count = kept;
@@ -72,7 +73,8 @@ bool snap_take(struct snap *snap)
 
 struct str snap_app_pool(struct snap *snap, const struct process_info *process)
 {
-    return str_is_nocase(process->image, "w3wp") ? cmdline_app_pool(process->identity.command_line, &snap->pool) : STR("");
+    return str_is_nocase(process->image, "w3wp") ? cmdline_app_pool(process->identity.command_line, &snap->pool)
+                                                 : STR("");
 }
 
 bool snap_begin_rows(const struct snap *snap, struct row_sink *sink)
@@ -85,7 +87,8 @@ bool snap_begin_rows(const struct snap *snap, struct row_sink *sink)
 
 static struct cell time_cell(const struct snap *snap, int64_t filetime)
 {
-    return filetime == UNKNOWN ? NO_CELL : cell_typed(((fixed)filetime - snap->first_time) * 100 * FIXED_NS, COLUMN_TIME);
+    return filetime == UNKNOWN ? NO_CELL
+                               : cell_typed(((fixed)filetime - snap->first_time) * 100 * FIXED_NS, COLUMN_TIME);
 }
 
 static bool put_row(struct snap *snap, const struct process_info *process, struct row_sink *sink)
@@ -101,8 +104,14 @@ static bool put_row(struct snap *snap, const struct process_info *process, struc
     buf_add(text, identity->account);
     int64_t user = process->counters[USER_TIME], kernel = process->counters[KERNEL_TIME];
     struct cell cells[COUNT(snap_columns)] = {
-        time_cell(snap, snap->time), cell_int(process->pid), cell_int(process->parent_pid), cell_text(process->image), time_cell(snap, process->created),
-        cell_text(str_head(buf_str(text), date_len)), cell_int(process->session), cell_text(str_skip(buf_str(text), date_len)),
+        time_cell(snap, snap->time),
+        cell_int(process->pid),
+        cell_int(process->parent_pid),
+        cell_text(process->image),
+        time_cell(snap, process->created),
+        cell_text(str_head(buf_str(text), date_len)),
+        cell_int(process->session),
+        cell_text(str_skip(buf_str(text), date_len)),
         cell_text(snap_app_pool(snap, process)),
         user == UNKNOWN || kernel == UNKNOWN ? NO_CELL : cell_typed(((fixed)user + kernel) * FIXED_NS, COLUMN_DURATION),
     };

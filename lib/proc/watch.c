@@ -37,10 +37,17 @@ int64_t watch_now(const struct watch *watch)
 static void put(struct watch *watch, const struct watched *process, int64_t time_ns, bool exits)
 {
     struct cell cells[COUNT(watch_columns)] = {
-        cell_ns(time_ns), cell_text(exits ? STR("Exit") : STR("Start")), cell_int(process->pid), cell_int(process->parent_pid),
-        cell_text(buf_str(&process->image)), exits ? cell_int(process->exit_code) : NO_CELL, cell_text(buf_str(&process->command_line)),
-        exits ? cell_ns(process->cpu_ns) : NO_CELL, exits ? cell_int(process->peak_memory) : NO_CELL,
-        exits ? cell_int(process->read_bytes) : NO_CELL, exits ? cell_int(process->write_bytes) : NO_CELL,
+        cell_ns(time_ns),
+        cell_text(exits ? STR("Exit") : STR("Start")),
+        cell_int(process->pid),
+        cell_int(process->parent_pid),
+        cell_text(buf_str(&process->image)),
+        exits ? cell_int(process->exit_code) : NO_CELL,
+        cell_text(buf_str(&process->command_line)),
+        exits ? cell_ns(process->cpu_ns) : NO_CELL,
+        exits ? cell_int(process->peak_memory) : NO_CELL,
+        exits ? cell_int(process->read_bytes) : NO_CELL,
+        exits ? cell_int(process->write_bytes) : NO_CELL,
     };
     watch->stopped = watch->stopped || !watch->sink->put(watch->sink, cells);
 }
@@ -78,7 +85,8 @@ struct watched *watch_add(struct watch *watch, int64_t pid, int64_t parent_pid, 
     if (former)
         forget(watch, former);
     struct watched *parent = watch_find(watch, parent_pid), *process = NEW(struct watched);
-    *process = (struct watched){pid, parent_pid, start_ns, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, .announced = start_ns == UNKNOWN};
+    *process = (struct watched){
+        pid, parent_pid, start_ns, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, .announced = start_ns == UNKNOWN};
     if (parent) {
         announce(watch, parent);
         buf_add(&process->image, buf_str(&parent->image));
@@ -125,7 +133,8 @@ static int by_creation(const void *a, const void *b, void *context)
 {
     (void)context;
     const struct process_info *first = a, *second = b;
-    return first->created != second->created ? COMPARE(first->created, second->created) : COMPARE(first->pid, second->pid);
+    return first->created != second->created ? COMPARE(first->created, second->created)
+                                             : COMPARE(first->pid, second->pid);
 }
 
 static void note_process(struct watch *watch, struct snapshot *snapshot, const struct process_info *info, bool first)
@@ -172,7 +181,9 @@ bool watch_machine(struct watch *watch, int64_t interval_ns, int64_t duration_ns
     if (!interval_ns && proc_watch_events(watch, duration_ns))
         return !watch->diag->failed;
     interval_ns = interval_ns ? interval_ns : USUAL_INTERVAL_NS;
-    diag_say(watch->diag, DIAG_NOTE, "taking a snapshot every %g ms, which can miss processes that live less than that; procwatch -- COMMAND misses none",
+    diag_say(watch->diag, DIAG_NOTE,
+             "taking a snapshot every %g ms, which can miss processes that live less than that; procwatch -- COMMAND "
+             "misses none",
              (double)interval_ns / 1e6);
     for (bool first = true; watch_poll(watch, first) && !watch->stopped; first = false) {
         int64_t left = duration_ns ? duration_ns - watch_now(watch) : interval_ns;

@@ -46,7 +46,8 @@ void watch_tick(struct watch *watch);
 
 /* Compares one snapshot with what is known. The first makes no rows. */
 bool watch_poll(struct watch *watch, bool first);
-/* Watches the machine for `duration_ns`, or with 0 until interrupted; by snapshots if it must, or if `interval_ns` is set. */
+/* Watches the machine for `duration_ns`, or with 0 until interrupted; by snapshots if it must, or if `interval_ns` is
+ * set. */
 bool watch_machine(struct watch *watch, int64_t interval_ns, int64_t duration_ns);
 
 #endif

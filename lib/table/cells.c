@@ -10,7 +10,8 @@ static struct str split_process(struct str text, struct str *pid)
     size_t open = text.len;
     while (open && text.ptr[open - 1] != '(')
         open--;
-    *pid = open > 1 && text.ptr[text.len - 1] == ')' ? str_trim((struct str){text.ptr + open, text.len - open - 1}) : STR("");
+    *pid = open > 1 && text.ptr[text.len - 1] == ')' ? str_trim((struct str){text.ptr + open, text.len - open - 1})
+                                                     : STR("");
     uint64_t number;
     if (parse_uint(str_skip(*pid, str_starts(*pid, "-")), &number))
         return str_trim(str_head(text, open - 1));
@@ -48,7 +49,8 @@ static bool counts_whole_things(const struct table_column *column, const struct 
 }
 
 /* Whether the mark in "1,234" or "1.234" groups thousands. Fails if nothing settles it. */
-static bool mark_groups(struct table *table, struct table_column *column, struct str text, const struct numeral *numeral, const struct unit *unit)
+static bool mark_groups(struct table *table, struct table_column *column, struct str text,
+                        const struct numeral *numeral, const struct unit *unit)
 {
     if (table->header.from_json && numeral->ambiguous == '.')
         return false;
@@ -63,7 +65,9 @@ static bool mark_groups(struct table *table, struct table_column *column, struct
         return numeral->ambiguous != (column->saw_point ? '.' : ',');
     /* Where the decimal mark is a comma, programs separate fields with semicolons. */
     if (column->saw_point || numeral->ambiguous == ',' || table->records.separator == ';')
-        diag_fail(table->diag, "%s: \"%.*s\" in column %s can be read two ways, and the rest of the column does not say which; give --decimal point or --decimal comma",
+        diag_fail(table->diag,
+                  "%s: \"%.*s\" in column %s can be read two ways, and the rest of the column does not say which; give "
+                  "--decimal point or --decimal comma",
                   table_where(table), STR_ARG(text), column->column.name);
     return false;
 }
@@ -72,7 +76,9 @@ static void note_mark(struct table *table, struct table_column *column, char mar
 {
     bool *saw = mark == '.' ? &column->saw_point : &column->saw_comma;
     if (!*saw && column->relied_on_mark)
-        diag_fail(table->diag, "%s: column %s has both decimal points and decimal commas, so an earlier number can be read two ways; give --decimal point or --decimal comma",
+        diag_fail(table->diag,
+                  "%s: column %s has both decimal points and decimal commas, so an earlier number can be read two "
+                  "ways; give --decimal point or --decimal comma",
                   table_where(table), column->column.name);
     *saw = true;
 }
@@ -90,7 +96,8 @@ static bool read_numeral(struct table *table, struct table_column *column, struc
         return false;
     const struct unit *unit = numeral.unit ? numeral.unit : column->unit;
     if (!unit && column->needs_unit)
-        diag_fail(table->diag, "%s: column \"%.*s\" has no unit; add one to its name, like (ms) or (us)", table_where(table), STR_ARG(column->title));
+        diag_fail(table->diag, "%s: column \"%.*s\" has no unit; add one to its name, like (ms) or (us)",
+                  table_where(table), STR_ARG(column->title));
     if (numeral.decimal_mark)
         note_mark(table, column, numeral.decimal_mark);
     bool groups = numeral.ambiguous && mark_groups(table, column, text, &numeral, unit);
@@ -99,7 +106,8 @@ static bool read_numeral(struct table *table, struct table_column *column, struc
     /* "1.5 KB" is rounded already, but a fraction of a plain count or byte is a misreading. */
     if (column->column.type == COLUMN_BYTES && unit && !unit->whole)
         *value = fixed_divide(*value, FIXED_ONE) * FIXED_ONE;
-    return column->column.type == COLUMN_UNKNOWN || !counts_whole_things(column, unit) || (unit && unit->type != COLUMN_BYTES) || *value % FIXED_ONE == 0;
+    return column->column.type == COLUMN_UNKNOWN || !counts_whole_things(column, unit) ||
+           (unit && unit->type != COLUMN_BYTES) || *value % FIXED_ONE == 0;
 }
 
 static bool read_time(struct table *table, const struct table_column *column, struct str text, fixed *value)
@@ -107,8 +115,9 @@ static bool read_time(struct table *table, const struct table_column *column, st
     struct moment moment;
     int64_t time, origin = 0;
     struct str rest = str_trim(text);
-    bool read = column->column.type == COLUMN_TIME && moment_parse(text, &moment) ? table_moment(table, text, &moment, &time, &origin)
-                                                                                   : clock_parse(&rest, &time) && !rest.len;
+    bool read = column->column.type == COLUMN_TIME && moment_parse(text, &moment)
+                    ? table_moment(table, text, &moment, &time, &origin)
+                    : clock_parse(&rest, &time) && !rest.len;
     *value = read ? (fixed)(time - origin) * 100 * FIXED_NS : FIXED_NONE;
     return read;
 }
@@ -123,7 +132,8 @@ static bool read_number(struct table *table, struct table_column *column, fixed 
     if (read_numeral(table, column, text, value) || (timed && read_time(table, column, text, value))) {
         const fixed never = (fixed)FIXED_ONE * 1000 * 1000000000;
         bool absent = column->wpa_lifetime ? *value > never || (!*value && strcmp(column->column.name, "Start") == 0)
-                                           : column->column.type == COLUMN_ID && (*value == -FIXED_ONE || *value == (fixed)UINT64_MAX * FIXED_ONE);
+                                           : column->column.type == COLUMN_ID &&
+                                                 (*value == -FIXED_ONE || *value == (fixed)UINT64_MAX * FIXED_ONE);
         *value = absent ? FIXED_NONE : *value;
         return true;
     }
@@ -135,15 +145,18 @@ static fixed number_or_damage(struct table *table, struct table_column *column)
 {
     fixed value;
     if (!read_number(table, column, &value) && !table->diag->failed)
-        diag_say(table->diag, DIAG_DAMAGE, "%s: \"%.*s\" in column %s is not %s, so it counts as unknown; mend or empty the cell", table_where(table),
-                 STR_ARG(record_field(&table->records, column->field)), column->column.name, counts_whole_things(column, NULL) ? "a whole number" : "a number");
+        diag_say(table->diag, DIAG_DAMAGE,
+                 "%s: \"%.*s\" in column %s is not %s, so it counts as unknown; mend or empty the cell",
+                 table_where(table), STR_ARG(record_field(&table->records, column->field)), column->column.name,
+                 counts_whole_things(column, NULL) ? "a whole number" : "a number");
     return value;
 }
 
 fixed table_number_slowly(struct table *table, size_t column)
 {
     struct table_column *own = &table->columns.items[column];
-    fixed value = number_or_damage(table, own), less = own->minus == NOT_FOUND ? 0 : number_or_damage(table, &table->columns.items[own->minus]);
+    fixed value = number_or_damage(table, own),
+          less = own->minus == NOT_FOUND ? 0 : number_or_damage(table, &table->columns.items[own->minus]);
     return value == FIXED_NONE || less == FIXED_NONE ? FIXED_NONE : value - less;
 }
 
@@ -153,8 +166,10 @@ static struct cell date_cell(struct table *table, struct str text)
     if (!moment_parse(text, &moment))
         return cell_text(text);
     enum date_order order = table->options.date_order;
-    bool day_first = order == DATES_DAY_FIRST || moment.month_first == UNKNOWN || (!order && table->dates.month_first_fails);
-    bool month_first = order == DATES_MONTH_FIRST || moment.day_first == UNKNOWN || (!order && table->dates.day_first_fails);
+    bool day_first =
+        order == DATES_DAY_FIRST || moment.month_first == UNKNOWN || (!order && table->dates.month_first_fails);
+    bool month_first =
+        order == DATES_MONTH_FIRST || moment.day_first == UNKNOWN || (!order && table->dates.day_first_fails);
     if (day_first == month_first && moment.day_first != moment.month_first)
         return cell_text(text);
     table->text.len = 0;

@@ -24,10 +24,12 @@ static bool refuse_other_kinds(struct records *records, struct str start)
     if (first_line.len && memchr(first_line.ptr, 0, first_line.len))
         return diag_fail(diag, "%s:1: this is binary data, not a table; give CSV or JSON", name);
     start = str_head(str_trim(start), 4096);
-    static const char *const wperf_keys[] = {"\"Performance_counter\"", "\"sampling\"", "\"count_duration\"", "\"Predefined_Events\"", "\"Multiplexing\""};
+    static const char *const wperf_keys[] = {"\"Performance_counter\"", "\"sampling\"", "\"count_duration\"",
+                                             "\"Predefined_Events\"", "\"Multiplexing\""};
     for (size_t i = 0; i < COUNT(wperf_keys) && str_starts(start, "{"); i++)
         if (str_find(start, wperf_keys[i]) != NOT_FOUND)
-            return diag_fail(diag, "%s: this is wperf's JSON, not a table; try: wperf2csv %s | %s", name, path, diag->program);
+            return diag_fail(diag, "%s: this is wperf's JSON, not a table; try: wperf2csv %s | %s", name, path,
+                             diag->program);
     if (str_starts(start, "<"))
         return diag_fail(diag, "%s:1: this is XML or HTML, not a table; export it as CSV", name);
     return true;
@@ -42,8 +44,11 @@ static char skip_preamble(struct records *records)
         size_t len = 0;
         while (len < rest.len && rest.ptr[len] != '\n' && rest.ptr[len] != '\r')
             len++;
-        if (len + 1 >= rest.len && !(len < rest.len && rest.ptr[len] == '\n') && len < RECORD_SIZE_LIMIT && records_fill(records, false))
+        bool whole = len + 1 < rest.len || (len < rest.len && rest.ptr[len] == '\n');
+        if (!whole && len < RECORD_SIZE_LIMIT && !records->exhausted) {
+            records_fill(records, false);
             continue;
+        }
         struct str line = str_head(rest, len), value = line, word = str_trim(str_cut(&value, '='));
         word = str_skip(word, str_starts(word, "\""));
         if (str_is_nocase(word, "sep") && value.len)
@@ -96,6 +101,8 @@ static size_t sample_lines(struct records *records, struct line_shape *shapes, s
             shapes[count++] = shape;
     }
     records->source.diag = diag;
+    if (quiet.failed && !count)
+        diag_fail(diag, "%s", quiet.error);
     go_back(records, start);
     return count;
 }
@@ -112,7 +119,10 @@ static size_t header_score(const struct line_shape *shapes, size_t count, size_t
     bool typical = shape->filled > 1 && 2 * alike >= count - index - 1 && !wider;
     if (shape->known >= 2 && !shape->numbers)
         return 1000 * MIN(shape->known, 3) + 500 * typical + MIN(shape->known, 400);
-    return typical && (!index || !shape->numbers) ? 10 + 10 * shape->known + (alike ? 5u : 0) : index ? 0 : shape->filled > 1 ? 2 : 1;
+    return typical && (!index || !shape->numbers) ? 10 + 10 * shape->known + (alike ? 5u : 0)
+           : index                                ? 0
+           : shape->filled > 1                    ? 2
+                                                  : 1;
 }
 
 /* Chooses the separator and moves to the header's line. Returns its score. */
@@ -128,7 +138,8 @@ static size_t choose_header(struct records *records, char named, size_t lines, b
         for (size_t i = 0; i < count && (!i || best_score < 3000); i++) {
             size_t score = header_score(shapes, count, i);
             bool earlier_will_do = best_separator == *separator && best_score >= 10 && score < 1000;
-            if (!earlier_will_do && (score > best_score || (score == best_score && shapes[i].at == best.at && shapes[i].filled > best.filled))) {
+            if (!earlier_will_do && (score > best_score || (score == best_score && shapes[i].at == best.at &&
+                                                            shapes[i].filled > best.filled))) {
                 best = shapes[i];
                 best_score = score;
                 best_separator = *separator;
@@ -139,7 +150,9 @@ static size_t choose_header(struct records *records, char named, size_t lines, b
     }
     records->separator = best_separator;
     if (move && best.at != records->at)
-        diag_say(records->source.diag, DIAG_NOTE, "%s:%" PRIu64 ": taking this line as the header, and what is above it as a title", records->name, best.line);
+        diag_say(records->source.diag, DIAG_NOTE,
+                 "%s:%" PRIu64 ": taking this line as the header, and what is above it as a title", records->name,
+                 best.line);
     if (move) {
         records->at = best.at;
         records->next_line = best.line;
@@ -153,7 +166,8 @@ static bool is_tasklist_row(const struct records *records)
     uint64_t number;
     struct numeral memory;
     return (records->count == 5 || records->count == 9) && parse_uint(record_field(records, 1), &number) &&
-           parse_uint(record_field(records, 3), &number) && numeral_parse(record_field(records, 4), &memory) && memory.unit == unit_named(STR("K"));
+           parse_uint(record_field(records, 3), &number) && numeral_parse(record_field(records, 4), &memory) &&
+           memory.unit == unit_named(STR("K"));
 }
 
 static void detect_tasklist(struct records *records, struct table_header *header)
@@ -197,10 +211,12 @@ static struct str unit_in_cell(struct str cell)
 static void read_units_row(struct records *records, struct table_header *header, struct arena *arena)
 {
     struct place place = remember(records);
-    bool units = memchr(records->text.ptr + records->at, '\n', records->text.len - records->at) && records_next(records) && records->count == header->titles.count;
+    bool units = memchr(records->text.ptr + records->at, '\n', records->text.len - records->at) &&
+                 records_next(records) && records->count == header->titles.count;
     for (size_t i = 0; units && i < records->count; i++) {
         struct str cell = unit_in_cell(record_field(records, i));
-        units = !cell.len || str_is(cell, "-") || (unit_named(cell) && vocabulary_type(header->titles.items[i]) != COLUMN_TEXT);
+        units = !cell.len || str_is(cell, "-") ||
+                (unit_named(cell) && vocabulary_type(header->titles.items[i]) != COLUMN_TEXT);
     }
     struct buf title = {0};
     for (size_t i = 0; units && i < records->count; i++) {
@@ -237,15 +253,18 @@ bool dialect_detect(struct records *records, struct table_header *header, struct
 {
     records->next_line = 1;
     records->separator = ',';
-    while (records_fill(records, true) && records->text.len < 2 * SPLIT_SLACK && !memchr(records->text.ptr, '\n', records->text.len))
+    while (records_fill(records, true) && records->text.len < 2 * SPLIT_SLACK &&
+           !memchr(records->text.ptr, '\n', records->text.len))
         continue;
     char named = skip_preamble(records);
     struct str start = str_trim(str_skip(buf_str(&records->text), records->at));
     if (!start.len)
-        return diag_fail(records->source.diag, "%s: no header and no rows; check the step that was to write it", records->name);
+        return diag_fail(records->source.diag, "%s: no header and no rows; check the step that was to write it",
+                         records->name);
     if (!refuse_other_kinds(records, start))
         return false;
-    if (str_starts(start, "{") || (str_starts(start, "[") && (str_trim(str_skip(start, 1)).len == 0 || strchr("{]", str_trim(str_skip(start, 1)).ptr[0]))))
+    if (str_starts(start, "{") || (str_starts(start, "[") && (str_trim(str_skip(start, 1)).len == 0 ||
+                                                              strchr("{]", str_trim(str_skip(start, 1)).ptr[0]))))
         return json_rows_convert(records, header, arena);
 
     /* A live stream must not be kept waiting for a sample when its first line is plainly the header. */

@@ -9,12 +9,17 @@
 
 static enum change_status direction(fixed old, fixed new)
 {
-    return old == new ? STATUS_SAME : old == FIXED_NONE ? STATUS_ADDED : new == FIXED_NONE ? STATUS_REMOVED : new > old ? STATUS_UP : STATUS_DOWN;
+    return old == new          ? STATUS_SAME
+           : old == FIXED_NONE ? STATUS_ADDED
+           : new == FIXED_NONE ? STATUS_REMOVED
+           : new > old         ? STATUS_UP
+                               : STATUS_DOWN;
 }
 
 /* Replaces one value per run with the two medians. A side that has no value at all stays unknown;
  * on the others, a run without one counts as zero. `scratch` is as long as `values`. */
-static struct evidence compare_runs(const struct diff *diff, struct rank_test *test, fixed *values, fixed *scratch, fixed medians[2])
+static struct evidence compare_runs(const struct diff *diff, struct rank_test *test, fixed *values, fixed *scratch,
+                                    fixed medians[2])
 {
     for (size_t side = OLD, first = 0; side <= NEW; first += diff->run_counts[side++]) {
         bool known = false;
@@ -24,7 +29,8 @@ static struct evidence compare_runs(const struct diff *diff, struct rank_test *t
         }
         medians[side] = known ? median_of(scratch + first, diff->run_counts[side]) : FIXED_NONE;
     }
-    return diff->tested ? rank_test_run(test, values, diff->run_counts[OLD], diff->run_counts[NEW]) : (struct evidence){1, 1, ALL_EQUAL};
+    return diff->tested ? rank_test_run(test, values, diff->run_counts[OLD], diff->run_counts[NEW])
+                        : (struct evidence){1, 1, ALL_EQUAL};
 }
 
 static bool judge_total(struct diff *diff, struct rank_test *test, size_t metric, fixed *values)
@@ -36,7 +42,10 @@ static bool judge_total(struct diff *diff, struct rank_test *test, size_t metric
         for (size_t key = 0; key < groups->rows.count; key++) {
             keys += groups->rows.items[key] > 0;
             if (!fixed_add(&values[run], groups->sums.items[key * groups->width + metric]))
-                return diag_fail(diff->diag, "the total of %s passes 10^22, the largest that is kept exactly; look for an absurd value", diff->metrics.items[metric].name);
+                return diag_fail(
+                    diff->diag,
+                    "the total of %s passes 10^22, the largest that is kept exactly; look for an absurd value",
+                    diff->metrics.items[metric].name);
         }
         if (keys > 1 && diff->metrics.items[metric].type == COLUMN_RATIO)
             values[run] = FIXED_NONE;
@@ -48,7 +57,8 @@ static bool judge_total(struct diff *diff, struct rank_test *test, size_t metric
         if (medians[side] == FIXED_NONE && medians[!side] != FIXED_NONE && !diff->row_counts[side])
             medians[side] = 0;
     enum change_status status = direction(medians[OLD], medians[NEW]);
-    diff->totals[metric] = (struct change){medians[OLD], medians[NEW], status && diff->tested && p > SIGNIFICANCE_LEVEL ? STATUS_NOISE : status, p};
+    diff->totals[metric] = (struct change){medians[OLD], medians[NEW],
+                                           status && diff->tested && p > SIGNIFICANCE_LEVEL ? STATUS_NOISE : status, p};
     return true;
 }
 
@@ -130,15 +140,17 @@ bool diff_has_changes(const struct diff *diff)
 void change_columns(const struct diff *diff, enum column_type type, struct column *columns)
 {
     const struct column own[CHANGE_COLUMN_COUNT] = {
-        {"Old", type, "", false},           {"New", type, "", false},           {"Delta", type, "", false},
-        {"Percent", COLUMN_RATIO, "", false}, {"Status", COLUMN_TEXT, "", false}, {"P", COLUMN_RATIO, "", !diff->tested},
+        {"Old", type, "", false},           {"New", type, "", false},
+        {"Delta", type, "", false},         {"Percent", COLUMN_RATIO, "", false},
+        {"Status", COLUMN_TEXT, "", false}, {"P", COLUMN_RATIO, "", !diff->tested},
     };
     memcpy(columns, own, sizeof own);
 }
 
 void change_cells(const struct change *change, enum column_type type, struct cell *cells)
 {
-    static const struct str statuses[] = {{"same", 4}, {"added", 5}, {"removed", 7}, {"up", 2}, {"down", 4}, {"noise", 5}};
+    static const struct str statuses[] = {{"same", 4}, {"added", 5}, {"removed", 7},
+                                          {"up", 2},   {"down", 4},  {"noise", 5}};
     fixed delta = change_delta(change);
     cells[0] = cell_typed(change->old, type);
     cells[1] = cell_typed(change->new, type);
@@ -157,7 +169,8 @@ static int by_falling_delta(const void *a, const void *b, void *context)
 {
     const struct diff *diff = ((const struct ranking *)context)->diff;
     size_t metric = ((const struct ranking *)context)->metric;
-    struct change first = diff_change(diff, ((const struct ranked *)a)->item, metric), second = diff_change(diff, ((const struct ranked *)b)->item, metric);
+    struct change first = diff_change(diff, ((const struct ranked *)a)->item, metric),
+                  second = diff_change(diff, ((const struct ranked *)b)->item, metric);
     return COMPARE(change_size(&second), change_size(&first));
 }
 
@@ -165,7 +178,9 @@ size_t diff_rank(const struct diff *diff, size_t metric, bool all, struct ranked
 {
     /* Whole units sort in linear time; the rare delta that is too large for that falls back to comparing. */
     enum column_type type = diff->metrics.items[metric].type;
-    const int64_t step = type == COLUMN_BYTES || type == COLUMN_COUNT ? FIXED_ONE / 2 : type == COLUMN_DURATION ? 100 * FIXED_NS : 1;
+    const int64_t step = type == COLUMN_BYTES || type == COLUMN_COUNT ? FIXED_ONE / 2
+                         : type == COLUMN_DURATION                    ? 100 * FIXED_NS
+                                                                      : 1;
     size_t count = 0;
     bool exact = true;
     for (size_t key = 0; key < diff->rows.keys.count; key++) {

@@ -30,7 +30,7 @@ struct diff {
     const struct diff_request *request;
     struct diag *diag;
     VEC(struct column) keys, metrics;
-    struct dict rows; /* the keys of both sides */
+    struct dict rows;        /* the keys of both sides */
     VEC(struct groups) runs; /* the old, then the new */
     size_t run_counts[2];
     uint64_t row_counts[2]; /* of the run that has the fewest */

@@ -14,7 +14,8 @@ static bool is_usual_key(const struct table *table, size_t column)
 {
     const struct column *own = table_column(table, column);
     bool events = table_has(table, "Tid") || table_has(table, "Offset");
-    return (own->type == COLUMN_TEXT && !table->columns.items[column].is_date && !str_among(str_of(own->name), "ProcessGuid ParentProcessGuid")) ||
+    return (own->type == COLUMN_TEXT && !table->columns.items[column].is_date &&
+            !str_among(str_of(own->name), "ProcessGuid ParentProcessGuid")) ||
            own->type == COLUMN_KEY || (own->type == COLUMN_TIME && strcmp(own->name, "Time") == 0 && !events);
 }
 
@@ -22,9 +23,11 @@ static bool is_usual_metric(const struct table *table, size_t column)
 {
     enum column_type type = table_column(table, column)->type;
     /* Beside a counter's Value, Duration is the time over which it counted. */
-    if (table_has(table, "Value") && table_has(table, "Core") && (column == table_find(table, "Duration") || column == table_find(table, "Coverage")))
+    if (table_has(table, "Value") && table_has(table, "Core") &&
+        (column == table_find(table, "Duration") || column == table_find(table, "Coverage")))
         return false;
-    return type != COLUMN_TEXT && type != COLUMN_ID && type != COLUMN_KEY && type != COLUMN_TIME && type != COLUMN_UNKNOWN;
+    return type != COLUMN_TEXT && type != COLUMN_ID && type != COLUMN_KEY && type != COLUMN_TIME &&
+           type != COLUMN_UNKNOWN;
 }
 
 static bool has_name(const struct column *columns, size_t count, const char *name)
@@ -41,7 +44,9 @@ static bool is_shared(const struct diff *diff, const struct table *table, size_t
     const char *name = table_column(table, column)->name;
     bool shared = !other->columns.count || table_has(other, name);
     if (!shared)
-        diag_say(diff->diag, DIAG_WARNING, "%s: only this side has %s, so that column is not compared; make both the same way", table->records.name, name);
+        diag_say(diff->diag, DIAG_WARNING,
+                 "%s: only this side has %s, so that column is not compared; make both the same way",
+                 table->records.name, name);
     return shared;
 }
 
@@ -68,16 +73,22 @@ static bool choose_metrics(struct diff *diff, struct table *table, const struct 
             return false;
         const struct column *own = table_column(table, column);
         if (own->type == COLUMN_TEXT)
-            return diag_fail(diff->diag, "%s: column %s is text; give --metric a column of numbers", table->records.name, own->name);
+            return diag_fail(diff->diag, "%s: column %s is text; give --metric a column of numbers",
+                             table->records.name, own->name);
         if (!has_name(diff->metrics.items, diff->metrics.count, own->name))
-            VEC_PUSH(diff->metrics, own_copy(diff, own, is_usual_metric(table, column) ? own->type : own->type == COLUMN_TIME ? COLUMN_DURATION : COLUMN_NUMBER));
+            VEC_PUSH(diff->metrics, own_copy(diff, own,
+                                             is_usual_metric(table, column) ? own->type
+                                             : own->type == COLUMN_TIME     ? COLUMN_DURATION
+                                                                            : COLUMN_NUMBER));
     }
     for (size_t i = 0; !diff->request->metrics && i < table->columns.count; i++)
-        if (is_usual_metric(table, i) && !has_name(diff->keys.items, diff->keys.count, table_column(table, i)->name) && is_shared(diff, table, i, other))
+        if (is_usual_metric(table, i) && !has_name(diff->keys.items, diff->keys.count, table_column(table, i)->name) &&
+            is_shared(diff, table, i, other))
             VEC_PUSH(diff->metrics, own_copy(diff, table_column(table, i), table_column(table, i)->type));
     for (size_t i = diff->keys.count; !diff->request->by && i-- > 0;)
         if (has_name(diff->metrics.items, diff->metrics.count, diff->keys.items[i].name))
-            memmove(diff->keys.items + i, diff->keys.items + i + 1, (--diff->keys.count - i) * sizeof *diff->keys.items);
+            memmove(diff->keys.items + i, diff->keys.items + i + 1,
+                    (--diff->keys.count - i) * sizeof *diff->keys.items);
     return true;
 }
 
@@ -87,8 +98,9 @@ static bool map_columns(struct diff *diff, struct table *table, size_t *sources)
     for (size_t i = 0; i < diff->keys.count + diff->metrics.count; i++) {
         bool key = i < diff->keys.count;
         const struct column *wanted = key ? &diff->keys.items[i] : &diff->metrics.items[i - diff->keys.count];
-        sources[i] = table_require(table, str_of(wanted->name), key ? "make both tables the same way, or choose shared keys with --by"
-                                                                    : "make both tables the same way, or choose shared metrics with --metric");
+        sources[i] = table_require(table, str_of(wanted->name),
+                                   key ? "make both tables the same way, or choose shared keys with --by"
+                                       : "make both tables the same way, or choose shared metrics with --metric");
         if (sources[i] == NOT_FOUND)
             return false;
         table->columns.items[sources[i]].column.type = wanted->type;
@@ -107,14 +119,17 @@ static void forget_merged_ratios(const struct diff *diff, struct groups *run, co
                 run->sums.items[key * run->width + metric] = FIXED_NONE;
         }
         if (merged)
-            diag_say(diff->diag, DIAG_NOTE, "%s: %s does not add up, so it is left empty where rows share a key; add keys with --by", name, diff->metrics.items[metric].name);
+            diag_say(diff->diag, DIAG_NOTE,
+                     "%s: %s does not add up, so it is left empty where rows share a key; add keys with --by", name,
+                     diff->metrics.items[metric].name);
     }
 }
 
 /* The table is at its first row. */
 static void read_run(struct diff *diff, struct table *table, struct groups *run)
 {
-    size_t key_count = diff->keys.count, *sources = arena_zeroed(&diff->arena, key_count + diff->metrics.count, sizeof *sources);
+    size_t key_count = diff->keys.count,
+           *sources = arena_zeroed(&diff->arena, key_count + diff->metrics.count, sizeof *sources);
     if (!map_columns(diff, table, sources))
         return;
     size_t type_column = table_find(table, "Type");
@@ -135,7 +150,8 @@ static void read_run(struct diff *diff, struct table *table, struct groups *run)
     groups_flush(run);
     forget_merged_ratios(diff, run, table->records.name);
     if (run->overflowed)
-        diag_fail(diff->diag, "%s: a sum passes 10^22, the largest that is kept exactly; look for an absurd value", table->records.name);
+        diag_fail(diff->diag, "%s: a sum passes 10^22, the largest that is kept exactly; look for an absurd value",
+                  table->records.name);
 }
 
 /* Leaves the table at its first row, if it has one. */
@@ -153,7 +169,8 @@ static void choose_columns(struct diff *diff, struct table *table, const struct 
     if (!table->columns.count || !choose_keys(diff, table, other) || !choose_metrics(diff, table, other))
         return;
     if (!diff->metrics.count && table->rows)
-        diag_fail(diff->diag, "%s: no column of numbers to compare; name one with --metric, or summarise it with iosum", table->records.name);
+        diag_fail(diff->diag, "%s: no column of numbers to compare; name one with --metric, or summarise it with iosum",
+                  table->records.name);
     for (size_t i = 0; other->rows && i < other->columns.count; i++)
         if ((!diff->request->by && is_usual_key(other, i)) || (!diff->request->metrics && is_usual_metric(other, i)))
             is_shared(diff, other, i, table);
@@ -165,7 +182,8 @@ static void load_run(struct diff *diff, struct table *table, size_t side)
     if (!diff->diag->failed && table->rows && diff->metrics.count)
         read_run(diff, table, &VEC_LAST(diff->runs));
     else if (!diff->diag->failed && table->rows)
-        diag_fail(diff->diag, "%s: the first table of each side is empty, so the columns are not known; remove those", table->records.name);
+        diag_fail(diff->diag, "%s: the first table of each side is empty, so the columns are not known; remove those",
+                  table->records.name);
     uint64_t rows = table ? table->rows : 0;
     diff->row_counts[side] = diff->run_counts[side]++ ? MIN(diff->row_counts[side], rows) : rows;
     table_close(table);

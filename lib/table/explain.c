@@ -12,7 +12,7 @@ struct account {
     struct output *out;
     enum table_format format;
     size_t image_key, file_key, time_key; /* NOT_FOUND if absent */
-    size_t *partner; /* by key: the same file's row on the other side, if it moved */
+    size_t *partner;                      /* by key: the same file's row on the other side, if it moved */
     size_t moves;
     struct cell *cells;
     struct buf text;
@@ -24,7 +24,8 @@ static void say(struct account *account, enum prose_kind kind)
     account->text.len = 0;
 }
 
-static void begin_table(struct account *account, struct table_writer *writer, const struct column *columns, size_t count)
+static void begin_table(struct account *account, struct table_writer *writer, const struct column *columns,
+                        size_t count)
 {
     table_writer_init(writer, account->out, account->format, NULL);
     writer->for_people = true;
@@ -49,12 +50,17 @@ static void write_verdict(struct account *account, const limit_list *limits)
     }
     bool too_few = diff->tested && !enough_runs(diff->run_counts[OLD], diff->run_counts[NEW]);
     if (!limits->count && !too_few) {
-        buf_puts(&account->text, diff_has_changes(diff) ? "The two differ. No limit was set." : diff->tested ? "No change beyond noise." : "No change.");
+        buf_puts(&account->text, diff_has_changes(diff) ? "The two differ. No limit was set."
+                                 : diff->tested         ? "No change beyond noise."
+                                                        : "No change.");
         say(account, PROSE_TEXT);
     }
     if (diff->tested || diff->runs.count > 2) {
-        buf_printf(&account->text, "Medians of %zu old and %zu new runs%s.", diff->run_counts[OLD], diff->run_counts[NEW],
-                   too_few ? ", which are too few to tell a change from noise" : diff->tested ? "; P is the Mann-Whitney p-value" : ", not tested against noise");
+        buf_printf(&account->text, "Medians of %zu old and %zu new runs%s.", diff->run_counts[OLD],
+                   diff->run_counts[NEW],
+                   too_few        ? ", which are too few to tell a change from noise"
+                   : diff->tested ? "; P is the Mann-Whitney p-value"
+                                  : ", not tested against noise");
         say(account, PROSE_TEXT);
     }
 }
@@ -215,7 +221,9 @@ static void write_groups(struct account *account, size_t metric, size_t by, bool
         for (size_t i = 0; i < shown_of(account, groups.count); i++) {
             struct cell cells[CHANGE_COLUMN_COUNT];
             change_cells(&groups.items[i].change, own->type, cells);
-            cells[4] = key_next(&(struct str){names.keys.items[groups.items[i].item].ptr, names.keys.items[groups.items[i].item].len}, COLUMN_TEXT);
+            cells[4] = key_next(
+                &(struct str){names.keys.items[groups.items[i].item].ptr, names.keys.items[groups.items[i].item].len},
+                COLUMN_TEXT);
             writer.sink.put(&writer.sink, cells);
         }
         table_writer_finish(&writer);
@@ -230,7 +238,8 @@ static int by_name(const void *a, const void *b, void *context)
     return key_compare(names[((const struct cause *)a)->item], names[((const struct cause *)b)->item]);
 }
 
-/* Buckets differ a little in any two runs, so a change counts once it has built up to a twentieth of its peak for good. */
+/* Buckets differ a little in any two runs, so a change counts once it has built up to a twentieth of its peak for good.
+ */
 static void write_onset(struct account *account, size_t metric)
 {
     struct dict times = {0};
@@ -329,8 +338,14 @@ static void explain_metric(struct account *account, size_t metric)
 bool diff_explain(const struct diff *diff, const limit_list *limits, struct output *out, enum table_format format)
 {
     struct account account = {
-        diff, out, format, key_named(diff, "ImageName"), key_named(diff, "FileName"), key_named(diff, "Time"),
-        .partner = memset(mem_zeroed(diff->rows.keys.count, sizeof(size_t)), 0xFF, diff->rows.keys.count * sizeof(size_t)),
+        diff,
+        out,
+        format,
+        key_named(diff, "ImageName"),
+        key_named(diff, "FileName"),
+        key_named(diff, "Time"),
+        .partner =
+            memset(mem_zeroed(diff->rows.keys.count, sizeof(size_t)), 0xFF, diff->rows.keys.count * sizeof(size_t)),
         .cells = mem_zeroed(CHANGE_COLUMN_COUNT + diff->keys.count, sizeof(struct cell)),
     };
     for (int round = 0; round < 3 && account.file_key != NOT_FOUND; round++)
@@ -350,8 +365,9 @@ bool diff_explain(const struct diff *diff, const limit_list *limits, struct outp
     }
     if (account.moves) {
         table_write_prose(out, format, PROSE_HEADING, STR("Moved"));
-        buf_printf(&account.text, "%zu %s only in path from %s that went away, so only the difference counts above.", account.moves,
-                   account.moves == 1 ? "new row differs" : "new rows differ", account.moves == 1 ? "one" : "rows");
+        buf_printf(&account.text, "%zu %s only in path from %s that went away, so only the difference counts above.",
+                   account.moves, account.moves == 1 ? "new row differs" : "new rows differ",
+                   account.moves == 1 ? "one" : "rows");
         say(&account, PROSE_TEXT);
     }
     free(account.partner);

@@ -11,7 +11,8 @@
 uint64_t forest_id_of(struct forest *forest, struct cell cell)
 {
     char digits[NUMBER_ROOM];
-    struct str text = cell_holds_text(&cell) ? str_trim(cell.text) : (struct str){digits, (size_t)(put_cell(digits, &cell) - digits)};
+    struct str text =
+        cell_holds_text(&cell) ? str_trim(cell.text) : (struct str){digits, (size_t)(put_cell(digits, &cell) - digits)};
     uint64_t number;
     if (!text.len)
         return 0;
@@ -47,7 +48,8 @@ void forest_cells(const struct forest *forest, uint32_t node, struct cell *cells
     }
     size_t joined = forest->columns.count - forest->table_width;
     for (size_t i = 0; i < joined; i++)
-        cells[forest->table_width + i] = cell_typed(forest->joined[node * joined + i], forest->columns.items[forest->table_width + i].type);
+        cells[forest->table_width + i] =
+            cell_typed(forest->joined[node * joined + i], forest->columns.items[forest->table_width + i].type);
 }
 
 struct links {
@@ -62,7 +64,12 @@ static bool read_rows(struct forest *forest, struct table *table, struct links *
     while (table_next(table)) {
         if (forest->nodes.count >= NO_NODE / 2)
             mem_exhausted();
-        struct node node = {.start = UNKNOWN, .parent = NO_NODE, .first_child = NO_NODE, .next_sibling = NO_NODE, .is_row = true, .shown = true};
+        struct node node = {.start = UNKNOWN,
+                            .parent = NO_NODE,
+                            .first_child = NO_NODE,
+                            .next_sibling = NO_NODE,
+                            .is_row = true,
+                            .shown = true};
         row.len = 0;
         for (size_t i = 0; i < forest->table_width; i++) {
             struct cell cell = table_cell(table, i);
@@ -74,7 +81,8 @@ static bool read_rows(struct forest *forest, struct table *table, struct links *
             if (i == links->start && cell.kind == CELL_FIXED)
                 node.start = fixed_ns(cell.number);
             if (i == links->instance && cell.kind != CELL_EMPTY)
-                links->repeated_instances |= map_put(&forest->by_instance, quick_id(forest, &cell), forest->nodes.count + 1) != 0;
+                links->repeated_instances |=
+                    map_put(&forest->by_instance, quick_id(forest, &cell), forest->nodes.count + 1) != 0;
             if (i == links->parent_instance)
                 VEC_PUSH(links->parent_instances, quick_id(forest, &cell));
         }
@@ -115,7 +123,8 @@ static bool link_by_id(struct forest *forest, const struct ranked *by_age)
         for (size_t i = first; i + 1 < end; i++) {
             struct node *node = &nodes[by_age[i].item];
             bool settled = node->parent != NO_NODE && nodes[node->parent].start == node->start;
-            uint32_t last = settled || node->parent_id == node->id ? NO_NODE : (uint32_t)map_get(&holders, node->parent_id) - 1;
+            uint32_t last =
+                settled || node->parent_id == node->id ? NO_NODE : (uint32_t)map_get(&holders, node->parent_id) - 1;
             may_loop |= last != NO_NODE && last != node->parent;
             node->parent = last == NO_NODE ? node->parent : last;
         }
@@ -136,10 +145,13 @@ static void cut_loops(struct forest *forest, const char *name)
             continue;
         uint32_t oldest = at;
         for (uint32_t member = nodes[at].parent; member != at; member = nodes[member].parent)
-            if (nodes[member].start < nodes[oldest].start || (nodes[member].start == nodes[oldest].start && member < oldest))
+            if (nodes[member].start < nodes[oldest].start ||
+                (nodes[member].start == nodes[oldest].start && member < oldest))
                 oldest = member;
         if (nodes[oldest].parent != oldest)
-            diag_say(forest->diag, DIAG_WARNING, "%s: row %u is its own ancestor, so the loop is cut there; a Start column tells reused IDs apart", name, oldest + 1);
+            diag_say(forest->diag, DIAG_WARNING,
+                     "%s: row %u is its own ancestor, so the loop is cut there; a Start column tells reused IDs apart",
+                     name, oldest + 1);
         nodes[oldest].parent = NO_NODE;
         nodes[oldest].parent_id = 0;
     }
@@ -150,7 +162,9 @@ static void append_child(struct forest *forest, uint32_t *last_child, uint32_t p
 {
     uint32_t *last = &last_child[parent + 1]; /* NO_NODE, the roots' parent, wraps to 0 */
     struct node *nodes = forest->nodes.items;
-    *(*last ? &nodes[*last - 1].next_sibling : parent == NO_NODE ? &forest->first_root : &nodes[parent].first_child) = child;
+    *(*last               ? &nodes[*last - 1].next_sibling
+      : parent == NO_NODE ? &forest->first_root
+                          : &nodes[parent].first_child) = child;
     *last = child + 1;
     nodes[child].parent = parent;
 }
@@ -172,7 +186,8 @@ static void order_children(struct forest *forest, const struct ranked *by_age)
             parent = (uint32_t)map_get(&missing, node.parent_id) - 1;
             if (parent == NO_NODE) {
                 parent = (uint32_t)forest->nodes.count;
-                VEC_PUSH(forest->nodes, (struct node){NULL, node.parent_id, 0, UNKNOWN, NO_NODE, NO_NODE, NO_NODE, false, true});
+                VEC_PUSH(forest->nodes,
+                         (struct node){NULL, node.parent_id, 0, UNKNOWN, NO_NODE, NO_NODE, NO_NODE, false, true});
                 map_put(&missing, node.parent_id, parent + 1u);
                 append_child(forest, last_child, NO_NODE, parent);
             }
@@ -207,7 +222,8 @@ static bool is_named(struct forest *forest, const os_paths *names, uint32_t inde
     for (size_t i = 0; i < names->count; i++) {
         struct str name = str_of(names->items[i]);
         if (forest_id_of(forest, cell_text(name)) == node->id ||
-            (node->is_row && forest->image_column != NOT_FOUND && program_matches(name, cells[forest->image_column].text)))
+            (node->is_row && forest->image_column != NOT_FOUND &&
+             program_matches(name, cells[forest->image_column].text)))
             return true;
     }
     return false;
@@ -246,7 +262,8 @@ static void select_nodes(struct forest *forest, const struct forest_request *req
     forest->nodes.count = forest->row_count;
     forest->first_root = NO_NODE;
     if (!any)
-        diag_say(forest->diag, DIAG_WARNING, "%s: no row matches --under or --ancestors; give an ID, or a name as the tree shows it", name);
+        diag_say(forest->diag, DIAG_WARNING,
+                 "%s: no row matches --under or --ancestors; give an ID, or a name as the tree shows it", name);
 }
 
 static bool find_columns(struct forest *forest, struct table *table, const struct forest_request *request)
@@ -258,7 +275,9 @@ static bool find_columns(struct forest *forest, struct table *table, const struc
         return true;
     }
     forest->id_column = table_require(table, str_of(request->id ? request->id : "Pid"), advice);
-    forest->parent_column = request->may_be_flat ? table_find(table, "ParentPid") : table_require(table, str_of(request->parent ? request->parent : "ParentPid"), advice);
+    forest->parent_column = request->may_be_flat
+                                ? table_find(table, "ParentPid")
+                                : table_require(table, str_of(request->parent ? request->parent : "ParentPid"), advice);
     forest->image_column = table_has(table, "ImageName") ? table_find(table, "ImageName") : table_find(table, "Name");
     forest->table_width = table->columns.count;
     for (size_t i = 0; i < table->columns.count; i++) {
@@ -272,8 +291,11 @@ bool forest_build(struct forest *forest, struct table *table, const struct fores
 {
     *forest = (struct forest){.diag = table->diag, .first_root = NO_NODE};
     bool own_ids = request->id || request->parent;
-    struct links links = {table_has(table, "Start") ? table_find(table, "Start") : table_find(table, "Time"), table_find(table, "Instance"),
-                          own_ids || !table_has(table, "Instance") ? NOT_FOUND : table_find(table, "ParentInstance"), {0}, false};
+    struct links links = {table_has(table, "Start") ? table_find(table, "Start") : table_find(table, "Time"),
+                          table_find(table, "Instance"),
+                          own_ids || !table_has(table, "Instance") ? NOT_FOUND : table_find(table, "ParentInstance"),
+                          {0},
+                          false};
     if (find_columns(forest, table, request) && read_rows(forest, table, &links)) {
         const char *name = table->records.name;
         struct ranked *by_age = mem_resize(NULL, forest->row_count, sizeof *by_age);
@@ -281,7 +303,9 @@ bool forest_build(struct forest *forest, struct table *table, const struct fores
             by_age[i] = (struct ranked){rank_signed(forest->nodes.items[i].start), i};
         sort_ranked(by_age, forest->row_count);
         if (links.repeated_instances) {
-            diag_say(forest->diag, DIAG_WARNING, "%s: Instance repeats, so parents are found by ID and Start; give each recording its own csvtree", name);
+            diag_say(forest->diag, DIAG_WARNING,
+                     "%s: Instance repeats, so parents are found by ID and Start; give each recording its own csvtree",
+                     name);
             map_free(&forest->by_instance);
         }
         bool by_instance = links.parent_instance != NOT_FOUND && forest->by_instance.count;
@@ -290,7 +314,8 @@ bool forest_build(struct forest *forest, struct table *table, const struct fores
         if (by_instance || link_by_id(forest, by_age))
             cut_loops(forest, name);
         order_children(forest, by_age);
-        if ((!request->join || forest_join(forest, request->join, table->options)) && (request->under.count || request->ancestors.count)) {
+        if ((!request->join || forest_join(forest, request->join, table->options)) &&
+            (request->under.count || request->ancestors.count)) {
             select_nodes(forest, request, name);
             order_children(forest, by_age);
         }

@@ -16,7 +16,7 @@ struct forest_request {
 };
 
 struct node {
-    const char *cells; /* packed; read them with forest_cells */
+    const char *cells;      /* packed; read them with forest_cells */
     uint64_t id, parent_id; /* see forest.c; 0 for none */
     int64_t start;
     uint32_t parent, first_child, next_sibling;

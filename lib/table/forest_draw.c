@@ -174,7 +174,8 @@ static bool choose_columns(struct drawing *drawing, enum tree_format format, con
     /* The command line comes last, as it is long and holds commas. */
     for (int round = 0; round < 3; round++) {
         for (size_t i = 0; round != 1 && (!picks || *picks == '+') && i < count; i++)
-            if (is_usual(forest, i, format) && (format != TREE_JSON && strcmp(columns[i].name, "CommandLine") == 0) == (round == 2))
+            if (is_usual(forest, i, format) &&
+                (format != TREE_JSON && strcmp(columns[i].name, "CommandLine") == 0) == (round == 2))
                 VEC_PUSH(drawing->shown, i);
         for (size_t i = 0; round == 1 && i < picked.count; i++)
             if (*picks != '+' || !is_usual(forest, picked.items[i], format))
@@ -193,7 +194,8 @@ bool forest_draw(const struct forest *forest, enum tree_format format, const cha
     } styles[] = {
         [TREE_TEXT] = {"", "", draw_text},
         [TREE_JSON] = {"[", "]\n", draw_json},
-        [TREE_DOT] = {"digraph processes {\n  rankdir=LR;\n  node [shape=box, fontname=\"sans-serif\"];\n", "}\n", draw_dot},
+        [TREE_DOT] = {"digraph processes {\n  rankdir=LR;\n  node [shape=box, fontname=\"sans-serif\"];\n", "}\n",
+                      draw_dot},
         [TREE_HTML] = {"<div class=\"tree\">\n", "</div>\n", draw_html},
     };
     struct drawing drawing = {forest, &out->buf, .cells = mem_zeroed(forest->columns.count, sizeof(struct cell))};

@@ -11,7 +11,10 @@ struct join {
     bool by_instance, by_image;
     size_t amounts;
     struct dict holders; /* by PID, and by PID and name */
-    VEC(struct holder { uint32_t node; bool shared; }) by_holder;
+    VEC(struct holder {
+        uint32_t node;
+        bool shared;
+    }) by_holder;
     size_t unmatched, ambiguous;
     struct buf key;
 };
@@ -32,7 +35,8 @@ static void index_holders(struct join *join)
         forest_cells(forest, node, cells);
         struct str image = join->by_image ? cells[forest->image_column].text : STR("");
         for (int round = image.len ? 0 : 1; round < 2; round++) {
-            size_t number = dict_add(&join->holders, holder_key(join, forest->nodes.items[node].id, round ? STR("") : image));
+            size_t number =
+                dict_add(&join->holders, holder_key(join, forest->nodes.items[node].id, round ? STR("") : image));
             if (number == join->by_holder.count)
                 VEC_PUSH(join->by_holder, (struct holder){node, false});
             else
@@ -76,7 +80,8 @@ static uint32_t find_node(struct join *join, const struct cell *cells)
     uint64_t id = forest_id_of(join->forest, cells[0]);
     if (join->by_instance)
         return (uint32_t)map_get(&join->forest->by_instance, id) - 1;
-    size_t number = dict_find(&join->holders, holder_key(join, id, join->by_image && cells[1].kind != CELL_EMPTY ? cells[1].text : STR("")));
+    size_t number = dict_find(
+        &join->holders, holder_key(join, id, join->by_image && cells[1].kind != CELL_EMPTY ? cells[1].text : STR("")));
     if (number == NOT_FOUND)
         number = dict_find(&join->holders, holder_key(join, id, STR("")));
     join->ambiguous += number != NOT_FOUND && join->by_holder.items[number].shared;
@@ -123,7 +128,10 @@ bool forest_join(struct forest *forest, const char *path, struct table_options o
     struct table *table = table_open(&path, 1, options, forest->diag);
     if (!table)
         return false;
-    struct join join = {.sink = {begin, put, NULL}, .forest = forest, .by_instance = table_has(table, "Instance") && forest->by_instance.count};
+    struct join join = {.sink = {begin, put, NULL},
+                        .forest = forest,
+                        .by_instance =
+                            table_has(table, "Instance") && (forest->by_instance.count || !forest->row_count)};
     join.by_image = !join.by_instance && table_has(table, "ImageName") && forest->image_column != NOT_FOUND;
     const char *id = join.by_instance ? "Instance" : forest->columns.items[forest->id_column].name;
     struct buf keys = {0};
@@ -134,9 +142,13 @@ bool forest_join(struct forest *forest, const char *path, struct table_options o
         summarize(table, &(struct summary_request){.by = buf_cstr(&keys)}, &join.sink))
         add_up_subtrees(forest, join.amounts);
     if (join.unmatched)
-        diag_say(forest->diag, DIAG_NOTE, "%s: %zu of its processes are not in the tree, so their numbers are in no total", table->records.name, join.unmatched);
+        diag_say(forest->diag, DIAG_NOTE,
+                 "%s: %zu of its processes are not in the tree, so their numbers are in no total", table->records.name,
+                 join.unmatched);
     if (join.ambiguous)
-        diag_say(forest->diag, DIAG_WARNING, "%s: %zu of its PIDs belong to several processes, and their numbers went to the first; make it with: iosum --by Instance",
+        diag_say(forest->diag, DIAG_WARNING,
+                 "%s: %zu of its PIDs belong to several processes, and their numbers went to the first; make it with: "
+                 "iosum --by Instance",
                  table->records.name, join.ambiguous);
     dict_free(&join.holders);
     free(join.by_holder.items);

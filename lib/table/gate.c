@@ -23,7 +23,10 @@ bool gate_parse(struct limit *limit, struct diag *diag)
             limit->unit = relative ? limit->unit : unit;
         }
     }
-    return sound || diag_fail(diag, "\"%s\" is not a limit; write it, in quotes, like 'Size>10%%', 'Size>5MiB' or 'Size>10%%,5MiB'", limit->text);
+    return sound ||
+           diag_fail(diag,
+                     "\"%s\" is not a limit; write it, in quotes, like 'Size>10%%', 'Size>5MiB' or 'Size>10%%,5MiB'",
+                     limit->text);
 }
 
 static bool exceeds(const struct limit *limit, const struct change *change)
@@ -34,7 +37,8 @@ static bool exceeds(const struct limit *limit, const struct change *change)
     if (limit->percent == FIXED_NONE)
         return true;
     __int128 rise, allowed;
-    if (__builtin_mul_overflow(delta, (fixed)100 * FIXED_ONE, &rise) || __builtin_mul_overflow(fixed_abs(change->old), limit->percent, &allowed))
+    if (__builtin_mul_overflow(delta, (fixed)100 * FIXED_ONE, &rise) ||
+        __builtin_mul_overflow(fixed_abs(change->old), limit->percent, &allowed))
         return fixed_double(delta) * 100 > fixed_double(fixed_abs(change->old)) * fixed_double(limit->percent);
     return rise > allowed;
 }
@@ -106,8 +110,10 @@ static bool judge_limit(const struct diff *diff, struct limit *limit)
     if (limit->metric == NOT_FOUND)
         return false;
     const struct column *metric = &diff->metrics.items[limit->metric];
-    if (limit->unit && limit->unit->type != metric->type && metric->type != COLUMN_NUMBER && metric->type != COLUMN_RATIO)
-        return diag_fail(diff->diag, "%s: that is not a unit of %s; use another, or a percentage", limit->text, metric->name);
+    if (limit->unit && limit->unit->type != metric->type && metric->type != COLUMN_NUMBER &&
+        metric->type != COLUMN_RATIO)
+        return diag_fail(diff->diag, "%s: that is not a unit of %s; use another, or a percentage", limit->text,
+                         metric->name);
     bool ratio = metric->type == COLUMN_RATIO, visible = !diff->blind[limit->metric] || (ratio && limit->per_row);
     buf_printf(&limit->verdict, "%s: ", limit->text);
     if (limit->per_row) {
@@ -117,7 +123,9 @@ static bool judge_limit(const struct diff *diff, struct limit *limit)
         buf_printf(&limit->verdict, "total %s ", metric->name);
         describe_change(&limit->verdict, &diff->totals[limit->metric], metric->type);
     }
-    return visible || diag_fail(diff->diag, "%s: %s; %s", limit->text, ratio ? "this metric has no total" : "a table has no value for this metric, so the limit cannot be judged",
+    return visible || diag_fail(diff->diag, "%s: %s; %s", limit->text,
+                                ratio ? "this metric has no total"
+                                      : "a table has no value for this metric, so the limit cannot be judged",
                                 ratio ? "limit it with --fail-row" : "limit one that both sides have");
 }
 
@@ -126,7 +134,9 @@ bool gate_judge(const struct diff *diff, limit_list *limits)
     const char *const *sides = diff->request->sides;
     if (diff->tested && !enough_runs(diff->run_counts[OLD], diff->run_counts[NEW])) {
         struct buf message = {0};
-        buf_printf(&message, "%zu old and %zu new runs are too few to tell a change from noise; record at least 4 a side, or give --no-test",
+        buf_printf(&message,
+                   "%zu old and %zu new runs are too few to tell a change from noise; record at least 4 a side, or "
+                   "give --no-test",
                    diff->run_counts[OLD], diff->run_counts[NEW]);
         if (limits->count || diff->request->any_change_fails)
             diag_fail(diff->diag, "%s", buf_cstr(&message));
@@ -136,7 +146,8 @@ bool gate_judge(const struct diff *diff, limit_list *limits)
     }
     for (size_t side = OLD; side <= NEW && limits->count; side++)
         if (!diff->row_counts[side])
-            diag_fail(diff->diag, "%s: a table has no rows, so no limit can be judged; check the capture and its --under",
+            diag_fail(diff->diag,
+                      "%s: a table has no rows, so no limit can be judged; check the capture and its --under",
                       strcmp(sides[side], "-") == 0 ? "<stdin>" : sides[side]);
     for (size_t i = 0; i < limits->count && !diff->diag->failed; i++)
         judge_limit(diff, &limits->items[i]);
@@ -157,7 +168,10 @@ void gate_write_junit(const limit_list *limits, struct output *out)
     size_t failures = 0;
     for (size_t i = 0; i < limits->count; i++)
         failures += limits->items[i].exceeded;
-    buf_printf(xml, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\"tsdiff\" tests=\"%zu\" failures=\"%zu\" errors=\"0\">\n", limits->count, failures);
+    buf_printf(xml,
+               "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\"tsdiff\" tests=\"%zu\" "
+               "failures=\"%zu\" errors=\"0\">\n",
+               limits->count, failures);
     for (const struct limit *limit = limits->items; limit && limit < limits->items + limits->count; limit++) {
         buf_printf(xml, "<testcase classname=\"tsdiff.%s\" name=\"", limit->per_row ? "row" : "total");
         buf_xml(xml, str_of(limit->text));

@@ -10,8 +10,8 @@
 struct groups {
     struct dict *keys;
     size_t width;
-    VEC(fixed) sums;    /* `width` per key, FIXED_NONE where nothing was added */
-    VEC(uint8_t) rows;  /* per key: 0, 1, or 2 for more */
+    VEC(fixed) sums;   /* `width` per key, FIXED_NONE where nothing was added */
+    VEC(uint8_t) rows; /* per key: 0, 1, or 2 for more */
     bool overflowed;
     struct buf pending; /* add the row's key here, then call groups_row */
     size_t ends[DICT_BATCH], waiting;
@@ -39,7 +39,8 @@ static inline void groups_drain(struct groups *groups)
 
 /* For a walk in another order than the keys': fetches what the entries a little after `next` will need.
  * Unless it is inlined first, GCC finds that it has no effect and drops the call. */
-__attribute__((always_inline)) static inline void groups_prefetch(const struct groups *groups, const struct ranked *next, size_t left)
+__attribute__((always_inline)) static inline void groups_prefetch(const struct groups *groups,
+                                                                  const struct ranked *next, size_t left)
 {
     enum { FAR = 16, NEAR = 8 };
     if (left <= FAR)

@@ -47,7 +47,8 @@ static struct str take_value(struct records *records)
 {
     size_t len = 0, depth = 0;
     bool in_string = false;
-    for (int c = skip_space(records); in_string || depth || !(c < 0 || strchr(",:]} \t\r\n", c)); c = peek(records, ++len)) {
+    for (int c = skip_space(records); in_string || depth || !(c < 0 || strchr(",:]} \t\r\n", c));
+         c = peek(records, ++len)) {
         if (c < 0)
             return STR("");
         if (in_string)
@@ -65,7 +66,8 @@ static bool add_value(struct buf *into, struct str value)
 {
     if (!str_starts(value, "\"")) {
         buf_add(into, str_is(value, "null") ? STR("") : value);
-        return value.len && (strchr("{[-", value.ptr[0]) || is_digit(value.ptr[0]) || str_among(value, "null true false"));
+        return value.len &&
+               (strchr("{[-", value.ptr[0]) || is_digit(value.ptr[0]) || str_among(value, "null true false"));
     }
     if (!memchr(value.ptr, '\\', value.len)) {
         buf_bytes(into, value.ptr + 1, value.len - MIN(value.len, 2));
@@ -114,7 +116,9 @@ static bool read_object(struct conversion *conversion)
         }
         size_t key = dict_add(&conversion->keys, buf_str(&conversion->key)), start = conversion->row.len;
         if (key == COLUMN_LIMIT)
-            return diag_fail(records->source.diag, "%s:%" PRIu64 ": more than the limit of %d columns; give rows with the same keys", records->name, records->next_line, COLUMN_LIMIT);
+            return diag_fail(records->source.diag,
+                             "%s:%" PRIu64 ": more than the limit of %d columns; give rows with the same keys",
+                             records->name, records->next_line, COLUMN_LIMIT);
         if (key == conversion->values.count)
             VEC_PUSH(conversion->values, (struct span){0});
         if (!add_value(&conversion->row, take_value(records)))
@@ -153,9 +157,13 @@ bool json_rows_convert(struct records *records, struct table_header *header, str
     struct conversion conversion = {.records = records, .spool = -1};
     bool whole = read_rows(&conversion);
     if (!whole && !conversion.rows)
-        diag_fail(diag, "%s:%" PRIu64 ": not JSON that holds rows; give an array of objects, or one object per line", records->name, records->next_line);
+        diag_fail(diag, "%s:%" PRIu64 ": not JSON that holds rows; give an array of objects, or one object per line",
+                  records->name, records->next_line);
     else if (!whole && !diag->failed)
-        diag_say(diag, DIAG_DAMAGE, "%s:%" PRIu64 ": the JSON is broken or cut short, so the rows from here on are left out; write it again", records->name, records->next_line);
+        diag_say(diag, DIAG_DAMAGE,
+                 "%s:%" PRIu64
+                 ": the JSON is broken or cut short, so the rows from here on are left out; write it again",
+                 records->name, records->next_line);
     for (size_t i = 0; i < conversion.keys.keys.count; i++)
         VEC_PUSH(header->titles, str_copy(arena, conversion.keys.keys.items[i]));
     header->from_json = true;
@@ -163,7 +171,8 @@ bool json_rows_convert(struct records *records, struct table_header *header, str
     if (conversion.spool >= 0 && spool_write(conversion.spool, buf_str(&conversion.csv), diag))
         buf_free(&conversion.csv);
     text_source_close(&records->source);
-    records->source = (struct text_source){.diag = diag, .fd = conversion.spool, .ended = conversion.spool < 0, .raw = conversion.csv};
+    records->source = (struct text_source){
+        .diag = diag, .fd = conversion.spool, .ended = conversion.spool < 0, .raw = conversion.csv};
     records->text.len = records->at = 0;
     records->exhausted = false;
     records->next_line = 1;

@@ -50,7 +50,8 @@ void key_take(struct str *key, enum column_type type, struct cell *cell)
     } else if (at[-1] == KEY_EMPTY) {
         *cell = NO_CELL;
     } else {
-        *cell = cell_typed((fixed)((unsigned __int128)(restore_word(at) ^ FLIP_SIGN) << 64 | restore_word(at + 8)), type);
+        *cell =
+            cell_typed((fixed)((unsigned __int128)(restore_word(at) ^ FLIP_SIGN) << 64 | restore_word(at + 8)), type);
         end += 16;
     }
     key->len -= (size_t)(end - key->ptr);
@@ -84,7 +85,8 @@ static size_t rank_range(const struct str *keys, struct key_range range)
     struct str first = keys[range.order[0].item];
     size_t shared = first.len;
     for (size_t i = 1; i < range.count && shared > range.depth; i++)
-        shared = common_length(first, keys[range.order[i].item], range.depth, MIN(shared, keys[range.order[i].item].len));
+        shared =
+            common_length(first, keys[range.order[i].item], range.depth, MIN(shared, keys[range.order[i].item].len));
     for (size_t i = 0; i < range.count; i++) {
         struct str rest = str_skip(keys[range.order[i].item], shared);
         char padded[8] = {0};
@@ -99,7 +101,8 @@ static size_t rank_range(const struct str *keys, struct key_range range)
 void keys_sort(const struct str *keys, struct ranked *order, size_t count)
 {
     VEC(struct key_range) unsorted = {0};
-    for (struct key_range range = {order, count, 0}; range.count > 1; range = unsorted.count ? unsorted.items[--unsorted.count] : (struct key_range){0}) {
+    for (struct key_range range = {order, count, 0}; range.count > 1;
+         range = unsorted.count ? unsorted.items[--unsorted.count] : (struct key_range){0}) {
         size_t depth = rank_range(keys, range);
         sort_ranked(range.order, range.count);
         for (size_t first = 0, end; first < range.count; first = end) {

@@ -5,7 +5,14 @@
 #include "base/sort.h"
 #include "table/reader.h"
 
-enum key_tag { KEY_EMPTY, KEY_NEGATIVE, KEY_SMALL, KEY_LARGE, KEY_TEXT, KEY_END_OF_TEXT = 0xFF /* which UTF-8 never has */ };
+enum key_tag {
+    KEY_EMPTY,
+    KEY_NEGATIVE,
+    KEY_SMALL,
+    KEY_LARGE,
+    KEY_TEXT,
+    KEY_END_OF_TEXT = 0xFF /* which UTF-8 never has */
+};
 
 static inline void key_add_text(struct buf *key, struct str text)
 {
@@ -18,14 +25,16 @@ static inline void key_add_text(struct buf *key, struct str text)
     buf_commit(key, out);
 }
 
-/* Bytes compare with 0xFF lowest, so that a text sorts before its extensions; a number's are each stored less 1 to suit. */
+/* Bytes compare with 0xFF lowest, so that a text sorts before its extensions; a number's are each stored less 1 to
+ * suit. */
 static inline uint64_t key_word(uint64_t word)
 {
     const uint64_t tops = 0x8080808080808080u;
     return __builtin_bswap64(((word | tops) - 0x0101010101010101u) ^ (~word & tops));
 }
 
-/* Most numbers in keys are whole and below 2^32. They take six bytes, the last of which says that no fraction follows. */
+/* Most numbers in keys are whole and below 2^32. They take six bytes, the last of which says that no fraction follows.
+ */
 static inline void key_add_small(struct buf *key, uint32_t value)
 {
     char *out = buf_reserve(key, 9);
@@ -44,7 +53,9 @@ static inline void key_add_column(struct buf *key, struct table *table, size_t c
         key_add_text(key, table_text(table, column));
         return;
     }
-    int64_t whole = own->quick && own->column.type != COLUMN_UNKNOWN ? quick_integer(record_field(&table->records, own->field)) : -1;
+    int64_t whole = own->quick && own->column.type != COLUMN_UNKNOWN
+                        ? quick_integer(record_field(&table->records, own->field))
+                        : -1;
     if (whole >= 0 && whole <= UINT32_MAX)
         key_add_small(key, (uint32_t)whole);
     else

@@ -35,7 +35,8 @@ const struct unit *unit_named(struct str name)
 bool is_missing(struct str text)
 {
     text = str_trim(text);
-    return !text.len || (!is_digit(text.ptr[0]) && (str_among(text, "n/a na null") || str_is(text, "Nicht zutreffend")));
+    return !text.len ||
+           (!is_digit(text.ptr[0]) && (str_among(text, "n/a na null") || str_is(text, "Nicht zutreffend")));
 }
 
 static bool take(struct str *text, const char *prefix)
@@ -50,8 +51,8 @@ static char take_mark(struct str *text)
 {
     struct str rest = *text;
     char mark = (char)(take(&rest, ".") ? '.' : take(&rest, ",") ? ',' : 0);
-    if (!mark && (take(&rest, " ") || take(&rest, "\xC2\xA0") || take(&rest, "\xE2\x80\xAF") || take(&rest, "\xE2\x80\x89") ||
-                  take(&rest, "'") || take(&rest, "\xE2\x80\x99")))
+    if (!mark && (take(&rest, " ") || take(&rest, "\xC2\xA0") || take(&rest, "\xE2\x80\xAF") ||
+                  take(&rest, "\xE2\x80\x89") || take(&rest, "'") || take(&rest, "\xE2\x80\x99")))
         mark = ' ';
     if (!mark || !rest.len || !is_digit(rest.ptr[0]))
         return 0;
@@ -81,7 +82,8 @@ static bool parse_digits_and_marks(struct str *text, struct numeral *numeral)
     char group_mark = 0, last_mark = 0;
     for (char mark; marks < 16 && (mark = take_mark(text)); marks++) {
         /* The mark before this one was not the decimal one. India groups by two, except at the end. */
-        if (marks && (!groups_well || (group_mark && last_mark != group_mark) || (last != 3 && (last != 2 || mark != last_mark))))
+        if (marks && (!groups_well || (group_mark && last_mark != group_mark) ||
+                      (last != 3 && (last != 2 || mark != last_mark))))
             return false;
         group_mark = last_mark;
         last_mark = mark;
@@ -165,7 +167,8 @@ bool parse_duration(struct str text, int64_t *ns)
 {
     fixed value;
     const struct unit *unit;
-    return parse_amount(text, &value, &unit) && (!unit || unit->type == COLUMN_DURATION) && (*ns = fixed_ns(value)) != UNKNOWN;
+    return parse_amount(text, &value, &unit) && (!unit || unit->type == COLUMN_DURATION) &&
+           (*ns = fixed_ns(value)) != UNKNOWN;
 }
 
 /* Takes between `least` and `most` digits; -1 if there are fewer. */
@@ -196,7 +199,8 @@ bool clock_parse(struct str *text, int64_t *time)
     struct str rest = str_trim(*text);
     take(&rest, "\xE2\x80\xAF");
     bool morning = str_is_nocase(str_head(rest, 2), "AM"), afternoon = str_is_nocase(str_head(rest, 2), "PM");
-    if (hours < 0 || minutes < 0 || minutes > 59 || seconds < 0 || seconds > 60 || ((morning || afternoon) && hours > 12))
+    if (hours < 0 || minutes < 0 || minutes > 59 || seconds < 0 || seconds > 60 ||
+        ((morning || afternoon) && hours > 12))
         return false;
     if (morning || afternoon) {
         hours = hours % 12 + (afternoon ? 12 : 0);
@@ -221,7 +225,8 @@ static bool parse_dmtf(struct str text, struct moment *moment)
             return false;
     int64_t fraction = take_fraction(&text);
     int sign = take(&text, "+") ? 1 : take(&text, "-") ? -1 : 0, zone = take_number(&text, 3, 3);
-    int64_t time = (((int64_t)parts[3] * 60 + parts[4] - (int64_t)sign * zone) * 60 + parts[5]) * FILETIME_SECOND + fraction;
+    int64_t time =
+        (((int64_t)parts[3] * 60 + parts[4] - (int64_t)sign * zone) * 60 + parts[5]) * FILETIME_SECOND + fraction;
     moment->day_first = moment->month_first = filetime_of(parts[0], parts[1], parts[2], time);
     moment->utc = true;
     return sign && zone >= 0 && !text.len && moment->day_first != UNKNOWN;

@@ -64,7 +64,8 @@ struct pattern *pattern_new(struct str text, enum pattern_mode mode, const char 
 
 bool pattern_matches(struct pattern *pattern, struct str text)
 {
-    return pcre2_match(pattern->code, (PCRE2_SPTR)(text.len ? text.ptr : ""), text.len, 0, 0, pattern->match, NULL) >= 0;
+    return pcre2_match(pattern->code, (PCRE2_SPTR)(text.len ? text.ptr : ""), text.len, 0, 0, pattern->match, NULL) >=
+           0;
 }
 
 void pattern_free(struct pattern *pattern)
@@ -139,14 +140,16 @@ static bool substitute(struct rules *rules, const struct rule *rule, struct str 
 {
     const uint32_t options = PCRE2_SUBSTITUTE_GLOBAL | PCRE2_SUBSTITUTE_OVERFLOW_LENGTH | PCRE2_SUBSTITUTE_UNSET_EMPTY;
     for (PCRE2_SIZE room = text.len + 256;;) {
-        int count = pcre2_substitute(rule->pattern->code, (PCRE2_SPTR)text.ptr, text.len, 0, options, rule->pattern->match, NULL,
-                                     (PCRE2_SPTR)rule->replacement.ptr, rule->replacement.len, (PCRE2_UCHAR *)buf_reserve(result, room), &room);
+        int count = pcre2_substitute(rule->pattern->code, (PCRE2_SPTR)text.ptr, text.len, 0, options,
+                                     rule->pattern->match, NULL, (PCRE2_SPTR)rule->replacement.ptr,
+                                     rule->replacement.len, (PCRE2_UCHAR *)buf_reserve(result, room), &room);
         if (count >= 0) {
             result->len = room;
             return true;
         }
         if (count != PCRE2_ERROR_NOMEMORY || room > 64 * MIB)
-            return fail_with(rules->diag, rule->where, count, "simplify the rule, and write $$ for a dollar sign in its replacement");
+            return fail_with(rules->diag, rule->where, count,
+                             "simplify the rule, and write $$ for a dollar sign in its replacement");
     }
 }
 

@@ -14,7 +14,10 @@ void buf_cell_for_people(struct buf *buf, const struct cell *cell, enum column_t
     else if (cell->kind == CELL_FIXED)
         buf_size(buf, cell->number);
     else
-        buf_size(buf, (cell_holds_text(cell) ? whole : cell->kind == CELL_INT ? (fixed)cell->integer : cell->natural) * FIXED_ONE);
+        buf_size(buf, (cell_holds_text(cell)    ? whole
+                       : cell->kind == CELL_INT ? (fixed)cell->integer
+                                                : cell->natural) *
+                          FIXED_ONE);
 }
 
 static const struct column *shown_column(const struct table_writer *writer, size_t place)
@@ -55,7 +58,8 @@ static void put_aligned(struct table_writer *writer, size_t place, struct str te
     buf_visible(&visible, text);
     if (hold) {
         VEC_PUSH(writer->held, str_copy(&writer->arena, buf_str(&visible)));
-        writer->widths.items[place] = MIN(MAX(writer->widths.items[place], text_width(buf_str(&visible))), WIDEST_PADDING);
+        writer->widths.items[place] =
+            MIN(MAX(writer->widths.items[place], text_width(buf_str(&visible))), WIDEST_PADDING);
     } else {
         release_held(writer);
         add_aligned(writer, place, buf_str(&visible));
@@ -98,7 +102,8 @@ void people_begin(struct table_writer *writer)
     }
     buf_puts(buf, writer->format == FORMAT_HTML ? "</thead>\n<tbody>\n" : "");
     for (size_t i = 0; writer->format == FORMAT_MARKDOWN && i < writer->shown.count; i++)
-        buf_printf(buf, "|%s%s", is_numeric(shown_column(writer, i)) ? "---:" : "---", i + 1 == writer->shown.count ? "|\n" : "");
+        buf_printf(buf, "|%s%s", is_numeric(shown_column(writer, i)) ? "---:" : "---",
+                   i + 1 == writer->shown.count ? "|\n" : "");
 }
 
 void people_put(struct table_writer *writer, const struct cell *cells)
@@ -120,7 +125,8 @@ void people_end(struct table_writer *writer)
 void table_write_prose(struct output *out, enum table_format format, enum prose_kind kind, struct str text)
 {
     static const char *const markdown[][2] = {{"\n### ", "\n\n"}, {"", "\n\n"}, {"**", "**\n\n"}, {"**", "**\n\n"}};
-    static const char *const html[][2] = {{"<h3>", "</h3>\n"}, {"<p>", "</p>\n"}, {"<p class=\"pass\">", "</p>\n"}, {"<p class=\"fail\">", "</p>\n"}};
+    static const char *const html[][2] = {
+        {"<h3>", "</h3>\n"}, {"<p>", "</p>\n"}, {"<p class=\"pass\">", "</p>\n"}, {"<p class=\"fail\">", "</p>\n"}};
     static const char *const plain[][2] = {{"\n", ":\n"}, {"", "\n"}, {"", "\n"}, {"", "\n"}};
     const char *const *around = (format == FORMAT_MARKDOWN ? markdown : format == FORMAT_HTML ? html : plain)[kind];
     buf_puts(&out->buf, around[0]);

@@ -11,7 +11,8 @@ static struct term term_of(const struct table *table, const char *name)
 {
     size_t source = table_find(table, name);
     struct term term = {.source = source};
-    term.column = source == NOT_FOUND ? (struct column){name, vocabulary_type(str_of(name)), "", false} : *table_column(table, source);
+    term.column = source == NOT_FOUND ? (struct column){name, vocabulary_type(str_of(name)), "", false}
+                                      : *table_column(table, source);
     term.is_path = str_among(str_of(term.column.name), "FileName Dir KeyName ImagePath CommandLine");
     term.derivation = strcmp(term.column.name, "Type") == 0 ? IO_TYPE : AS_READ;
     return term;
@@ -30,8 +31,10 @@ static bool term_named(struct table *table, struct str name, const char *advice,
         *term = column == NOT_FOUND ? (struct term){0} : term_of(table, table_column(table, column)->name);
         return column != NOT_FOUND;
     }
-    *term = (struct term){{folder ? "Dir" : "Ext", COLUMN_TEXT, "", false}, table_require(table, STR("FileName"), "Dir and Ext are made from it"),
-                          folder ? FOLDER : EXTENSION, .is_path = true};
+    *term = (struct term){{folder ? "Dir" : "Ext", COLUMN_TEXT, "", false},
+                          table_require(table, STR("FileName"), "Dir and Ext are made from it"),
+                          folder ? FOLDER : EXTENSION,
+                          .is_path = true};
     if (word.len < name.len && (!parse_uint(levels, &term->levels) || !term->levels))
         return diag_fail(table->diag, "%.*s: not a number of levels; write it like Dir:2", STR_ARG(name));
     return term->source != NOT_FOUND;
@@ -39,15 +42,17 @@ static bool term_named(struct table *table, struct str name, const char *advice,
 
 static bool is_io(const struct table *table)
 {
-    return !table->columns.count || table_has(table, "Size") || table_has(table, "IODuration") || table_has(table, "ServiceDuration");
+    return !table->columns.count || table_has(table, "Size") || table_has(table, "IODuration") ||
+           table_has(table, "ServiceDuration");
 }
 
 /* Our own output has its keys, then these four columns. */
 static size_t summary_key_count(const struct table *table)
 {
     size_t size = table_find(table, "Size");
-    bool own = size != NOT_FOUND && table_find(table, "ServiceDuration") == size + 1 && table_find(table, "IODuration") == size + 2 &&
-               table_find(table, "Count") == size + 3 && !table_has(table, "Tid") && !table_has(table, "Source");
+    bool own = size != NOT_FOUND && table_find(table, "ServiceDuration") == size + 1 &&
+               table_find(table, "IODuration") == size + 2 && table_find(table, "Count") == size + 3 &&
+               !table_has(table, "Tid") && !table_has(table, "Source");
     return own ? size : NOT_FOUND;
 }
 
@@ -64,10 +69,12 @@ static bool is_key(const struct plan *plan, size_t source)
     return false;
 }
 
-static void add_usual_key(struct plan *plan, const struct table *table, const struct summary_request *request, const char *name, bool even_if_absent)
+static void add_usual_key(struct plan *plan, const struct table *table, const struct summary_request *request,
+                          const char *name, bool even_if_absent)
 {
     struct term term = term_of(table, name);
-    bool replaced = (request->stable && term.column.type == COLUMN_ID) || (request->bucket_ns && term.column.type == COLUMN_TIME);
+    bool replaced =
+        (request->stable && term.column.type == COLUMN_ID) || (request->bucket_ns && term.column.type == COLUMN_TIME);
     if (!replaced && (term.source == NOT_FOUND ? even_if_absent : !is_key(plan, term.source)))
         VEC_PUSH(plan->keys, term);
 }
@@ -83,8 +90,10 @@ static bool add_usual_keys(struct plan *plan, struct table *table, const struct 
         for (size_t i = 0; i < COUNT(names); i++)
             add_usual_key(plan, table, request, names[i], is_io(table));
         add_usual_key(plan, table, request, "KeyName", false);
-        if (table->columns.count && is_io(table) && table_has(table, "Type") && !table_has(table, "ImageName") && !table_has(table, "Pid"))
-            diag_say(table->diag, DIAG_NOTE, "%s: no column names the process; export one, or choose the keys with --by", table->records.name);
+        if (table->columns.count && is_io(table) && table_has(table, "Type") && !table_has(table, "ImageName") &&
+            !table_has(table, "Pid"))
+            diag_say(table->diag, DIAG_NOTE,
+                     "%s: no column names the process; export one, or choose the keys with --by", table->records.name);
         return true;
     }
     if (own_keys == NOT_FOUND && !table_settle_types(table))
@@ -98,7 +107,10 @@ static bool add_usual_keys(struct plan *plan, struct table *table, const struct 
 static bool add_keys(struct plan *plan, struct table *table, const struct summary_request *request)
 {
     if (request->bucket_ns) {
-        struct term time = {{"Time", COLUMN_TIME, "", false}, table_has(table, "Time") ? table_find(table, "Time") : table_find(table, "Start"), BUCKET, .levels = 0};
+        struct term time = {{"Time", COLUMN_TIME, "", false},
+                            table_has(table, "Time") ? table_find(table, "Time") : table_find(table, "Start"),
+                            BUCKET,
+                            .levels = 0};
         if (time.source == NOT_FOUND && table->columns.count)
             return table_require(table, STR("Time"), "--bucket needs it") != NOT_FOUND;
         VEC_PUSH(plan->keys, time);
@@ -121,32 +133,40 @@ static void add_sum(struct plan *plan, struct term term)
     bool repeated = strcmp(term.column.name, "Count") == 0;
     for (size_t i = 0; i < plan->sums.count; i++)
         repeated |= strcmp(plan->sums.items[i].column.name, term.column.name) == 0;
-    term.column.type = is_amount(term.column.type) ? term.column.type : term.column.type == COLUMN_TIME ? COLUMN_DURATION : COLUMN_NUMBER;
+    term.column.type = is_amount(term.column.type)       ? term.column.type
+                       : term.column.type == COLUMN_TIME ? COLUMN_DURATION
+                                                         : COLUMN_NUMBER;
     if (!repeated && (term.source == NOT_FOUND || !is_key(plan, term.source)))
         VEC_PUSH(plan->sums, term);
 }
 
 static bool add_usual_sums(struct plan *plan, struct table *table, const struct summary_request *request)
 {
-    bool foreign = !table_has(table, "Count") && !table_has(table, "Time") && !table_has(table, "Start") && !table_has(table, "Value") &&
-                   !table_has(table, "Duration") && !table_has(table, "ImageName");
+    bool foreign = !table_has(table, "Count") && !table_has(table, "Time") && !table_has(table, "Start") &&
+                   !table_has(table, "Value") && !table_has(table, "Duration") && !table_has(table, "ImageName");
     bool lacks_size = !table_has(table, "Size") && table->columns.count && !request->by && !request->stats;
     if (lacks_size && (foreign || (table_has(table, "FileName") && table_has(table, "Type") && !is_io(table))))
-        return table_require(table, STR("Size"), "try: etl2csv -t disk TRACE | iosum, or name the columns with --by and --sum") != NOT_FOUND;
+        return table_require(table, STR("Size"),
+                             "try: etl2csv -t disk TRACE | iosum, or name the columns with --by and --sum") !=
+               NOT_FOUND;
     if (is_io(table)) {
         if (lacks_size)
-            diag_say(table->diag, DIAG_WARNING, "%s: no column Size, so that total is empty; export it too", table->records.name);
+            diag_say(table->diag, DIAG_WARNING, "%s: no column Size, so that total is empty; export it too",
+                     table->records.name);
         for (struct str rest = STR(IO_SUMS); rest.len;)
             add_sum(plan, term_of(table, str_copy(&table->arena, str_cut(&rest, ',')).ptr));
         return true;
     }
     if (table_has(table, "Value") && table_has(table, "Unit"))
-        diag_say(table->diag, DIAG_NOTE, "%s: these values are ratios, whose sum over several rows means nothing; see --stats Value", table->records.name);
+        diag_say(table->diag, DIAG_NOTE,
+                 "%s: these values are ratios, whose sum over several rows means nothing; see --stats Value",
+                 table->records.name);
     if ((table_has(table, "Value") || foreign) && !table_settle_types(table))
         return false;
     /* Beside a counter's Value, Duration is the time over which it counted. */
     for (size_t i = 0; i < table->columns.count; i++)
-        if (is_amount(table_column(table, i)->type) && !(table_has(table, "Value") && i == table_find(table, "Duration")))
+        if (is_amount(table_column(table, i)->type) &&
+            !(table_has(table, "Value") && i == table_find(table, "Duration")))
             add_sum(plan, term_of(table, table_column(table, i)->name));
     return true;
 }
@@ -181,8 +201,10 @@ static bool add_conditions(struct plan *plan, struct table *table, const struct 
         struct str name = str_cut(&condition.glob, '=');
         condition.negated = str_ends_nocase(name, "!");
         if (!strchr(request->where.items[i], '='))
-            return diag_fail(table->diag, "--where %s: no = or != in it; write it like Type=Read", request->where.items[i]);
-        if (!term_named(table, str_trim(str_head(name, name.len - condition.negated)), "--where takes those, and Dir, Dir:N or Ext", &condition.term))
+            return diag_fail(table->diag, "--where %s: no = or != in it; write it like Type=Read",
+                             request->where.items[i]);
+        if (!term_named(table, str_trim(str_head(name, name.len - condition.negated)),
+                        "--where takes those, and Dir, Dir:N or Ext", &condition.term))
             return false;
         condition.term.is_path = false;
         /* Asking for rows by name overrides the usual choice. */
@@ -241,7 +263,8 @@ bool plan_make(struct plan *plan, struct table *table, const struct summary_requ
 {
     static const char *const stats_names[STATS_COLUMN_COUNT] = {"Min", "Mean", "P50", "P95", "P99", "Max"};
     *plan = (struct plan){.stats.source = NOT_FOUND};
-    if (!add_keys(plan, table, request) || !add_sums(plan, table, request) || !add_conditions(plan, table, request) || !add_rules(plan, request, table->diag))
+    if (!add_keys(plan, table, request) || !add_sums(plan, table, request) || !add_conditions(plan, table, request) ||
+        !add_rules(plan, request, table->diag))
         return false;
     if (request->stats && !term_named(table, str_of(request->stats), "--stats takes one of those", &plan->stats))
         return false;
@@ -253,7 +276,10 @@ bool plan_make(struct plan *plan, struct table *table, const struct summary_requ
         place(plan, &plan->sums.items[i]);
     plan->stats_place = plan->columns.count;
     for (size_t i = 0; request->stats && i < STATS_COLUMN_COUNT; i++)
-        VEC_PUSH(plan->columns, (struct column){stats_names[i], plan->stats.column.type == COLUMN_UNKNOWN ? COLUMN_NUMBER : plan->stats.column.type, "", false});
+        VEC_PUSH(plan->columns,
+                 (struct column){stats_names[i],
+                                 plan->stats.column.type == COLUMN_UNKNOWN ? COLUMN_NUMBER : plan->stats.column.type,
+                                 "", false});
     if (!request->by && !request->total) {
         add_instance_keys(plan, table, request);
         if (table_has(table, "Pid") && is_key(plan, table_find(table, "Pid")))

@@ -46,8 +46,8 @@ struct spread quantiles_of(const struct quantiles *quantiles, size_t group)
     for (end = first; end < quantiles->values.count && values[end].group == group; end++) {
         __int128 part;
         spread.count += values[end].count;
-        overflow = overflow || __builtin_mul_overflow(values[end].value, values[end].count, &part) || fixed_abs(part) > FIXED_LIMIT ||
-                   !fixed_add(&spread.total, part);
+        overflow = overflow || __builtin_mul_overflow(values[end].value, values[end].count, &part) ||
+                   fixed_abs(part) > FIXED_LIMIT || !fixed_add(&spread.total, part);
     }
     if (!spread.count)
         return spread;

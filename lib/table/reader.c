@@ -9,7 +9,8 @@
 const char *table_where(struct table *table)
 {
     table->text.len = 0;
-    buf_printf(&table->text, table->header.from_json ? "%s: row %" PRIu64 : "%s:%" PRIu64, table->records.name, table->records.line);
+    buf_printf(&table->text, table->header.from_json ? "%s: row %" PRIu64 : "%s:%" PRIu64, table->records.name,
+               table->records.line);
     return buf_cstr(&table->text);
 }
 
@@ -27,7 +28,8 @@ size_t table_require(struct table *table, struct str name, const char *advice)
 {
     size_t column = columns_find(&table->columns, name);
     if (column == NOT_FOUND)
-        diag_fail(table->diag, "%s: no column \"%.*s\" (found %s); %s", table_where(table), STR_ARG(name), column_list(table, &table->columns), advice);
+        diag_fail(table->diag, "%s: no column \"%.*s\" (found %s); %s", table_where(table), STR_ARG(name),
+                  column_list(table, &table->columns), advice);
     return column;
 }
 
@@ -58,7 +60,8 @@ static bool next_member(struct table *table)
         if (table->input && input_next_member(table->input))
             return true;
         if (fresh)
-            return diag_fail(table->diag, "%s: the archive is empty; name one that holds a table", input_name(table->input));
+            return diag_fail(table->diag, "%s: the archive is empty; name one that holds a table",
+                             input_name(table->input));
         if (!table->paths_left)
             break;
         input_close(table->input);
@@ -76,20 +79,25 @@ static bool read_header(struct table *table, table_columns *columns)
     table->header = (struct table_header){.titles = {table->header.titles.items, 0, table->header.titles.capacity}};
     table->surveyed = false;
     if (is_trace(table->input))
-        return diag_fail(table->diag, "%s: this is an ETW trace, not a table; try: etl2csv -t %s %s | %s", table->records.name,
-                         wants_processes(table) ? "processes" : "disk", path_for_advice(table),
-                         strcmp(table->diag->program, "tsdiff") == 0 ? "iosum --stable > summary.csv" : table->diag->program);
+        return diag_fail(table->diag, "%s: this is an ETW trace, not a table; try: etl2csv -t %s %s | %s",
+                         table->records.name, wants_processes(table) ? "processes" : "disk", path_for_advice(table),
+                         strcmp(table->diag->program, "tsdiff") == 0 ? "iosum --stable > summary.csv"
+                                                                     : table->diag->program);
     text_source_open(&table->records.source, table->input, table->diag);
     if (!dialect_detect(&table->records, &table->header, &table->arena))
         return false;
     vocabulary_apply(&table->records, &table->header, columns, &table->arena);
     for (const char *first = " \t\n,;|\xEF\xC2(TtGg"; *first; first++)
         table->suspect[(uint8_t)*first] = true;
+    if (table->records.style == STYLE_XPERF)
+        memset(table->suspect, true, sizeof table->suspect);
     if (table->header.titles.count)
         table->suspect[(uint8_t)table->header.titles.items[0].ptr[0]] = true;
-    if (!table->options.accept_procmon && columns_find(columns, STR("Operation")) != NOT_FOUND && columns_find(columns, STR("Detail")) != NOT_FOUND)
-        return diag_fail(table->diag, "%s: this is a Process Monitor export; try: procmon2csv -t %s %s | %s", table->records.name,
-                         wants_processes(table) ? "processes" : "file", path_for_advice(table), table->diag->program);
+    if (!table->options.accept_procmon && columns_find(columns, STR("Operation")) != NOT_FOUND &&
+        columns_find(columns, STR("Detail")) != NOT_FOUND)
+        return diag_fail(table->diag, "%s: this is a Process Monitor export; try: procmon2csv -t %s %s | %s",
+                         table->records.name, wants_processes(table) ? "processes" : "file", path_for_advice(table),
+                         table->diag->program);
     return true;
 }
 
@@ -100,8 +108,10 @@ static bool adopt_columns(struct table *table, table_columns *found)
     for (size_t i = 0; same && i < found->count; i++)
         same = columns_find(found, str_of(table_column(table, i)->name)) != NOT_FOUND;
     if (!same)
-        return !found->count || diag_fail(table->diag, "%s: its columns (%s) are not those of the file before it (%s); read the two apart", table->records.name,
-                                          column_list(table, found), column_list(table, &table->columns));
+        return !found->count ||
+               diag_fail(table->diag,
+                         "%s: its columns (%s) are not those of the file before it (%s); read the two apart",
+                         table->records.name, column_list(table, found), column_list(table, &table->columns));
     for (size_t i = 0; i < found->count; i++) {
         struct table_column column = found->items[columns_find(found, str_of(table_column(table, i)->name))];
         column.column = *table_column(table, i);
@@ -157,10 +167,13 @@ static bool is_filler(const struct table *table, const struct records *records)
     for (size_t i = 0; i < records->count && (blank || header); i++) {
         struct str field = str_trim(record_field(records, i));
         blank &= !field.len;
-        header = header && str_equal(str_skip(field, !i && str_starts(field, "\xEF\xBB\xBF") ? 3 : 0), table->header.titles.items[i]);
+        header = header && str_equal(str_skip(field, !i && str_starts(field, "\xEF\xBB\xBF") ? 3 : 0),
+                                     table->header.titles.items[i]);
     }
     struct str first = record_field(records, 0);
-    return blank || header || (records->count == 1 && records->expected > 1 && (str_is(first, "```") || str_is(first, "\x1A") || str_starts(first, "#TYPE ")));
+    return blank || header ||
+           (records->count == 1 && records->expected > 1 &&
+            (str_is(first, "```") || str_is(first, "\x1A") || str_starts(first, "#TYPE ")));
 }
 
 /* A spreadsheet's last row would count everything twice. It has a label, and no other text. */
@@ -170,12 +183,14 @@ static bool is_total(const struct table *table, const struct records *records)
     while (label + 1 < records->count && !str_trim(record_field(records, label)).len)
         label++;
     struct str text = str_trim(record_field(records, label));
-    bool total = text.len < 16 && (names_match(text, STR("Total")) || names_match(text, STR("Grand Total")) || names_match(text, STR("Gesamt")));
+    bool total = text.len < 16 && (names_match(text, STR("Total")) || names_match(text, STR("Grand Total")) ||
+                                   names_match(text, STR("Gesamt")));
     bool ours = false;
     for (size_t i = 0; total && i < table->columns.count; i++) {
         const struct table_column *column = &table->columns.items[i];
         if (column->field == label)
-            ours |= vocabulary_type(str_of(column->column.name)) != COLUMN_UNKNOWN && !str_among(str_of(column->column.name), "Metric Event Symbol");
+            ours |= vocabulary_type(str_of(column->column.name)) != COLUMN_UNKNOWN &&
+                    !str_among(str_of(column->column.name), "Metric Event Symbol");
         else if (column->column.type == COLUMN_TEXT)
             total = !str_trim(record_field(records, column->field)).len;
     }
@@ -192,19 +207,26 @@ bool table_is_row(const struct table *table, struct records *records, bool repor
     while (records->count > expected && !str_trim(record_field(records, records->count - 1)).len)
         records->count--;
     /* Rows from JSON lack the keys that came later, and any row may lack a header's nameless tail. */
-    for (; records->count < expected && !records->garbled && (table->header.from_json || !table->header.titles.items[records->count].len); records->count++)
+    for (; records->count < expected && !records->garbled &&
+           (table->header.from_json || !table->header.titles.items[records->count].len);
+         records->count++)
         records->starts[records->count + 1] = records->starts[records->count] + 1;
     if (records->garbled && report)
-        diag_say(table->diag, DIAG_DAMAGE, "%s:%" PRIu64 ": a quote is misplaced or never closed, so this row is left out; quote the whole field, and double the quotes in it",
+        diag_say(table->diag, DIAG_DAMAGE,
+                 "%s:%" PRIu64 ": a quote is misplaced or never closed, so this row is left out; quote the whole "
+                               "field, and double the quotes in it",
                  records->name, records->line);
     else if (records->count != expected && report)
-        diag_say(table->diag, DIAG_DAMAGE, "%s:%" PRIu64 ": %zu fields where the header has %zu, so this row is left out; mend it, or quote fields that hold the separator",
+        diag_say(table->diag, DIAG_DAMAGE,
+                 "%s:%" PRIu64 ": %zu fields where the header has %zu, so this row is left out; mend it, or quote "
+                               "fields that hold the separator",
                  records->name, records->line, records->count, expected);
     if (records->garbled || records->count != expected)
         return false;
     bool total = !table->header.from_json && is_total(table, records);
     if (total && report)
-        diag_say(table->diag, DIAG_NOTE, "%s:%" PRIu64 ": taking this row as a total of the others, and leaving it out", records->name, records->line);
+        diag_say(table->diag, DIAG_NOTE, "%s:%" PRIu64 ": taking this row as a total of the others, and leaving it out",
+                 records->name, records->line);
     return !total;
 }
 

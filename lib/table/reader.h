@@ -31,7 +31,7 @@ struct table {
     struct table_header header;
     table_columns columns;
     bool suspect[256]; /* first bytes of lines that may be blank, the header again, or a total */
-    bool surveyed; /* the rest of this file has been looked through */
+    bool surveyed;     /* the rest of this file has been looked through */
     struct date_survey dates;
     uint64_t rows;
     struct buf text;
@@ -72,8 +72,8 @@ static inline bool table_next(struct table *table)
 {
     struct records *records = &table->records;
     bool have_record = !table->diag->failed && records_next(records);
-    if (!have_record || records->count != records->expected || records->starts[records->count] < 2 * records->count + 4 ||
-        table->suspect[(uint8_t)*records->base])
+    if (!have_record || records->count != records->expected ||
+        records->starts[records->count] < 2 * records->count + 4 || table->suspect[(uint8_t)*records->base])
         return table_next_slowly(table, have_record);
     table->rows++;
     return true;
@@ -122,6 +122,7 @@ bool table_survey(struct table *table);
 /* For survey.c and cells.c. */
 bool table_is_row(const struct table *table, struct records *records, bool report);
 struct str view_text(const struct table_column *column, const struct records *records, struct buf *scratch);
-bool table_moment(struct table *table, struct str text, const struct moment *moment, int64_t *filetime, int64_t *origin);
+bool table_moment(struct table *table, struct str text, const struct moment *moment, int64_t *filetime,
+                  int64_t *origin);
 
 #endif

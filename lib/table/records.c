@@ -39,7 +39,9 @@ static size_t find_line_end(struct records *records, size_t from, size_t *next)
             return at;
         }
         if (at > RECORD_SIZE_LIMIT) {
-            diag_fail(records->source.diag, "%s:%" PRIu64 ": a row is longer than the limit of %zu MiB; look there for a quote that is never closed",
+            diag_fail(records->source.diag,
+                      "%s:%" PRIu64
+                      ": a row is longer than the limit of %zu MiB; look there for a quote that is never closed",
                       records->name, records->line, RECORD_SIZE_LIMIT / MIB);
             records->exhausted = true;
         } else {
@@ -78,7 +80,8 @@ static size_t count_separators(const struct records *records, struct str line)
 /* Quotes mean nothing here. Separators beyond those expected belong to the greedy field. */
 static void split_literally(struct records *records, struct str line)
 {
-    size_t fields = count_separators(records, line) + 1, extra = records->expected && fields > records->expected ? fields - records->expected : 0;
+    size_t fields = count_separators(records, line) + 1,
+           extra = records->expected && fields > records->expected ? fields - records->expected : 0;
     restart(records);
     for (size_t i = 0; i < fields - extra; i++) {
         struct str field = str_cut(&line, records->separator);
@@ -159,7 +162,8 @@ static size_t read_csv(struct records *records, size_t end, size_t next)
     size_t quotes = 0;
     for (size_t i = 0; i < line.len; i++)
         quotes += line.ptr[i] == '"';
-    records->garbled = count_separators(records, line) + 1 != records->expected || (unclosed && quotes % 2 && records->separator != '\t');
+    records->garbled = count_separators(records, line) + 1 != records->expected ||
+                       (unclosed && quotes % 2 && records->separator != '\t');
     restart(records);
     if (records->garbled)
         add_field(records, line);
@@ -172,7 +176,8 @@ static bool starts_xperf_row(struct str line)
 {
     struct str first = str_trim(str_cut(&line, ',')), second = str_trim(str_cut(&line, ','));
     uint64_t number;
-    return (str_is(first, "MIN") || parse_uint(first, &number)) && (str_is(second, "MAX") || parse_uint(second, &number));
+    return (str_is(first, "MIN") || parse_uint(first, &number)) &&
+           (str_is(second, "MAX") || parse_uint(second, &number));
 }
 
 static size_t read_xperf(struct records *records, size_t end, size_t next)
@@ -206,7 +211,9 @@ bool records_next_slowly(struct records *records)
     seal(&records->rebuilt);
     records->base = records->rebuilt.ptr;
     if (records->count > COLUMN_LIMIT)
-        diag_fail(records->source.diag, "%s:%" PRIu64 ": more than the limit of %d columns; check the line ends and the separator", records->name, records->line, COLUMN_LIMIT);
+        diag_fail(records->source.diag,
+                  "%s:%" PRIu64 ": more than the limit of %d columns; check the line ends and the separator",
+                  records->name, records->line, COLUMN_LIMIT);
     return !records->source.diag->failed;
 }
 

@@ -19,13 +19,13 @@ struct records {
     const char *name;
     char separator;
     enum record_style style;
-    bool padded;           /* spaces around fields mean nothing */
-    size_t expected;       /* fields in a record; 0 while that is not known */
-    size_t greedy;         /* the field that takes what is left over */
-    split_line *split;     /* NULL to parse every record the slow way */
-    struct buf text;       /* a line feed and SPLIT_SLACK bytes follow its end */
-    size_t at;             /* where the next record starts */
-    bool exhausted;        /* `text` holds all that is left */
+    bool padded;       /* spaces around fields mean nothing */
+    size_t expected;   /* fields in a record; 0 while that is not known */
+    size_t greedy;     /* the field that takes what is left over */
+    split_line *split; /* NULL to parse every record the slow way */
+    struct buf text;   /* a line feed and SPLIT_SLACK bytes follow its end */
+    size_t at;         /* where the next record starts */
+    bool exhausted;    /* `text` holds all that is left */
     uint64_t line, next_line;
     /* The current record, which lives until the next. Each field has 8 readable bytes after it. */
     const char *base;
@@ -38,10 +38,12 @@ struct records {
 
 static inline struct str record_field(const struct records *records, size_t index)
 {
-    return (struct str){records->base + records->starts[index], records->starts[index + 1] - records->starts[index] - 1};
+    return (struct str){records->base + records->starts[index],
+                        records->starts[index + 1] - records->starts[index] - 1};
 }
 
-/* Reads more text, and drops what lies before `at` unless `keep`. False if there was none. */
+/* Reads more text, and drops what lies before `at` unless `keep`. False if there was none.
+ * Either way the text may move. */
 bool records_fill(struct records *records, bool keep);
 bool records_next_slowly(struct records *records);
 
@@ -51,7 +53,8 @@ static inline bool records_next(struct records *records)
     if (!records->split)
         return records_next_slowly(records);
     const char *start = records->text.ptr + records->at;
-    size_t count = records->split(start, records->separator, records->starts, COLUMN_LIMIT), len = records->starts[count];
+    size_t count = records->split(start, records->separator, records->starts, COLUMN_LIMIT),
+           len = records->starts[count];
     size_t end = len + (start[len - 1] == '\r');
     if (count > COLUMN_LIMIT || records->at + end > records->text.len || start[end - 1] != '\n')
         return records_next_slowly(records);

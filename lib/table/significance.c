@@ -33,7 +33,8 @@ bool enough_runs(size_t old_runs, size_t new_runs)
 static const double *exact_tails(struct rank_test *test, struct str ranks, size_t chosen)
 {
     size_t width = ranks.len * (ranks.len + 1) + 1, mean = chosen * (ranks.len + 1);
-    double *ways = mem_zeroed((chosen + 1) * width, sizeof *ways), *tails = arena_zeroed(&test->arena, width + 1, sizeof *tails);
+    double *ways = mem_zeroed((chosen + 1) * width, sizeof *ways),
+           *tails = arena_zeroed(&test->arena, width + 1, sizeof *tails);
     ways[0] = 1;
     for (size_t i = 0; i < ranks.len; i++)
         for (size_t taken = MIN(i + 1, chosen), rank = (uint8_t)ranks.ptr[i]; taken; taken--)
@@ -114,10 +115,12 @@ struct evidence rank_test_run(struct rank_test *test, const fixed *values, size_
         buf_char(&test->pattern, (char)old_runs);
         size_t known = dict_add(&test->patterns, buf_str(&test->pattern));
         if (known == test->tails.count)
-            VEC_PUSH(test->tails, exact_tails(test, str_head(test->patterns.keys.items[known], ranks.len), MIN(old_runs, new_runs)));
+            VEC_PUSH(test->tails,
+                     exact_tails(test, str_head(test->patterns.keys.items[known], ranks.len), MIN(old_runs, new_runs)));
         evidence.p = test->tails.items[known][distance];
     } else {
-        double n = (double)count, variance = (double)old_runs * (double)new_runs / 12 * (n + 1 - tie_weight / (n * (n - 1)));
+        double n = (double)count,
+               variance = (double)old_runs * (double)new_runs / 12 * (n + 1 - tie_weight / (n * (n - 1)));
         evidence.p = erfc(fmax((double)distance / 2 - 0.5, 0) / sqrt(2 * variance));
     }
     if (evidence.p <= SIGNIFICANCE_LEVEL && count > 2)
@@ -161,7 +164,9 @@ static double discovery_threshold(const struct evidence *rows, size_t count, uns
 void judge_family(const struct evidence *rows, size_t count, bool *found)
 {
     size_t two_valued, varied;
-    const double thresholds[] = {-1, discovery_threshold(rows, count, TWO_VALUES, &two_valued), discovery_threshold(rows, count, VARIED, &varied)};
+    const double thresholds[] = {-1, discovery_threshold(rows, count, TWO_VALUES, &two_valued),
+                                 discovery_threshold(rows, count, VARIED, &varied)};
     for (size_t i = 0; i < count; i++)
-        found[i] = rows[i].p <= thresholds[rows[i].pattern] || (rows[i].pattern == VARIED && rows[i].mean_p * (double)varied <= MEANS_LEVEL);
+        found[i] = rows[i].p <= thresholds[rows[i].pattern] ||
+                   (rows[i].pattern == VARIED && rows[i].mean_p * (double)varied <= MEANS_LEVEL);
 }

@@ -28,7 +28,8 @@ static size_t take_bytes(struct text_source *source, struct buf *into)
     if (source->ended)
         return 0;
     char *room = buf_reserve(into, READ_SIZE);
-    int64_t got = source->input ? (int64_t)input_read(source->input, room, READ_SIZE) : os_read_at(source->fd, room, READ_SIZE, source->offset);
+    int64_t got = source->input ? (int64_t)input_read(source->input, room, READ_SIZE)
+                                : os_read_at(source->fd, room, READ_SIZE, source->offset);
     if (got < 0)
         diag_fail(source->diag, "cannot read the input again: %s; check the disk", strerror(errno));
     source->ended = got <= 0;
@@ -45,7 +46,8 @@ static size_t whole_length(const struct text_source *source, struct str bytes)
         return bytes.len;
     if (source->encoding != ENCODING_UTF8) {
         size_t even = bytes.len & ~(size_t)1;
-        return even && (bytes.ptr[even - (source->encoding == ENCODING_UTF16_LE ? 1 : 2)] & 0xFC) == 0xD8 ? even - 2 : even;
+        return even && (bytes.ptr[even - (source->encoding == ENCODING_UTF16_LE ? 1 : 2)] & 0xFC) == 0xD8 ? even - 2
+                                                                                                          : even;
     }
     for (size_t back = 1; back <= MIN(bytes.len, 3) && *(end - back) >= 0x80; back++)
         if (*(end - back) >= 0xC0)
@@ -111,7 +113,9 @@ bool text_read_file(const char *path, size_t limit, struct buf *text, struct dia
             continue;
         text_source_close(&source);
         if (text->len > limit)
-            diag_fail(diag, "%s: larger than the limit of %zu MiB for this kind of file; check that it is the right one", input_name(input), limit / MIB);
+            diag_fail(diag,
+                      "%s: larger than the limit of %zu MiB for this kind of file; check that it is the right one",
+                      input_name(input), limit / MIB);
     }
     input_close(input);
     return !diag->failed;

@@ -30,7 +30,9 @@ VECTOR_CODE static size_t split_avx2(const char *text, char separator, uint32_t 
         for (unsigned half = 0; half < 64; half += 32) {
             __m256i bytes = _mm256_loadu_si256((const __m256i_u *)(text + base + half));
             separators |= (uint64_t)(uint32_t)_mm256_movemask_epi8(equal_to(bytes, separator)) << half;
-            stops |= (uint64_t)(uint32_t)_mm256_movemask_epi8(equal_to(bytes, '"') | equal_to(bytes, '\r') | equal_to(bytes, '\n')) << half;
+            stops |= (uint64_t)(uint32_t)_mm256_movemask_epi8(equal_to(bytes, '"') | equal_to(bytes, '\r') |
+                                                              equal_to(bytes, '\n'))
+                     << half;
         }
         uint64_t marks = (separators | stops) & (stops ^ (stops - 1));
         uint32_t *out = starts + count + 1;

@@ -4,7 +4,8 @@
 
 #include "base/str.h"
 
-/* The text must end in a line feed with this many readable bytes after it, and `starts` must have this much spare room. */
+/* The text must end in a line feed with this many readable bytes after it, and `starts` must have this much spare room.
+ */
 enum { SPLIT_SLACK = 72 };
 
 /* Stops at the first quote, CR or LF, or after more than `limit` separators. Stores the offset after

@@ -54,13 +54,16 @@ static inline struct str term_text(struct summary *summary, const struct term *t
         text = rules_apply(summary->plan.rules, text);
     if (term->derivation == IO_TYPE)
         operation_of(&text);
-    return term->derivation == FOLDER ? path_levels(text, term->levels) : term->derivation == EXTENSION ? extension(summary, text) : text;
+    return term->derivation == FOLDER      ? path_levels(text, term->levels)
+           : term->derivation == EXTENSION ? extension(summary, text)
+                                           : text;
 }
 
 static bool meets(struct summary *summary, const struct condition *condition)
 {
     struct str text = term_text(summary, &condition->term);
-    bool matches = str_glob(condition->glob, text) || (condition->term.derivation == EXTENSION && str_glob(condition->glob, str_skip(text, 1)));
+    bool matches = str_glob(condition->glob, text) ||
+                   (condition->term.derivation == EXTENSION && str_glob(condition->glob, str_skip(text, 1)));
     if (!matches && condition->term.column.type != COLUMN_TEXT) {
         struct cell cell = table_cell(summary->table, condition->term.source);
         summary->text.len = 0;
@@ -133,10 +136,14 @@ static bool read_rows(struct summary *summary)
     groups_flush(&summary->groups);
     const char *name = table->records.name;
     if (summary->unknown_sizes && plan->sums.items[0].source != NOT_FOUND)
-        diag_say(table->diag, DIAG_NOTE, "%s: %" PRIu64 " reads and writes have no %s, so they add only to the other totals", name, summary->unknown_sizes,
-                 plan->sums.items[0].column.name);
+        diag_say(table->diag, DIAG_NOTE,
+                 "%s: %" PRIu64 " reads and writes have no %s, so they add only to the other totals", name,
+                 summary->unknown_sizes, plan->sums.items[0].column.name);
     if (summary->saw_aggregates)
-        diag_say(table->diag, DIAG_WARNING, "%s: rows with a Count above 1 are sums already, so --stats describes those sums; give it single operations", name);
+        diag_say(table->diag, DIAG_WARNING,
+                 "%s: rows with a Count above 1 are sums already, so --stats describes those sums; give it single "
+                 "operations",
+                 name);
     return !table->diag->failed;
 }
 
@@ -167,7 +174,8 @@ static void fill_numbers(const struct summary *summary, struct cell *cells, cons
         cells[plan->sums.items[i].place] = cell_typed(sums[i], plan->sums.items[i].column.type);
     if (!summary->request->stats)
         return;
-    struct spread spread = group == NOT_FOUND ? quantiles_of(&summary->all_quantiles, 0) : quantiles_of(&summary->quantiles, group);
+    struct spread spread =
+        group == NOT_FOUND ? quantiles_of(&summary->all_quantiles, 0) : quantiles_of(&summary->quantiles, group);
     const fixed stats[STATS_COLUMN_COUNT] = {spread.min, spread.mean, spread.p50, spread.p95, spread.p99, spread.max};
     for (size_t i = 0; i < STATS_COLUMN_COUNT; i++)
         cells[plan->stats_place + i] = i == 1 ? cell_fixed(stats[i], 4) : cell_typed(stats[i], plan->stats.column.type);
@@ -189,8 +197,8 @@ static bool sort_by_column(const struct summary *summary, struct ranked *order, 
         if (names_match(str_of(summary->request->sort), str_of(plan->columns.items[i].name)))
             place = i;
     if (place == NOT_FOUND || plan->columns.items[place].type == COLUMN_TEXT)
-        return diag_fail(summary->table->diag, "--sort: the result has no column of numbers named \"%s\"; try %s", summary->request->sort,
-                         plan->sums.items[0].column.name);
+        return diag_fail(summary->table->diag, "--sort: the result has no column of numbers named \"%s\"; try %s",
+                         summary->request->sort, plan->sums.items[0].column.name);
     fixed *values = mem_zeroed(count, sizeof *values);
     for (size_t group = 0; group < count; group++) {
         fill_group(summary, cells, group);
@@ -212,7 +220,9 @@ static bool add_up(struct summary *summary, const struct ranked *groups, size_t 
     }
     sums[width - 1] = count ? sums[width - 1] : 0;
     return !summary->groups.overflowed ||
-           diag_fail(summary->table->diag, "%s: a sum passes 10^22, the largest that is kept exactly; look for an absurd value", summary->table->records.name);
+           diag_fail(summary->table->diag,
+                     "%s: a sum passes 10^22, the largest that is kept exactly; look for an absurd value",
+                     summary->table->records.name);
 }
 
 static void fold_quantiles(struct summary *summary, const struct ranked *order, size_t shown)
@@ -237,7 +247,8 @@ static bool write_rows(struct summary *summary, struct row_sink *sink)
     keys_sort(summary->keys.keys.items, order, count);
     quantiles_seal(&summary->quantiles, NULL);
     quantiles_seal(&summary->all_quantiles, NULL);
-    more = more && (!(request->sort || request->top) || sort_by_column(summary, order, cells)) && add_up(summary, order + shown, count - shown, rest) &&
+    more = more && (!(request->sort || request->top) || sort_by_column(summary, order, cells)) &&
+           add_up(summary, order + shown, count - shown, rest) &&
            sink->begin(sink, summary->plan.columns.items, summary->plan.columns.count);
     for (size_t i = 0; more && i < shown; i++) {
         groups_prefetch(&summary->groups, order + i, shown - i);

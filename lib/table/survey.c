@@ -22,7 +22,8 @@ static void note_moment(struct date_survey *dates, struct moment moment)
 
 static void survey_row(struct table *table, const struct records *records, struct buf *scratch)
 {
-    for (struct table_column *column = table->columns.items; column < table->columns.items + table->columns.count; column++) {
+    for (struct table_column *column = table->columns.items; column < table->columns.items + table->columns.count;
+         column++) {
         enum column_type type = column->column.type;
         if (type == COLUMN_TEXT || type == COLUMN_ID || type == COLUMN_KEY || type == COLUMN_COUNT)
             continue;
@@ -31,7 +32,8 @@ static void survey_row(struct table *table, const struct records *records, struc
         struct moment moment;
         if (numeral_parse(text, &numeral)) {
             /* Hexadecimal and zero-padded numbers are addresses and codes, not amounts. */
-            bool code = text.len > 1 && text.ptr[0] == '0' && (is_digit(text.ptr[1]) || ascii_lower(text.ptr[1]) == 'x');
+            bool code =
+                text.len > 1 && text.ptr[0] == '0' && (is_digit(text.ptr[1]) || ascii_lower(text.ptr[1]) == 'x');
             *(code ? &column->texts : &column->numbers) += 1;
             column->saw_point |= numeral.decimal_mark == '.';
             column->saw_comma |= numeral.decimal_mark == ',';
@@ -67,7 +69,8 @@ bool table_survey(struct table *table)
 
 bool table_settle_types(struct table *table)
 {
-    for (struct table_column *column = table->columns.items; column < table->columns.items + table->columns.count; column++) {
+    for (struct table_column *column = table->columns.items; column < table->columns.items + table->columns.count;
+         column++) {
         if (column->column.type != COLUMN_UNKNOWN)
             continue;
         if (!table->surveyed && !table_survey(table))
@@ -102,8 +105,11 @@ bool table_moment(struct table *table, struct str text, const struct moment *mom
     enum date_order order = table->options.date_order;
     if (!order && dates->month_first_fails != dates->day_first_fails)
         order = dates->month_first_fails ? DATES_DAY_FIRST : DATES_MONTH_FIRST;
-    if (!order && dates->agreed_days != dates->days.count && (dates->month_first_fails || !readings_agree(dates, table->options.times_only_order)))
-        return diag_fail(table->diag, "%s: the dates, like \"%.*s\", do not show whether day or month comes first; give --date-order dmy or --date-order mdy",
+    if (!order && dates->agreed_days != dates->days.count &&
+        (dates->month_first_fails || !readings_agree(dates, table->options.times_only_order)))
+        return diag_fail(table->diag,
+                         "%s: the dates, like \"%.*s\", do not show whether day or month comes first; give "
+                         "--date-order dmy or --date-order mdy",
                          table_where(table), STR_ARG(text));
     dates->agreed_days = dates->days.count;
     *filetime = order == DATES_DAY_FIRST ? moment->day_first : moment->month_first;

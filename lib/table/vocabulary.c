@@ -4,16 +4,21 @@
 #include "table/writer.h"
 
 static const char *const our_names[COLUMN_UNKNOWN] = {
-    [COLUMN_TEXT] = "ImageName FileName Type Source Priority Status CommandLine User Owner AppPool Provider Event Fields Dir Ext KeyName "
-                    "ValueName Metric Note Unit Symbol Module Stack Address Base ImagePath ThreadName Protocol LocalAddress RemoteAddress "
+    [COLUMN_TEXT] = "ImageName FileName Type Source Priority Status CommandLine User Owner AppPool Provider Event "
+                    "Fields Dir Ext KeyName "
+                    "ValueName Metric Note Unit Symbol Module Stack Address Base ImagePath ThreadName Protocol "
+                    "LocalAddress RemoteAddress "
                     "SourceFile ProcessGuid ParentProcessGuid Created",
     [COLUMN_ID] = "Pid ParentPid Tid Instance ParentInstance Session Offset Depth LocalPort ProcessGroup Interval",
     [COLUMN_KEY] = "Core Cpu Disk Paging ExitCode RemotePort State WaitReason Line BasePriority",
-    [COLUMN_COUNT] = "Count Decoded Handles Threads PageFaults ReadOperations WriteOperations OtherOperations TotalCount",
-    [COLUMN_BYTES] = ("Size RequestedSize TotalSize PeakMemory PeakCommit WorkingSet PeakWorkingSet PrivateWorkingSet PrivateBytes "
-                     "VirtualBytes PageFileBytes PagedPool NonPagedPool ReadBytes WriteBytes OtherBytes"),
+    [COLUMN_COUNT] =
+        "Count Decoded Handles Threads PageFaults ReadOperations WriteOperations OtherOperations TotalCount",
+    [COLUMN_BYTES] =
+        ("Size RequestedSize TotalSize PeakMemory PeakCommit WorkingSet PeakWorkingSet PrivateWorkingSet PrivateBytes "
+         "VirtualBytes PageFileBytes PagedPool NonPagedPool ReadBytes WriteBytes OtherBytes"),
     [COLUMN_TIME] = "Time Start End",
-    [COLUMN_DURATION] = "Duration ServiceDuration IODuration TotalDuration TotalServiceDuration TotalIODuration CpuTime UserTime KernelTime",
+    [COLUMN_DURATION] = "Duration ServiceDuration IODuration TotalDuration TotalServiceDuration TotalIODuration "
+                        "CpuTime UserTime KernelTime",
     [COLUMN_NUMBER] = "Scaled",
     [COLUMN_RATIO] = "Percent Share Coverage Min Mean P50 P95 P99 Max",
 };
@@ -69,7 +74,8 @@ static struct str word_matching(struct str title, const char *words)
 {
     for (struct str rest = str_of(words); title.len && rest.len;) {
         struct str word = str_cut(&rest, ' ');
-        if ((!is_letter(title.ptr[0]) || ascii_lower(title.ptr[0]) == ascii_lower(word.ptr[0])) && names_match(title, word))
+        if ((!is_letter(title.ptr[0]) || ascii_lower(title.ptr[0]) == ascii_lower(word.ptr[0])) &&
+            names_match(title, word))
             return word;
     }
     return STR("");
@@ -122,9 +128,10 @@ size_t columns_find(const table_columns *columns, struct str name)
     for (int round = 0; round < 3; round++) {
         for (size_t i = 0; i < columns->count; i++) {
             const struct table_column *column = &columns->items[i];
-            if (round == 0   ? str_is(name, column->column.name)
-                : round == 1 ? names_match(name, str_of(column->column.name))
-                             : names_match(name, column->title) || names_match(name, without_unit(column->title, &unit)))
+            if (round == 0 ? str_is(name, column->column.name)
+                : round == 1
+                    ? names_match(name, str_of(column->column.name))
+                    : names_match(name, column->title) || names_match(name, without_unit(column->title, &unit)))
                 return i;
         }
     }
@@ -151,8 +158,8 @@ static size_t field_titled(const struct naming *naming, const char *titles)
 /* Names a column, unless the name is taken or the column's unit rules it out. */
 static bool give_name(struct naming *naming, struct table_column *column, struct str name, enum column_type type)
 {
-    bool suits = !column->unit || column->unit->type == (type == COLUMN_TIME ? COLUMN_DURATION : type) || type == COLUMN_RATIO ||
-                 (type == COLUMN_ID && column->unit->whole);
+    bool suits = !column->unit || column->unit->type == (type == COLUMN_TIME ? COLUMN_DURATION : type) ||
+                 type == COLUMN_RATIO || (type == COLUMN_ID && column->unit->whole);
     if (column->column.name || !suits || dict_find(&naming->taken, name) != NOT_FOUND)
         return false;
     dict_add(&naming->taken, name);
@@ -182,7 +189,8 @@ static void name_the_rest(struct naming *naming)
     for (size_t i = 0; i < naming->field_count; i++) {
         struct table_column *column = &naming->columns->items[i];
         /* A repeat of a known column is kept as a label, so that it is not summed twice. */
-        bool label = !column->title.len || word_matching(column->title, labels).len || vocabulary_type(naming->bare[i]) != COLUMN_UNKNOWN;
+        bool label = !column->title.len || word_matching(column->title, labels).len ||
+                     vocabulary_type(naming->bare[i]) != COLUMN_UNKNOWN;
         enum column_type type = column->unit ? column->unit->type : label ? COLUMN_ID : COLUMN_UNKNOWN;
         name.len = 0;
         buf_add(&name, !column->title.len ? STR("Column") : label ? column->title : naming->bare[i]);
@@ -214,7 +222,9 @@ static void add_derived_columns(struct naming *naming)
     if (end != NOT_FOUND && elapsed != NOT_FOUND)
         derive(naming, end, "Time", VIEW_AS_IS, elapsed);
     size_t created = field_titled(naming, "CreationDate");
-    created = created == NOT_FOUND && field_titled(naming, "WS Handles") != NOT_FOUND ? field_titled(naming, "StartTime") : created;
+    created = created == NOT_FOUND && field_titled(naming, "WS Handles") != NOT_FOUND
+                  ? field_titled(naming, "StartTime")
+                  : created;
     if (created != NOT_FOUND)
         derive(naming, created, "Created", VIEW_AS_IS, NOT_FOUND);
 }
@@ -230,7 +240,8 @@ static void prefer_wide_fields(struct naming *naming)
                 naming->columns->items[narrow].field = i;
 }
 
-static void apply_dialect(struct table_column *column, const struct records *records, const struct naming *naming, bool wpa_processes)
+static void apply_dialect(struct table_column *column, const struct records *records, const struct naming *naming,
+                          bool wpa_processes)
 {
     enum column_type type = column->column.type;
     bool timed = type == COLUMN_TIME || type == COLUMN_DURATION;
@@ -243,8 +254,8 @@ static void apply_dialect(struct table_column *column, const struct records *rec
         bool excel = records->source.has_bom && records->source.encoding == ENCODING_UTF8;
         column->view = records->style == STYLE_WMIC ? VIEW_ENTITIES : excel ? VIEW_GUARDED : VIEW_AS_IS;
     }
-    column->quick = column->view == VIEW_AS_IS && !column->needs_unit && !column->wpa_lifetime && column->minus == NOT_FOUND &&
-                    (!column->unit || column->unit->worth == FIXED_ONE);
+    column->quick = column->view == VIEW_AS_IS && !column->needs_unit && !column->wpa_lifetime &&
+                    column->minus == NOT_FOUND && (!column->unit || column->unit->worth == FIXED_ONE);
 }
 
 /* Such a column is not taken for the one that it resembles, whose total would then be empty. */
@@ -252,11 +263,13 @@ static void warn_of_strange_unit(const struct records *records, const struct tab
 {
     struct str rest = column->title, name = str_cut(&rest, '(');
     if (rest.len && !column->unit && word_matching(name, "Size ServiceDuration IODuration DiskServiceTime IOTime").len)
-        diag_say(records->source.diag, DIAG_WARNING, "%s: column \"%.*s\" has no known unit, so it is not taken for %.*s; name one like (B) or (ms)", records->name,
-                 STR_ARG(column->title), STR_ARG(str_trim(name)));
+        diag_say(records->source.diag, DIAG_WARNING,
+                 "%s: column \"%.*s\" has no known unit, so it is not taken for %.*s; name one like (B) or (ms)",
+                 records->name, STR_ARG(column->title), STR_ARG(str_trim(name)));
 }
 
-void vocabulary_apply(const struct records *records, const struct table_header *header, table_columns *columns, struct arena *arena)
+void vocabulary_apply(const struct records *records, const struct table_header *header, table_columns *columns,
+                      struct arena *arena)
 {
     enum { OVERRIDING_ALIASES = 4 }; /* they rename titles that are also names of ours */
     size_t count = header->titles.count;
@@ -289,8 +302,10 @@ void vocabulary_apply(const struct records *records, const struct table_header *
 
 enum operation operation_of_slowly(struct str *type)
 {
-    struct str trimmed = str_trim(*type), rest = STR("Read Write Flush Create Cleanup Close SetInfo Delete Rename QueryInfo FSControl DirEnum DirNotify "
-                                                     "FSCTL FlushBuffers QueryInformation SetInformation DirectoryEnumeration DirectoryNotification");
+    struct str trimmed = str_trim(*type),
+               rest = STR(
+                   "Read Write Flush Create Cleanup Close SetInfo Delete Rename QueryInfo FSControl DirEnum DirNotify "
+                   "FSCTL FlushBuffers QueryInformation SetInformation DirectoryEnumeration DirectoryNotification");
     for (size_t index = 0; rest.len; index++) {
         struct str known = str_cut(&rest, ' ');
         if (names_match(trimmed, known)) {

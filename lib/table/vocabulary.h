@@ -11,8 +11,8 @@ enum view {
     VIEW_PROCESS_NAME, /* of "name.exe (1234)" */
     VIEW_PROCESS_PID,
     VIEW_BASE_NAME,
-    VIEW_ENTITIES,     /* wmic writes & as &amp; */
-    VIEW_GUARDED,      /* our excel form puts ' before a formula */
+    VIEW_ENTITIES, /* wmic writes & as &amp; */
+    VIEW_GUARDED,  /* our excel form puts ' before a formula */
 };
 
 struct table_column {
@@ -38,7 +38,8 @@ typedef VEC(struct table_column) table_columns;
 bool vocabulary_knows(struct str title);
 /* COLUMN_UNKNOWN for a name that is not ours. */
 enum column_type vocabulary_type(struct str name);
-void vocabulary_apply(const struct records *records, const struct table_header *header, table_columns *columns, struct arena *arena);
+void vocabulary_apply(const struct records *records, const struct table_header *header, table_columns *columns,
+                      struct arena *arena);
 /* By our name, or else by the file's. NOT_FOUND if absent. */
 size_t columns_find(const table_columns *columns, struct str name);
 
@@ -51,7 +52,8 @@ static inline enum operation operation_of(struct str *type)
 {
     if (str_equal(*type, STR("Read")) || str_equal(*type, STR("Write")))
         return TRANSFER;
-    if (str_equal(*type, STR("Create")) || str_equal(*type, STR("Close")) || str_equal(*type, STR("Cleanup")) || str_equal(*type, STR("QueryInfo")))
+    if (str_equal(*type, STR("Create")) || str_equal(*type, STR("Close")) || str_equal(*type, STR("Cleanup")) ||
+        str_equal(*type, STR("QueryInfo")))
         return OTHER_OPERATION;
     return operation_of_slowly(type);
 }

@@ -4,7 +4,8 @@
 
 #include "base/escape.h"
 
-const char *const table_format_names[FORMAT_COUNT] = {"csv", "tsv", "json", "jsonl", "table", "markdown", "excel", "html"};
+const char *const table_format_names[FORMAT_COUNT] = {"csv",   "tsv",      "json",  "jsonl",
+                                                      "table", "markdown", "excel", "html"};
 
 static char next_name_character(struct str name, size_t *at)
 {
@@ -48,7 +49,8 @@ static bool pick(const struct column *columns, size_t count, struct str name, co
     return false;
 }
 
-bool table_pick_columns(const struct column *columns, size_t count, const char *picks, column_choice *choice, struct diag *diag)
+bool table_pick_columns(const struct column *columns, size_t count, const char *picks, column_choice *choice,
+                        struct diag *diag)
 {
     struct str rest = str_trim(str_of(picks));
     for (size_t i = 0; i < count && (!picks || str_starts(rest, "+")); i++)
@@ -210,7 +212,10 @@ void table_writer_init(struct table_writer *writer, struct output *out, enum tab
     static bool (*const puts_by_format[FORMAT_COUNT])(struct row_sink *, const struct cell *) = {
         put_csv, put_delimited, put_json, put_json, put_for_people, put_for_people, put_delimited, put_for_people,
     };
-    *writer = (struct table_writer){.sink = {begin, puts_by_format[format], NULL}, .out = out, .format = format, .picks = picks,
+    *writer = (struct table_writer){.sink = {begin, puts_by_format[format], NULL},
+                                    .out = out,
+                                    .format = format,
+                                    .picks = picks,
                                     .for_people = format == FORMAT_TABLE || format == FORMAT_HTML};
 }
 

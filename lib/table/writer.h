@@ -5,7 +5,17 @@
 #include "base/output.h"
 #include "base/row.h"
 
-enum table_format { FORMAT_CSV, FORMAT_TSV, FORMAT_JSON, FORMAT_JSONL, FORMAT_TABLE, FORMAT_MARKDOWN, FORMAT_EXCEL, FORMAT_HTML, FORMAT_COUNT };
+enum table_format {
+    FORMAT_CSV,
+    FORMAT_TSV,
+    FORMAT_JSON,
+    FORMAT_JSONL,
+    FORMAT_TABLE,
+    FORMAT_MARKDOWN,
+    FORMAT_EXCEL,
+    FORMAT_HTML,
+    FORMAT_COUNT
+};
 extern const char *const table_format_names[FORMAT_COUNT];
 
 typedef VEC(size_t) column_choice;
@@ -35,7 +45,8 @@ void table_writer_init(struct table_writer *writer, struct output *out, enum tab
 void table_writer_finish(struct table_writer *writer);
 
 /* The columns that `picks` asks for. Fails on a name that is not there. */
-bool table_pick_columns(const struct column *columns, size_t count, const char *picks, column_choice *choice, struct diag *diag);
+bool table_pick_columns(const struct column *columns, size_t count, const char *picks, column_choice *choice,
+                        struct diag *diag);
 /* Compares column names, ignoring case, spaces and punctuation. */
 bool names_match(struct str a, struct str b);
 /* A cell as people read it: sizes with a unit. Not yet escaped. */

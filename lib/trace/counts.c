@@ -45,7 +45,8 @@ static bool count_record(void *context, const struct etl_record *record)
     if (!scope_has(model, event_actor(model, record), record->ticks, record->ticks))
         return true;
     struct tally *tally = tally_of(counts, etl_schema_of(model->schemas, record));
-    enum etl_decoded outcome = sink_uses(model->sink, DECODED) ? etl_decode(&counts->decoder, record, tally->schema) : DECODED_NONE;
+    enum etl_decoded outcome =
+        sink_uses(model->sink, DECODED) ? etl_decode(&counts->decoder, record, tally->schema) : DECODED_NONE;
     tally->count++;
     tally->decoded += outcome == DECODED_WHOLE;
     if (outcome == DECODED_MISFIT && !counts->misfits++)
@@ -57,14 +58,16 @@ static bool count_record(void *context, const struct etl_record *record)
 static bool count_all(struct counts *counts)
 {
     struct model *model = counts->model;
-    if (model->scoped || model->query->from_ns != UNKNOWN || model->query->to_ns != UNKNOWN || sink_uses(model->sink, DECODED))
+    if (model->scoped || model->query->from_ns != UNKNOWN || model->query->to_ns != UNKNOWN ||
+        sink_uses(model->sink, DECODED))
         return model_walk(model, (struct etl_filter){ALL_ROLES, ALL_ROLES}, count_record, counts);
     const struct etl_census *census = &model->trace->census;
     for (size_t i = 0; i < model->trace->catalog->layouts.count; i++)
         if (census->by_layout[i])
             tally_of(counts, model->trace->catalog->layouts.items[i])->count += census->by_layout[i];
     for (size_t i = 0; i < census->by_identity.count; i++)
-        tally_of(counts, etl_schema_of_identity(model->schemas, census->identities.keys.items[i]))->count += census->by_identity.items[i];
+        tally_of(counts, etl_schema_of_identity(model->schemas, census->identities.keys.items[i]))->count +=
+            census->by_identity.items[i];
     return true;
 }
 
@@ -87,7 +90,8 @@ static void write_counts(struct model *model)
             sum.count += counts.tallies.items[i].count;
             sum.decoded += counts.tallies.items[i].decoded;
         }
-        struct cell cells[] = {cell_text(sum.schema->provider), cell_text(sum.schema->name), cell_uint(sum.count), cell_uint(sum.decoded)};
+        struct cell cells[] = {cell_text(sum.schema->provider), cell_text(sum.schema->name), cell_uint(sum.count),
+                               cell_uint(sum.decoded)};
         more = !event_is_selected(model->query, sum.schema) || model->sink->put(model->sink, cells);
     }
     event_report_misfits(model, counts.misfits, counts.first_misfit);
@@ -97,5 +101,6 @@ static void write_counts(struct model *model)
 }
 
 const struct trace_table counts_table = {
-    "counts", "how many records there are of each event", columns, COUNT(columns), SCHEMA_ROLES, 0, NULL, 0, write_counts,
+    "counts",     "how many records there are of each event", columns, COUNT(columns), SCHEMA_ROLES, 0, NULL, 0,
+    write_counts,
 };

@@ -48,7 +48,10 @@ static bool visit_batch(struct switch_walk *walk, const struct etl_record *recor
         if (cur.failed)
             break;
         written += kind == 2 ? packet >> 15 : (packet & UINT32_MAX) >> 2;
-        struct stint stint = {.end = etl_ticks(walk->model->trace, record->source, written), .state = UNKNOWN, .wait_reason = UNKNOWN, .cpu = record->cpu};
+        struct stint stint = {.end = etl_ticks(walk->model->trace, record->source, written),
+                              .state = UNKNOWN,
+                              .wait_reason = UNKNOWN,
+                              .cpu = record->cpu};
         if (kind >= 2) {
             stint.actor.tid = load_u32(tids + 4 * (packet >> (kind == 2 ? 2 : 32) & 15));
             stint.state = (int64_t)(packet >> (kind == 2 ? 9 : 36) & 63);
@@ -64,13 +67,16 @@ static bool visit_record(void *context, const struct etl_record *record)
     enum { WAITING = 5 };
     if (record->role == ROLE_SWITCH_BATCH)
         return visit_batch(context, record);
-    struct stint stint = {.actor.tid = (uint32_t)etl_get(record, SLOT_OLD_THREAD), .end = record->ticks,
-                          .state = (int64_t)etl_get(record, SLOT_STATUS), .cpu = record->cpu};
+    struct stint stint = {.actor.tid = (uint32_t)etl_get(record, SLOT_OLD_THREAD),
+                          .end = record->ticks,
+                          .state = (int64_t)etl_get(record, SLOT_STATUS),
+                          .cpu = record->cpu};
     stint.wait_reason = stint.state == WAITING ? (int64_t)etl_get(record, SLOT_FLAGS) : UNKNOWN;
     return switch_out(context, stint, (uint32_t)etl_get(record, SLOT_THREAD));
 }
 
-bool stints_walk(struct model *model, bool (*visit)(void *context, const struct stint *stint), void *context, uint64_t *broken)
+bool stints_walk(struct model *model, bool (*visit)(void *context, const struct stint *stint), void *context,
+                 uint64_t *broken)
 {
     struct switch_walk *walk = NEW(struct switch_walk);
     walk->model = model;
@@ -92,7 +98,8 @@ static const struct column columns[] = {
 
 static bool put_stint(void *context, const struct stint *stint)
 {
-    struct cell cells[COUNT(columns)] = {[LIFE_COLUMN_COUNT] = cell_uint(stint->cpu), cell_int(stint->state), cell_int(stint->wait_reason)};
+    struct cell cells[COUNT(columns)] = {
+        [LIFE_COLUMN_COUNT] = cell_uint(stint->cpu), cell_int(stint->state), cell_int(stint->wait_reason)};
     return model_put_life(context, cells, stint->actor, stint->start, stint->end);
 }
 
@@ -100,11 +107,20 @@ static void write_cpu(struct model *model)
 {
     uint64_t broken;
     if (model_begin(model) && stints_walk(model, put_stint, model, &broken) && broken)
-        diag_say(model->diag, DIAG_WARNING, "%s: context switches are missing in %" PRIu64 " places, and the time around them has no row; use a trace that is not filtered and lost no events",
+        diag_say(model->diag, DIAG_WARNING,
+                 "%s: context switches are missing in %" PRIu64
+                 " places, and the time around them has no row; use a trace that is not filtered and lost no events",
                  model->trace->sources.items[0].name, broken);
 }
 
 const struct trace_table cpu_table = {
-    "cpu", "one row per stretch of time that a thread ran on a CPU", columns, COUNT(columns), ACTOR_ROLES, SWITCH_ROLES,
-    "xperf -on PROC_THREAD+CSWITCH, or the WPR keyword CSwitch", UINT64_C(0x104) << 32, write_cpu,
+    "cpu",
+    "one row per stretch of time that a thread ran on a CPU",
+    columns,
+    COUNT(columns),
+    ACTOR_ROLES,
+    SWITCH_ROLES,
+    "xperf -on PROC_THREAD+CSWITCH, or the WPR keyword CSwitch",
+    UINT64_C(0x104) << 32,
+    write_cpu,
 };

@@ -28,8 +28,11 @@ struct disk_walk {
 static struct actor issuer(struct disk_walk *walk, const struct etl_record *record, int64_t start)
 {
     uint64_t init = ~map_remove(&walk->issuers, etl_get(record, SLOT_IRP));
-    uint32_t tid = etl_has(record, SLOT_THREAD) ? (uint32_t)etl_get(record, SLOT_THREAD) : etl_is_classic(record) ? record->tid : NO_ID;
-    struct actor logger = record->tid == tid ? logger_of(record) : (struct actor){(uint32_t)(init >> 32), (uint32_t)init, NULL};
+    uint32_t tid = etl_has(record, SLOT_THREAD) ? (uint32_t)etl_get(record, SLOT_THREAD)
+                   : etl_is_classic(record)     ? record->tid
+                                                : NO_ID;
+    struct actor logger =
+        record->tid == tid ? logger_of(record) : (struct actor){(uint32_t)(init >> 32), (uint32_t)init, NULL};
     return tid == NO_ID ? (struct actor){NO_ID, NO_ID, NULL} : model_thread(walk->model, tid, start, logger);
 }
 
@@ -45,13 +48,16 @@ static bool put_completion(struct disk_walk *walk, const struct etl_record *reco
     struct model *model = walk->model;
     const struct etl_logfile *header = &model->trace->sources.items[record->source].header;
     int64_t end = record->ticks;
-    int64_t start = end - etl_ticks_from(model->trace, ticks_bounded(etl_get(record, SLOT_ELAPSED)), header->perf_frequency);
-    uint64_t disk = etl_get(record, SLOT_DISK), previous = map_put(&walk->completions, disk, (uint64_t)(end + 2 * TICKS_LIMIT));
+    int64_t start =
+        end - etl_ticks_from(model->trace, ticks_bounded(etl_get(record, SLOT_ELAPSED)), header->perf_frequency);
+    uint64_t disk = etl_get(record, SLOT_DISK),
+             previous = map_put(&walk->completions, disk, (uint64_t)(end + 2 * TICKS_LIMIT));
     bool flush = record->role == ROLE_DISK_FLUSH, certain;
 
     struct cell cells[COUNT(disk_columns)];
     cells[TYPE] = cell_of(CELL_PLAIN, record->layout->name);
-    cells[FILE_NAME] = names_path(&model->names, flush ? 0 : names_at(&model->names, etl_get(record, SLOT_KEY), start, &certain));
+    cells[FILE_NAME] =
+        names_path(&model->names, flush ? 0 : names_at(&model->names, etl_get(record, SLOT_KEY), start, &certain));
     cells[OFFSET] = flush ? NO_CELL : cell_uint(etl_get(record, SLOT_OFFSET));
     cells[SIZE] = cell_uint(etl_get(record, SLOT_SIZE));
     cells[SERVICE_DURATION] = span_cell(model, MAX(start, (int64_t)previous - 2 * TICKS_LIMIT), end);
@@ -80,14 +86,23 @@ static void write_disk(struct model *model)
 {
     struct disk_walk walk = {.model = model};
     if (model_begin(model))
-        model_walk(model, model_with_renames(model, model_one_source(model, COMPLETION_ROLES, ROLES(DISK_READ, DISK_INIT))), visit_disk, &walk);
+        model_walk(model,
+                   model_with_renames(model, model_one_source(model, COMPLETION_ROLES, ROLES(DISK_READ, DISK_INIT))),
+                   visit_disk, &walk);
     map_free(&walk.issuers);
     map_free(&walk.completions);
 }
 
 const struct trace_table disk_table = {
-    "disk", "one row per disk read, write or flush", disk_columns, COUNT(disk_columns), ACTOR_ROLES | PATH_ROLES, COMPLETION_ROLES,
-    "xperf -on PROC_THREAD+LOADER+DISK_IO+DISK_IO_INIT, or wpr -start DiskIO", 0x100, write_disk,
+    "disk",
+    "one row per disk read, write or flush",
+    disk_columns,
+    COUNT(disk_columns),
+    ACTOR_ROLES | PATH_ROLES,
+    COMPLETION_ROLES,
+    "xperf -on PROC_THREAD+LOADER+DISK_IO+DISK_IO_INIT, or wpr -start DiskIO",
+    0x100,
+    write_disk,
 };
 
 static const struct column fault_columns[] = {
@@ -111,13 +126,15 @@ static bool visit_fault(void *context, const struct etl_record *record)
     char address[NUMBER_ROOM];
     bool certain;
     struct cell cells[COUNT(fault_columns)] = {
-        [ACTION_COLUMN_COUNT] = names_path(&model->names, names_at(&model->names, etl_get(record, SLOT_KEY), start, &certain)),
+        [ACTION_COLUMN_COUNT] =
+            names_path(&model->names, names_at(&model->names, etl_get(record, SLOT_KEY), start, &certain)),
         cell_uint(etl_get(record, SLOT_OFFSET)),
         cell_uint(etl_get(record, SLOT_SIZE)),
         span_cell(model, began, record->ticks),
         hex_cell(address, etl_get(record, SLOT_ADDRESS)),
     };
-    return model_put_action(model, cells, model_thread(model, (uint32_t)etl_get(record, SLOT_THREAD), start, logger_of(record)), start);
+    return model_put_action(
+        model, cells, model_thread(model, (uint32_t)etl_get(record, SLOT_THREAD), start, logger_of(record)), start);
 }
 
 static void write_faults(struct model *model)
@@ -127,6 +144,13 @@ static void write_faults(struct model *model)
 }
 
 const struct trace_table faults_table = {
-    "faults", "one row per hard page fault", fault_columns, COUNT(fault_columns), ACTOR_ROLES | PATH_ROLES, ROLE(FAULT),
-    "xperf -on PROC_THREAD+FILENAME+HARD_FAULTS, or the WPR keyword HardFaults", 0x2000, write_faults,
+    "faults",
+    "one row per hard page fault",
+    fault_columns,
+    COUNT(fault_columns),
+    ACTOR_ROLES | PATH_ROLES,
+    ROLE(FAULT),
+    "xperf -on PROC_THREAD+FILENAME+HARD_FAULTS, or the WPR keyword HardFaults",
+    0x2000,
+    write_faults,
 };

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { TIME, CPU, PID, TID, IMAGE_NAME, PROVIDER, EVENT, FIELDS, INSTANCE, COMMAND_LINE, FIRST_FIELD };
+enum { TIME, CPU, PID, TID, IMAGE_NAME, PROVIDER, EVENT, FIELDS, VERSION, INSTANCE, COMMAND_LINE, FIRST_FIELD };
 enum { FLAT_LIMIT = 4000 };
 
 static const struct column columns[] = {
@@ -15,6 +15,7 @@ static const struct column columns[] = {
     {"Provider", COLUMN_TEXT, "name, or else GUID", false},
     {"Event", COLUMN_TEXT, "name, or else number", false},
     {"Fields", COLUMN_TEXT, "a JSON object", false},
+    {"EventVersion", COLUMN_KEY, "of the event's layout", true},
     {"Instance", COLUMN_ID, "the process, as in the processes table", true},
     COMMAND_LINE_COLUMN,
 };
@@ -45,7 +46,9 @@ bool event_is_selected(const struct trace_query *query, const struct etl_schema 
 void event_report_misfits(const struct model *model, uint64_t count, const struct etl_schema *first)
 {
     if (first)
-        diag_say(model->diag, DIAG_WARNING, "%s: %" PRIu64 " payloads do not fit their schema and stay in hex, the first of %.*s/%.*s; give the right manifest with --manifest",
+        diag_say(model->diag, DIAG_WARNING,
+                 "%s: %" PRIu64 " payloads do not fit their schema and stay in hex, the first of %.*s/%.*s; give the "
+                                "right manifest with --manifest",
                  model->trace->sources.items[0].name, count, STR_ARG(first->provider), STR_ARG(first->name));
 }
 
@@ -62,7 +65,8 @@ struct events_walk {
 };
 
 /* Returns NULL for a record that is not wanted. */
-static const struct etl_schema *select_record(struct events_walk *walk, const struct etl_record *record, struct actor *actor)
+static const struct etl_schema *select_record(struct events_walk *walk, const struct etl_record *record,
+                                              struct actor *actor)
 {
     struct model *model = walk->model;
     const struct etl_schema *schema = etl_schema_of(model->schemas, record);
@@ -100,7 +104,8 @@ static bool collect_fields(void *context, const struct etl_record *record)
         if (FIRST_FIELD + dict_add(&walk->field_names, walk->decoder.members.items[i].name) == walk->columns.count)
             add_field_column(walk, walk->decoder.members.items[i].name);
     return walk->field_names.keys.count <= FLAT_LIMIT ||
-           diag_fail(walk->model->diag, "%s: --flat would make more than %d columns; choose events with --event", walk->model->trace->sources.items[0].name, FLAT_LIMIT);
+           diag_fail(walk->model->diag, "%s: --flat would make more than %d columns; choose events with --event",
+                     walk->model->trace->sources.items[0].name, FLAT_LIMIT);
 }
 
 static bool put_event(void *context, const struct etl_record *record)
@@ -119,6 +124,7 @@ static bool put_event(void *context, const struct etl_record *record)
     cells[TIME] = time_cell(model, record->ticks);
     cells[CPU] = cell_uint(record->cpu);
     memcpy(&cells[PID], who, 3 * sizeof *who);
+    cells[VERSION] = cell_int(etl_record_version(record));
     cells[INSTANCE] = who[3];
     cells[PROVIDER] = cell_text(schema->provider);
     cells[EVENT] = cell_text(schema->name);
@@ -143,9 +149,11 @@ static void write_events(struct model *model)
     walk.columns.items[FIELDS].optional = flat;
     if (!flat || model_walk(model, everything, collect_fields, &walk)) {
         walk.cells = arena_zeroed(&walk.arena, walk.columns.count, sizeof *walk.cells);
-        if (model->sink->begin(model->sink, walk.columns.items, walk.columns.count) && model_walk(model, everything, put_event, &walk) &&
-            model->query->events.count && !walk.selected)
-            diag_say(model->diag, DIAG_WARNING, "%s: no event matches --event; see which there are with: etl2csv -t counts TRACE", model->trace->sources.items[0].name);
+        if (model->sink->begin(model->sink, walk.columns.items, walk.columns.count) &&
+            model_walk(model, everything, put_event, &walk) && model->query->events.count && !walk.selected)
+            diag_say(model->diag, DIAG_WARNING,
+                     "%s: no event matches --event; see which there are with: etl2csv -t counts TRACE",
+                     model->trace->sources.items[0].name);
     }
     event_report_misfits(model, walk.misfits, walk.first_misfit);
     etl_decoder_free(&walk.decoder);
@@ -156,5 +164,13 @@ static void write_events(struct model *model)
 }
 
 const struct trace_table events_table = {
-    "events", "every record, in time order (the default)", columns, COUNT(columns), ACTOR_ROLES | SCHEMA_ROLES, 0, NULL, 0, write_events,
+    "events",
+    "every record, in time order (the default)",
+    columns,
+    COUNT(columns),
+    ACTOR_ROLES | SCHEMA_ROLES,
+    0,
+    NULL,
+    0,
+    write_events,
 };

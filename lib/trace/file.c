@@ -37,7 +37,8 @@ static bool put_operation(struct model *model, const struct operation *op, const
     cells[FILE_OP_TYPE] = cell_of(CELL_PLAIN, op->layout->name);
     cells[FILE_OP_NAME] = names_path(&model->names, op->name);
     cells[FILE_OP_OFFSET] = transfer ? cell_uint(op->offset) : NO_CELL;
-    cells[FILE_OP_SIZE] = transfer && end ? cell_uint(status >= STATUS_FAILURE ? 0 : etl_get(end, SLOT_EXTRA)) : NO_CELL;
+    cells[FILE_OP_SIZE] =
+        transfer && end ? cell_uint(status >= STATUS_FAILURE ? 0 : etl_get(end, SLOT_EXTRA)) : NO_CELL;
     cells[FILE_OP_REQUESTED] = transfer ? cell_uint(op->requested) : NO_CELL;
     cells[FILE_OP_DURATION] = end ? span_cell(model, op->start, end->ticks) : NO_CELL;
     cells[FILE_OP_STATUS] = end ? cell_status(status) : NO_CELL;
@@ -59,7 +60,9 @@ static uint32_t name_of(struct file_walk *walk, const struct etl_record *record,
     bool certain, closing = record->role == ROLE_FILE_CLOSE;
     uint32_t by_key = names_at(names, etl_get(record, SLOT_KEY), record->ticks, &certain);
     certain &= by_key != 0;
-    uint32_t by_object = (uint32_t)(closing ? map_remove(&walk->open_files, object) : certain ? 0 : map_get(&walk->open_files, object));
+    uint32_t by_object = (uint32_t)(closing   ? map_remove(&walk->open_files, object)
+                                    : certain ? 0
+                                              : map_get(&walk->open_files, object));
     return certain || !by_object ? by_key : by_object;
 }
 
@@ -105,7 +108,8 @@ static bool visit(void *context, const struct etl_record *record)
     if (record->role < ROLE_FILE_END)
         return start_operation(walk, record);
     struct names *names = &walk->model->names;
-    const struct rename *rename = record->role == ROLE_FILE_NEW_NAME || names->renaming.count ? names_follow(names, record) : NULL;
+    const struct rename *rename =
+        record->role == ROLE_FILE_NEW_NAME || names->renaming.count ? names_follow(names, record) : NULL;
     if (rename)
         map_put(&walk->open_files, rename->object, rename->name);
     return record->role != ROLE_FILE_END || end_operation(walk, record);
@@ -120,9 +124,11 @@ static int by_serial(const void *a, const void *b, void *context)
 static void write_file(struct model *model)
 {
     struct etl_filter wanted = model_one_source(model, START_ROLES, ROLES(FILE_CREATE, FILE_NEW_NAME));
-    uint64_t present = (wanted.classic & model->trace->present.classic) | (wanted.manifest & model->trace->present.manifest);
+    uint64_t present =
+        (wanted.classic & model->trace->present.classic) | (wanted.manifest & model->trace->present.manifest);
     if ((present & START_ROLES) && !(present & ROLE(FILE_END)))
-        diag_say(model->diag, DIAG_WARNING, "%s: no ends of file operations, so Size, IODuration and Status are empty; record with %s",
+        diag_say(model->diag, DIAG_WARNING,
+                 "%s: no ends of file operations, so Size, IODuration and Status are empty; record with %s",
                  model->trace->sources.items[0].name, file_table.advice);
     struct file_walk walk = {.model = model};
     bool more = model_begin(model) && model_walk(model, wanted, visit, &walk);
@@ -136,6 +142,13 @@ static void write_file(struct model *model)
 }
 
 const struct trace_table file_table = {
-    "file", "one row per file operation, cached or not", columns, COUNT(columns), ACTOR_ROLES | PATH_ROLES, START_ROLES,
-    "xperf -on PROC_THREAD+FILENAME+FILE_IO+FILE_IO_INIT, or wpr -start FileIO", 0x4000000, write_file,
+    "file",
+    "one row per file operation, cached or not",
+    columns,
+    COUNT(columns),
+    ACTOR_ROLES | PATH_ROLES,
+    START_ROLES,
+    "xperf -on PROC_THREAD+FILENAME+FILE_IO+FILE_IO_INIT, or wpr -start FileIO",
+    0x4000000,
+    write_file,
 };

@@ -26,7 +26,10 @@ static bool visit_record(void *context, const struct etl_record *record)
     bool loads = record->role == ROLE_IMAGE_BEGIN;
     struct image seen = {
         .actor = model_process(walk->model, pid, loads && pid == record->pid ? record->tid : NO_ID, record->ticks),
-        .base = etl_get(record, SLOT_ADDRESS), .size = etl_get(record, SLOT_SIZE), .start = loads ? record->ticks : UNKNOWN, .end = UNKNOWN,
+        .base = etl_get(record, SLOT_ADDRESS),
+        .size = etl_get(record, SLOT_SIZE),
+        .start = loads ? record->ticks : UNKNOWN,
+        .end = UNKNOWN,
         .name = names_add(&walk->model->names, etl_tail_text(record)),
     };
     /* A driver that loads during the recording is reported in the System process. */
@@ -66,7 +69,8 @@ void images_sort(image_list *images)
     VEC_SORT(*images, by_place, NULL);
     for (size_t i = 0; i < images->count; i++) {
         struct image *image = &images->items[i];
-        image->reach = MAX(image->base + MIN(image->size, ~image->base), i && image[-1].space == image->space ? image[-1].reach : 0);
+        image->reach = MAX(image->base + MIN(image->size, ~image->base),
+                           i && image[-1].space == image->space ? image[-1].reach : 0);
     }
 }
 
@@ -82,9 +86,11 @@ static const struct image *find_in_space(const image_list *images, uint64_t spac
         else
             high = middle;
     }
-    for (size_t i = low; i-- > 0 && i + TRIES > low && images->items[i].space == space && images->items[i].reach > address;) {
+    for (size_t i = low;
+         i-- > 0 && i + TRIES > low && images->items[i].space == space && images->items[i].reach > address;) {
         const struct image *image = &images->items[i];
-        if (address - image->base < image->size && image->start <= ticks && (image->end == UNKNOWN || ticks <= image->end))
+        if (address - image->base < image->size && image->start <= ticks &&
+            (image->end == UNKNOWN || ticks <= image->end))
             return image;
     }
     return NULL;
@@ -111,13 +117,22 @@ static void write_images(struct model *model)
     for (size_t i = 0; more && i < images.count; i++) {
         const struct image *image = &images.items[i];
         char base[NUMBER_ROOM];
-        struct cell cells[COUNT(columns)] = {[LIFE_COLUMN_COUNT] = names_path(&model->names, image->name), hex_cell(base, image->base), cell_uint(image->size)};
+        struct cell cells[COUNT(columns)] = {[LIFE_COLUMN_COUNT] = names_path(&model->names, image->name),
+                                             hex_cell(base, image->base),
+                                             cell_uint(image->size)};
         more = model_put_life(model, cells, image->actor, image->start, image->end);
     }
     free(images.items);
 }
 
 const struct trace_table images_table = {
-    "images", "one row per program or library that a process had loaded", columns, COUNT(columns), ACTOR_ROLES | ROLE(VOLUME), IMAGE_ROLES,
-    "xperf -on PROC_THREAD+LOADER, or the WPR keyword Loader", 0x4, write_images,
+    "images",
+    "one row per program or library that a process had loaded",
+    columns,
+    COUNT(columns),
+    ACTOR_ROLES | ROLE(VOLUME),
+    IMAGE_ROLES,
+    "xperf -on PROC_THREAD+LOADER, or the WPR keyword Loader",
+    0x4,
+    write_images,
 };

@@ -35,7 +35,9 @@ static void write_info(struct model *model)
         {"WindowsVersion", cell_text(buf_str(&version))},
         {"Cpus", cell_uint(header->cpus)},
         {"PointerSize", cell_uint(header->pointer_size)},
-        {"Clock", cell_text(str_of(header->clock_type == 2 ? "system time" : header->clock_type == 3 ? "CPU cycles" : "performance counter"))},
+        {"Clock", cell_text(str_of(header->clock_type == 2   ? "system time"
+                                   : header->clock_type == 3 ? "CPU cycles"
+                                                             : "performance counter"))},
         {"ClockHz", cell_uint(header->hz)},
         {"StartUtc", cell_text(buf_str(&start))},
         {"Length", time_cell(model, trace->last_ticks)},

@@ -12,7 +12,8 @@ static void take_stack(struct model *model, const struct etl_record *record)
     model->text.len = 0;
     buf_char(&model->text, (char)record->wide);
     buf_add(&model->text, etl_tail(record));
-    timeline_add(&model->stack_keys, etl_get(record, SLOT_KEY), record->ticks, MARK_END, (uint32_t)dict_add(&model->stacks, buf_str(&model->text)));
+    timeline_add(&model->stack_keys, etl_get(record, SLOT_KEY), record->ticks, MARK_END,
+                 (uint32_t)dict_add(&model->stacks, buf_str(&model->text)));
 }
 
 static void take(void *context, const struct etl_record *record)
@@ -22,8 +23,8 @@ static void take(void *context, const struct etl_record *record)
     if (role & PATH_ROLES) {
         names_take(&model->names, record);
     } else if (role & THREAD_ROLES) {
-        timeline_add(&model->threads[etl_is_classic(record)], etl_get(record, SLOT_THREAD), record->ticks, record->role - ROLE_THREAD_BEGIN,
-                     (uint32_t)etl_get(record, SLOT_PROCESS));
+        timeline_add(&model->threads[etl_is_classic(record)], etl_get(record, SLOT_THREAD), record->ticks,
+                     record->role - ROLE_THREAD_BEGIN, (uint32_t)etl_get(record, SLOT_PROCESS));
     } else if (role & SCHEMA_ROLES) {
         etl_schemas_take(model->schemas, record);
     } else if (role & ROLES(KEY_BEGIN, KEY_ALIVE)) {
@@ -34,7 +35,9 @@ static void take(void *context, const struct etl_record *record)
     } else if (role == ROLE(MASKS)) {
         model->capture_masks |= load_u64(etl_payload(record).ptr);
     } else if (!processes_take(&model->processes, record)) {
-        diag_say(model->diag, DIAG_DAMAGE, "%s: an event of process %" PRIu64 " is too short for its layout, and counts for nothing; -t events shows its bytes",
+        diag_say(model->diag, DIAG_DAMAGE,
+                 "%s: an event of process %" PRIu64
+                 " is too short for its layout, and counts for nothing; -t events shows its bytes",
                  model->trace->sources.items[record->source].name, etl_get(record, SLOT_PROCESS));
     }
 }
@@ -45,14 +48,19 @@ static void explain_absence(const struct model *model)
     const char *name = model->trace->sources.items[0].name;
     if (table->rows_from && !model_has(model, table->rows_from))
         diag_say(model->diag, DIAG_WARNING, "%s: no events for the %s table%s; record with %s", name, table->name,
-                 model->capture_masks & table->capture_mask ? ", though the recording asked for them" : "", table->advice);
+                 model->capture_masks & table->capture_mask ? ", though the recording asked for them" : "",
+                 table->advice);
     else if (table->rows_from && (table->context & THREAD_ROLES) && !model->processes.all.count)
-        diag_say(model->diag, DIAG_NOTE, "%s: no process events, so ImageName is empty; record with %s", name, processes_table.advice);
+        diag_say(model->diag, DIAG_NOTE, "%s: no process events, so ImageName is empty; record with %s", name,
+                 processes_table.advice);
 }
 
 bool model_open(struct model *model, const struct trace_query *query, struct row_sink *sink, struct diag *diag)
 {
-    *model = (struct model){.query = query, .sink = sink, .diag = diag, .scoped = query->pids.count || query->images.count || query->under.count};
+    *model = (struct model){.query = query,
+                            .sink = sink,
+                            .diag = diag,
+                            .scoped = query->pids.count || query->images.count || query->under.count};
     model->trace = etl_trace_open(query->paths.items, query->paths.count, diag);
     if (!model->trace)
         return false;
@@ -109,11 +117,13 @@ struct etl_filter model_one_source(const struct model *model, uint64_t deciding,
 
 struct etl_filter model_with_renames(const struct model *model, struct etl_filter filter)
 {
-    struct etl_filter renames = model_one_source(model, ROLE(FILE_NEW_NAME), model_has(model, ROLE(FILE_NEW_NAME)) ? ROLES(FILE_END, FILE_NEW_NAME) : 0);
+    struct etl_filter renames = model_one_source(
+        model, ROLE(FILE_NEW_NAME), model_has(model, ROLE(FILE_NEW_NAME)) ? ROLES(FILE_END, FILE_NEW_NAME) : 0);
     return (struct etl_filter){filter.classic | renames.classic, filter.manifest | renames.manifest};
 }
 
-bool model_walk(struct model *model, struct etl_filter wanted, bool (*visit)(void *context, const struct etl_record *record), void *context)
+bool model_walk(struct model *model, struct etl_filter wanted,
+                bool (*visit)(void *context, const struct etl_record *record), void *context)
 {
     struct etl_merge *merge = etl_merge_open(model->trace, wanted);
     const struct etl_record *record;

@@ -39,7 +39,8 @@ bool model_has(const struct model *model, uint64_t roles);
 /* Adds what names_follow needs, if the trace has renames. */
 struct etl_filter model_with_renames(const struct model *model, struct etl_filter filter);
 /* Calls `visit` for each wanted record in time order, until it returns false. */
-bool model_walk(struct model *model, struct etl_filter wanted, bool (*visit)(void *context, const struct etl_record *record), void *context);
+bool model_walk(struct model *model, struct etl_filter wanted,
+                bool (*visit)(void *context, const struct etl_record *record), void *context);
 /* Begins the sink with the table's own columns. */
 bool model_begin(struct model *model);
 
@@ -108,7 +109,8 @@ static inline bool scope_has(const struct model *model, struct actor actor, int6
            ((model->query->from_ns == UNKNOWN && model->query->to_ns == UNKNOWN) || scope_overlaps(model, start, end));
 }
 
-/* Completes a row that starts with the ACTION_COLUMNS and ends with the COMMAND_LINE_COLUMN, and puts it if it is in scope. */
+/* Completes a row that starts with the ACTION_COLUMNS and ends with the COMMAND_LINE_COLUMN, and puts it if it is in
+ * scope. */
 static inline bool model_put_action(struct model *model, struct cell *cells, struct actor actor, int64_t ticks)
 {
     if (!scope_has(model, actor, ticks, ticks))
@@ -119,12 +121,16 @@ static inline bool model_put_action(struct model *model, struct cell *cells, str
 }
 
 /* The same for a row that starts with the LIFE_COLUMNS. */
-#define LIFE_COLUMNS {"Start", COLUMN_TIME, "empty if before the recording", false}, {"End", COLUMN_TIME, "empty if after it", false}, \
-    ACTOR_COLUMNS, {"Duration", COLUMN_DURATION, "End - Start", false}
+#define LIFE_COLUMNS \
+    {"Start", COLUMN_TIME, "empty if before the recording", false}, {"End", COLUMN_TIME, "empty if after it", false}, \
+        ACTOR_COLUMNS, \
+    { \
+        "Duration", COLUMN_DURATION, "End - Start", false \
+    }
 enum { LIFE_COLUMN_COUNT = 7 };
 bool model_put_life(struct model *model, struct cell *cells, struct actor actor, int64_t start, int64_t end);
 
-extern const struct trace_table events_table, info_table, counts_table, processes_table, disk_table, file_table, threads_table,
-    images_table, faults_table, net_table, registry_table, cpu_table, samples_table;
+extern const struct trace_table events_table, info_table, counts_table, processes_table, disk_table, file_table,
+    threads_table, images_table, faults_table, net_table, registry_table, cpu_table, samples_table;
 
 #endif

@@ -29,8 +29,8 @@ static struct str decoded(struct names *names, struct str utf16)
 void names_take(struct names *names, const struct etl_record *record)
 {
     if (record->role != ROLE_VOLUME) {
-        timeline_add(&names->by_key[etl_is_classic(record)], etl_get(record, SLOT_KEY), record->ticks, record->role - ROLE_NAME_BEGIN,
-                     names_add(names, etl_tail_text(record)));
+        timeline_add(&names->by_key[etl_is_classic(record)], etl_get(record, SLOT_KEY), record->ticks,
+                     record->role - ROLE_NAME_BEGIN, names_add(names, etl_tail_text(record)));
         return;
     }
     struct cursor cur = cursor_over(etl_payload(record));

@@ -19,8 +19,8 @@ struct names {
     struct timeline by_key[2]; /* from manifest and from classic events */
     struct timeline *keys;     /* the one in use */
     /* Renames that the name events may not repeat. */
-    struct map renaming;       /* IRP to rename */
-    struct map renamed;        /* file key to rename */
+    struct map renaming; /* IRP to rename */
+    struct map renamed;  /* file key to rename */
     VEC(struct rename {
         uint64_t key, object;
         int64_t ticks;

@@ -38,9 +38,12 @@ static bool visit(void *context, const struct etl_record *record)
     *cell++ = cell_of(CELL_PLAIN, type);
     *cell++ = cell_of(CELL_PLAIN, record->role == ROLE_UDP ? STR("UDP") : STR("TCP"));
     for (size_t i = 0; i < COUNT(order); i++)
-        *cell++ = etl_value_show(&record->layout->fields[order[i]], values.bytes[order[i]], i % 2 ? &walk->model->text : &walk->texts[i / 2]);
+        *cell++ = etl_value_show(&record->layout->fields[order[i]], values.bytes[order[i]],
+                                 i % 2 ? &walk->model->text : &walk->texts[i / 2]);
     *cell = cell_uint(etl_get(record, SLOT_SIZE));
-    return model_put_action(walk->model, cells, model_process(walk->model, (uint32_t)etl_get(record, SLOT_PROCESS), NO_ID, record->ticks), record->ticks);
+    return model_put_action(walk->model, cells,
+                            model_process(walk->model, (uint32_t)etl_get(record, SLOT_PROCESS), NO_ID, record->ticks),
+                            record->ticks);
 }
 
 static void write_net(struct model *model)
@@ -53,6 +56,13 @@ static void write_net(struct model *model)
 }
 
 const struct trace_table net_table = {
-    "net", "one row per TCP or UDP event", columns, COUNT(columns), ACTOR_ROLES, ROLES(TCP, UDP),
-    "xperf -on PROC_THREAD+NETWORKTRACE, or the WPR keyword NetworkTrace", 0x10000, write_net,
+    "net",
+    "one row per TCP or UDP event",
+    columns,
+    COUNT(columns),
+    ACTOR_ROLES,
+    ROLES(TCP, UDP),
+    "xperf -on PROC_THREAD+NETWORKTRACE, or the WPR keyword NetworkTrace",
+    0x10000,
+    write_net,
 };

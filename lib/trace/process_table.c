@@ -43,7 +43,8 @@ static bool add_cpu_time(struct extra *extra, int64_t ns)
 static bool add_stint(void *context, const struct stint *stint)
 {
     const struct extras *extras = context;
-    return add_cpu_time(extra_of(extras, stint->actor.process), etl_span_ns(extras->model->trace, stint->end - stint->start));
+    return add_cpu_time(extra_of(extras, stint->actor.process),
+                        etl_span_ns(extras->model->trace, stint->end - stint->start));
 }
 
 static bool add_thread(void *context, const struct thread *thread)
@@ -54,7 +55,8 @@ static bool add_thread(void *context, const struct thread *thread)
 static bool add_counters(void *context, const struct etl_record *record)
 {
     const struct extras *extras = context;
-    struct extra *extra = extra_of(extras, processes_at(&extras->model->processes, (uint32_t)etl_get(record, SLOT_PROCESS), record->ticks));
+    struct extra *extra = extra_of(
+        extras, processes_at(&extras->model->processes, (uint32_t)etl_get(record, SLOT_PROCESS), record->ticks));
     struct etl_values values;
     if (etl_values_read(record, &values)) {
         extra->peak_memory = MAX(extra->peak_memory, (int64_t)etl_values_uint(&values, "PeakWorkingSetSize", 0));
@@ -90,7 +92,9 @@ static bool add_cpu_times(struct extras *extras)
     uint64_t broken;
     bool whole = stints_walk(model, add_stint, extras, &broken);
     if (broken)
-        diag_say(model->diag, DIAG_WARNING, "%s: context switches are missing, so CpuTime can be low; use a trace that is not filtered and lost no events",
+        diag_say(model->diag, DIAG_WARNING,
+                 "%s: context switches are missing, so CpuTime can be low; use a trace that is not filtered and lost "
+                 "no events",
                  model->trace->sources.items[0].name);
     return whole;
 }
@@ -102,22 +106,33 @@ static bool put_process(struct model *model, const struct process *process, cons
     bool has_cpu_time = extra->cpu_seen && !extra->cpu_incomplete;
     int64_t peak_commit = MAX(extra->peak_commit, facts->peak_commit);
     struct cell cells[] = {
-        cell_uint(process->pid), cell_int(facts->parent_pid), process->image, time_cell(model, process->start), time_cell(model, process->end),
-        span_cell(model, process->start, process->end), cell_int(facts->exit_code), cell_int(facts->session), cell_text(facts->user),
-        cell_uint(process->instance), process->parent ? cell_uint(process->parent->instance) : NO_CELL, cell_text(facts->command_line),
+        cell_uint(process->pid),
+        cell_int(facts->parent_pid),
+        process->image,
+        time_cell(model, process->start),
+        time_cell(model, process->end),
+        span_cell(model, process->start, process->end),
+        cell_int(facts->exit_code),
+        cell_int(facts->session),
+        cell_text(facts->user),
+        cell_uint(process->instance),
+        process->parent ? cell_uint(process->parent->instance) : NO_CELL,
+        cell_text(facts->command_line),
         has_path ? names_dos_path(&model->names, facts->path) : extra->path,
         has_cpu_time ? cell_typed(extra->cpu_ns * FIXED_NS, COLUMN_DURATION) : NO_CELL,
         extra->peak_memory ? cell_int(extra->peak_memory) : NO_CELL,
         peak_commit ? cell_int(peak_commit) : NO_CELL,
     };
-    return !scope_has(model, (struct actor){process->pid, NO_ID, process}, process->start, process->end) || model->sink->put(model->sink, cells);
+    return !scope_has(model, (struct actor){process->pid, NO_ID, process}, process->start, process->end) ||
+           model->sink->put(model->sink, cells);
 }
 
 static void write_processes(struct model *model)
 {
     const struct row_sink *sink = model->sink;
     struct extras extras = {model, mem_zeroed(model->processes.all.count + 1, sizeof(struct extra))};
-    bool more = model_begin(model) && (!sink_uses(sink, IMAGE_PATH) || add_paths(&extras)) && (!sink_uses(sink, CPU_TIME) || add_cpu_times(&extras));
+    bool more = model_begin(model) && (!sink_uses(sink, IMAGE_PATH) || add_paths(&extras)) &&
+                (!sink_uses(sink, CPU_TIME) || add_cpu_times(&extras));
     if (more && (sink_uses(sink, PEAK_MEMORY) || sink_uses(sink, PEAK_COMMIT)))
         more = model_walk(model, (struct etl_filter){ROLE(PROCESS_COUNTERS), 0}, add_counters, &extras);
     for (size_t i = 0; more && i < model->processes.all.count; i++)
@@ -126,6 +141,13 @@ static void write_processes(struct model *model)
 }
 
 const struct trace_table processes_table = {
-    "processes", "one row per process", columns, COUNT(columns), ACTOR_ROLES | ROLE(VOLUME), PROCESS_ROLES,
-    "xperf -on PROC_THREAD, or the WPR keyword ProcessThread", 0x1, write_processes,
+    "processes",
+    "one row per process",
+    columns,
+    COUNT(columns),
+    ACTOR_ROLES | ROLE(VOLUME),
+    PROCESS_ROLES,
+    "xperf -on PROC_THREAD, or the WPR keyword ProcessThread",
+    0x1,
+    write_processes,
 };

@@ -34,7 +34,8 @@ bool processes_take(struct processes *processes, const struct etl_record *record
     facts.path = text_fact(processes, &values, "ImageName");
     facts.command_line = text_fact(processes, &values, "CommandLine");
     facts.user = text_fact(processes, &values, "UserSid");
-    VEC_PUSH(processes->events, (struct process_event){facts, record->ticks, (uint32_t)etl_get(record, SLOT_PROCESS), record->role, etl_is_classic(record)});
+    VEC_PUSH(processes->events, (struct process_event){facts, record->ticks, (uint32_t)etl_get(record, SLOT_PROCESS),
+                                                       record->role, etl_is_classic(record)});
     return true;
 }
 
@@ -49,14 +50,18 @@ static void merge_facts(struct process_facts *known, const struct process_facts 
     known->user = known->user.len ? known->user : more->user;
 }
 
-static void apply_event(struct processes *processes, struct map *latest, const struct process_event *event, size_t place)
+static void apply_event(struct processes *processes, struct map *latest, const struct process_event *event,
+                        size_t place)
 {
     uint64_t instance = map_get(latest, event->pid);
     struct process *process = instance ? &processes->all.items[instance - 1] : NULL;
     bool starts = event->role == ROLE_PROCESS_START, ends = event->role == ROLE_PROCESS_END;
-    if (!process || process->facts.key != event->facts.key || (starts && (process->start != UNKNOWN || process->end != UNKNOWN))) {
+    if (!process || process->facts.key != event->facts.key ||
+        (starts && (process->start != UNKNOWN || process->end != UNKNOWN))) {
         uint32_t next = (uint32_t)processes->all.count + 1;
-        VEC_PUSH(processes->all, (struct process){.pid = event->pid, .instance = next, .facts = event->facts, .start = UNKNOWN, .end = UNKNOWN});
+        VEC_PUSH(processes->all,
+                 (struct process){
+                     .pid = event->pid, .instance = next, .facts = event->facts, .start = UNKNOWN, .end = UNKNOWN});
         map_put(latest, event->pid, next);
         process = &VEC_LAST(processes->all);
     }
@@ -68,17 +73,23 @@ static void apply_event(struct processes *processes, struct map *latest, const s
         process->end = event->ticks;
     else if (!*listed)
         *listed = place;
-    timeline_add(&processes->by_pid, event->pid, event->ticks, starts ? MARK_BEGIN : ends ? MARK_END : MARK_ALIVE, process->instance - 1);
+    timeline_add(&processes->by_pid, event->pid, event->ticks,
+                 starts ? MARK_BEGIN
+                 : ends ? MARK_END
+                        : MARK_ALIVE,
+                 process->instance - 1);
 }
 
 /* A rundown lists processes oldest first, so one listed after the child only has its parent's old PID. */
 static bool could_be_parent(const struct process *holder, const struct process *child)
 {
-    return holder != child && holder->start <= child->start && !(child->listed[0] && holder->listed[0] > child->listed[0]) &&
+    return holder != child && holder->start <= child->start &&
+           !(child->listed[0] && holder->listed[0] > child->listed[0]) &&
            !(child->listed[1] && holder->listed[1] > child->listed[1]);
 }
 
-static struct process *find_parent(struct processes *processes, const struct ranked *by_pid, const struct process *child)
+static struct process *find_parent(struct processes *processes, const struct ranked *by_pid,
+                                   const struct process *child)
 {
     enum { TRIES = 1024 }; /* keeps a crafted trace from taking quadratic time */
     /* Instances are numbered in time order, so later ones with a start are too young. */

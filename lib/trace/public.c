@@ -70,7 +70,8 @@ etl_reader *etl_open(const char *path, char *error, size_t error_size)
     if (reader) {
         reader->diag = (struct diag){.message = keep_message, .context = reader};
         reader->path = path;
-        reader->query = (struct trace_query){.table = &events_table, .paths = {&reader->path, path != NULL, 1}, .from_ns = UNKNOWN, .to_ns = UNKNOWN};
+        reader->query = (struct trace_query){
+            .table = &events_table, .paths = {&reader->path, path != NULL, 1}, .from_ns = UNKNOWN, .to_ns = UNKNOWN};
         reader->event.decoder.list_members = true;
         if (guarded(reader, open_step))
             return reader;

@@ -22,7 +22,7 @@ struct trace_table {
     const char *name, *help;
     const struct column *columns;
     size_t column_count;
-    uint64_t context;  /* the roles that the scan must keep for it */
+    uint64_t context;   /* the roles that the scan must keep for it */
     uint64_t rows_from; /* the roles without which it is empty */
     /* What to record if they are missing, and the kernel's flag for that. */
     const char *advice;

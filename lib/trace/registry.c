@@ -40,7 +40,8 @@ static bool visit(void *context, const struct etl_record *record)
     size_t key_len = model->text.len;
     if (record->role == ROLE_KEY_VALUE)
         buf_utf16(&model->text, etl_tail_text(record), false);
-    int64_t began = etl_has(record, SLOT_ELAPSED) ? record->ticks - ticks_bounded(etl_get(record, SLOT_ELAPSED)) : model_earlier_time(model, record);
+    int64_t began = etl_has(record, SLOT_ELAPSED) ? record->ticks - ticks_bounded(etl_get(record, SLOT_ELAPSED))
+                                                  : model_earlier_time(model, record);
     int64_t start = began == UNKNOWN ? record->ticks : began;
     struct cell cells[COUNT(columns)] = {
         [ACTION_COLUMN_COUNT] = cell_of(CELL_PLAIN, record->layout->name),
@@ -59,6 +60,13 @@ static void write_registry(struct model *model)
 }
 
 const struct trace_table registry_table = {
-    "registry", "one row per registry operation", columns, COUNT(columns), ACTOR_ROLES | ROLES(KEY_BEGIN, KEY_ALIVE), OPERATION_ROLES,
-    "xperf -on PROC_THREAD+REGISTRY, or wpr -start Registry", 0x20000, write_registry,
+    "registry",
+    "one row per registry operation",
+    columns,
+    COUNT(columns),
+    ACTOR_ROLES | ROLES(KEY_BEGIN, KEY_ALIVE),
+    OPERATION_ROLES,
+    "xperf -on PROC_THREAD+REGISTRY, or wpr -start Registry",
+    0x20000,
+    write_registry,
 };

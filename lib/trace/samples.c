@@ -57,14 +57,19 @@ static bool put_sample(struct sample_walk *walk, const struct sample *sample)
         const struct image *image = images_find(&walk->images, sample->actor, sample->frames.items[i], sample->ticks);
         buf_add(stack, module_name(model, image));
         buf_puts(stack, image ? "+" : "");
-        buf_commit(stack, put_hex(buf_reserve(stack, NUMBER_ROOM), sample->frames.items[i] - (image ? image->base : 0)));
+        buf_commit(stack,
+                   put_hex(buf_reserve(stack, NUMBER_ROOM), sample->frames.items[i] - (image ? image->base : 0)));
         buf_puts(stack, i ? ";" : "");
     }
     const struct image *image = images_find(&walk->images, sample->actor, sample->address, sample->ticks);
     char address[NUMBER_ROOM];
     struct cell cells[COUNT(columns)] = {
-        [CPU] = cell_uint(sample->cpu), cell_text(module_name(model, image)), image ? cell_uint(sample->address - image->base) : NO_CELL,
-        hex_cell(address, sample->address), cell_uint(sample->count), cell_text(buf_str(stack)),
+        [CPU] = cell_uint(sample->cpu),
+        cell_text(module_name(model, image)),
+        image ? cell_uint(sample->address - image->base) : NO_CELL,
+        hex_cell(address, sample->address),
+        cell_uint(sample->count),
+        cell_text(buf_str(stack)),
     };
     return model_put_action(model, cells, sample->actor, sample->ticks);
 }
@@ -81,7 +86,8 @@ static bool add_sample(struct sample_walk *walk, const struct etl_record *record
         if (!put_sample(walk, sample))
             return false;
     }
-    sample->actor = model_thread(walk->model, (uint32_t)etl_get(record, SLOT_THREAD), record->ticks, (struct actor){0, 0, NULL});
+    sample->actor =
+        model_thread(walk->model, (uint32_t)etl_get(record, SLOT_THREAD), record->ticks, (struct actor){0, 0, NULL});
     sample->ticks = record->ticks;
     sample->address = etl_get(record, SLOT_ADDRESS);
     sample->cpu = record->cpu;
@@ -115,14 +121,17 @@ static bool visit(void *context, const struct etl_record *record)
     if (record->role == ROLE_SAMPLE)
         return add_sample(walk, record);
     uint32_t tid = (uint32_t)etl_get(record, SLOT_THREAD);
-    uint64_t number = map_get(&walk->waiting, sample_key(tid, etl_ticks(model->trace, record->source, etl_get(record, SLOT_TIME))));
+    uint64_t number =
+        map_get(&walk->waiting, sample_key(tid, etl_ticks(model->trace, record->source, etl_get(record, SLOT_TIME))));
     struct sample *sample = number ? &walk->ring.items[number - 1] : NULL;
     if (!sample || sample->actor.tid != tid)
         return true;
     if (sample->actor.pid == NO_ID)
         sample->actor = model_process(model, (uint32_t)etl_get(record, SLOT_PROCESS), tid, sample->ticks);
     /* A key's frames are logged when the key is given up. */
-    const struct mark *definition = record->role == ROLE_STACK_KEY ? timeline_from(&model->stack_keys, etl_get(record, SLOT_KEY), record->ticks) : NULL;
+    const struct mark *definition = record->role == ROLE_STACK_KEY
+                                        ? timeline_from(&model->stack_keys, etl_get(record, SLOT_KEY), record->ticks)
+                                        : NULL;
     if (definition) {
         struct str stack = model->stacks.keys.items[definition->value];
         add_frames(sample, str_skip(stack, 1), stack.ptr[0] ? 8 : 4);
@@ -148,8 +157,15 @@ static void write_samples(struct model *model)
 }
 
 const struct trace_table samples_table = {
-    "samples", "one row per CPU sample, with its stack", columns, COUNT(columns), ACTOR_ROLES | ROLE(STACK_DEFINITION), ROLE(SAMPLE),
-    "xperf -on PROC_THREAD+LOADER+PROFILE -stackwalk Profile, or wpr -start CPU", UINT64_C(0x2) << 32, write_samples,
+    "samples",
+    "one row per CPU sample, with its stack",
+    columns,
+    COUNT(columns),
+    ACTOR_ROLES | ROLE(STACK_DEFINITION),
+    ROLE(SAMPLE),
+    "xperf -on PROC_THREAD+LOADER+PROFILE -stackwalk Profile, or wpr -start CPU",
+    UINT64_C(0x2) << 32,
+    write_samples,
 };
 
 struct folder {

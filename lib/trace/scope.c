@@ -23,14 +23,16 @@ static bool passes_filters(const struct trace_query *query, uint32_t pid, struct
 bool scope_has_bare_pid(const struct model *model, uint32_t pid)
 {
     const struct trace_query *query = model->query;
-    return pid != NO_ID && passes_filters(query, pid, STR("")) && (!query->under.count || names_process(&query->under, true, pid, STR("")));
+    return pid != NO_ID && passes_filters(query, pid, STR("")) &&
+           (!query->under.count || names_process(&query->under, true, pid, STR("")));
 }
 
 /* A parent outside the trace can be named by its PID too. */
 static bool is_root(const os_paths *under, const struct process *process)
 {
     return names_process(under, true, process->pid, process->image.text) ||
-           (!process->parent && process->facts.parent_pid != UNKNOWN && names_process(under, true, (uint32_t)process->facts.parent_pid, STR("")));
+           (!process->parent && process->facts.parent_pid != UNKNOWN &&
+            names_process(under, true, (uint32_t)process->facts.parent_pid, STR("")));
 }
 
 void scope_mark_processes(struct model *model)
@@ -47,14 +49,17 @@ void scope_mark_processes(struct model *model)
         const struct process *top = process;
         for (; top && states[top->instance] == UNSEEN; top = top->parent)
             states[top->instance] = OUTSIDE;
-        for (const struct process *step = process; top && step != top && states[top->instance] == UNDER; step = step->parent)
+        for (const struct process *step = process; top && step != top && states[top->instance] == UNDER;
+             step = step->parent)
             states[step->instance] = UNDER;
         process->in_scope = states[i + 1] == UNDER && passes_filters(query, process->pid, process->image.text);
         chosen += process->in_scope;
     }
     free(states);
     if (!chosen && (count || query->images.count || query->under.count))
-        diag_say(model->diag, DIAG_WARNING, "%s: no process matches --pid, --image and --under; see which there are with: etl2csv -t processes TRACE | csvtree",
+        diag_say(model->diag, DIAG_WARNING,
+                 "%s: no process matches --pid, --image and --under; see which there are with: etl2csv -t processes "
+                 "TRACE | csvtree",
                  model->trace->sources.items[0].name);
 }
 

@@ -28,14 +28,17 @@ static void learn_name(struct model *model, struct thread *thread, const struct 
 }
 
 /* A header gives the CPU time of the thread that logged it, which need not be the one described. */
-static void learn_cpu_time(const struct model *model, struct live_thread *live, const struct etl_record *record, bool first)
+static void learn_cpu_time(const struct model *model, struct live_thread *live, const struct etl_record *record,
+                           bool first)
 {
     bool idle = !record->tid; /* every CPU's idle thread has TID 0 */
     int64_t used = record->tid == live->thread.actor.tid && !idle ? etl_record_cpu_time(record) : -1;
     if (first)
         live->first_cpu_time = record->role == ROLE_THREAD_BEGIN ? 0 : used;
     bool known = !first && live->first_cpu_time >= 0 && used >= live->first_cpu_time;
-    live->thread.cpu_ns = known ? etl_scale_slowly(used - live->first_cpu_time, 100 * (uint64_t)model->trace->header->timer_resolution, 1) : UNKNOWN;
+    live->thread.cpu_ns =
+        known ? etl_scale_slowly(used - live->first_cpu_time, 100 * (uint64_t)model->trace->header->timer_resolution, 1)
+              : UNKNOWN;
 }
 
 static bool visit_record(void *context, const struct etl_record *record)
@@ -51,7 +54,10 @@ static bool visit_record(void *context, const struct etl_record *record)
     if (fresh && live->serial && !walk->visit(walk->context, &live->thread))
         return false;
     if (fresh)
-        *live = (struct live_thread){{model_process(walk->model, pid, tid, record->ticks), begins ? record->ticks : UNKNOWN, UNKNOWN, UNKNOWN, 0}, ++walk->serial, -1};
+        *live = (struct live_thread){{model_process(walk->model, pid, tid, record->ticks),
+                                      begins ? record->ticks : UNKNOWN, UNKNOWN, UNKNOWN, 0},
+                                     ++walk->serial,
+                                     -1};
     learn_name(walk->model, &live->thread, record);
     if (record->role != ROLE_THREAD_NAME)
         learn_cpu_time(walk->model, live, record, fresh);
@@ -71,7 +77,8 @@ static int by_serial(const void *a, const void *b, void *context)
 bool threads_walk(struct model *model, bool (*visit)(void *context, const struct thread *thread), void *context)
 {
     struct thread_walk walk = {.model = model, .visit = visit, .context = context};
-    bool more = model_walk(model, model_one_source(model, THREAD_ROLES, THREAD_ROLES | ROLE(THREAD_NAME)), visit_record, &walk);
+    bool more =
+        model_walk(model, model_one_source(model, THREAD_ROLES, THREAD_ROLES | ROLE(THREAD_NAME)), visit_record, &walk);
     VEC_SORT(walk.entries, by_serial, NULL);
     for (size_t i = 0; more && i < walk.entries.count; i++)
         more = !walk.entries.items[i].serial || visit(context, &walk.entries.items[i].thread);
@@ -90,7 +97,8 @@ static const struct column columns[] = {
 static bool put_thread(void *context, const struct thread *thread)
 {
     struct model *model = context;
-    struct cell cells[COUNT(columns)] = {[LIFE_COLUMN_COUNT] = names_path(&model->names, thread->name), cell_ns(thread->cpu_ns)};
+    struct cell cells[COUNT(columns)] = {[LIFE_COLUMN_COUNT] = names_path(&model->names, thread->name),
+                                         cell_ns(thread->cpu_ns)};
     return model_put_life(model, cells, thread->actor, thread->start, thread->end);
 }
 
@@ -101,6 +109,13 @@ static void write_threads(struct model *model)
 }
 
 const struct trace_table threads_table = {
-    "threads", "one row per thread", columns, COUNT(columns), ACTOR_ROLES, THREAD_ROLES,
-    "xperf -on PROC_THREAD, or the WPR keyword ProcessThread", 0x2, write_threads,
+    "threads",
+    "one row per thread",
+    columns,
+    COUNT(columns),
+    ACTOR_ROLES,
+    THREAD_ROLES,
+    "xperf -on PROC_THREAD, or the WPR keyword ProcessThread",
+    0x2,
+    write_threads,
 };

@@ -24,6 +24,7 @@ struct stint {
 #define SWITCH_ROLES ROLES(SWITCH, SWITCH_BATCH)
 
 /* Visits each stretch whose two ends are in the trace. `*broken` counts those that lost one. */
-bool stints_walk(struct model *model, bool (*visit)(void *context, const struct stint *stint), void *context, uint64_t *broken);
+bool stints_walk(struct model *model, bool (*visit)(void *context, const struct stint *stint), void *context,
+                 uint64_t *broken);
 
 #endif

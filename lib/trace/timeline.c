@@ -77,9 +77,13 @@ struct sighting timeline_search(struct timeline *timeline, uint64_t identifier, 
     uint32_t next = first_after(marks, span, ticks);
     bool has_previous = next > span->first, has_next = next < span->end;
     /* The second case is how the closing rundown names what came before it. */
-    const struct mark *life = has_previous && marks[next - 1].kind != MARK_END ? &marks[next - 1] : has_next && marks[next].kind != MARK_BEGIN ? &marks[next] : NULL;
+    const struct mark *life = has_previous && marks[next - 1].kind != MARK_END ? &marks[next - 1]
+                              : has_next && marks[next].kind != MARK_BEGIN     ? &marks[next]
+                                                                               : NULL;
     if (life) {
-        *timeline_recent(timeline, identifier) = (struct recent_life){identifier, has_previous ? marks[next - 1].ticks : INT64_MIN, has_next ? marks[next].ticks : INT64_MAX, life};
+        *timeline_recent(timeline, identifier) =
+            (struct recent_life){identifier, has_previous ? marks[next - 1].ticks : INT64_MIN,
+                                 has_next ? marks[next].ticks : INT64_MAX, life};
         return (struct sighting){life, true};
     }
     bool previous_is_nearer = has_previous && (!has_next || ticks - marks[next - 1].ticks <= marks[next].ticks - ticks);

@@ -21,7 +21,7 @@ struct timeline {
     struct mark_span {
         uint32_t first, end;
         uint32_t hint; /* where the last look-up ended; the next is usually the same */
-    } *spans;
+    } * spans;
     /* Most look-ups repeat a recent one. */
     struct recent_life {
         uint64_t identifier;

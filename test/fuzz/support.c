@@ -46,12 +46,14 @@ void fuzz_end(struct fuzz_run *run)
 
 void fuzz_decode(const struct etl_schema *schema, struct str payload)
 {
-    struct etl_record record = {.bytes = (const uint8_t *)payload.ptr, .size = (uint16_t)MIN(payload.len, UINT16_MAX), .wide = payload.len & 1};
+    struct etl_record record = {
+        .bytes = (const uint8_t *)payload.ptr, .size = (uint16_t)MIN(payload.len, UINT16_MAX), .wide = payload.len & 1};
     struct etl_decoder decoder = {.list_members = true};
     if (schema) {
         etl_decode(&decoder, &record, schema);
         json_error_t error;
-        json_t *parsed = json_loadb(decoder.json.ptr, decoder.json.len, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &error);
+        json_t *parsed =
+            json_loadb(decoder.json.ptr, decoder.json.len, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &error);
         if (!parsed && json_error_code(&error) != json_error_null_byte_in_key)
             abort();
         json_decref(parsed);

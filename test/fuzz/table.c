@@ -12,7 +12,10 @@ static void grow_forest(struct table *table, struct fuzz_run *run, const char *p
 {
     const char *name = "cl.exe";
     struct forest forest;
-    if (forest_build(&forest, table, &(struct forest_request){.join = choice & 16 ? path : NULL, .under = {&name, choice >> 5 & 1, 1}, .ancestors = {&name, choice >> 6 & 1, 1}})) {
+    if (forest_build(&forest, table,
+                     &(struct forest_request){.join = choice & 16 ? path : NULL,
+                                              .under = {&name, choice >> 5 & 1, 1},
+                                              .ancestors = {&name, choice >> 6 & 1, 1}})) {
         forest_draw(&forest, choice % 4, NULL, &run->out);
         forest_write(&forest, &run->writer.sink);
     }
@@ -41,8 +44,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct fuzz_run run;
     struct row_sink *sink = fuzz_begin(&run, choice);
     struct table *table = table_open(&path, 1, (struct table_options){.accept_procmon = true}, &run.diag);
-    struct summary_request sums = {.by = choice & 8 ? "Dir:2,Ext" : NULL, .stats = choice & 16 ? "Size" : NULL, .top = choice >> 5 & 1,
-                                   .bucket_ns = choice & 64 ? 1000000 : 0, .stable = choice == 0, .end_with_total = true};
+    struct summary_request sums = {.by = choice & 8 ? "Dir:2,Ext" : NULL,
+                                   .stats = choice & 16 ? "Size" : NULL,
+                                   .top = choice >> 5 & 1,
+                                   .bucket_ns = choice & 64 ? 1000000 : 0,
+                                   .stable = choice == 0,
+                                   .end_with_total = true};
     if (table && work < 2)
         summarize(table, &sums, sink);
     else if (table && work == 2)

@@ -7,7 +7,8 @@
 
 static bool decode(struct str packed, size_t len, const void *expected)
 {
-    uint8_t *in = memcpy(mem_zeroed(1, packed.len + XPRESS_SLACK), packed.ptr, packed.len), *out = mem_zeroed(1, len + XPRESS_SLACK);
+    uint8_t *in = memcpy(mem_zeroed(1, packed.len + XPRESS_SLACK), packed.ptr, packed.len),
+            *out = mem_zeroed(1, len + XPRESS_SLACK);
     bool sound = xpress_decode(in, packed.len, out, len) && (!expected || memcmp(out, expected, len) == 0);
     free(in);
     free(out);

@@ -1,7 +1,7 @@
 """decoded.py FOLDER REFERENCE: the share of records with named fields, among those whose schema can be known.
 
 Whether it can is judged apart from the decoder: an event that has a name has a schema, and one that has only a number
-has one if the reference lists that number for its class, or a MetaData record in the trace describes it.
+has one if the reference lists that number for its class, or a MetaData record in the trace describes that version of it.
 """
 import json
 import pathlib
@@ -30,10 +30,12 @@ def main():
     listed = listed_in(pathlib.Path(sys.argv[2]).read_text(encoding="utf-8"))
     known = {"e13c0d23": "Microsoft-Windows-DotNETRuntime", "a669021c": "Microsoft-Windows-DotNETRuntimeRundown"}
     for trace in sorted(pathlib.Path(sys.argv[1]).glob("*.etl")):
-        described = {(known.get(row["Fields"]["ProviderGuid"][:8], row["Fields"]["ProviderGuid"]), str(row["Fields"]["Id"]))
+        described = {(known.get(row["Fields"]["ProviderGuid"][:8], row["Fields"]["ProviderGuid"]), str(row["Fields"]["Id"]), row["Fields"]["Version"])
                      for row in rows("--event", "MetaData/EventInfo", trace)}
         counts = rows("-t", "counts", "-c", "+Decoded", trace)
-        possible = sum(row["Count"] for row in counts if not row["Event"].isdigit() or (row["Provider"], row["Event"]) in listed | described)
+        possible = sum(row["Count"] for row in counts if not row["Event"].isdigit() or (row["Provider"], row["Event"]) in listed)
+        if described:
+            possible += sum(tuple(row.values()) in described for row in rows("-c", "Provider,Event,EventVersion", trace))
         decoded = sum(row["Decoded"] for row in counts)
         print(f"# {trace.stem}: {100 * decoded / possible:.2f}% of {possible} records with a schema, of {sum(row['Count'] for row in counts)}")
         assert decoded >= 0.99 * possible

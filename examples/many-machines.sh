@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Sums many traces on several machines, each of which has etwpipe on its PATH.
+#
+#   many-machines.sh LOGIN[,LOGIN]... TRACE... > total.csv
+#
+# A login is what GNU parallel's --sshlogin takes: a host, user@host, or a whole ssh command.
+set -euo pipefail
+
+logins=$1
+shift
+parts=$(mktemp)
+trap 'rm -f "$parts"' EXIT
+
+# Each trace is copied to a worker, and only its summary comes back. A job that fails, at
+# either end of its pipe, stops everything: a total without one of its parts would look like an improvement.
+job="etl2csv -t file --under $(printf %q "${UNDER:-msbuild.exe}") | iosum --stable"
+parallel --sshlogin "$logins" --halt now,fail=1 --workdir ... --transferfile '{}' --cleanup \
+    "bash -o pipefail -c $(printf %q "$job") < {}" ::: "$@" >"$parts"
+
+iosum --stable "$parts"

@@ -1,0 +1,73 @@
+#!/usr/bin/env bats
+# The commands that the docs show.
+# shellcheck disable=SC2016
+load ../helpers/common
+
+shell_blocks() {
+    sed -n '/^```sh$/,/^```$/{/^```/!p}' "$1"
+}
+
+@test "every command in the README runs" {
+    mktrace -o old.etl
+    mktrace --seed 2 --regress 40 -o new.etl
+    shell_blocks "$ROOT/README.md" | grep -v '^make ' >commands.sh
+    run -0 bash -eo pipefail commands.sh
+    assert_line --partial everything.hpp
+    assert_line "exit 1: blocked"
+    # The others are run by install.bats, and `make check` is running this.
+    gives 'shell_blocks $ROOT/README.md | grep "^make "' 'make setup demo' 'make setup check' 'make install PREFIX="$HOME/.local"'
+}
+
+@test "every recipe in examples runs, and the README's picture is the one that they draw" {
+    for program in parallel sqlite3 jq git; do need $program; done
+    { shell_blocks "$ROOT/examples/README.md" && echo 'cat comment.md; cmp treemap.svg "$EXAMPLES/treemap.svg"'; } >"$PWD/recipes.sh"
+    run -0 env -C "$ROOT" HOME="$PWD" TMPDIR="$PWD" bash -eo pipefail "$PWD/recipes.sh"
+    assert_line --regexp '^[0-9.]+	cl.exe /c /O2 '
+    assert_line --regexp '^> cl.exe,Read,d:.*everything.hpp,[0-9]+$'
+    assert_line --regexp '^cl.exe /c /O2 .*\|[0-9]+$'
+    assert_line "blocked: exit 1"
+    assert_line --partial 'PASS IODuration>5%'
+    assert_line --partial '**FAIL Size&gt;10%,1MiB: total Size rose'
+}
+
+@test "each man page has every option of its tool" {
+    need mandoc
+    for source in "$ROOT"/bin/*.c; do
+        tool=$(basename "$source" .c)
+        mandoc -Tascii "$ROOT/man/$tool.1" "$ROOT/man/etwpipe.7" | sed 's/.\x08//g' >manual.txt
+        for option in $("$tool" --help | sed -nE 's/^  (-.,|   ) (--[a-z-]+).*/\2/p'); do
+            grep -q -e "$option" manual.txt || fail "$tool.1 lacks $option"
+        done
+    done
+}
+
+teardown() {
+    [ ! -f sshd.pid ] || kill "$(cat sshd.pid)"
+}
+
+start_sshd() {
+    for key in host user; do ssh-keygen -q -t ed25519 -N '' -f $key; done
+    port=$(python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
+    [ "$(id -u)" -ne 0 ] || mkdir -p /run/sshd
+    mkdir worker
+    /usr/sbin/sshd -f /dev/null -p "$port" -h "$PWD/host" -o ListenAddress=127.0.0.1 -o AuthorizedKeysFile="$PWD/user.pub" -o StrictModes=no \
+        -o UsePAM=no -o PidFile="$PWD/sshd.pid" -o "SetEnv=PATH=$PATH HOME=$PWD/worker" -E "$PWD/sshd.log" 3>&-
+    until [ -s sshd.pid ]; do sleep 0.05; done
+    login="ssh -F /dev/null -p $port -i $PWD/user -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null -o LogLevel=ERROR -o BatchMode=yes 127.0.0.1"
+}
+
+@test "many machines over ssh equal one machine, and a failed job fails the whole" {
+    need parallel
+    need /usr/sbin/sshd
+    start_sshd
+    for run in 1 2 3; do
+        mktrace --units $((run * 3)) --seed $run -o "run $run.etl"
+        etl2csv -t file --under msbuild.exe -o "$run.csv" "run $run.etl"
+    done
+    HOME=$PWD "$ROOT/examples/many-machines.sh" "2/$login" run*.etl >total.csv
+    iosum --stable {1,2,3}.csv | cmp - total.csv
+    grep -q "Accepted publickey" sshd.log
+    truncate -s -65536 "run 2.etl"
+    HOME=$PWD run -3 --separate-stderr "$ROOT/examples/many-machines.sh" "2/$login" run*.etl
+    assert_output ""
+}

@@ -1,0 +1,57 @@
+#!/usr/bin/env bats
+# What only the Windows tools can show. run.sh has put them on the PATH.
+# shellcheck disable=SC2016
+load ../helpers/common
+
+HELP=$BUILD_DIR/windows/test
+
+@test "Windows: the same bytes as the native tools on the real traces" {
+    need_shared
+    for trace in "$TRACES"/*.etl; do
+        etl2csv -q "$trace" | cmp - <("$BUILD_DIR/bin/etl2csv" -q "$trace")
+    done
+    for job in 'etl2csv -t processes vs124.etl | csvtree' 'etl2csv -t file new.etl | iosum --stable -f table' \
+        'etl2csv -t samples net452-x64.etl' 'etl2csv -t disk net45-win7.etl | csvplot treemap' 'etl2csv -t disk net452-x64.etl | csv2trace'; do
+        cd "$TRACES"
+        bash -c "$job" | cmp - <(PATH=$BUILD_DIR/bin:$PATH bash -c "$job")
+    done
+}
+
+@test "Windows: the tools need only the system's libraries" {
+    gives 'x86_64-w64-mingw32-objdump -p $BUILD_DIR/windows/bin/*.exe | sed -n "s/.*DLL Name: //p" | sort -u | grep -viE "^(kernel32|msvcrt|advapi32|shell32|ntdll|bcrypt)\.dll" | wc -l || true' 0
+}
+
+@test "Windows: Unicode paths and arguments, pipes in cmd, and files over 4 GiB" {
+    head -c 16384 "$CRAFTED/three_reads.etl" >'größe 😀.etl'
+    truncate -s 5G 'größe 😀.etl'
+    tail -c 4096 "$CRAFTED/three_reads.etl" >>'größe 😀.etl'
+    gives "etl2csv -t disk -c Size -o '結果.csv' 'größe 😀.etl'; cat 結果.csv" Size 1 2 4
+    cp "$BUILD_DIR"/windows/bin/{etl2csv,iosum}.exe "$CRAFTED/three_reads.etl" .
+    gives 'wine cmd /c "etl2csv -t disk three_reads.etl | iosum --total -c Size"' Size 7
+}
+
+@test "Windows: command lines split as CommandLineToArgvW splits them" {
+    gives 'wine $HELP/split_check.exe' 100000
+}
+
+@test "Windows: procsnap gives w3wp.exe its pool" {
+    cp "$HELP/spawn.exe" w3wp.exe
+    wine w3wp.exe 0 0 60000 -v 'not -ap this' -ap "My Pool" >/dev/null 2>&1 3>&- &
+    worker=$!
+    for _ in $(seq 100); do
+        procsnap --iis --include w3wp -f json >snap.json
+        if grep -q 'My Pool' snap.json; then break; fi
+    done
+    procsnap --iis -f prom -o metrics.prom
+    kill $worker
+    gives 'jq -r ".[] | .ImageName, .AppPool, (.Owner | test(\"\\\\\\\\\")), .Threads" snap.json' w3wp 'My Pool' true 1
+    grep -q 'windows_process_threads{process="w3wp_My Pool",process_id="[0-9]*"} 1' metrics.prom
+    gives 'promtool check metrics <metrics.prom'
+}
+
+@test "Windows: procwatch sees a tree of short-lived children" {
+    cp "$HELP/spawn.exe" .
+    run -42 procwatch -o events.csv -- spawn.exe 3 2 20
+    gives 'proclife events.csv | csvtree -f csv | iosum --by Depth,ImageName,ExitCode --sum Count' Depth,ImageName,ExitCode,Count \
+        0,spawn.exe,42,1 1,spawn.exe,41,3 2,spawn.exe,40,9
+}
