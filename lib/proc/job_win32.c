@@ -19,6 +19,33 @@ static int64_t since_origin(const struct watch *watch, FILETIME time)
     return MAX(win32_filetime(time) - watch->origin_filetime, 0) * 100;
 }
 
+/* The message can come before a process has its name and command line, so this is tried until it works or `last_try`.
+ */
+static void describe(struct watch *watch, struct watched *process, bool last_try)
+{
+    HANDLE handle = handle_of(process);
+    struct arena arena = {0};
+    struct identity identity = {0};
+    wchar_t path[4096];
+    FILETIME created, unused;
+    DWORD len = handle ? GetProcessImageFileNameW(handle, path, COUNT(path)) : 0;
+    if (len)
+        win32_read_parameters(handle, &identity, &arena);
+    if (len && GetProcessTimes(handle, &created, &unused, &unused, &unused) && since_origin(watch, created))
+        process->start_ns = since_origin(watch, created);
+    if (identity.command_line.len || last_try || !handle)
+        watch_name(watch, process, path_base(win32_text(path, len, &arena)), identity.command_line);
+    arena_free(&arena);
+}
+
+static void describe_newcomers(struct watch *watch)
+{
+    for (size_t i = 0; i < watch->live.count && watch->unannounced; i++)
+        if (!watch->live.items[i]->announced)
+            describe(watch, watch->live.items[i],
+                     watch_now(watch) - watch->live.items[i]->start_ns > 10 * WATCH_TICK_NS);
+}
+
 /* A process that has gone by now still gets its rows, with the cells empty. */
 static void on_new(struct watch *watch, HANDLE job, DWORD pid)
 {
@@ -30,19 +57,11 @@ static void on_new(struct watch *watch, HANDLE job, DWORD pid)
         CloseHandle(handle);
         handle = NULL;
     }
-    FILETIME created, unused;
-    bool timed = handle && GetProcessTimes(handle, &created, &unused, &unused, &unused);
-    struct watched *process = watch_add(watch, pid, handle ? win32_parent_pid(handle) : UNKNOWN,
-                                        timed ? since_origin(watch, created) : watch_now(watch));
-    process->tag = (intptr_t)handle;
-    struct arena arena = {0};
-    struct identity identity = {0};
-    wchar_t path[4096];
-    DWORD len = handle ? GetProcessImageFileNameW(handle, path, COUNT(path)) : 0;
-    if (handle)
-        win32_read_parameters(handle, &identity, &arena);
-    watch_name(watch, process, path_base(win32_text(path, len, &arena)), identity.command_line);
-    arena_free(&arena);
+    int64_t parent_pid = handle ? win32_parent_pid(handle) : UNKNOWN;
+    struct watched *parent = watch_find(watch, parent_pid);
+    if (parent && !parent->announced)
+        describe(watch, parent, true);
+    watch_add(watch, pid, parent_pid, watch_now(watch))->tag = (intptr_t)handle;
 }
 
 static void on_gone(struct watch *watch, struct watched *process)
@@ -53,6 +72,8 @@ static void on_gone(struct watch *watch, struct watched *process)
     PROCESS_MEMORY_COUNTERS memory;
     IO_COUNTERS io;
     DWORD code;
+    if (!process->announced)
+        describe(watch, process, true);
     bool ended = handle && WaitForSingleObject(handle, EXIT_WAIT_MS) != WAIT_TIMEOUT;
     if (ended && GetExitCodeProcess(handle, &code))
         process->exit_code = code;
@@ -85,7 +106,9 @@ static void follow(struct watch *watch, HANDLE job, HANDLE port, HANDLE root, in
         DWORD message = 0;
         ULONG_PTR key;
         OVERLAPPED *detail = NULL;
-        bool news = GetQueuedCompletionStatus(port, &message, &key, &detail, (DWORD)(WATCH_TICK_NS / 2000000));
+        describe_newcomers(watch);
+        bool news = GetQueuedCompletionStatus(port, &message, &key, &detail,
+                                              watch->unannounced ? 1 : (DWORD)(WATCH_TICK_NS / 2000000));
         DWORD pid = (DWORD)(uintptr_t)detail;
         if (!news)
             sweep(watch);
