@@ -8,13 +8,23 @@ set -euo pipefail
 
 logins=$1
 shift
-parts=$(mktemp)
-trap 'rm -f "$parts"' EXIT
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+# Links with plain, relative names keep the copies inside parallel's own folder on each worker.
+# An absolute path would be copied to the same path there, and removed afterwards.
+links=()
+for trace in "$@"; do
+    links+=("${#links[@]}.trace")
+    ln -s "$(realpath -e -- "$trace")" "$work/${links[-1]}"
+done
+cd "$work"
+export PARALLEL_RSYNC_OPTS=-rLzR
 
 # Each trace is copied to a worker, and only its summary comes back. A job that fails, at
 # either end of its pipe, stops everything: a total without one of its parts would look like an improvement.
 job="etl2csv -t file --under $(printf %q "${UNDER:-msbuild.exe}") | iosum --stable"
 parallel --sshlogin "$logins" --halt now,fail=1 --workdir ... --transferfile '{}' --cleanup \
-    "bash -o pipefail -c $(printf %q "$job") < {}" ::: "$@" >"$parts"
+    "bash -o pipefail -c $(printf %q "$job") < {}" ::: "${links[@]}" >parts.csv
 
-iosum --stable "$parts"
+iosum --stable parts.csv

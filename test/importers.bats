@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # procmon2csv and wperf2csv. The samples' answers are from ../shared/samples/README.md.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2153
 load helpers/common
 
 @test "procmon2csv: midnight, pending operations, a lone Create, a reused PID and no environment" {
@@ -12,7 +12,7 @@ load helpers/common
 
 @test "procmon2csv: the samples' processes" {
     need_shared
-    cd "$SAMPLES"
+    cd "$SAMPLES" || return
     gives 'procmon2csv -t processes procmon/processes-win10.csv | iosum --total --where Duration=?* --sum Duration' Duration,Count 2664999.8169,34
     gives 'procmon2csv -t processes procmon/processes-win10.csv | iosum --total --where Start=?* --where End= -c Count' Count 10
     gives 'procmon2csv -t processes -c Pid,ParentPid,Start,Duration,ExitCode procmon/processes-win10.csv | grep ^6564' 6564,3344,8422.7142,172.7724,3221226540
@@ -22,7 +22,7 @@ load helpers/common
 
 @test "procmon2csv: the samples' file I/O" {
     need_shared
-    cd "$SAMPLES"
+    cd "$SAMPLES" || return
     sum='iosum --by Type,Status,Paging --sum Size,RequestedSize,IODuration | tail -n +2'
     gives "procmon2csv procmon/mixed-win7.csv.xz | $sum" Read,0x00000000,0,2146380,2146380,29.4335,650 Read,0x00000000,1,1286224,1286224,486.7424,69 \
         Read,0xC0000011,0,0,2,0.0041,2 Write,0x00000000,0,802978,802978,932.4132,923 Write,0x00000000,1,12288,12288,1.4091,2 Write,0xC00000BE,0,0,77,6772.4403,1

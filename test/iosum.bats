@@ -71,7 +71,8 @@ stable() {
 
 @test "--stable makes changing names the same" {
     while IFS='|' read -r one other result; do
-        gives 'stable "$one" "$other" "$result"' "$result"
+        run -0 stable "$one" "$other" "$result"
+        assert_output "$result"
     done <<'END'
 C:\Users\Ann\NTUSER.DAT|c:\users\BOB\ntuser.dat|c:\users\<user>\ntuser.dat
 C:\Users\a\AppData\Local\Temp\_CL_047004b9ex|C:\Users\b\AppData\Local\Temp\_CL_ffffffffex|c:\users\<user>\appdata\local\temp\_cl_<random>ex

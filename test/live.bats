@@ -40,7 +40,7 @@ thread = threading.Thread(target=lambda: subprocess.run(["dd", "if=/dev/zero", "
 thread.start()
 thread.join()' >threads.py
     python=$(python3 -c 'import sys; print(sys.executable)')
-    gives 'procwatch -f json -- $python threads.py | jq -c "map(select(.Event == \"Exit\") | [.WriteBytes == 52428800, .PeakMemory > 1e6, .CpuTime > 0])"' '[[true,true,true],[false,true,true]]'
+    gives "procwatch -f json -- $python"' threads.py | jq -c "map(select(.Event == \"Exit\") | [.WriteBytes == 52428800, .PeakMemory > 1e6, .CpuTime > 0])"' '[[true,true,true],[false,true,true]]'
 }
 
 @test "the exit status is passed on, and the command's output stays out of the table" {

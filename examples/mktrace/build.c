@@ -149,12 +149,12 @@ static void run_build(struct simulation *sim)
     machine_spawn(machine, &sim->main, &sim->msbuild, &sim->shell, OPCODE_START);
     sim->main.task = &sim->msbuild;
     use(sim, &sim->main, "D:\\src\\editor.sln", 9000, READ_ONCE);
-    for (uint16_t i = 0; i < NODES; i++) {
+    for (size_t i = 0; i < NODES; i++) {
         struct node *node = &sim->nodes[i];
         machine_work(machine, &sim->main, 15000);
         name_task(&node->self, "MSBuild.exe", "/nodemode:1");
         machine_spawn(machine, &sim->main, &node->self, &sim->msbuild, OPCODE_START);
-        node->lane = (struct lane){i, sim->main.now, &node->self};
+        node->lane = (struct lane){(uint16_t)i, sim->main.now, &node->self};
     }
     compile_all(sim);
     for (struct node *node = sim->nodes; node < sim->nodes + NODES; node++) {

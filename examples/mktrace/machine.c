@@ -158,8 +158,9 @@ void machine_use_file(struct machine *machine, struct lane *lane, const char *pa
         N(tid), N(5));
     end_operation(machine, lane, &file, 2, 24, 0);
     transfer(machine, lane, &file, size, access == WRITE_NEW, number < known);
-    for (uint8_t opcode = FILE_CLEANUP; opcode <= FILE_CLOSE; opcode++) {
-        LOG(machine, event_of(lane, CLASS_FILE_IO, opcode, 3, true), N(file.irp), N(file.object), N(file.key), N(tid));
+    for (int opcode = FILE_CLEANUP; opcode <= FILE_CLOSE; opcode++) {
+        LOG(machine, event_of(lane, CLASS_FILE_IO, (uint8_t)opcode, 3, true), N(file.irp), N(file.object), N(file.key),
+            N(tid));
         end_operation(machine, lane, &file, 3, 0, 0);
     }
     if (access != READ_SHARED)

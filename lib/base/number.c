@@ -49,7 +49,10 @@ static char *put_eight(char *out, uint64_t value)
 
 char *put_large(char *out, uint64_t value)
 {
-    return put_eight(put_uint(out, value / EIGHT_DIGITS), value % EIGHT_DIGITS);
+    uint64_t high = value / EIGHT_DIGITS;
+    out = high < EIGHT_DIGITS ? put_small(out, high)
+                              : put_eight(put_small(out, high / EIGHT_DIGITS), high % EIGHT_DIGITS);
+    return put_eight(out, value % EIGHT_DIGITS);
 }
 
 char *put_int(char *out, int64_t value)

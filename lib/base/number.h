@@ -57,10 +57,9 @@ static inline char *put_four(char *out, uint64_t value)
     return out + 4;
 }
 
-static inline char *put_uint(char *out, uint64_t value)
+/* Of at most eight digits. */
+static inline char *put_small(char *out, uint64_t value)
 {
-    if (value >= 100000000)
-        return put_large(out, value);
     uint32_t high, low, upper = (uint32_t)value / 10000;
     memcpy(&high, four_digits[upper], 4);
     memcpy(&low, four_digits[(uint32_t)value - upper * 10000], 4);
@@ -69,6 +68,11 @@ static inline char *put_uint(char *out, uint64_t value)
     digits >>= 8 * leading_zeros;
     memcpy(out, &digits, 8);
     return out + 8 - leading_zeros;
+}
+
+static inline char *put_uint(char *out, uint64_t value)
+{
+    return value < 100000000 ? put_small(out, value) : put_large(out, value);
 }
 
 static inline char *put_milliseconds(char *out, int64_t ns)

@@ -79,7 +79,7 @@ static _Noreturn void leave(struct cli *cli, int status)
     _Exit(status);
 }
 
-_Noreturn void cli_misuse(struct cli *cli, const char *format, ...)
+void cli_misuse(struct cli *cli, const char *format, ...)
 {
     va_list args;
     va_start(args, format);

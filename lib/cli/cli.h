@@ -65,7 +65,7 @@ struct cli {
 
 /* Parses the arguments and opens the output. Exits on --help, --version and bad usage. */
 void cli_start(struct cli *cli, const struct cli_tool *tool, int argc, char **argv);
-_Noreturn void cli_misuse(struct cli *cli, const char *format, ...) PRINTF_LIKE(2);
+void cli_misuse(struct cli *cli, const char *format, ...) __attribute__((noreturn)) PRINTF_LIKE(2);
 bool cli_format_is(const struct cli *cli, const char *name);
 /* The operands as one table; NULL on failure. */
 struct table *cli_open_table(struct cli *cli);

@@ -18,7 +18,7 @@ static void report(const struct etl_trace *trace, const struct etl_run *run)
     if (run->short_count)
         diag_say(trace->diag, DIAG_DAMAGE,
                  "%s: offset %" PRIu64 ": %" PRIu32 " of the buffer's records are too short for their layout, and "
-                                                    "count for nothing; -t events shows their bytes",
+                 "count for nothing; -t events shows their bytes",
                  name, buffer->offset, run->short_count);
 }
 

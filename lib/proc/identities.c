@@ -6,6 +6,7 @@
 
 void identities_fill(struct identities *cache, struct snapshot *snapshot, identity_source *look_up)
 {
+    const struct identity nobody = {.process_group = UNKNOWN};
     struct identities fresh = {0};
     struct arena *arena = &fresh.keys.arena;
     struct buf key = {0};
@@ -16,11 +17,10 @@ void identities_fill(struct identities *cache, struct snapshot *snapshot, identi
         buf_uint_le(&key, (uint64_t)process->created, 8);
         buf_add(&key, process->image); /* on Linux, a process can become another program */
         size_t number = dict_find(&cache->keys, buf_str(&key));
-        struct identity found =
-            number == NOT_FOUND ? (struct identity){.process_group = UNKNOWN} : cache->known.items[number];
+        struct identity found = number == NOT_FOUND ? nobody : cache->known.items[number];
         enum lookup outcome = number == NOT_FOUND ? look_up(process, &found, &snapshot->arena) : LOOKUP_FOUND;
         if (outcome != LOOKUP_FOUND)
-            found = (struct identity){.process_group = UNKNOWN};
+            found = nobody;
         process->identity = (struct identity){str_copy(arena, found.account), str_copy(arena, found.domain),
                                               str_copy(arena, found.command_line), found.process_group};
         if (outcome != LOOKUP_FAILED && dict_add(&fresh.keys, buf_str(&key)) == fresh.known.count)

@@ -145,8 +145,8 @@ static void cut_loops(struct forest *forest, const char *name)
             continue;
         uint32_t oldest = at;
         for (uint32_t member = nodes[at].parent; member != at; member = nodes[member].parent)
-            if (nodes[member].start < nodes[oldest].start ||
-                (nodes[member].start == nodes[oldest].start && member < oldest))
+            if (nodes[member].start != nodes[oldest].start ? nodes[member].start < nodes[oldest].start
+                                                           : member < oldest)
                 oldest = member;
         if (nodes[oldest].parent != oldest)
             diag_say(forest->diag, DIAG_WARNING,

@@ -28,7 +28,7 @@ static bool term_named(struct table *table, struct str name, const char *advice,
     }
     if (has_own || !(folder || str_is_nocase(name, "Ext"))) {
         size_t column = table_require(table, name, advice);
-        *term = column == NOT_FOUND ? (struct term){0} : term_of(table, table_column(table, column)->name);
+        *term = term_of(table, column == NOT_FOUND ? "" : table_column(table, column)->name);
         return column != NOT_FOUND;
     }
     *term = (struct term){{folder ? "Dir" : "Ext", COLUMN_TEXT, "", false},

@@ -214,12 +214,12 @@ bool table_is_row(const struct table *table, struct records *records, bool repor
     if (records->garbled && report)
         diag_say(table->diag, DIAG_DAMAGE,
                  "%s:%" PRIu64 ": a quote is misplaced or never closed, so this row is left out; quote the whole "
-                               "field, and double the quotes in it",
+                 "field, and double the quotes in it",
                  records->name, records->line);
     else if (records->count != expected && report)
         diag_say(table->diag, DIAG_DAMAGE,
                  "%s:%" PRIu64 ": %zu fields where the header has %zu, so this row is left out; mend it, or quote "
-                               "fields that hold the separator",
+                 "fields that hold the separator",
                  records->name, records->line, records->count, expected);
     if (records->garbled || records->count != expected)
         return false;

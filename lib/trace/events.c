@@ -48,7 +48,7 @@ void event_report_misfits(const struct model *model, uint64_t count, const struc
     if (first)
         diag_say(model->diag, DIAG_WARNING,
                  "%s: %" PRIu64 " payloads do not fit their schema and stay in hex, the first of %.*s/%.*s; give the "
-                                "right manifest with --manifest",
+                 "right manifest with --manifest",
                  model->trace->sources.items[0].name, count, STR_ARG(first->provider), STR_ARG(first->name));
 }
 

@@ -19,9 +19,10 @@ shell_blocks() {
 }
 
 @test "every recipe in examples runs, and the README's picture is the one that they draw" {
-    for program in parallel sqlite3 jq git; do need $program; done
+    for program in parallel /usr/sbin/sshd sqlite3 jq git; do need $program; done
+    start_sshd
     { shell_blocks "$ROOT/examples/README.md" && echo 'cat comment.md; cmp treemap.svg "$EXAMPLES/treemap.svg"'; } >"$PWD/recipes.sh"
-    run -0 env -C "$ROOT" HOME="$PWD" TMPDIR="$PWD" bash -eo pipefail "$PWD/recipes.sh"
+    run -0 env -C "$ROOT" HOME="$PWD" TMPDIR="$PWD" WORKERS="1/$login" bash -eo pipefail "$PWD/recipes.sh"
     assert_line --regexp '^[0-9.]+	cl.exe /c /O2 '
     assert_line --regexp '^> cl.exe,Read,d:.*everything.hpp,[0-9]+$'
     assert_line --regexp '^cl.exe /c /O2 .*\|[0-9]+$'

@@ -58,15 +58,15 @@ main_job() {
         gives "./$program \$CRAFTED/three_reads.etl | tail -n 1" '31000000 ns a.exe DiskIo/Read '
     done
     gives 'readelf -d shared | grep -o "libetl[^]]*"' libetl.so.0
-    gives 'nm -D --defined-only $PREFIX/lib/libetl.so | cut -d " " -f 3' $(grep -oP 'ETL_API .*\b\Ketl_\w+(?=\()' "$PREFIX/include/etl.h" | LC_ALL=C sort)
+    gives 'nm -D --defined-only $PREFIX/lib/libetl.so | cut -d " " -f 3' "$(grep -oP 'ETL_API .*\b\Ketl_\w+(?=\()' "$PREFIX/include/etl.h" | LC_ALL=C sort)"
 }
 
 @test "completions work in bash and fish, and load in zsh" {
     need fish
     need zsh
     cd "$PREFIX/share"
-    gives 'source bash-completion/completions/etl2csv; COMP_WORDS=(etl2csv -t proc) COMP_CWORD=2 _etwpipe_etl2csv; echo ${COMPREPLY[*]}' processes
-    gives 'source bash-completion/completions/iosum; COMP_WORDS=(iosum --sta) COMP_CWORD=1 _etwpipe_iosum; echo ${COMPREPLY[*]}' '--stats --stable'
+    gives 'source bash-completion/completions/etl2csv; COMP_WORDS=(etl2csv -t proc) COMP_CWORD=2; _etwpipe_etl2csv; echo ${COMPREPLY[*]}' processes
+    gives 'source bash-completion/completions/iosum; COMP_WORDS=(iosum --sta) COMP_CWORD=1; _etwpipe_iosum; echo ${COMPREPLY[*]}' '--stats --stable'
     gives 'HOME=$BATS_TEST_TMPDIR PATH=$PREFIX/bin:$PATH fish --no-config -c "source fish/vendor_completions.d/csvtree.fish; complete -C \"csvtree -f do\"" | cut -f 1' dot
     for file in zsh/site-functions/_*; do zsh -n "$file"; done
 }

@@ -185,9 +185,9 @@ static double p_at(size_t old_runs, size_t new_runs, size_t u)
 {
     fixed values[64];
     for (size_t i = 0; i < old_runs; i++, u -= MIN(u, new_runs))
-        values[i] = (fixed)(100 * MIN(u, new_runs) + i + 1);
+        values[i] = 100 * MIN(u, new_runs) + i + 1;
     for (size_t i = 0; i < new_runs; i++)
-        values[old_runs + i] = (fixed)(100 * (i + 1));
+        values[old_runs + i] = 100 * (i + 1);
     struct rank_test test = {0};
     double p = rank_test_run(&test, values, old_runs, new_runs).p;
     rank_test_free(&test);

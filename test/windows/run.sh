@@ -9,7 +9,7 @@ work=$BUILD_DIR/windows/wine
 export BUILD_DIR WINEPREFIX=$work/prefix WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe=' LC_ALL=C.UTF-8
 unset DISPLAY MAKEFLAGS
 
-rm -rf "$work"/{bin,zip}
+rm -rf "${work:?}"/{bin,zip}
 mkdir -p "$work"/{bin,zip} "$WINEPREFIX"
 bsdtar -xf "$BUILD_DIR"/windows/*.zip -C "$work/zip" --strip-components 1
 for program in "$work"/zip/*.exe; do
