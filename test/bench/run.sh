@@ -1,0 +1,77 @@
+#!/usr/bin/env bash
+# Usage: run.sh FOLDER
+# Times whole commands beside their baselines, and prints a Markdown table of ratios. README.md has the method.
+set -euo pipefail
+export LC_ALL=C
+
+here=$(cd "$(dirname "$0")" && pwd)
+root=$(cd "$here/../.." && pwd)
+shared=${ETWPIPE_SHARED:-$root/../shared}
+mkdir -p "$1"
+cd "$1"
+
+[ -f large.etl ] || mktrace --size 1GiB -o large.etl
+[ -f packed.etl ] || mktrace --size 1GiB --compress -o packed.etl
+[ -f tenth.etl ] || mktrace --size 0.1GiB -o tenth.etl
+[ -f rows.csv ] || { etl2csv -t file large.etl || true; } | head -n 5000001 >rows.csv
+for kind in old new wide chain; do
+    [ -f $kind.csv ] || awk -v kind=$kind -v rows=1000000 -f "$here/tables.awk" >$kind.csv
+done
+
+# compare LIMIT BASELINE_NAME BASELINE COMMAND...: a row per command. A LIMIT of - is for information.
+compare() {
+    hyperfine --warmup 1 --runs "${runs:-7}" --export-json times.json "${options[@]}" "${@:3}" >/dev/null 2>&1
+    jq -r '.results[] | [.median, .command] | @tsv' times.json | awk -F '\t' -v limit="$1" -v name="$2" -v label="${label:-}" '
+        NR == 1 { base = $1; next }
+        { command = label ? label : $2; gsub(/\|/, "\\|", command)
+          printf "| `%s` | %.3f | %s | %.3f | %.2f | %s | %s |\n", command, $1, name, base, $1 / base, limit,
+              limit == "-" ? "" : $1 / base <= limit ? "met" : "**missed**" }'
+}
+
+options=()
+echo '| Command | Seconds | Baseline | Seconds | Ratio | At most | |'
+echo '|---|---:|---|---:|---:|---:|---|'
+compare 2 cat 'cat large.etl' 'etl2csv -t counts large.etl'
+compare - md5sum 'md5sum packed.etl' 'etl2csv -t counts packed.etl'
+if [ -d "$shared/traces" ]; then
+    xz -dc "$shared/traces/net452-x64.etl.xz" >net452-x64.etl
+    options=(--shell=none)
+    runs=200 compare 1.5 md5sum 'md5sum net452-x64.etl' 'etl2csv -t counts net452-x64.etl'
+    options=()
+else
+    echo "net452-x64 is skipped: it needs the test data in ../shared" >&2
+fi
+compare 0.3 md5sum 'md5sum large.etl' 'etl2csv -t processes large.etl' 'etl2csv -t disk large.etl'
+compare 1 md5sum 'md5sum large.etl' 'etl2csv -t file large.etl | iosum'
+runs=3 compare 4 md5sum 'md5sum large.etl' 'etl2csv -t events large.etl'
+compare 12 'a tenth the size' 'etl2csv -t file tenth.etl | iosum' 'etl2csv -t file large.etl | iosum'
+
+query="copy (select ImageName, Pid, Type, FileName, sum(Size), sum(IODuration), count(*) from read_csv('rows.csv')
+    where Type in ('Read', 'Write') group by ImageName, Pid, Instance, Type, FileName order by Pid, FileName, Type) to '/dev/null' (format csv)"
+if command -v duckdb >/dev/null; then
+    echo "$query" >all.sql
+    echo "set threads = 1; $query" >one.sql
+    compare 0.33 'DuckDB, one thread' 'duckdb <one.sql' 'iosum rows.csv'
+    compare 1 'DuckDB, all threads' 'duckdb <all.sql' 'iosum rows.csv'
+else
+    echo "DuckDB is skipped: put duckdb on the PATH, or install micromamba and run make setup bench" >&2
+fi
+# shellcheck disable=SC2016
+runs=2 compare - Miller 'mlr --csv filter "\$Type == \"Read\" || \$Type == \"Write\"" then stats1 -a sum,count -f Size,IODuration -g ImageName,Pid,Instance,Type,FileName rows.csv' 'iosum rows.csv'
+compare 1 sort 'sort old.csv new.csv' 'tsdiff old.csv new.csv'
+compare 1 sort 'sort wide.csv' 'csvtree -f csv wide.csv'
+compare 1 sort 'sort chain.csv' 'csvtree -f csv chain.csv'
+
+build="env -u MAKEFLAGS make -sj $(nproc) -C $root BUILD=$PWD/scratch"
+options=(--prepare "rm -rf $PWD/scratch")
+runs=3 label='procwatch -- make' compare 1.05 make "$build" "procwatch -- $build"
+
+printf '\n| Peak memory, MB | A tenth | The whole |\n|---|---:|---:|\n'
+for table in counts processes disk file events; do
+    printf '| %s ' "\`etl2csv -t $table\`"
+    for trace in tenth large; do
+        command time -f %M -o peak.txt etl2csv -t $table $trace.etl >/dev/null
+        printf '| %d ' $(($(<peak.txt) * 1024 / 1000000))
+    done
+    echo '|'
+done
