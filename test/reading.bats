@@ -137,3 +137,24 @@ DISK='etl2csv -t disk -c Time,Size,IODuration'
         ETWPIPE_THREADS=$threads etl2csv -t file packed.etl | cmp - expected.csv
     done
 }
+
+@test "rows that threads format keep their order, in every form" {
+    mktrace --units 60 -o build.etl
+    etl2csv -t file build.etl >file.csv
+    awk 'BEGIN { print "Pid,ParentPid,Size"; for (i = 9000; i > 0; i--) print i "," i - 1 "," i }' >chain.csv
+    for form in csv json jsonl tsv excel; do
+        for command in 'etl2csv build.etl' 'iosum --all --by Time file.csv' 'tsdiff --all --by Time file.csv file.csv'; do
+            ETWPIPE_THREADS=1 $command -f $form >expected
+            assert [ "$(wc -l <expected)" -gt 9000 ]
+            ETWPIPE_THREADS=5 $command -f $form | cmp - expected
+        done
+    done
+    gives 'ETWPIPE_THREADS=5 csvtree -f csv -c Pid chain.csv | cksum' "$({ echo Pid; seq 9000; } | cksum)"
+    records=$(etl2csv -t counts build.etl | awk -F, '{ sum += $3 } END { print sum }')
+    gives 'ETWPIPE_THREADS=5 etl2csv -f json build.etl | jq -c "[length, map(.Time) == (map(.Time) | sort)]"' "[$records,true]"
+}
+
+@test "long rows keep their order, though a thread hands back part of its share" {
+    awk 'BEGIN { print "Pid,ParentPid,CommandLine"; for (i = 1; i <= 5000; i++) printf "%d,%d,%03000d\n", i, i - 1, i }' >long.csv
+    ETWPIPE_THREADS=3 csvtree -f csv -c Pid,ParentPid,CommandLine long.csv | cmp - long.csv
+}

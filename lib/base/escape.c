@@ -1,6 +1,7 @@
 #include "base/escape.h"
 
 #include "base/bytes.h"
+#include "base/quotes.h"
 #include "base/text.h"
 
 /* Nonzero if one of the word's eight bytes is `c`. */
@@ -33,11 +34,7 @@ void buf_csv(struct buf *buf, struct str text)
     }
     char *out = buf_reserve(buf, text.len * 2 + 3);
     *out++ = '"';
-    for (size_t i = 0; i < text.len; i++) {
-        out[0] = text.ptr[i];
-        out[1] = '"';
-        out += 1 + (text.ptr[i] == '"');
-    }
+    out = double_quotes(out, text);
     *out++ = '"';
     buf_commit(buf, out);
 }

@@ -36,7 +36,7 @@ struct jobs *jobs_new(size_t job_size, void (*work)(void *job), void (*release)(
                           .ring_size = threads > 1 ? MIN(threads * JOBS_PER_THREAD, MAX_JOBS) : 1,
                           .helpers_wanted = threads - 1};
     for (size_t i = 0; i < jobs->ring_size; i++)
-        jobs->records[i] = mem_zeroed(1, job_size);
+        jobs->records[i] = mem_zeroed(1, job_size + CACHE_GAP);
     return jobs;
 }
 

@@ -5,6 +5,9 @@
 
 #include "base/mem.h"
 
+/* Room after a block that one thread writes, which keeps the next block out of its cache lines. */
+enum { CACHE_GAP = 128 };
+
 /* A ring of zeroed job records of `job_size` bytes, reused in turn. `release` frees what one holds. */
 struct jobs *jobs_new(size_t job_size, void (*work)(void *job), void (*release)(void *job));
 /* The next record to fill and then submit, or NULL if all are waiting to be collected.

@@ -41,14 +41,28 @@ bool output_open(struct output *out, const char *path, struct diag *diag)
     return out->fd >= 0 || fail(out, "create");
 }
 
-bool output_flush(struct output *out)
+static bool write_now(struct output *out, struct str text)
 {
     if (out->before_write && out->diag->progress && os_is_terminal(out->fd))
         out->before_write(out->diag->context);
-    if (!out->broken && out->buf.len && !os_write(out->fd, out->buf.ptr, out->buf.len))
+    if (!out->broken && text.len && !os_write(out->fd, text.ptr, text.len))
         fail(out, "write");
-    out->buf.len = 0;
     return !out->broken;
+}
+
+bool output_flush(struct output *out)
+{
+    struct str text = buf_str(&out->buf);
+    out->buf.len = 0;
+    return write_now(out, text);
+}
+
+bool output_add(struct output *out, struct str text)
+{
+    if (text.len >= 64 * KIB)
+        return output_flush(out) && write_now(out, text);
+    buf_add(&out->buf, text);
+    return output_drain(out);
 }
 
 void output_close(struct output *out, bool keep)

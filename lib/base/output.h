@@ -19,6 +19,8 @@ struct output {
 /* A NULL or "-" path is standard output. */
 bool output_open(struct output *out, const char *path, struct diag *diag);
 bool output_flush(struct output *out);
+/* Adds text and drains; a long text is written without being copied. */
+bool output_add(struct output *out, struct str text);
 /* Puts the file in place if `keep` and every write succeeded; otherwise removes it. */
 void output_close(struct output *out, bool keep);
 

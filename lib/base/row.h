@@ -139,6 +139,9 @@ struct row_sink {
     bool (*begin)(struct row_sink *sink, const struct column *columns, size_t count);
     bool (*put)(struct row_sink *sink, const struct cell *cells);
     const bool *used; /* after `begin`: which columns it will look at; NULL for all */
+    /* Optional, and together the same as `put`: a row's text can be made on any thread, and handed in later. */
+    void (*format)(const struct row_sink *sink, struct buf *text, const struct cell *cells);
+    bool (*put_formatted)(struct row_sink *sink, struct str rows);
 };
 
 static inline bool sink_uses(const struct row_sink *sink, size_t column)

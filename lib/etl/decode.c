@@ -117,6 +117,31 @@ static void read_plain_field(struct walk *walk, const struct etl_field *field, u
     end_compound(walk, field);
 }
 
+/* Most fields are one unsigned number, which this reads as read_field would, but faster. */
+static inline bool read_simple_number(struct walk *walk, const struct etl_field *field)
+{
+    const uint32_t hex = 1u << ETL_PTR | 1u << ETL_HEX32 | 1u << ETL_HEX64,
+                   decimal = 1u << ETL_U8 | 1u << ETL_U16 | 1u << ETL_U32 | 1u << ETL_U64 | 1u << ETL_SIZE;
+    struct etl_decoder *decoder = walk->decoder;
+    if (!((hex | decimal) >> field->type & 1) || (field->format && field->format != ETL_AS_HEX) || field->count_is ||
+        field->length_is || field->map || !field->key.len || decoder->list_members)
+        return false;
+    uint64_t value = cursor_uint(&walk->cur, etl_type_size(field->type, walk->pointer_size));
+    decoder->last_values.items[field - walk->schema->fields] = value;
+    char *out = buf_reserve(&decoder->json, field->key.len + NUMBER_ROOM + 3);
+    *out = ',';
+    out = copy_text(out + (out[-1] != '{'), field->key);
+    if ((hex >> field->type & 1) || field->format) {
+        *out = '"';
+        out = put_hex(out + 1, value);
+        *out++ = '"';
+    } else {
+        out = put_uint(out, value);
+    }
+    buf_commit(&decoder->json, out);
+    return true;
+}
+
 /* Reads one field, or enters it if it is a struct. Returns the index of the field to read next. */
 static uint16_t read_field(struct walk *walk, const struct etl_field *field)
 {
@@ -188,6 +213,8 @@ static enum etl_decoded read_fields(struct walk *walk)
             walk->cur = member_cur;
             json->len = member_json;
             return DECODED_PART;
+        } else if (read_simple_number(walk, &walk->schema->fields[index])) {
+            index = walk->schema->fields[index].next;
         } else {
             index = read_field(walk, &walk->schema->fields[index]);
         }

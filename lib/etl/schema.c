@@ -6,16 +6,6 @@
 #include "base/sort.h"
 #include "base/text.h"
 
-size_t etl_type_size(enum etl_type type, size_t pointer_size)
-{
-    static const uint8_t sizes[ETL_TYPE_COUNT] = {
-        [ETL_I8] = 1,     [ETL_U8] = 1,    [ETL_I16] = 2,      [ETL_U16] = 2,         [ETL_I32] = 4,   [ETL_U32] = 4,
-        [ETL_I64] = 8,    [ETL_U64] = 8,   [ETL_FLOAT] = 4,    [ETL_DOUBLE] = 8,      [ETL_HEX32] = 4, [ETL_HEX64] = 8,
-        [ETL_BOOL32] = 4, [ETL_GUID] = 16, [ETL_FILETIME] = 8, [ETL_SYSTEMTIME] = 16,
-    };
-    return type == ETL_PTR || type == ETL_SIZE ? pointer_size : sizes[type];
-}
-
 struct etl_field *etl_fields_add(etl_fields *fields, uint16_t *last)
 {
     if (*last != ETL_NO_FIELD)

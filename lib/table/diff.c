@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "base/crew.h"
 #include "base/sort.h"
 #include "table/key.h"
 #include "table/significance.h"
@@ -204,11 +205,26 @@ void diff_key_cells(const struct diff *diff, size_t key, struct cell *cells)
         key_take(&rest, diff->keys.items[i].type, &cells[i]);
 }
 
+static size_t make_change_row(const void *context, void *scratch, const void *item, size_t left, struct cell *cells)
+{
+    (void)scratch;
+    const struct ranking *ranking = context;
+    const struct diff *diff = ranking->diff;
+    const struct column *metric = &diff->metrics.items[ranking->metric];
+    const struct ranked *rank = item;
+    groups_prefetch(diff->sides[OLD], rank, left / sizeof *rank);
+    groups_prefetch(diff->sides[NEW], rank, left / sizeof *rank);
+    struct change change = diff_change(diff, rank->item, ranking->metric);
+    diff_key_cells(diff, rank->item, cells);
+    cells[diff->keys.count] = cell_text(str_of(metric->name));
+    change_cells(&change, metric->type, cells + diff->keys.count + 1);
+    return sizeof *rank;
+}
+
 bool diff_write(const struct diff *diff, struct row_sink *sink)
 {
     size_t keys = diff->keys.count, width = keys + 1 + CHANGE_COLUMN_COUNT;
     struct column *columns = mem_zeroed(width, sizeof *columns);
-    struct cell *cells = mem_zeroed(width, sizeof *cells);
     struct ranked *ranks = mem_resize(NULL, diff->rows.keys.count, sizeof *ranks);
     columns[keys] = (struct column){"Metric", COLUMN_TEXT, "", false};
     change_columns(diff, COLUMN_NUMBER, columns + keys + 1);
@@ -221,18 +237,11 @@ bool diff_write(const struct diff *diff, struct row_sink *sink)
     bool more = sink->begin(sink, columns, width);
     for (size_t metric = 0; more && metric < diff->metrics.count; metric++) {
         size_t count = diff_rank(diff, metric, diff->request->all, ranks);
-        cells[keys] = cell_text(str_of(diff->metrics.items[metric].name));
-        for (size_t i = 0; more && i < count && (!diff->request->top || i < diff->request->top); i++) {
-            groups_prefetch(diff->sides[OLD], ranks + i, count - i);
-            groups_prefetch(diff->sides[NEW], ranks + i, count - i);
-            struct change change = diff_change(diff, ranks[i].item, metric);
-            diff_key_cells(diff, ranks[i].item, cells);
-            change_cells(&change, diff->metrics.items[metric].type, cells + keys + 1);
-            more = sink->put(sink, cells);
-        }
+        struct ranking ranking = {diff, metric};
+        more = crew_put_all(sink, (struct row_recipe){.make = make_change_row, .context = &ranking, .width = width},
+                            ranks, diff->request->top ? MIN(diff->request->top, count) : count, sizeof *ranks);
     }
     free(columns);
-    free(cells);
     free(ranks);
     return more;
 }

@@ -1,45 +1,70 @@
 /* A forest as rows, indented text, nested JSON, a graph, or HTML that folds. */
 #include <stdlib.h>
 
+#include "base/crew.h"
 #include "base/escape.h"
 #include "table/forest.h"
 
 /* Past this depth, text shows a number in place of more indentation, which would grow as the square of a chain. */
 enum { DEEPEST_INDENT = 1000 };
 
+struct tree_rows {
+    const struct forest *forest;
+    size_t depth_at;
+};
+
+struct tree_row {
+    const char *packed;
+    uint32_t node, depth;
+};
+
+static size_t make_tree_row(const void *context, void *scratch, const void *item, size_t left, struct cell *cells)
+{
+    enum { AHEAD = 12 };
+    (void)scratch;
+    const struct tree_rows *rows = context;
+    const struct tree_row *row = item;
+    /* Rows lie in input order, not in the tree's. */
+    if (left > AHEAD * sizeof *row) {
+        __builtin_prefetch(&rows->forest->nodes.items[row[AHEAD].node]);
+        __builtin_prefetch(row[AHEAD].packed);
+        __builtin_prefetch(row[AHEAD].packed + 63);
+    }
+    forest_cells(rows->forest, row->node, cells);
+    cells[rows->depth_at] = cell_uint(row->depth);
+    return sizeof *row;
+}
+
+static bool begin_rows(struct tree_rows *rows, struct row_sink *sink)
+{
+    size_t count = rows->depth_at = rows->forest->columns.count;
+    struct column *columns = mem_zeroed(count + 1, sizeof *columns);
+    memcpy(columns, rows->forest->columns.items, count * sizeof *columns);
+    for (size_t i = 0; i < count; i++)
+        rows->depth_at = strcmp(columns[i].name, "Depth") == 0 ? i : rows->depth_at;
+    columns[rows->depth_at] = (struct column){"Depth", COLUMN_ID, "", false};
+    bool begun = sink->begin(sink, columns, MAX(count, rows->depth_at + 1));
+    free(columns);
+    return begun;
+}
+
 bool forest_write(const struct forest *forest, struct row_sink *sink)
 {
-    size_t count = forest->columns.count, depth_at = count, missing_above = 0;
-    struct column *columns = mem_zeroed(count + 1, sizeof *columns);
-    struct cell *cells = mem_zeroed(count + 1, sizeof *cells);
-    memcpy(columns, forest->columns.items, count * sizeof *columns);
-    for (size_t i = 0; i < count; i++)
-        depth_at = strcmp(columns[i].name, "Depth") == 0 ? i : depth_at;
-    columns[depth_at] = (struct column){"Depth", COLUMN_ID, "", false};
-    bool more = sink->begin(sink, columns, MAX(count, depth_at + 1));
-    struct tree_walk walk = TREE_WALK_START;
-    for (bool walking = true; more && walking;) {
-        /* Rows lie in input order, so a batch of them is fetched before any is written. */
-        struct tree_walk batch[64];
-        size_t waiting = 0;
-        while (waiting < COUNT(batch) && (walking = forest_step(forest, &walk))) {
-            const struct node *node = &forest->nodes.items[walk.node];
-            missing_above = walk.depth ? missing_above : !node->is_row;
-            if (walk.leaving || !node->is_row)
-                continue;
-            __builtin_prefetch(node->cells);
-            __builtin_prefetch(node->cells + 63);
-            batch[waiting++] = (struct tree_walk){walk.node, walk.depth - missing_above, false};
-        }
-        for (size_t i = 0; more && i < waiting; i++) {
-            forest_cells(forest, batch[i].node, cells);
-            cells[depth_at] = cell_uint(batch[i].depth);
-            more = sink->put(sink, cells);
-        }
+    struct tree_rows rows = {.forest = forest};
+    if (!begin_rows(&rows, sink))
+        return false;
+    struct crew crew;
+    crew_start(&crew, sink,
+               (struct row_recipe){.make = make_tree_row, .context = &rows, .width = forest->columns.count + 1});
+    size_t missing_above = 0;
+    for (struct tree_walk walk = TREE_WALK_START; !crew.stopped && forest_step(forest, &walk);) {
+        const struct node *node = &forest->nodes.items[walk.node];
+        missing_above = walk.depth ? missing_above : !node->is_row;
+        if (!walk.leaving && node->is_row)
+            *(struct tree_row *)crew_add(&crew, sizeof(struct tree_row)) =
+                (struct tree_row){node->cells, walk.node, (uint32_t)(walk.depth - missing_above)};
     }
-    free(columns);
-    free(cells);
-    return more;
+    return crew_finish(&crew);
 }
 
 struct drawing {

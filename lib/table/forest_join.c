@@ -128,7 +128,7 @@ bool forest_join(struct forest *forest, const char *path, struct table_options o
     struct table *table = table_open(&path, 1, options, forest->diag);
     if (!table)
         return false;
-    struct join join = {.sink = {begin, put, NULL},
+    struct join join = {.sink = {.begin = begin, .put = put},
                         .forest = forest,
                         .by_instance =
                             table_has(table, "Instance") && (forest->by_instance.count || !forest->row_count)};

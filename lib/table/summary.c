@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/crew.h"
 #include "base/sort.h"
 #include "base/text.h"
 #include "table/groups.h"
@@ -234,6 +235,16 @@ static void fold_quantiles(struct summary *summary, const struct ranked *order, 
     free(into);
 }
 
+static size_t make_group_row(const void *context, void *scratch, const void *item, size_t left, struct cell *cells)
+{
+    (void)scratch;
+    const struct summary *summary = context;
+    const struct ranked *group = item;
+    groups_prefetch(&summary->groups, group, left / sizeof *group);
+    fill_group(summary, cells, group->item);
+    return sizeof *group;
+}
+
 static bool write_rows(struct summary *summary, struct row_sink *sink)
 {
     const struct summary_request *request = summary->request;
@@ -250,11 +261,8 @@ static bool write_rows(struct summary *summary, struct row_sink *sink)
     more = more && (!(request->sort || request->top) || sort_by_column(summary, order, cells)) &&
            add_up(summary, order + shown, count - shown, rest) &&
            sink->begin(sink, summary->plan.columns.items, summary->plan.columns.count);
-    for (size_t i = 0; more && i < shown; i++) {
-        groups_prefetch(&summary->groups, order + i, shown - i);
-        fill_group(summary, cells, order[i].item);
-        more = sink->put(sink, cells);
-    }
+    struct row_recipe recipe = {.make = make_group_row, .context = summary, .width = summary->plan.columns.count};
+    more = more && crew_put_all(sink, recipe, order, shown, sizeof *order);
     if (more && shown < count) {
         fold_quantiles(summary, order, shown);
         fill_label(&summary->plan, cells, "(other)");

@@ -71,10 +71,9 @@ static bool finish_row(struct table_writer *writer)
 }
 
 /* The hot path of every pipeline: room is reserved per row, and again only after a long text. */
-static bool put_csv(struct row_sink *sink, const struct cell *cells)
+static void format_csv(const struct row_sink *sink, struct buf *buf, const struct cell *cells)
 {
-    struct table_writer *writer = (struct table_writer *)sink;
-    struct buf *buf = &writer->out->buf;
+    const struct table_writer *writer = (const struct table_writer *)sink;
     const size_t *shown = writer->shown.items, count = writer->shown.count, room = count * (NUMBER_ROOM + 1) + 4;
     char *out = buf_reserve(buf, room);
     for (size_t i = 0; i < count; i++) {
@@ -94,7 +93,6 @@ static bool put_csv(struct row_sink *sink, const struct cell *cells)
     if (count == 1 && cells[shown[0]].kind == CELL_EMPTY)
         buf_puts(buf, "\"\""); /* readers skip a blank line */
     buf_char(buf, '\n');
-    return finish_row(writer);
 }
 
 /* One line per row, for cut and awk. Quotes are needed only where a reader would take one as opening. */
@@ -112,12 +110,14 @@ static void add_tsv_text(struct buf *buf, struct str text)
     buf_puts(buf, quoted ? "\"" : "");
 }
 
-static void add_excel_text(struct table_writer *writer, struct str text)
+static void add_excel_text(struct buf *buf, struct str text)
 {
-    writer->text.len = 0;
-    buf_puts(&writer->text, looks_like_formula(text) ? "'" : "");
-    buf_add(&writer->text, text);
-    buf_csv(&writer->out->buf, buf_str(&writer->text));
+    bool guarded = looks_like_formula(text);
+    size_t start = buf->len;
+    buf_puts(buf, guarded ? "'" : "");
+    buf_csv(buf, text);
+    if (guarded && csv_needs_quotes(text))
+        memcpy(buf->ptr + start, (char[]){'"', '\''}, 2); /* the guard belongs inside the quotes */
 }
 
 void buf_cell_json(struct buf *buf, const struct cell *cell)
@@ -131,10 +131,9 @@ void buf_cell_json(struct buf *buf, const struct cell *cell)
     buf_puts(buf, cell->kind == CELL_STATUS ? "\"" : "");
 }
 
-static bool put_delimited(struct row_sink *sink, const struct cell *cells)
+static void format_delimited(const struct row_sink *sink, struct buf *buf, const struct cell *cells)
 {
-    struct table_writer *writer = (struct table_writer *)sink;
-    struct buf *buf = &writer->out->buf;
+    const struct table_writer *writer = (const struct table_writer *)sink;
     for (size_t i = 0; i < writer->shown.count; i++) {
         const struct cell *cell = &cells[writer->shown.items[i]];
         if (i)
@@ -144,23 +143,44 @@ static bool put_delimited(struct row_sink *sink, const struct cell *cells)
         else if (writer->format == FORMAT_TSV)
             add_tsv_text(buf, cell->text);
         else
-            add_excel_text(writer, cell->text);
+            add_excel_text(buf, cell->text);
     }
     buf_char(buf, '\n');
-    return finish_row(writer);
 }
 
-static bool put_json(struct row_sink *sink, const struct cell *cells)
+static void format_json(const struct row_sink *sink, struct buf *buf, const struct cell *cells)
 {
-    struct table_writer *writer = (struct table_writer *)sink;
-    struct buf *buf = &writer->out->buf;
+    const struct table_writer *writer = (const struct table_writer *)sink;
     if (writer->format == FORMAT_JSON)
-        buf_puts(buf, writer->rows ? ",\n" : "\n");
+        buf_puts(buf, ",\n");
     for (size_t i = 0; i < writer->shown.count; i++) {
         buf_add(buf, writer->json_keys.items[i]);
         buf_cell_json(buf, &cells[writer->shown.items[i]]);
     }
     buf_puts(buf, writer->format == FORMAT_JSON ? "}" : "}\n");
+}
+
+/* A JSON array has no comma before its first row. */
+static bool opens_array(const struct table_writer *writer)
+{
+    return writer->format == FORMAT_JSON && !writer->rows;
+}
+
+static bool put_formatted(struct row_sink *sink, struct str rows)
+{
+    struct table_writer *writer = (struct table_writer *)sink;
+    return output_add(writer->out, str_skip(rows, opens_array(writer))) && finish_row(writer);
+}
+
+static bool put_row(struct row_sink *sink, const struct cell *cells)
+{
+    struct table_writer *writer = (struct table_writer *)sink;
+    if (opens_array(writer)) {
+        writer->text.len = 0;
+        sink->format(sink, &writer->text, cells);
+        return put_formatted(sink, buf_str(&writer->text));
+    }
+    sink->format(sink, &writer->out->buf, cells);
     return finish_row(writer);
 }
 
@@ -196,7 +216,7 @@ static bool begin(struct row_sink *sink, const struct column *columns, size_t co
     for (size_t i = 0; i < writer->shown.count; i++)
         writer->used[writer->shown.items[i]] = true;
     writer->begun = true;
-    if (sink->put == put_json) {
+    if (sink->format == format_json) {
         begin_json(writer);
     } else if (sink->put == put_for_people) {
         people_begin(writer);
@@ -209,10 +229,14 @@ static bool begin(struct row_sink *sink, const struct column *columns, size_t co
 
 void table_writer_init(struct table_writer *writer, struct output *out, enum table_format format, const char *picks)
 {
-    static bool (*const puts_by_format[FORMAT_COUNT])(struct row_sink *, const struct cell *) = {
-        put_csv, put_delimited, put_json, put_json, put_for_people, put_for_people, put_delimited, put_for_people,
+    static void (*const formatters[FORMAT_COUNT])(const struct row_sink *, struct buf *, const struct cell *) = {
+        [FORMAT_CSV] = format_csv,   [FORMAT_TSV] = format_delimited, [FORMAT_EXCEL] = format_delimited,
+        [FORMAT_JSON] = format_json, [FORMAT_JSONL] = format_json,
     };
-    *writer = (struct table_writer){.sink = {begin, puts_by_format[format], NULL},
+    *writer = (struct table_writer){.sink = {.begin = begin,
+                                             .put = formatters[format] ? put_row : put_for_people,
+                                             .format = formatters[format],
+                                             .put_formatted = put_formatted},
                                     .out = out,
                                     .format = format,
                                     .picks = picks,

@@ -33,7 +33,7 @@ struct table_writer {
     VEC(struct str) json_keys;
     bool *used;
     bool begun;
-    uint64_t rows;
+    uint64_t rows;        /* those handed in as one text count as one */
     VEC(struct str) held; /* cells of an aligned table that wait for the widths to be known */
     VEC(size_t) widths;
     struct arena arena;

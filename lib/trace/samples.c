@@ -208,7 +208,7 @@ static bool fold(struct row_sink *sink, const struct cell *cells)
 
 bool trace_query_folded(const struct trace_query *query, struct output *out, struct diag *diag)
 {
-    struct folder folder = {.sink = {begin_folding, fold, NULL}};
+    struct folder folder = {.sink = {.begin = begin_folding, .put = fold}};
     bool more = trace_query_run(query, &folder.sink, diag);
     for (size_t i = 0; more && i < folder.counts.count; i++) {
         buf_visible(&out->buf, folder.stacks.keys.items[i]);

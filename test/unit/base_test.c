@@ -1,9 +1,11 @@
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
 
 #include "base/date.h"
 #include "base/map.h"
+#include "base/quotes.h"
 #include "base/sort.h"
 #include "base/text.h"
 #include "support.h"
@@ -93,7 +95,26 @@ TEST(ranks_sort_stably_at_every_size)
     }
 }
 
-RUN_TESTS(cmocka_unit_test(integers_are_written_as_printf_writes_them), cmocka_unit_test(times_round_to_nearest),
+TEST(every_way_of_doubling_quotes_agrees)
+{
+    static const char *const pieces[] = {"\"", "\"\"", "a", "\xC3\xA9", ",", "long enough", NULL};
+    struct buf text = {0}, expected = {0};
+    for (int trial = 0; trial < 3000; trial++) {
+        text.len = expected.len = 0;
+        add_random_text(&text, pieces, 30);
+        for (size_t i = 0; i < text.len; i++)
+            buf_repeat(&expected, text.ptr[i], text.ptr[i] == '"' ? 2 : 1);
+        char *room = mem_zeroed(text.len, 2);
+        char *end = (trial % 2 ? double_quotes : double_quotes_portable)(room, buf_str(&text));
+        assert_true(str_equal((struct str){room, (size_t)(end - room)}, buf_str(&expected)));
+        free(room);
+    }
+    buf_free(&text);
+    buf_free(&expected);
+}
+
+RUN_TESTS(cmocka_unit_test(every_way_of_doubling_quotes_agrees),
+          cmocka_unit_test(integers_are_written_as_printf_writes_them), cmocka_unit_test(times_round_to_nearest),
           cmocka_unit_test(an_empty_text_is_no_number_and_changes_nothing),
           cmocka_unit_test(dates_agree_with_the_c_library), cmocka_unit_test(bad_text_becomes_valid),
           cmocka_unit_test(a_map_behaves_like_an_array), cmocka_unit_test(ranks_sort_stably_at_every_size))
