@@ -19,9 +19,16 @@ for kind in old new wide chain; do
 done
 
 # compare LIMIT BASELINE_NAME BASELINE COMMAND...: a row per command. A LIMIT of - is for information.
+# The commands take turns, so that a change in the machine's speed touches them alike.
 compare() {
-    hyperfine --warmup 1 --runs "${runs:-7}" --export-json times.json "${options[@]}" "${@:3}" >/dev/null 2>&1
-    jq -r '.results[] | [.median, .command] | @tsv' times.json | awk -F '\t' -v limit="$1" -v name="$2" -v label="${label:-}" '
+    local turns=() round
+    for ((round = 0; round <= ${rounds:-9}; round++)); do
+        turns+=("${@:3}")
+    done
+    hyperfine --runs "${runs:-1}" --export-json times.json "${options[@]}" "${turns[@]}" >hyperfine.log 2>&1 ||
+        { tail -n 3 hyperfine.log >&2 && return 1; }
+    jq -r --argjson count $(($# - 2)) '.results as $all | range($count) as $i | [$all[range($count + $i; $all | length; $count)].times[]] |
+        [(sort | .[length / 2 | floor]), $all[$i].command] | @tsv' times.json | awk -F '\t' -v limit="$1" -v name="$2" -v label="${label:-}" '
         NR == 1 { base = $1; next }
         { command = label ? label : $2; gsub(/\|/, "\\|", command)
           printf "| `%s` | %.3f | %s | %.3f | %.2f | %s | %s |\n", command, $1, name, base, $1 / base, limit,
@@ -31,19 +38,19 @@ compare() {
 options=()
 echo '| Command | Seconds | Baseline | Seconds | Ratio | At most | |'
 echo '|---|---:|---|---:|---:|---:|---|'
-compare 2 cat 'cat large.etl' 'etl2csv -t counts large.etl'
+runs=3 compare 2 cat 'cat large.etl' 'etl2csv -t counts large.etl'
 compare - md5sum 'md5sum packed.etl' 'etl2csv -t counts packed.etl'
 if [ -d "$shared/traces" ]; then
     xz -dc "$shared/traces/net452-x64.etl.xz" >net452-x64.etl
     options=(--shell=none)
-    runs=200 compare 1.5 md5sum 'md5sum net452-x64.etl' 'etl2csv -t counts net452-x64.etl'
+    runs=25 compare 1.5 md5sum 'md5sum net452-x64.etl' 'etl2csv -t counts net452-x64.etl'
     options=()
 else
     echo "net452-x64 is skipped: it needs the test data in ../shared" >&2
 fi
 compare 0.3 md5sum 'md5sum large.etl' 'etl2csv -t processes large.etl' 'etl2csv -t disk large.etl'
 compare 1 md5sum 'md5sum large.etl' 'etl2csv -t file large.etl | iosum'
-runs=3 compare 4 md5sum 'md5sum large.etl' 'etl2csv -t events large.etl'
+compare 4 md5sum 'md5sum large.etl' 'etl2csv -t events large.etl'
 compare 12 'a tenth the size' 'etl2csv -t file tenth.etl | iosum' 'etl2csv -t file large.etl | iosum'
 
 query="copy (select ImageName, Pid, Type, FileName, sum(Size), sum(IODuration), count(*) from read_csv('rows.csv')
@@ -57,14 +64,14 @@ else
     echo "DuckDB is skipped: put duckdb on the PATH, or install micromamba and run make setup bench" >&2
 fi
 # shellcheck disable=SC2016
-runs=2 compare - Miller 'mlr --csv filter "\$Type == \"Read\" || \$Type == \"Write\"" then stats1 -a sum,count -f Size,IODuration -g ImageName,Pid,Instance,Type,FileName rows.csv' 'iosum rows.csv'
+rounds=1 compare - Miller 'mlr --csv filter "\$Type == \"Read\" || \$Type == \"Write\"" then stats1 -a sum,count -f Size,IODuration -g ImageName,Pid,Instance,Type,FileName rows.csv' 'iosum rows.csv'
 compare 1 sort 'sort old.csv new.csv' 'tsdiff old.csv new.csv'
 compare 1 sort 'sort wide.csv' 'csvtree -f csv wide.csv'
 compare 1 sort 'sort chain.csv' 'csvtree -f csv chain.csv'
 
 build="env -u MAKEFLAGS make -sj $(nproc) -C $root BUILD=$PWD/scratch"
 options=(--prepare "rm -rf $PWD/scratch")
-runs=3 label='procwatch -- make' compare 1.05 make "$build" "procwatch -- $build"
+rounds=5 label='procwatch -- make' compare 1.05 make "$build" "procwatch -- $build"
 
 printf '\n| Peak memory, MB | A tenth | The whole |\n|---|---:|---:|\n'
 for table in counts processes disk file events; do

@@ -3,6 +3,7 @@
 Whether it can is judged apart from the decoder: an event that has a name has a schema, and one that has only a number
 has one if the reference lists that number for its class, or a MetaData record in the trace describes that version of it.
 """
+import collections
 import json
 import pathlib
 import re
@@ -33,9 +34,13 @@ def main():
         described = {(known.get(row["Fields"]["ProviderGuid"][:8], row["Fields"]["ProviderGuid"]), str(row["Fields"]["Id"]), row["Fields"]["Version"])
                      for row in rows("--event", "MetaData/EventInfo", trace)}
         counts = rows("-t", "counts", "-c", "+Decoded", trace)
-        possible = sum(row["Count"] for row in counts if not row["Event"].isdigit() or (row["Provider"], row["Event"]) in listed)
-        if described:
-            possible += sum(tuple(row.values()) in described for row in rows("-c", "Provider,Event,EventVersion", trace))
+        events = rows("-c", "Provider,Event,EventVersion", trace) if described else []
+        with_metadata = collections.Counter((row["Provider"], row["Event"]) for row in events if tuple(row.values()) in described)
+        possible = 0
+        for row in counts:
+            kind = row["Provider"], row["Event"]
+            # Kind by kind, so that what is decoded beyond expectation cannot make up for what is not.
+            possible += row["Count"] if not row["Event"].isdigit() or kind in listed else max(with_metadata[kind], row["Decoded"])
         decoded = sum(row["Decoded"] for row in counts)
         print(f"# {trace.stem}: {100 * decoded / possible:.2f}% of {possible} records with a schema, of {sum(row['Count'] for row in counts)}")
         assert decoded >= 0.99 * possible
