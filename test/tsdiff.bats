@@ -53,6 +53,14 @@ runs() {
     run -3 eval 'sed s/1100/11OO/ new.csv | tsdiff old.csv --fail "Size>1%"'
 }
 
+@test "a row that lost its value is not passed in silence" {
+    table old.csv FileName,Size x,100 y,100 gone,5
+    table new.csv FileName,Size x, y,150
+    gives 'tsdiff old.csv new.csv --fail "Size>10%" -c FileName,Delta' FileName,Delta y,50 gone,-5 x,
+    says "1 row has a value on one side and an empty cell on the other"
+    run -3 tsdiff --strict old.csv new.csv --fail-row 'Size>90%'
+}
+
 @test "a column on one side only is named and left out, and Type has one spelling" {
     table old.csv Type,Size Read,1
     table new.csv Type,Remark,Size READ,x,1 ' read',y,2

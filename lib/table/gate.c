@@ -96,6 +96,24 @@ static bool judge_rows(const struct diff *diff, struct limit *limit)
     return known[OLD] && known[NEW];
 }
 
+/* A row that is there without its value could hide a rise, or feign one. */
+static void mention_unknowns(const struct diff *diff, struct limit *limit)
+{
+    size_t count = 0;
+    for (size_t key = 0; key < diff->rows.keys.count; key++) {
+        struct change change = diff_change(diff, key, limit->metric);
+        count += (change.old == FIXED_NONE) != (change.new == FIXED_NONE);
+    }
+    if (!count)
+        return;
+    const char *rows = count == 1 ? "row has" : "rows have";
+    buf_printf(&limit->verdict, "; %zu %s a value on one side only", count, rows);
+    diag_say(diff->diag, DIAG_WARNING,
+             "%s: %zu %s a value on one side and an empty cell on the other, which the limit cannot see; look for an "
+             "empty Delta, and give --strict to fail on this",
+             limit->text, count, rows);
+}
+
 static bool judge_limit(const struct diff *diff, struct limit *limit)
 {
     struct buf names = {0};
@@ -123,6 +141,8 @@ static bool judge_limit(const struct diff *diff, struct limit *limit)
         buf_printf(&limit->verdict, "total %s ", metric->name);
         describe_change(&limit->verdict, &diff->totals[limit->metric], metric->type);
     }
+    if (visible)
+        mention_unknowns(diff, limit);
     return visible || diag_fail(diff->diag, "%s: %s; %s", limit->text,
                                 ratio ? "this metric has no total"
                                       : "a table has no value for this metric, so the limit cannot be judged",
