@@ -34,7 +34,7 @@ load helpers/common
 @test "wperf2csv: pauses, multiplexing, counters outside the cores, and C++ names" {
     gives 'wperf2csv <$DATA/timeline.json' Time,Duration,Core,Event,Note,Value,Scaled 0.0000,1000.0000,2,a,g0,10,40 0.0000,1000.0000,2,b,g1,0, \
         '0.0000,1000.0000,,l3,"dsu 0,e",7,7' 2500.0000,500.0000,2,a,g0,5,5
-    gives 'iconv -t utf-16 $DATA/timeline.json | wperf2csv -t metrics | tail -n +2' '0.0000,1000.0000,2,m,1.25,per cycle'
+    gives 'iconv -f UTF-8 -t utf-16 $DATA/timeline.json | wperf2csv -t metrics | tail -n +2' '0.0000,1000.0000,2,m,1.25,per cycle'
     gives 'wperf2csv <$DATA/sampling.json' Event,Symbol,Module,Count,Percent e,ns::f,m.dll,6,75.0000 e,ns::g,,2,25.0000
     gives 'wperf2csv -t lines <$DATA/sampling.json | tail -n +2' e,ns::f,m.dll,f.c,3,4,50.0000
     refuses 'echo "{" | wperf2csv' "not JSON"

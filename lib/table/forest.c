@@ -120,8 +120,8 @@ static bool link_by_id(struct forest *forest, const struct ranked *by_age)
             if (node->id)
                 map_put(&holders, node->id, by_age[end].item + 1);
         }
-        for (size_t i = first; i + 1 < end; i++) {
-            struct node *node = &nodes[by_age[i].item];
+        for (size_t i = first + 1; i < end; i++) {
+            struct node *node = &nodes[by_age[i - 1].item];
             bool settled = node->parent != NO_NODE && nodes[node->parent].start == node->start;
             uint32_t last =
                 settled || node->parent_id == node->id ? NO_NODE : (uint32_t)map_get(&holders, node->parent_id) - 1;

@@ -19,8 +19,10 @@ void groups_flush(struct groups *groups)
         return;
     struct str keys[DICT_BATCH];
     size_t numbers[DICT_BATCH], count = groups->waiting, width = groups->width;
-    for (size_t i = 0, start = 0; i < count; start = groups->ends[i++])
-        keys[i] = (struct str){buf_str(&groups->pending).ptr + start, groups->ends[i] - start};
+    const char *pending = buf_str(&groups->pending).ptr;
+    keys[0] = (struct str){pending, groups->ends[0]};
+    for (size_t i = 1; i < count; i++)
+        keys[i] = (struct str){pending + groups->ends[i - 1], groups->ends[i] - groups->ends[i - 1]};
     dict_add_batch(groups->keys, keys, numbers, count);
     groups_cover_keys(groups);
     for (size_t i = 0; i < count; i++)
