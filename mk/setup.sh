@@ -4,9 +4,9 @@ set -euo pipefail
 
 building=(gcc make libc6-dev libcsv-dev libjansson-dev libarchive-dev libexpat1-dev libpcre2-dev libxxhash-dev)
 packaging=(git dpkg-dev xz-utils)
-testing=(bats bats-assert bats-support libcmocka-dev python3 python3-selenium chromium chromium-driver jq sqlite3 graphviz
-    libxml2-utils libarchive-tools gcab rsync zstd bzip2 prometheus parallel openssh-server openssh-client pkg-config zsh fish
-    mandoc time procps util-linux bsdutils)
+testing=(bats bats-assert bats-support libcmocka-dev python3 python3-selenium chromium chromium-driver chromium-sandbox
+    jq sqlite3 graphviz libxml2-utils libarchive-tools gcab rsync zstd bzip2 prometheus parallel
+    openssh-server openssh-client pkg-config zsh fish mandoc time procps util-linux bsdutils)
 linting=(clang-format clang-tidy shellcheck mandoc cppcheck)
 fuzzing=(clang libclang-rt-dev python3)
 crossing=(gcc-mingw-w64-x86-64-win32 libz-mingw-w64-dev cmake dpkg-dev bzip2 xz-utils zip mandoc)

@@ -100,9 +100,24 @@ static void link_by_instance(struct forest *forest, const struct links *links)
         forest->nodes.items[i].parent = (uint32_t)map_get(&forest->by_instance, links->parent_instances.items[i]) - 1;
 }
 
-/* Takes the rows from oldest to youngest, remembering the last holder of each identifier. A row
- * with no earlier holder takes one that started at the same time, or equally long before the recording.
- * Only that can make a loop; the result says whether it happened. */
+/* Among rows that started at the same time, or equally long before the recording, a parent may be listed after its
+ * child. Only that can make a loop; the result says whether it happened. */
+static bool link_among_peers(struct node *nodes, const struct map *holders, const struct ranked *peers, size_t count)
+{
+    bool relinked = false;
+    for (; count > 1; count--, peers++) {
+        struct node *node = &nodes[peers->item];
+        bool settled = node->parent != NO_NODE && nodes[node->parent].start == node->start;
+        uint32_t last =
+            settled || node->parent_id == node->id ? NO_NODE : (uint32_t)map_get(holders, node->parent_id) - 1;
+        relinked |= last != NO_NODE && last != node->parent;
+        node->parent = last == NO_NODE ? node->parent : last;
+    }
+    return relinked;
+}
+
+/* Takes the rows from oldest to youngest, remembering the last holder of each identifier. True if there may be a loop.
+ */
 static bool link_by_id(struct forest *forest, const struct ranked *by_age)
 {
     struct node *nodes = forest->nodes.items;
@@ -120,14 +135,7 @@ static bool link_by_id(struct forest *forest, const struct ranked *by_age)
             if (node->id)
                 map_put(&holders, node->id, by_age[end].item + 1);
         }
-        for (size_t i = first + 1; i < end; i++) {
-            struct node *node = &nodes[by_age[i - 1].item];
-            bool settled = node->parent != NO_NODE && nodes[node->parent].start == node->start;
-            uint32_t last =
-                settled || node->parent_id == node->id ? NO_NODE : (uint32_t)map_get(&holders, node->parent_id) - 1;
-            may_loop |= last != NO_NODE && last != node->parent;
-            node->parent = last == NO_NODE ? node->parent : last;
-        }
+        may_loop |= link_among_peers(nodes, &holders, by_age + first, end - first);
     }
     map_free(&holders);
     return may_loop;
