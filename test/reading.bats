@@ -128,6 +128,13 @@ DISK='etl2csv -t disk -c Time,Size,IODuration'
     done
 }
 
+@test "two sessions that recorded the same I/O are not added up in silence" {
+    gives 'etl2csv -t disk $CRAFTED/{three_reads,next_file}.etl | iosum --total -c Size' Size 15
+    says_nothing
+    gives -3 'etl2csv --strict -t disk $CRAFTED/{three_reads,second_recorder}.etl -c Size' Size 1 2 2 4
+    says "rows can be doubled"
+}
+
 @test "compression, pointer size and the number of threads do not change the output" {
     mktrace --units 60 -o plain.etl
     mktrace --units 60 --compress --32-bit -o packed.etl

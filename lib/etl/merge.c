@@ -49,7 +49,7 @@ struct etl_merge *etl_merge_open(struct etl_trace *trace, struct etl_filter want
     struct etl_merge *merge = NEW(struct etl_merge);
     merge->trace = trace;
     for (size_t i = 0; i < trace->buffers.count; i++)
-        if (trace->buffers.items[i].roles & (wanted.classic | wanted.manifest))
+        if (etl_buffer_has(&trace->buffers.items[i], wanted))
             VEC_PUSH(merge->order, i);
     VEC_SORT(merge->order, by_first_ticks, trace->buffers.items);
     merge->feed = (struct etl_feed){

@@ -24,6 +24,11 @@ static inline bool etl_filter_takes(struct etl_filter filter, const struct etl_r
     return (etl_is_classic(record) ? filter.classic : filter.manifest) >> record->role & 1;
 }
 
+static inline bool etl_buffer_has(const struct etl_buffer *buffer, struct etl_filter filter)
+{
+    return (buffer->classic_roles & filter.classic) | (buffer->manifest_roles & filter.manifest);
+}
+
 /* How many records there are of each built-in layout and, if asked for, of each other identity. */
 struct etl_census {
     uint64_t *by_layout;
@@ -57,6 +62,9 @@ void etl_trace_close(struct etl_trace *trace);
 /* Gives `take` the wanted records in file order; they live until it returns. Reports damage. */
 bool etl_scan(struct etl_trace *trace, struct etl_filter wanted, bool count_identities,
               void (*take)(void *context, const struct etl_record *record), void *context);
+
+/* After the scan: whether two files hold wanted records of the same stretch of time on one CPU, and which. */
+bool etl_find_overlap(const struct etl_trace *trace, struct etl_filter wanted, size_t sources[2]);
 
 /* After the scan: the wanted records by time, with ties in file order. */
 struct etl_merge *etl_merge_open(struct etl_trace *trace, struct etl_filter wanted);

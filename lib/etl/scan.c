@@ -27,7 +27,9 @@ static void learn(struct etl_trace *trace, const struct etl_run *run, int64_t *c
 {
     struct etl_buffer *buffer = &trace->buffers.items[run->buffer];
     buffer->record_count = run->record_count;
-    buffer->roles = run->present.classic | run->present.manifest;
+    buffer->classic_roles = run->present.classic;
+    buffer->manifest_roles = run->present.manifest;
+    buffer->last_ticks = run->latest;
     buffer->inherited_ticks = *cpu_ticks;
     buffer->first_ticks =
         run->earliest == UNKNOWN || (run->starts_untimed && *cpu_ticks < run->earliest) ? *cpu_ticks : run->earliest;

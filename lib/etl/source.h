@@ -33,10 +33,10 @@ struct etl_buffer {
     uint16_t cpu, flags;
     uint8_t source;
     /* Learnt by the scan: */
-    uint64_t roles;
+    uint64_t classic_roles, manifest_roles;
     uint32_t record_count;
-    int64_t first_ticks;     /* the earliest */
-    int64_t inherited_ticks; /* for records at its start that have no time */
+    int64_t first_ticks, last_ticks; /* the earliest and the latest */
+    int64_t inherited_ticks;         /* for records at its start that have no time */
 };
 
 typedef VEC(struct etl_buffer) etl_buffers;

@@ -55,6 +55,18 @@ static void explain_absence(const struct model *model)
                  processes_table.advice);
 }
 
+static void warn_of_overlap(const struct model *model)
+{
+    const struct trace_table *table = model->query->table;
+    const struct etl_source *sources = model->trace->sources.items;
+    size_t pair[2];
+    if (etl_find_overlap(model->trace, model_one_source(model, table->rows_from, table->rows_from), pair))
+        diag_say(model->diag, DIAG_WARNING,
+                 "%s: holds events for the %s table from the same time as %s, so rows can be doubled or confused; give "
+                 "each its own etl2csv",
+                 sources[pair[1]].name, table->name, sources[pair[0]].name);
+}
+
 bool model_open(struct model *model, const struct trace_query *query, struct row_sink *sink, struct diag *diag)
 {
     *model = (struct model){.query = query,
@@ -77,6 +89,7 @@ bool model_open(struct model *model, const struct trace_query *query, struct row
     timeline_seal(&model->stack_keys);
     names_seal(&model->names);
     explain_absence(model);
+    warn_of_overlap(model);
     if (model->scoped)
         scope_mark_processes(model);
     return true;

@@ -306,6 +306,22 @@ def later_session():
     return trace
 
 
+@scenario
+def next_file():
+    trace = Trace()
+    trace.flush()
+    trace.disk(41, 101, 8)
+    return trace
+
+
+@scenario
+def second_recorder():
+    trace = Trace()
+    trace.flush()
+    trace.disk(21, 101, 2)
+    return trace
+
+
 if __name__ == "__main__":
     folder = pathlib.Path(sys.argv[1])
     folder.mkdir(parents=True, exist_ok=True)
