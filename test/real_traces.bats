@@ -40,6 +40,14 @@ load helpers/common
     helper decoded "$TRACES" "$SHARED/formats/etl.md" >&3
 }
 
+@test "the decoder's short cut for numbers gives what its long way gives" {
+    need_shared
+    for name in net452-x64 net45-win7 primitive-types; do
+        etl2csv -q -c Fields "$TRACES/$name.etl" >quick.csv
+        etl2csv -q --flat -c Fields "$TRACES/$name.etl" | cmp - quick.csv
+    done
+}
+
 @test "the disk total of net452-x64, also from its zip" {
     need_shared
     gives 'etl2csv -t disk $TRACES/net452-x64.etl | iosum --total -c Size,Count' Size,Count 19802112,1226

@@ -48,9 +48,12 @@ void fuzz_decode(const struct etl_schema *schema, struct str payload)
 {
     struct etl_record record = {
         .bytes = (const uint8_t *)payload.ptr, .size = (uint16_t)MIN(payload.len, UINT16_MAX), .wide = payload.len & 1};
-    struct etl_decoder decoder = {.list_members = true};
+    struct etl_decoder decoder = {.list_members = true}, quick = {0};
     if (schema) {
         etl_decode(&decoder, &record, schema);
+        etl_decode(&quick, &record, schema);
+        if (!str_equal(buf_str(&quick.json), buf_str(&decoder.json)))
+            abort();
         json_error_t error;
         json_t *parsed =
             json_loadb(decoder.json.ptr, decoder.json.len, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &error);
@@ -59,4 +62,5 @@ void fuzz_decode(const struct etl_schema *schema, struct str payload)
         json_decref(parsed);
     }
     etl_decoder_free(&decoder);
+    etl_decoder_free(&quick);
 }
