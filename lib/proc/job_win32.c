@@ -14,13 +14,15 @@ static HANDLE handle_of(const struct watched *process)
     return (HANDLE)(intptr_t)process->tag;
 }
 
-static int64_t since_origin(const struct watch *watch, FILETIME time)
+/* Wine also signals the handle of a process that has no thread yet. */
+static bool has_ended(HANDLE handle, DWORD wait_ms)
 {
-    return MAX(win32_filetime(time) - watch->origin_filetime, 0) * 100;
+    FILETIME exited, unused;
+    return handle && WaitForSingleObject(handle, wait_ms) != WAIT_TIMEOUT &&
+           GetProcessTimes(handle, &unused, &exited, &unused, &unused) && win32_filetime(exited);
 }
 
-/* The message can come before a process has its name and command line, so this is tried until it works or `last_try`.
- */
+/* The message can come before a process has its name, time and command line, so this is tried again and again. */
 static void describe(struct watch *watch, struct watched *process, bool last_try)
 {
     HANDLE handle = handle_of(process);
@@ -31,8 +33,8 @@ static void describe(struct watch *watch, struct watched *process, bool last_try
     DWORD len = handle ? GetProcessImageFileNameW(handle, path, COUNT(path)) : 0;
     if (len)
         win32_read_parameters(handle, &identity, &arena);
-    if (len && GetProcessTimes(handle, &created, &unused, &unused, &unused) && since_origin(watch, created))
-        process->start_ns = since_origin(watch, created);
+    if (handle && GetProcessTimes(handle, &created, &unused, &unused, &unused))
+        watch_created(watch, process, win32_filetime(created));
     if (identity.command_line.len || last_try || !handle)
         watch_name(watch, process, path_base(win32_text(path, len, &arena)), identity.command_line);
     arena_free(&arena);
@@ -61,7 +63,10 @@ static void on_new(struct watch *watch, HANDLE job, DWORD pid)
     struct watched *parent = watch_find(watch, parent_pid);
     if (parent && !parent->announced)
         describe(watch, parent, true);
-    watch_add(watch, pid, parent_pid, watch_now(watch))->tag = (intptr_t)handle;
+    struct watched *process = watch_add(watch, pid, parent_pid, watch_now(watch));
+    process->tag = (intptr_t)handle;
+    /* There is no fork here, so it never runs its parent's program. */
+    process->image.len = process->command_line.len = 0;
 }
 
 static void on_gone(struct watch *watch, struct watched *process)
@@ -74,11 +79,11 @@ static void on_gone(struct watch *watch, struct watched *process)
     DWORD code;
     if (!process->announced)
         describe(watch, process, true);
-    bool ended = handle && WaitForSingleObject(handle, EXIT_WAIT_MS) != WAIT_TIMEOUT;
+    bool ended = has_ended(handle, EXIT_WAIT_MS);
     if (ended && GetExitCodeProcess(handle, &code))
         process->exit_code = code;
     if (ended && GetProcessTimes(handle, &created, &exited, &kernel, &user)) {
-        end = win32_filetime(exited) ? since_origin(watch, exited) : end;
+        end = watch_time(watch, win32_filetime(exited), end);
         process->cpu_ns = (win32_filetime(kernel) + win32_filetime(user)) * 100;
     }
     if (ended && GetProcessMemoryInfo(handle, &memory, sizeof memory) && memory.PeakWorkingSetSize)
@@ -96,7 +101,7 @@ static void on_gone(struct watch *watch, struct watched *process)
 static void sweep(struct watch *watch)
 {
     for (size_t i = watch->live.count; i-- > 0;)
-        if (handle_of(watch->live.items[i]) && WaitForSingleObject(handle_of(watch->live.items[i]), 0) == WAIT_OBJECT_0)
+        if (has_ended(handle_of(watch->live.items[i]), 0))
             on_gone(watch, watch->live.items[i]);
 }
 

@@ -84,13 +84,13 @@ void win32_read_parameters(HANDLE process, struct identity *identity, struct are
                           NULL);
     if (parameters && ReadProcessMemory(process, parameters + PARAMETERS_GROUP, &group, sizeof group, NULL))
         identity->process_group = group;
-    /* The direct query needs fewer rights, but older systems lack it. */
+    /* The direct query needs fewer rights, but older systems lack it. A line not yet written reads as zeros. */
     if ((NtQueryInformationProcess(process, (PROCESSINFOCLASS)COMMAND_LINE_CLASS, reply, sizeof *reply, NULL) >= 0 &&
          reply->line.Buffer == reply->text) ||
         (parameters &&
          ReadProcessMemory(process, parameters + PARAMETERS_COMMAND_LINE, &reply->line, sizeof reply->line, NULL) &&
          ReadProcessMemory(process, reply->line.Buffer, reply->text, reply->line.Length, NULL)))
-        identity->command_line = win32_text(reply->text, reply->line.Length / 2u, arena);
+        identity->command_line = win32_text(reply->text, wcsnlen(reply->text, reply->line.Length / 2u), arena);
     free(reply);
 }
 

@@ -7,6 +7,8 @@
 #include "proc/identities.h"
 
 #define USUAL_INTERVAL_NS INT64_C(100000000)
+/* How far the system's times may be off: Linux gives its boot time in whole seconds. */
+#define SLACK_FILETIME INT64_C(20000000)
 
 const struct column watch_columns[] = {
     {"Time", COLUMN_TIME, "from the start of the watch", false},
@@ -32,6 +34,15 @@ bool watch_open(struct watch *watch, struct row_sink *sink, struct diag *diag)
 int64_t watch_now(const struct watch *watch)
 {
     return os_clock_ns() - watch->origin_ns;
+}
+
+int64_t watch_time(const struct watch *watch, int64_t filetime, int64_t otherwise)
+{
+    int64_t elapsed;
+    if (__builtin_sub_overflow(filetime, watch->origin_filetime, &elapsed) || elapsed < -SLACK_FILETIME ||
+        elapsed > watch_now(watch) / 100 + SLACK_FILETIME)
+        return otherwise;
+    return MAX(elapsed, 0) * 100;
 }
 
 static void put(struct watch *watch, const struct watched *process, int64_t time_ns, bool exits)
@@ -98,6 +109,12 @@ struct watched *watch_add(struct watch *watch, int64_t pid, int64_t parent_pid, 
     return process;
 }
 
+void watch_created(struct watch *watch, struct watched *process, int64_t filetime)
+{
+    const struct watched *parent = watch_find(watch, process->parent_pid);
+    process->start_ns = MAX(watch_time(watch, filetime, process->start_ns), parent ? parent->start_ns : 0);
+}
+
 void watch_name(struct watch *watch, struct watched *process, struct str image, struct str command_line)
 {
     process->image.len = process->command_line.len = 0;
@@ -141,8 +158,8 @@ static void note_process(struct watch *watch, struct snapshot *snapshot, const s
 {
     struct watched *process = watch_find(watch, info->pid);
     if (!process) {
-        int64_t start = info->created == UNKNOWN ? 0 : (info->created - watch->origin_filetime) * 100;
-        process = watch_add(watch, info->pid, info->parent_pid, first ? UNKNOWN : MAX(start, 0));
+        int64_t start = first ? UNKNOWN : watch_time(watch, info->created, watch_now(watch));
+        process = watch_add(watch, info->pid, info->parent_pid, start);
         process->tag = info->created;
     } else if (str_equal(buf_str(&process->image), info->image)) {
         return;

@@ -33,11 +33,16 @@ bool watch_open(struct watch *watch, struct row_sink *sink, struct diag *diag);
 /* Writes the starts that are still due. */
 void watch_close(struct watch *watch);
 int64_t watch_now(const struct watch *watch);
+/* A time that the system gave, on the watch's clock. One outside the watch gives `otherwise`: it was not yet filled
+ * in, or the system's clock was set. */
+int64_t watch_time(const struct watch *watch, int64_t filetime, int64_t otherwise);
 
 struct watched *watch_find(const struct watch *watch, int64_t pid);
 /* A new process has its parent's name until it runs a program of its own, so its row waits for
  * watch_name, its first child, its exit, or watch_tick. With an UNKNOWN start it gets no Start row. */
 struct watched *watch_add(struct watch *watch, int64_t pid, int64_t parent_pid, int64_t start_ns);
+/* Corrects the start, before it is written, by the system's time of creation; never to before its parent's. */
+void watch_created(struct watch *watch, struct watched *process, int64_t filetime);
 void watch_name(struct watch *watch, struct watched *process, struct str image, struct str command_line);
 void watch_remove(struct watch *watch, struct watched *process, int64_t end_ns);
 /* Writes the starts that have waited long enough. */

@@ -6,6 +6,7 @@
 #include "proc/cmdline.h"
 #include "proc/identities.h"
 #include "proc/nt_list.h"
+#include "proc/watch.h"
 #include "support.h"
 
 TEST(command_lines_split_as_the_samples_say)
@@ -99,7 +100,30 @@ TEST(identities_are_cached_unless_the_look_up_failed_or_the_pid_was_reused)
     identities_free(&cache);
 }
 
-RUN_TESTS(cmocka_unit_test(command_lines_split_as_the_samples_say),
+TEST(a_start_is_within_the_watch_and_not_before_the_parent)
+{
+    static const struct {
+        int64_t after_origin, start_ns;
+    } cases[] = {
+        {70, 7000}, {10, 5000}, {-3, 5000}, {INT64_C(0x5555555555555555), 9000}, {-INT64_C(36000000000), 9000}};
+    struct capture capture;
+    struct watch watch;
+    struct buf text = {0};
+    assert_true(watch_open(&watch, capture_begin(&capture, FORMAT_CSV), &capture.diag));
+    watch_add(&watch, 4, UNKNOWN, 5000);
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        struct watched *child = watch_add(&watch, 8, 4, 9000);
+        watch_created(&watch, child, watch.origin_filetime + cases[i].after_origin);
+        assert_int_equal(child->start_ns, cases[i].start_ns);
+    }
+    assert_int_equal(watch_time(&watch, UNKNOWN, 1), 1);
+    watch_close(&watch);
+    capture_end(&capture, &text);
+    buf_free(&text);
+}
+
+RUN_TESTS(cmocka_unit_test(a_start_is_within_the_watch_and_not_before_the_parent),
+          cmocka_unit_test(command_lines_split_as_the_samples_say),
           cmocka_unit_test(names_follow_the_performance_counters),
           cmocka_unit_test(every_offset_in_the_list_is_checked),
           cmocka_unit_test(identities_are_cached_unless_the_look_up_failed_or_the_pid_was_reused))

@@ -49,9 +49,21 @@ HELP=$BUILD_DIR/windows/test
     gives 'promtool check metrics <metrics.prom'
 }
 
+# Several at once, so that the watchers meet processes that are only half made. Wine forgets a process's name at its
+# exit, so the lives are long enough for a busy machine to look.
 @test "Windows: procwatch sees a tree of short-lived children" {
     cp "$HELP/spawn.exe" .
-    run -42 procwatch -o events.csv -- spawn.exe 3 2 20
-    gives 'proclife events.csv | csvtree -f csv | iosum --by Depth,ImageName,ExitCode --sum Count' Depth,ImageName,ExitCode,Count \
-        0,spawn.exe,42,1 1,spawn.exe,41,3 2,spawn.exe,40,9
+    watchers=()
+    for i in 0 1 2 3; do
+        procwatch -o "events$i.csv" -- spawn.exe 3 2 300 3>&- &
+        watchers+=($!)
+    done
+    for i in 0 1 2 3; do
+        status=0
+        wait "${watchers[i]}" || status=$?
+        assert_equal "$status" 42
+        gives "proclife events$i.csv | csvtree -f csv | iosum --by Depth,CommandLine,ImageName,ExitCode --sum Count" \
+            Depth,CommandLine,ImageName,ExitCode,Count '0,spawn.exe 3 2 300,spawn.exe,42,1' \
+            '1,"""spawn.exe"" 3 1 300",spawn.exe,41,3' '2,"""spawn.exe"" 3 0 300",spawn.exe,40,9'
+    done
 }
