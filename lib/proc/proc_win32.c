@@ -70,7 +70,7 @@ int64_t win32_parent_pid(HANDLE process)
     return basic_information(process, &basic) ? (int64_t)basic.InheritedFromUniqueProcessId : UNKNOWN;
 }
 
-void win32_read_parameters(HANDLE process, struct identity *identity, struct arena *arena)
+static void read_parameters_once(HANDLE process, struct identity *identity, struct arena *arena)
 {
     struct {
         UNICODE_STRING line;
@@ -84,7 +84,7 @@ void win32_read_parameters(HANDLE process, struct identity *identity, struct are
                           NULL);
     if (parameters && ReadProcessMemory(process, parameters + PARAMETERS_GROUP, &group, sizeof group, NULL))
         identity->process_group = group;
-    /* The direct query needs fewer rights, but older systems lack it. A line not yet written reads as zeros. */
+    /* The direct query needs fewer rights, but older systems lack it. */
     if ((NtQueryInformationProcess(process, (PROCESSINFOCLASS)COMMAND_LINE_CLASS, reply, sizeof *reply, NULL) >= 0 &&
          reply->line.Buffer == reply->text) ||
         (parameters &&
@@ -92,6 +92,18 @@ void win32_read_parameters(HANDLE process, struct identity *identity, struct are
          ReadProcessMemory(process, reply->line.Buffer, reply->text, reply->line.Length, NULL)))
         identity->command_line = win32_text(reply->text, wcsnlen(reply->text, reply->line.Length / 2u), arena);
     free(reply);
+}
+
+/* A starting process moves its parameters while we follow the pointers to them, so two readings must agree. */
+bool win32_read_parameters(HANDLE process, struct identity *identity, struct arena *arena)
+{
+    struct identity first = *identity, second = *identity;
+    read_parameters_once(process, &first, arena);
+    read_parameters_once(process, &second, arena);
+    bool settled = str_equal(first.command_line, second.command_line) && first.process_group == second.process_group;
+    if (settled)
+        *identity = second;
+    return settled;
 }
 
 /* Naming a SID can take a round trip to a domain controller, so each is named once. */
@@ -143,9 +155,8 @@ enum lookup proc_identify(const struct process_info *process, struct identity *i
         return !process->pid || GetLastError() == ERROR_ACCESS_DENIED ? LOOKUP_DENIED : LOOKUP_FAILED;
     FILETIME created, unused;
     bool found = GetProcessTimes(handle, &created, &unused, &unused, &unused) &&
-                 win32_filetime(created) == process->created && read_owner(handle, identity);
-    if (found)
-        win32_read_parameters(handle, identity, arena);
+                 win32_filetime(created) == process->created && read_owner(handle, identity) &&
+                 win32_read_parameters(handle, identity, arena);
     CloseHandle(handle);
     return found ? LOOKUP_FOUND : LOOKUP_FAILED;
 }
