@@ -17,10 +17,14 @@ for program in "$work"/zip/*.exe; do
 done
 chmod +x "$work"/bin/*
 
+# Wine fails to start, once in some thousand times, when Linux puts its heap at an address that Windows reserves.
+steady=(setarch --addr-no-randomize)
+"${steady[@]}" true || steady=()
+
 # One server for the whole run; starting one per command would take seconds each time.
 trap 'wineserver -k' EXIT
 wineserver -p60 >/dev/null 2>&1 </dev/null
-wine wineboot >/dev/null 2>&1 </dev/null
+"${steady[@]}" wine wineboot >/dev/null 2>&1 </dev/null
 
-PATH=$work/bin:$BUILD_DIR/examples:$PATH bats --tap --print-output-on-failure "$here/windows.bats" \
+PATH=$work/bin:$BUILD_DIR/examples:$PATH "${steady[@]}" bats --tap --print-output-on-failure "$here/windows.bats" \
     "$here"/../{reading,tables,output,iosum,dialects,csvtree,tsdiff,importers,proclife}.bats </dev/null
