@@ -7,7 +7,7 @@ SANITIZERS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-s
 TOOL_PATH = $(abspath $(BUILD))/bin:$(abspath $(BUILD))/examples:$$PATH
 AGAIN = $(MAKE) --no-print-directory
 
-C_FILES = $(wildcard bin/*.c lib/*.h lib/*/*.[ch] examples/*.c examples/*/*.[ch] test/*/*.[ch])
+C_FILES = $(filter-out test/release/%,$(wildcard bin/*.c lib/*.h lib/*/*.[ch] examples/*.c examples/*/*.[ch] test/*/*.[ch]))
 SCRIPTS = .ci/run $(wildcard mk/*.sh share/*.sh share/completions/*.sh examples/*.sh test/*.sh test/*.bats test/*/*.sh test/*/*.bash test/*/*.bats)
 
 .PHONY: check check-sanitized check-windows test-programs fuzz fuzz-programs bench format lint lint-format lint-tidy lint-shell lint-man lint-cppcheck
