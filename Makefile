@@ -14,7 +14,7 @@ DEFINES := -Ilib -I$(BUILD)/gen -DETWPIPE_VERSION='"$(VERSION)"'
 COMPILE = $(CC) -std=c11 $(WARNINGS) $(WERROR) $(DEFINES) $(PLATFORM_FLAGS) $(CPPFLAGS) $(CFLAGS)
 
 ifeq ($(PLATFORM),windows)
-include mk/windows.mk
+include share/mk/windows.mk
 else
 OTHER_PLATFORM := %_win32.c
 PLATFORM_FLAGS := -fPIC -fvisibility=hidden -pthread
@@ -24,7 +24,7 @@ SHARED_LIBRARY := $(BUILD)/lib/libetl.so.$(VERSION)
 endif
 
 TOOLS := $(basename $(notdir $(wildcard bin/*.c)))
-LIB_SOURCES := $(filter-out $(OTHER_PLATFORM),$(wildcard lib/*/*.c))
+LIB_SOURCES := $(filter-out $(OTHER_PLATFORM),$(wildcard lib/*/*.c lib/*/*/*.c))
 LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o)
 LIBRARY := $(BUILD)/lib/libetl.a
 PROGRAMS := $(TOOLS:%=$(BUILD)/bin/%$(EXE))
@@ -44,7 +44,7 @@ help: ## list the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' $(MAKEFILE_LIST) | expand -t 16
 
 setup: ## install what the other targets named with it need; alone, all of it
-	@mk/setup.sh $(filter-out setup,$(MAKECMDGOALS))
+	@share/mk/setup.sh $(filter-out setup,$(MAKECMDGOALS))
 
 demo: all ## run the main job on constructed traces, and leave a report
 	@PATH="$(abspath $(BUILD))/bin:$(abspath $(BUILD))/examples:$$PATH" examples/demo.sh $(BUILD)/demo
@@ -59,7 +59,7 @@ $(BUILD)/obj/%.o: %.c Makefile | $(AFTER_SETUP) $(DEPENDENCIES)
 	@mkdir -p $(@D)
 	$(call say,CC $<)$(COMPILE) -MMD -MP -c -o $@ $<
 
-$(BUILD)/obj/lib/table/pattern.o: $(BUILD)/gen/stable.rules.inc
+$(BUILD)/obj/lib/filter/sum/rules.o: $(BUILD)/gen/stable.rules.inc
 
 $(BUILD)/gen/%.inc: share/%
 	@mkdir -p $(@D)
@@ -85,5 +85,5 @@ $(GENERATOR): $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard examples/mktrace/*.c)) 
 echo = $(if $(V),set -x;,echo '$(1)';)
 say = @$(call echo,$(1))
 
--include mk/install.mk mk/check.mk
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+-include share/mk/install.mk share/mk/check.mk
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)

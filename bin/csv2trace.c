@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "plot/trace_events.h"
+#include "filter/plot/trace_events.h"
 
 int main(int argc, char **argv)
 {

@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "plot/plot.h"
+#include "filter/plot/plot.h"
 
 int main(int argc, char **argv)
 {

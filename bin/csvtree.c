@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "table/forest.h"
+#include "filter/tree/forest.h"
 
 int main(int argc, char **argv)
 {

@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "trace/query.h"
+#include "trace/tables/query.h"
 
 static void describe_tables(struct buf *help)
 {

@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "table/summary.h"
+#include "filter/sum/summary.h"
 
 int main(int argc, char **argv)
 {

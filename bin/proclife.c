@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "proc/lives.h"
+#include "filter/life/pairing.h"
 
 int main(int argc, char **argv)
 {

@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "import/procmon.h"
+#include "table/foreign/procmon.h"
 
 int main(int argc, char **argv)
 {

@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "proc/snap.h"
+#include "live/snap.h"
 
 static void describe_columns(struct buf *help)
 {

@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "proc/watch.h"
+#include "live/watch.h"
 
 static void describe_columns(struct buf *help)
 {

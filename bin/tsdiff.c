@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "table/gate.h"
+#include "filter/diff/gate.h"
 
 static void add_limits(struct cli *cli, limit_list *limits, const os_paths *texts, bool per_row)
 {

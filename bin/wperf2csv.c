@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "import/wperf.h"
+#include "table/foreign/wperf.h"
 
 int main(int argc, char **argv)
 {

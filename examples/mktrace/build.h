@@ -2,7 +2,7 @@
 #ifndef MKTRACE_BUILD_H
 #define MKTRACE_BUILD_H
 
-#include "etl/writer.h"
+#include "trace/etl/writer.h"
 
 struct build {
     uint64_t units; /* source files */

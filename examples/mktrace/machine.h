@@ -3,7 +3,7 @@
 #define MKTRACE_MACHINE_H
 
 #include "base/map.h"
-#include "etl/writer.h"
+#include "trace/etl/writer.h"
 
 enum { CPUS = 8, TICKS_PER_US = 10 };
 

@@ -5,7 +5,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "base/os.h"
+#include "os/os.h"
 
 static uint64_t seed;
 

@@ -3,19 +3,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/os.h"
+#include "os/os.h"
 
 struct arena_chunk {
     struct arena_chunk *previous;
 };
 
-static _Thread_local jmp_buf *current_escape;
+static _Thread_local jmp_buf *current_bailout;
 static void (*current_handler)(void);
 
-jmp_buf *mem_set_escape(jmp_buf *escape)
+jmp_buf *mem_set_bailout(jmp_buf *bailout)
 {
-    jmp_buf *outer = current_escape;
-    current_escape = escape;
+    jmp_buf *outer = current_bailout;
+    current_bailout = bailout;
     return outer;
 }
 
@@ -26,8 +26,8 @@ void mem_set_handler(void (*handler)(void))
 
 _Noreturn void mem_exhausted(void)
 {
-    if (current_escape)
-        longjmp(*current_escape, 1);
+    if (current_bailout)
+        longjmp(*current_bailout, 1);
     if (current_handler)
         current_handler();
     abort();

@@ -14,9 +14,9 @@
 #define KIB ((size_t)1024)
 #define MIB (KIB * KIB)
 
-/* When memory runs out, control leaves through the calling thread's escape (the public
+/* When memory runs out, control leaves through the calling thread's bailout (the public
  * functions set one, and return an error) or else the program's handler, which must not return. */
-jmp_buf *mem_set_escape(jmp_buf *escape); /* returns the one it replaces */
+jmp_buf *mem_set_bailout(jmp_buf *bailout); /* returns the one it replaces */
 void mem_set_handler(void (*handler)(void));
 _Noreturn void mem_exhausted(void);
 

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/escape.h"
+#include "base/quoting.h"
 
 #define PROGRESS_DELAY_NS 500000000
 #define PROGRESS_STEP_NS 100000000

@@ -3,8 +3,8 @@
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
-#include "table/reader.h"
-#include "table/writer.h"
+#include "table/foreign/any_table.h"
+#include "table/write/writer.h"
 
 enum { EXIT_DONE, EXIT_OVER_LIMIT, EXIT_UNUSABLE, EXIT_DAMAGED };
 

@@ -3,7 +3,7 @@
 #define TABLE_KEY_H
 
 #include "base/sort.h"
-#include "table/reader.h"
+#include "table/foreign/any_table.h"
 
 enum key_tag {
     KEY_EMPTY,

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "trace/events.h"
+#include "trace/tables/events.h"
 
 struct etl_event {
     int64_t time_ns;
@@ -45,14 +45,14 @@ static void keep_message(void *context, enum diag_level level, const char *text)
 /* Runs a step so that running out of memory is a failure like any other. */
 static bool guarded(etl_reader *reader, bool (*step)(etl_reader *reader))
 {
-    jmp_buf escape;
-    jmp_buf *outer = mem_set_escape(&escape);
-    if (setjmp(escape)) {
-        mem_set_escape(outer);
+    jmp_buf bailout;
+    jmp_buf *outer = mem_set_bailout(&bailout);
+    if (setjmp(bailout)) {
+        mem_set_bailout(outer);
         return diag_fail(&reader->diag, "out of memory");
     }
     bool done = !reader->diag.failed && step(reader);
-    mem_set_escape(outer);
+    mem_set_bailout(outer);
     return done;
 }
 

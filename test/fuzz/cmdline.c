@@ -1,5 +1,5 @@
 /* Any bytes as a command line; and any bytes, once quoted, must split back into themselves. */
-#include "proc/cmdline.h"
+#include "live/cmdline.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* A manifest up to the first NUL, and a payload after it. */
-#include "etl/manifest.h"
+#include "trace/schema/manifest.h"
 
 #include "support.h"
 

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "etl/decode.h"
+#include "trace/schema/decode.h"
 
 const char *fuzz_file(struct str bytes)
 {

@@ -1,12 +1,12 @@
 /* The table reader, under each thing that reads a table. The first byte chooses which, the second the form. */
-#include "import/procmon.h"
-#include "plot/plot.h"
-#include "plot/trace_events.h"
-#include "proc/lives.h"
+#include "filter/diff/gate.h"
+#include "filter/life/pairing.h"
+#include "filter/plot/plot.h"
+#include "filter/plot/trace_events.h"
+#include "filter/sum/summary.h"
+#include "filter/tree/forest.h"
 #include "support.h"
-#include "table/forest.h"
-#include "table/gate.h"
-#include "table/summary.h"
+#include "table/foreign/procmon.h"
 
 static void grow_forest(struct table *table, struct fuzz_run *run, const char *path, unsigned choice)
 {

@@ -1,6 +1,6 @@
 /* Buffers, records and every table. The last two bytes choose the table and the form. */
 #include "support.h"
-#include "trace/query.h"
+#include "trace/tables/query.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,4 +1,4 @@
-#include "import/wperf.h"
+#include "table/foreign/wperf.h"
 
 #include "support.h"
 

@@ -1,5 +1,5 @@
 /* Any bytes as compressed data; and any bytes must survive being compressed. */
-#include "etl/xpress.h"
+#include "trace/etl/xpress.h"
 
 #include <stdlib.h>
 

@@ -4,8 +4,8 @@
 #include <time.h>
 
 #include "base/date.h"
+#include "base/double_quotes.h"
 #include "base/map.h"
-#include "base/quotes.h"
 #include "base/sort.h"
 #include "base/text.h"
 #include "support.h"

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "base/bytes.h"
-#include "proc/cmdline.h"
-#include "proc/identities.h"
-#include "proc/nt_list.h"
-#include "proc/watch.h"
+#include "live/cmdline.h"
+#include "live/identities.h"
+#include "live/nt_list.h"
+#include "live/watch.h"
 #include "support.h"
 
 TEST(command_lines_split_as_the_samples_say)

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/input.h"
+#include "os/input.h"
 
 uint64_t random_below(uint64_t limit)
 {

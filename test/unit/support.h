@@ -9,7 +9,7 @@
 
 #include <cmocka.h>
 
-#include "table/writer.h"
+#include "table/write/writer.h"
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
 #define RUN_TESTS(...) \

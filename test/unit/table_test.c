@@ -1,11 +1,11 @@
 #include <jansson.h>
 #include <math.h>
 
+#include "filter/diff/diff.h"
+#include "filter/diff/significance.h"
+#include "filter/sum/summary.h"
 #include "support.h"
-#include "table/diff.h"
 #include "table/key.h"
-#include "table/significance.h"
-#include "table/summary.h"
 
 static const char *const awkward[] = {"a",  "bcdefghijklmnop", ",",    ",", "\"", "\n", "\r\n", "\r", " ", "\t",
                                       "\\", "\u00E9",          "\x01", NULL};

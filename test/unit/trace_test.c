@@ -1,9 +1,9 @@
 #include <stdlib.h>
 
 #include "etl.h"
-#include "etl/writer.h"
-#include "etl/xpress.h"
 #include "support.h"
+#include "trace/etl/writer.h"
+#include "trace/etl/xpress.h"
 
 enum { EVENTS = 400, ORIGIN = 5000, BUFFER_SIZE = 1024 };
 

@@ -1,0 +1,126 @@
+#include "base/quoting.h"
+
+#include "base/bytes.h"
+#include "base/double_quotes.h"
+#include "base/text.h"
+
+/* Nonzero if one of the word's eight bytes is `c`. */
+static inline uint64_t has_byte(uint64_t word, uint8_t c)
+{
+    const uint64_t ones = 0x0101010101010101u;
+    word ^= ones * c;
+    return (word - ones) & ~word & (ones << 7);
+}
+
+bool csv_needs_quotes(struct str text)
+{
+    size_t i = 0;
+    for (; i + 8 <= text.len; i += 8) {
+        uint64_t word = load_u64(text.ptr + i);
+        if (has_byte(word, ',') | has_byte(word, '"') | has_byte(word, '\n') | has_byte(word, '\r'))
+            return true;
+    }
+    for (; i < text.len; i++)
+        if (text.ptr[i] == ',' || text.ptr[i] == '"' || text.ptr[i] == '\n' || text.ptr[i] == '\r')
+            return true;
+    return false;
+}
+
+void buf_csv(struct buf *buf, struct str text)
+{
+    if (!csv_needs_quotes(text)) {
+        buf_add(buf, text);
+        return;
+    }
+    char *out = buf_reserve(buf, text.len * 2 + 3);
+    *out++ = '"';
+    out = double_quotes(out, text);
+    *out++ = '"';
+    buf_commit(buf, out);
+}
+
+bool looks_like_formula(struct str text)
+{
+    while (text.len && (text.ptr[0] == '\'' || text.ptr[0] == ' '))
+        text = str_skip(text, 1);
+    return text.len && text.ptr[0] && strchr("=+-@\t\r\n", text.ptr[0]);
+}
+
+void buf_json(struct buf *buf, struct str text)
+{
+    char *out = buf_reserve(buf, text.len * 6 + 2);
+    *out++ = '"';
+    for (size_t i = 0; i < text.len; i++) {
+        char c = text.ptr[i];
+        if (c == '"' || c == '\\' || c == '\n' || c == '\r' || c == '\t') {
+            *out++ = '\\';
+            *out++ = (char)(c == '\n' ? 'n' : c == '\r' ? 'r' : c == '\t' ? 't' : c);
+        } else if ((uint8_t)c < 0x20) {
+            const char escape[] = {'\\', 'u', '0', '0', (char)('0' + (c >> 4)), "0123456789abcdef"[c & 15]};
+            memcpy(out, escape, sizeof escape);
+            out += sizeof escape;
+        } else {
+            *out++ = c;
+        }
+    }
+    *out++ = '"';
+    buf_commit(buf, out);
+}
+
+static void add_visible(struct buf *buf, uint32_t c)
+{
+    if (c == '\n' || c == '\r' || c == '\t')
+        buf_puts(buf, c == '\n' ? "\\n" : c == '\r' ? "\\r" : "\\t");
+    else if (c < 0x20 || (c >= 0x7F && c < 0xA0))
+        buf_printf(buf, "\\x%02X", c);
+    else if ((c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069) || c == 0xFFFE || c == 0xFFFF)
+        buf_printf(buf, "\\u%04X", c);
+    else
+        buf_codepoint(buf, c);
+}
+
+void buf_visible(struct buf *buf, struct str text)
+{
+    while (text.len)
+        add_visible(buf, utf8_next(&text));
+}
+
+static void add_markup_safe(struct buf *buf, uint32_t c)
+{
+    if (c == '<' || c == '>' || c == '&')
+        buf_puts(buf, c == '<' ? "&lt;" : c == '>' ? "&gt;" : "&amp;");
+    else
+        add_visible(buf, c);
+}
+
+void buf_xml(struct buf *buf, struct str text)
+{
+    while (text.len) {
+        uint32_t c = utf8_next(&text);
+        if (c == '"')
+            buf_puts(buf, "&quot;");
+        else
+            add_markup_safe(buf, c);
+    }
+}
+
+void buf_markdown(struct buf *buf, struct str text)
+{
+    while (text.len) {
+        uint32_t c = utf8_next(&text);
+        /* The colon of "://" would make a link, and "@" and "#" a mention. */
+        if ((c && c < 0x80 && strchr("\\`*_[]|~$@#", (int)c)) || (c == ':' && str_starts(text, "//")))
+            buf_char(buf, '\\');
+        add_markup_safe(buf, c);
+    }
+}
+
+void buf_hex(struct buf *buf, struct str bytes)
+{
+    char *out = buf_reserve(buf, bytes.len * 2);
+    for (size_t i = 0; i < bytes.len; i++) {
+        *out++ = "0123456789abcdef"[(uint8_t)bytes.ptr[i] >> 4];
+        *out++ = "0123456789abcdef"[bytes.ptr[i] & 15];
+    }
+    buf_commit(buf, out);
+}

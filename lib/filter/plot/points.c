@@ -1,0 +1,217 @@
+/* Lines and scatter plots. However many rows there are, a pixel is drawn once. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "filter/plot/plot.h"
+
+#define PLOT_HEIGHT 380.0
+#define PLOT_LEFT 76.0
+#define PLOT_RIGHT (PAGE_WIDTH - MARGIN - 12)
+enum { BUCKETS = 100, TOOLTIP_STRIDE = 8, TOOLTIP_LIMIT = 4000 };
+
+struct frame {
+    struct axis x, y;
+    enum column_type x_type;
+};
+
+struct extent {
+    double left, right, low, high;
+};
+
+static void read_points(struct plot *plot, size_t width_column)
+{
+    while (table_next(plot->table)) {
+        struct point point;
+        fixed x = table_number(plot->table, plot->x), width = table_number(plot->table, width_column);
+        if (x == FIXED_NONE || !plot_amount(plot, &point.y))
+            continue;
+        point.x = fixed_double(x);
+        point.width = width > 0 ? fixed_double(width) : 0;
+        series_add(series_named(&plot->series, series_name(&plot->series, plot->table, &plot->keys)), point);
+    }
+}
+
+static struct extent measure(const struct series_set *set)
+{
+    struct extent extent = {HUGE_VAL, -HUGE_VAL, 0, 0};
+    for (size_t i = 0; i < set->all.count; i++) {
+        for (size_t j = 0; j < set->all.items[i].points.count; j++) {
+            struct point point = set->all.items[i].points.items[j];
+            extent = (struct extent){fmin(extent.left, point.x), fmax(extent.right, point.x + point.width),
+                                     fmin(extent.low, point.y), fmax(extent.high, point.y)};
+        }
+    }
+    return set->all.count ? extent : (struct extent){0};
+}
+
+static struct frame draw_frame(struct plot *plot)
+{
+    struct extent extent = measure(&plot->series);
+    const struct column *x = table_column(plot->table, plot->x);
+    double top = HEADING_HEIGHT + plot_legend(plot, NULL) + 32, bottom = top + PLOT_HEIGHT;
+    struct frame frame = {axis_make(extent.left, extent.right, x->type, PLOT_LEFT, PLOT_RIGHT),
+                          axis_make(extent.low, extent.high, plot->amount.type, bottom, top), x->type};
+    plot_begin(plot, bottom + 52);
+    plot_legend(plot, plot->svg);
+    axis_draw_x(plot->svg, &frame.x, top, bottom, x->name);
+    axis_draw_y(plot->svg, &frame.y, PLOT_LEFT, PLOT_RIGHT, plot->amount.name);
+    return frame;
+}
+
+static void draw_dot(struct plot *plot, const struct frame *frame, size_t series, struct point point, bool visible)
+{
+    plot->text.len = 0;
+    buf_add(&plot->text, plot->series.all.items[series].name);
+    buf_puts(&plot->text, plot->text.len ? ": " : "");
+    buf_amount(&plot->text, point.y, plot->amount.type);
+    buf_puts(&plot->text, " at ");
+    buf_amount(&plot->text, point.x, frame->x_type);
+    buf_printf(plot->svg, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%d\" class=\"%sc%zu\">",
+               axis_place(&frame->x, point.x + point.width / 2), axis_place(&frame->y, point.y), visible ? 3 : 5,
+               visible ? "" : "spot ", series);
+    svg_tooltip(plot->svg, buf_str(&plot->text));
+    buf_puts(plot->svg, "</circle>\n");
+}
+
+/* Finds the lowest and highest of the points that share `stride` pixels with `*first`, and moves past them. */
+static void take_column(const struct frame *frame, const struct series *series, size_t *first, double stride,
+                        const struct point *extremes[2])
+{
+    const struct point *points = series->points.items;
+    double column = floor(axis_place(&frame->x, points[*first].x) / stride);
+    extremes[0] = extremes[1] = &points[*first];
+    for (; *first < series->points.count && floor(axis_place(&frame->x, points[*first].x) / stride) == column;
+         ++*first) {
+        extremes[0] = points[*first].y < extremes[0]->y ? &points[*first] : extremes[0];
+        extremes[1] = points[*first].y > extremes[1]->y ? &points[*first] : extremes[1];
+    }
+}
+
+/* A line breaks where no interval was measured. */
+static void draw_line(struct plot *plot, const struct frame *frame, size_t index)
+{
+    const struct series *series = &plot->series.all.items[index];
+    const struct point *extremes[2];
+    double reached = -HUGE_VAL;
+    buf_printf(plot->svg, "<path class=\"c%zu\" d=\"", index);
+    for (size_t first = 0; first < series->points.count;) {
+        bool starts = !first;
+        take_column(frame, series, &first, 1, extremes);
+        for (size_t i = 0; i < (extremes[0] == extremes[1] ? 1u : 2u); i++) {
+            const struct point *point = extremes[(extremes[0] > extremes[1]) != i];
+            double x = axis_place(&frame->x, point->x), y = axis_place(&frame->y, point->y);
+            buf_printf(plot->svg, "%c%.1f %.1f", !i && (starts || (point->width > 0 && x > reached + 1)) ? 'M' : 'L', x,
+                       y);
+            reached = axis_place(&frame->x, point->x + point->width);
+            if (point->width > 0)
+                buf_printf(plot->svg, "H%.1f", reached);
+        }
+    }
+    buf_puts(plot->svg, "\"/>\n");
+    for (size_t first = 0; first < series->points.count;) {
+        take_column(frame, series, &first, TOOLTIP_STRIDE, extremes);
+        draw_dot(plot, frame, index, *extremes[1], series->points.count <= 30 && extremes[1]->y != 0);
+    }
+}
+
+static double put_in_buckets(struct plot *plot)
+{
+    struct extent extent = measure(&plot->series);
+    double step = round_step(fmax(extent.right - extent.left, 0.01) / (2 * BUCKETS));
+    for (size_t i = 0; i < plot->series.all.count; i++)
+        for (size_t j = 0; j < plot->series.all.items[i].points.count; j++)
+            plot->series.all.items[i].points.items[j].x =
+                floor(plot->series.all.items[i].points.items[j].x / step) * step;
+    buf_puts(&plot->subtitle, "Summed every ");
+    buf_amount(&plot->subtitle, step, COLUMN_DURATION);
+    buf_puts(&plot->subtitle, ". ");
+    return step;
+}
+
+/* One moment makes no line. */
+static bool has_one_moment(const struct series_set *set)
+{
+    for (size_t i = 0; i < set->all.count; i++)
+        for (size_t j = 0; j < set->all.items[i].points.count; j++)
+            if (set->all.items[i].points.items[j].x != set->all.items[0].points.items[0].x)
+                return false;
+    return set->all.count > 0;
+}
+
+void plot_line(struct plot *plot)
+{
+    struct table *table = plot->table;
+    struct series_set *set = &plot->series;
+    bool timed = table_column(table, plot->x)->type == COLUMN_TIME, ratio = plot->amount.type == COLUMN_RATIO;
+    bool events = timed && !ratio && (table_has(table, "Tid") || table_has(table, "ExitCode"));
+    read_points(plot, timed && table_has_intervals(table) ? table_find(table, "Duration") : NOT_FOUND);
+    if (plot->request->kind == PLOT_WHATEVER_FITS && !plot->request->x && has_one_moment(set)) {
+        plot_series_as_bars(plot);
+        return;
+    }
+    double step = events && set->all.count ? put_in_buckets(plot) : 0;
+    size_t all = set->all.count;
+    /* Ratios, and counters of different things, have no sum to show as the rest. */
+    series_rank(set);
+    for (; (ratio || table_has_intervals(table)) && set->all.count > GREY + 1; set->all.count--)
+        free(VEC_LAST(set->all).points.items);
+    if (set->all.count < all)
+        buf_printf(&plot->subtitle, "The %zu largest of %zu series; choose others with --by, or filter the rows.",
+                   set->all.count, all);
+    plot_fold_series(plot);
+    for (size_t i = 0; i < set->all.count; i++)
+        series_merge(&set->all.items[i], ratio);
+    if (events || (timed && !ratio && table_is_bucketed(table)))
+        series_fill_gaps(set, step);
+    buf_printf(&plot->title, "%s over %s", plot->amount.name, timed ? "time" : table_column(table, plot->x)->name);
+    plot_describe_keys(plot, &plot->title);
+    struct frame frame = draw_frame(plot);
+    for (size_t i = set->all.count; i-- > 0;)
+        draw_line(plot, &frame, i);
+}
+
+/* Draws the points of a series whose cells are still free. */
+static void draw_cloud(struct plot *plot, const struct frame *frame, size_t index, struct map *taken,
+                       bool with_tooltips)
+{
+    const struct series *series = &plot->series.all.items[index];
+    if (!with_tooltips)
+        buf_printf(plot->svg, "<path class=\"dots c%zu\" d=\"", index);
+    for (size_t i = 0; i < series->points.count; i++) {
+        struct point point = series->points.items[i];
+        double x = axis_place(&frame->x, point.x), y = axis_place(&frame->y, point.y);
+        if (map_put(taken, (uint64_t)(x / 2) << 16 | (uint64_t)(y / 2), 1))
+            continue;
+        if (with_tooltips)
+            draw_dot(plot, frame, index, point, true);
+        else
+            buf_printf(plot->svg, "M%.0f %.0fh0", x, y);
+    }
+    if (!with_tooltips) {
+        buf_puts(plot->svg, "\">");
+        svg_tooltip(plot->svg, series->name);
+        buf_puts(plot->svg, "</path>\n");
+    }
+}
+
+void plot_scatter(struct plot *plot)
+{
+    struct series_set *set = &plot->series;
+    read_points(plot, NOT_FOUND);
+    size_t points = 0;
+    for (size_t i = 0; i < set->all.count; i++) {
+        set->all.items[i].weight = (double)set->all.items[i].points.count;
+        points += set->all.items[i].points.count;
+    }
+    plot_fold_series(plot);
+    buf_printf(&plot->title, "%s against %s", plot->amount.name, table_column(plot->table, plot->x)->name);
+    plot_describe_keys(plot, &plot->title);
+    if (points)
+        buf_printf(&plot->subtitle, "%zu rows", points);
+    struct frame frame = draw_frame(plot);
+    struct map taken = {0};
+    /* The rarest go first, so that the common ones do not take their cells. */
+    for (size_t i = set->all.count; i-- > 0;)
+        draw_cloud(plot, &frame, i, &taken, points <= TOOLTIP_LIMIT);
+    map_free(&taken);
+}

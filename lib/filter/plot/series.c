@@ -1,0 +1,144 @@
+#include "filter/plot/series.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/sort.h"
+
+bool table_is_bucketed(const struct table *table)
+{
+    return table_has(table, "Time") && table_has(table, "Count") && !table_has(table, "Tid");
+}
+
+bool table_has_intervals(const struct table *table)
+{
+    return table_has(table, "Time") && table_has(table, "Duration") && table_has(table, "Value");
+}
+
+bool column_is_amount(const struct column *column)
+{
+    return column->type != COLUMN_TEXT && column->type != COLUMN_ID && column->type != COLUMN_KEY &&
+           column->type != COLUMN_TIME && column->type != COLUMN_UNKNOWN;
+}
+
+void series_usual_keys(const struct table *table, column_choice *keys)
+{
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const struct column *column = table_column(table, i);
+        bool remark = str_among(str_of(column->name),
+                                "CommandLine Owner User Created Unit Status Fields Stack BasePriority ExitCode");
+        if (!remark && (column->type == COLUMN_TEXT || column->type == COLUMN_KEY ||
+                        (strcmp(column->name, "Pid") == 0 && table_has(table, "WorkingSet"))))
+            VEC_PUSH(*keys, i);
+    }
+}
+
+struct str series_name(struct series_set *set, struct table *table, const column_choice *keys)
+{
+    set->name.len = 0;
+    for (size_t i = 0; i < keys->count; i++) {
+        const struct column *column = table_column(table, keys->items[i]);
+        struct cell cell = table_cell(table, keys->items[i]);
+        /* wperf notes a lone event as "e", which says nothing. */
+        if (cell.kind == CELL_EMPTY || (strcmp(column->name, "Note") == 0 && str_is(cell.text, "e")))
+            continue;
+        buf_puts(&set->name, set->name.len ? " " : "");
+        if (column->type == COLUMN_KEY || column->type == COLUMN_ID)
+            buf_printf(&set->name, "%s ", column->name);
+        buf_cell(&set->name, &cell);
+    }
+    return keys->count && !set->name.len ? STR("(none)") : buf_str(&set->name);
+}
+
+struct series *series_named(struct series_set *set, struct str name)
+{
+    size_t number = dict_add(&set->names, name);
+    if (number == set->all.count)
+        VEC_PUSH(set->all, (struct series){.name = set->names.keys.items[number]});
+    return &set->all.items[number];
+}
+
+void series_add(struct series *series, struct point point)
+{
+    VEC_PUSH(series->points, point);
+    series->weight += fabs(point.y);
+}
+
+static int by_x(const void *a, const void *b, void *context)
+{
+    (void)context;
+    return COMPARE(((const struct point *)a)->x, ((const struct point *)b)->x);
+}
+
+void series_merge(struct series *series, bool average)
+{
+    VEC_SORT(series->points, by_x, NULL);
+    struct point *points = series->points.items;
+    size_t kept = 0;
+    for (size_t first = 0, end; first < series->points.count; first = end) {
+        struct point sum = points[first];
+        for (end = first + 1; end < series->points.count && points[end].x == sum.x; end++)
+            sum.y += points[end].y;
+        sum.y /= average ? (double)(end - first) : 1;
+        points[kept++] = sum;
+    }
+    series->points.count = kept;
+}
+
+static int by_falling_weight(const void *a, const void *b, void *context)
+{
+    (void)context;
+    return COMPARE(((const struct series *)b)->weight, ((const struct series *)a)->weight);
+}
+
+void series_rank(struct series_set *set)
+{
+    VEC_SORT(set->all, by_falling_weight, NULL);
+}
+
+static double smallest_step(const struct series_set *set)
+{
+    struct series every = {0};
+    for (size_t i = 0; i < set->all.count; i++)
+        for (size_t j = 0; j < set->all.items[i].points.count; j++)
+            series_add(&every, set->all.items[i].points.items[j]);
+    series_merge(&every, false);
+    double step = 0;
+    for (size_t i = 1; i < every.points.count; i++)
+        step = fmin(i > 1 ? step : HUGE_VAL, every.points.items[i].x - every.points.items[i - 1].x);
+    free(every.points.items);
+    return step;
+}
+
+void series_fill_gaps(struct series_set *set, double step)
+{
+    step = step > 0 ? step : smallest_step(set);
+    double first = HUGE_VAL, last = -HUGE_VAL;
+    for (size_t i = 0; i < set->all.count; i++) {
+        const struct series *series = &set->all.items[i];
+        first = series->points.count ? fmin(first, series->points.items[0].x) : first;
+        last = series->points.count ? fmax(last, VEC_LAST(series->points).x) : last;
+    }
+    for (size_t i = 0; step > 0 && i < set->all.count; i++) {
+        struct series *series = &set->all.items[i];
+        for (size_t j = 0, count = series->points.count; j < count; j++) {
+            double x = series->points.items[j].x;
+            double before = j ? series->points.items[j - 1].x + step : first - step,
+                   after = j + 1 < count ? series->points.items[j + 1].x : last + step;
+            if (x - before > 1.5 * step)
+                series_add(series, (struct point){x - step, 0, 0});
+            if (after - x > 1.5 * step)
+                series_add(series, (struct point){x + step, 0, 0});
+        }
+        series_merge(series, false);
+    }
+}
+
+void series_free(struct series_set *set)
+{
+    for (size_t i = 0; i < set->all.count; i++)
+        free(set->all.items[i].points.items);
+    free(set->all.items);
+    dict_free(&set->names);
+    buf_free(&set->name);
+}

@@ -1,0 +1,48 @@
+/* A table as named series of points, for pictures and for counter tracks. */
+#ifndef FILTER_PLOT_SERIES_H
+#define FILTER_PLOT_SERIES_H
+
+#include "base/map.h"
+#include "table/foreign/any_table.h"
+#include "table/write/writer.h"
+
+struct point {
+    double x, y;
+    double width; /* of the interval that it measures; 0 for an instant */
+};
+
+struct series {
+    struct str name;
+    VEC(struct point) points;
+    double weight; /* the sum of its sizes, to rank it by */
+};
+
+/* All zeros is empty. */
+struct series_set {
+    struct dict names;
+    VEC(struct series) all;
+    struct buf name;
+};
+
+/* The text and numbered columns that tell rows apart. */
+void series_usual_keys(const struct table *table, column_choice *keys);
+/* The current row's keys, joined by spaces, in the set's `name`. */
+struct str series_name(struct series_set *set, struct table *table, const column_choice *keys);
+struct series *series_named(struct series_set *set, struct str name);
+void series_add(struct series *series, struct point point);
+/* Sorts by x. Points at one x add up, or with `average` are averaged. */
+void series_merge(struct series *series, bool average);
+/* Puts the heaviest first; names cannot be looked up after that. */
+void series_rank(struct series_set *set);
+/* Where sums by bucket have no row, nothing happened: adds the zeros at the edges of each gap.
+ * A `step` of 0 is taken from the closest two points. The series must be merged. */
+void series_fill_gaps(struct series_set *set, double step);
+void series_free(struct series_set *set);
+
+/* Whether rows are sums by bucket, and not readings or single events. */
+bool table_is_bucketed(const struct table *table);
+/* Whether each row measures the interval from Time for Duration. */
+bool table_has_intervals(const struct table *table);
+bool column_is_amount(const struct column *column);
+
+#endif

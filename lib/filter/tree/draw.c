@@ -1,0 +1,242 @@
+/* A forest as rows, indented text, nested JSON, a graph, or HTML that folds. */
+#include <stdlib.h>
+
+#include "base/quoting.h"
+#include "filter/tree/forest.h"
+#include "table/parallel_rows.h"
+
+/* Past this depth, text shows a number in place of more indentation, which would grow as the square of a chain. */
+enum { DEEPEST_INDENT = 1000 };
+
+struct tree_rows {
+    const struct forest *forest;
+    size_t depth_at;
+};
+
+struct tree_row {
+    const char *packed;
+    uint32_t node, depth;
+};
+
+static size_t make_tree_row(const void *context, void *scratch, const void *item, size_t left, struct cell *cells)
+{
+    enum { AHEAD = 12 };
+    (void)scratch;
+    const struct tree_rows *rows = context;
+    const struct tree_row *row = item;
+    /* Rows lie in input order, not in the tree's. */
+    if (left > AHEAD * sizeof *row) {
+        __builtin_prefetch(&rows->forest->nodes.items[row[AHEAD].node]);
+        __builtin_prefetch(row[AHEAD].packed);
+        __builtin_prefetch(row[AHEAD].packed + 63);
+    }
+    forest_cells(rows->forest, row->node, cells);
+    cells[rows->depth_at] = cell_uint(row->depth);
+    return sizeof *row;
+}
+
+static bool begin_rows(struct tree_rows *rows, struct row_sink *sink)
+{
+    size_t count = rows->depth_at = rows->forest->columns.count;
+    struct column *columns = mem_zeroed(count + 1, sizeof *columns);
+    memcpy(columns, rows->forest->columns.items, count * sizeof *columns);
+    for (size_t i = 0; i < count; i++)
+        rows->depth_at = strcmp(columns[i].name, "Depth") == 0 ? i : rows->depth_at;
+    columns[rows->depth_at] = (struct column){"Depth", COLUMN_ID, "", false};
+    bool begun = sink->begin(sink, columns, MAX(count, rows->depth_at + 1));
+    free(columns);
+    return begun;
+}
+
+bool forest_write(const struct forest *forest, struct row_sink *sink)
+{
+    struct tree_rows rows = {.forest = forest};
+    if (!begin_rows(&rows, sink))
+        return false;
+    struct parallel_rows workers;
+    parallel_rows_start(
+        &workers, sink,
+        (struct row_recipe){.make = make_tree_row, .context = &rows, .width = forest->columns.count + 1});
+    size_t missing_above = 0;
+    for (struct tree_walk walk = TREE_WALK_START; !workers.stopped && forest_step(forest, &walk);) {
+        const struct node *node = &forest->nodes.items[walk.node];
+        missing_above = walk.depth ? missing_above : !node->is_row;
+        if (!walk.leaving && node->is_row)
+            *(struct tree_row *)parallel_rows_add(&workers, sizeof(struct tree_row)) =
+                (struct tree_row){node->cells, walk.node, (uint32_t)(walk.depth - missing_above)};
+    }
+    return parallel_rows_finish(&workers);
+}
+
+struct drawing {
+    const struct forest *forest;
+    struct buf *out;
+    column_choice shown;
+    struct cell *cells;
+    struct buf text;
+    bool follows_sibling;
+};
+
+/* A missing parent borrows the cells of its first child. */
+static struct str id_text(const struct drawing *drawing, const struct node *node)
+{
+    return drawing->cells[node->is_row ? drawing->forest->id_column : drawing->forest->parent_column].text;
+}
+
+static struct str cell_label(struct drawing *drawing, size_t column, bool for_people)
+{
+    const struct column *own = &drawing->forest->columns.items[column];
+    drawing->text.len = 0;
+    buf_cell_for_people(&drawing->text, &drawing->cells[column], for_people ? own->type : COLUMN_TEXT);
+    buf_puts(&drawing->text, for_people && own->type == COLUMN_DURATION && drawing->text.len ? " ms" : "");
+    return buf_str(&drawing->text);
+}
+
+static void draw_text(struct drawing *drawing, struct tree_walk walk, const struct node *node)
+{
+    if (walk.leaving)
+        return;
+    buf_repeat(drawing->out, ' ', 4 * (walk.depth > DEEPEST_INDENT ? 0 : walk.depth));
+    if (walk.depth > DEEPEST_INDENT)
+        buf_printf(drawing->out, "    [depth %zu] ", walk.depth);
+    buf_visible(drawing->out, id_text(drawing, node));
+    buf_puts(drawing->out, node->is_row ? "," : " (missing process),");
+    for (size_t i = 0; node->is_row && i < drawing->shown.count; i++) {
+        buf_char(drawing->out, i ? ',' : ' ');
+        buf_visible(drawing->out, cell_label(drawing, drawing->shown.items[i], false));
+    }
+    buf_char(drawing->out, '\n');
+}
+
+static void draw_json(struct drawing *drawing, struct tree_walk walk, const struct node *node)
+{
+    if (!node->is_row)
+        return;
+    buf_puts(drawing->out, walk.leaving ? "]}" : drawing->follows_sibling ? ",\n{" : "\n{");
+    drawing->follows_sibling = walk.leaving;
+    if (walk.leaving)
+        return;
+    for (size_t i = 0; i < drawing->shown.count; i++) {
+        buf_json(drawing->out, str_of(drawing->forest->columns.items[drawing->shown.items[i]].name));
+        buf_char(drawing->out, ':');
+        buf_cell_json(drawing->out, &drawing->cells[drawing->shown.items[i]]);
+        buf_char(drawing->out, ',');
+    }
+    buf_puts(drawing->out, "\"Children\":[");
+}
+
+static void add_dot_text(struct drawing *drawing, struct str text)
+{
+    struct buf visible = {0};
+    buf_visible(&visible, text);
+    for (size_t i = 0; i < visible.len; i++) {
+        buf_puts(drawing->out, visible.ptr[i] == '"' || visible.ptr[i] == '\\' ? "\\" : "");
+        buf_char(drawing->out, visible.ptr[i]);
+        buf_puts(drawing->out, visible.ptr[i] == '&' ? "amp;" : "");
+    }
+    buf_free(&visible);
+}
+
+static void draw_dot(struct drawing *drawing, struct tree_walk walk, const struct node *node)
+{
+    enum { LONGEST_LABEL = 2000 }; /* Graphviz refuses strings past 16 KiB */
+    if (walk.leaving)
+        return;
+    buf_printf(drawing->out, "  n%u [label=\"", walk.node);
+    add_dot_text(drawing, str_head(id_text(drawing, node), LONGEST_LABEL));
+    for (size_t i = 0; node->is_row && i < drawing->shown.count; i++) {
+        buf_puts(drawing->out, "\\n");
+        add_dot_text(drawing, str_head(cell_label(drawing, drawing->shown.items[i], true), LONGEST_LABEL));
+    }
+    buf_puts(drawing->out, node->is_row ? "\"];\n" : "\\n(missing process)\", style=dashed];\n");
+    if (node->parent != NO_NODE)
+        buf_printf(drawing->out, "  n%u -> n%u;\n", node->parent, walk.node);
+}
+
+static void draw_html(struct drawing *drawing, struct tree_walk walk, const struct node *node)
+{
+    bool folds = node->first_child != NO_NODE;
+    if (walk.leaving) {
+        buf_puts(drawing->out, folds ? "</details>\n" : "");
+        return;
+    }
+    buf_puts(drawing->out, folds ? "<details open><summary>" : "<div class=\"leaf\">");
+    buf_puts(drawing->out, "<span class=\"id\">");
+    buf_xml(drawing->out, id_text(drawing, node));
+    buf_puts(drawing->out, node->is_row ? "</span>" : "</span> <span>(missing process)</span>");
+    for (size_t i = 0; node->is_row && i < drawing->shown.count; i++) {
+        buf_puts(drawing->out, " <span title=\"");
+        buf_xml(drawing->out, str_of(drawing->forest->columns.items[drawing->shown.items[i]].name));
+        buf_puts(drawing->out, "\">");
+        buf_xml(drawing->out, cell_label(drawing, drawing->shown.items[i], true));
+        buf_puts(drawing->out, "</span>");
+    }
+    buf_puts(drawing->out, folds ? "</summary>\n" : "</div>\n");
+}
+
+/* What usually follows the ID: the name, what the subtree cost, and the command line. */
+static bool is_usual(const struct forest *forest, size_t column, enum tree_format format)
+{
+    const char *name = forest->columns.items[column].name;
+    size_t totals = forest->table_width + (forest->columns.count - forest->table_width) / 2;
+    if (format == TREE_JSON)
+        return true;
+    if (column >= forest->table_width)
+        return column == totals;
+    if (forest->image_column == NOT_FOUND)
+        return column != forest->id_column && column != forest->parent_column;
+    return column == forest->image_column || (format != TREE_DOT && strcmp(name, "CommandLine") == 0);
+}
+
+static bool choose_columns(struct drawing *drawing, enum tree_format format, const char *picks)
+{
+    const struct forest *forest = drawing->forest;
+    size_t count = forest->columns.count;
+    column_choice picked = {0};
+    struct column *columns = mem_zeroed(count, sizeof *columns);
+    for (size_t i = 0; i < count; i++)
+        columns[i] = (struct column){forest->columns.items[i].name, forest->columns.items[i].type, "", true};
+    bool sound = !picks || table_pick_columns(columns, count, picks, &picked, forest->diag);
+    /* The command line comes last, as it is long and holds commas. */
+    for (int round = 0; round < 3; round++) {
+        for (size_t i = 0; round != 1 && (!picks || *picks == '+') && i < count; i++)
+            if (is_usual(forest, i, format) &&
+                (format != TREE_JSON && strcmp(columns[i].name, "CommandLine") == 0) == (round == 2))
+                VEC_PUSH(drawing->shown, i);
+        for (size_t i = 0; round == 1 && i < picked.count; i++)
+            if (*picks != '+' || !is_usual(forest, picked.items[i], format))
+                VEC_PUSH(drawing->shown, picked.items[i]);
+    }
+    free(picked.items);
+    free(columns);
+    return sound;
+}
+
+bool forest_draw(const struct forest *forest, enum tree_format format, const char *picks, struct output *out)
+{
+    static const struct {
+        const char *opening, *closing;
+        void (*draw)(struct drawing *drawing, struct tree_walk walk, const struct node *node);
+    } styles[] = {
+        [TREE_TEXT] = {"", "", draw_text},
+        [TREE_JSON] = {"[", "]\n", draw_json},
+        [TREE_DOT] = {"digraph processes {\n  rankdir=LR;\n  node [shape=box, fontname=\"sans-serif\"];\n", "}\n",
+                      draw_dot},
+        [TREE_HTML] = {"<div class=\"tree\">\n", "</div>\n", draw_html},
+    };
+    struct drawing drawing = {forest, &out->buf, .cells = mem_zeroed(forest->columns.count, sizeof(struct cell))};
+    bool more = choose_columns(&drawing, format, picks);
+    buf_puts(&out->buf, styles[format].opening);
+    for (struct tree_walk walk = TREE_WALK_START; more && forest_step(forest, &walk); more = output_drain(out)) {
+        if (!walk.leaving && forest->nodes.items[walk.node].is_row)
+            forest_cells(forest, walk.node, drawing.cells);
+        else if (!walk.leaving)
+            forest_cells(forest, forest->nodes.items[walk.node].first_child, drawing.cells);
+        styles[format].draw(&drawing, walk, &forest->nodes.items[walk.node]);
+    }
+    buf_puts(&out->buf, styles[format].closing);
+    free(drawing.shown.items);
+    free(drawing.cells);
+    buf_free(&drawing.text);
+    return more;
+}

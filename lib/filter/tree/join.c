@@ -1,0 +1,159 @@
+/* csvtree --join: another table's numbers, summed by process and then by subtree. */
+#include <stdlib.h>
+
+#include "filter/sum/summary.h"
+#include "filter/tree/forest.h"
+#include "table/key.h"
+
+struct join {
+    struct row_sink sink;
+    struct forest *forest;
+    bool by_instance, by_image;
+    size_t amounts;
+    struct dict holders; /* by PID, and by PID and name */
+    VEC(struct holder {
+        uint32_t node;
+        bool shared;
+    }) by_holder;
+    size_t unmatched, ambiguous;
+    struct buf key;
+};
+
+static struct str holder_key(struct join *join, uint64_t id, struct str image)
+{
+    join->key.len = 0;
+    buf_uint_le(&join->key, id, 8);
+    buf_add(&join->key, image);
+    return buf_str(&join->key);
+}
+
+static void index_holders(struct join *join)
+{
+    struct forest *forest = join->forest;
+    struct cell *cells = mem_zeroed(forest->columns.count, sizeof *cells);
+    for (uint32_t node = 0; node < forest->row_count; node++) {
+        forest_cells(forest, node, cells);
+        struct str image = join->by_image ? cells[forest->image_column].text : STR("");
+        for (int round = image.len ? 0 : 1; round < 2; round++) {
+            size_t number =
+                dict_add(&join->holders, holder_key(join, forest->nodes.items[node].id, round ? STR("") : image));
+            if (number == join->by_holder.count)
+                VEC_PUSH(join->by_holder, (struct holder){node, false});
+            else
+                join->by_holder.items[number].shared = true;
+        }
+    }
+    free(cells);
+}
+
+static void add_column(struct forest *forest, const char *prefix, const struct column *amount)
+{
+    struct buf name = {0};
+    buf_printf(&name, "%s%s", prefix, amount->name);
+    for (size_t i = 0; i < forest->columns.count; i++)
+        if (strcmp(forest->columns.items[i].name, buf_cstr(&name)) == 0)
+            buf_puts(&name, "Joined");
+    VEC_PUSH(forest->columns, (struct column){str_copy(&forest->arena, buf_str(&name)).ptr, amount->type, "", false});
+    buf_free(&name);
+}
+
+static size_t key_count(const struct join *join)
+{
+    return join->by_image ? 2 : 1;
+}
+
+static bool begin(struct row_sink *sink, const struct column *columns, size_t count)
+{
+    struct join *join = (struct join *)sink;
+    struct forest *forest = join->forest;
+    join->amounts = count - key_count(join);
+    for (size_t i = 0; i < 2 * join->amounts; i++)
+        add_column(forest, i < join->amounts ? "" : "Total", &columns[key_count(join) + i % join->amounts]);
+    forest->joined = arena_zeroed(&forest->arena, forest->row_count * 2 * join->amounts, sizeof(fixed));
+    for (size_t i = 0; i < forest->row_count * 2 * join->amounts; i++)
+        forest->joined[i] = FIXED_NONE;
+    return true;
+}
+
+static uint32_t find_node(struct join *join, const struct cell *cells)
+{
+    uint64_t id = forest_id_of(join->forest, cells[0]);
+    if (join->by_instance)
+        return (uint32_t)map_get(&join->forest->by_instance, id) - 1;
+    size_t number = dict_find(
+        &join->holders, holder_key(join, id, join->by_image && cells[1].kind != CELL_EMPTY ? cells[1].text : STR("")));
+    if (number == NOT_FOUND)
+        number = dict_find(&join->holders, holder_key(join, id, STR("")));
+    join->ambiguous += number != NOT_FOUND && join->by_holder.items[number].shared;
+    return number == NOT_FOUND || !id ? NO_NODE : join->by_holder.items[number].node;
+}
+
+static bool put(struct row_sink *sink, const struct cell *cells)
+{
+    struct join *join = (struct join *)sink;
+    uint32_t node = find_node(join, cells);
+    join->unmatched += node == NO_NODE;
+    for (size_t i = 0; node != NO_NODE && i < join->amounts; i++)
+        if (cells[key_count(join) + i].kind == CELL_FIXED)
+            fixed_add(&join->forest->joined[2 * join->amounts * node + i], cells[key_count(join) + i].number);
+    return true;
+}
+
+/* A process that the other table does not mention did nothing, so a known amount is 0 for it. */
+static void add_up_subtrees(struct forest *forest, size_t amounts)
+{
+    for (size_t i = 0; i < amounts; i++) {
+        bool known = false;
+        for (size_t node = 0; node < forest->row_count; node++)
+            known |= forest->joined[2 * amounts * node + i] != FIXED_NONE;
+        for (size_t node = 0; known && node < forest->row_count; node++)
+            if (forest->joined[2 * amounts * node + amounts - 1] == FIXED_NONE)
+                forest->joined[2 * amounts * node + i] = 0;
+    }
+    for (struct tree_walk walk = TREE_WALK_START; forest_step(forest, &walk);) {
+        uint32_t parent = forest->nodes.items[walk.node].parent;
+        if (!walk.leaving || walk.node >= forest->row_count)
+            continue;
+        fixed *own = forest->joined + 2 * amounts * walk.node;
+        for (size_t i = 0; i < amounts; i++) {
+            fixed_add(&own[amounts + i], own[i]);
+            if (parent < forest->row_count)
+                fixed_add(&forest->joined[2 * amounts * parent + amounts + i], own[amounts + i]);
+        }
+    }
+}
+
+bool forest_join(struct forest *forest, const char *path, struct table_options options)
+{
+    struct table *table = table_open(&path, 1, options, forest->diag);
+    if (!table)
+        return false;
+    struct join join = {.sink = {.begin = begin, .put = put},
+                        .forest = forest,
+                        .by_instance =
+                            table_has(table, "Instance") && (forest->by_instance.count || !forest->row_count)};
+    join.by_image = !join.by_instance && table_has(table, "ImageName") && forest->image_column != NOT_FOUND;
+    const char *id = join.by_instance ? "Instance" : forest->columns.items[forest->id_column].name;
+    struct buf keys = {0};
+    buf_printf(&keys, "%s%s", id, join.by_image ? ",ImageName" : "");
+    if (!join.by_instance)
+        index_holders(&join);
+    if (table_require(table, str_of(id), "--join needs it; try: iosum --by Instance") != NOT_FOUND &&
+        summarize(table, &(struct summary_request){.by = buf_cstr(&keys)}, &join.sink))
+        add_up_subtrees(forest, join.amounts);
+    if (join.unmatched)
+        diag_say(forest->diag, DIAG_NOTE,
+                 "%s: %zu of its processes are not in the tree, so their numbers are in no total", table->records.name,
+                 join.unmatched);
+    if (join.ambiguous)
+        diag_say(forest->diag, DIAG_WARNING,
+                 "%s: %zu of its PIDs belong to several processes, and their numbers went to the first; make it with: "
+                 "iosum --by Instance",
+                 table->records.name, join.ambiguous);
+    dict_free(&join.holders);
+    free(join.by_holder.items);
+    buf_free(&join.key);
+    buf_free(&keys);
+    table_close(table);
+    return !forest->diag->failed;
+}

@@ -1,0 +1,62 @@
+/* All that differs between operating systems, except live processes. Paths are UTF-8.
+ * A function that fails leaves the reason in errno. */
+#ifndef OS_OS_H
+#define OS_OS_H
+
+#include "base/str.h"
+
+enum { OS_STDIN, OS_STDOUT, OS_STDERR };
+
+/* Makes the standard streams binary and the arguments UTF-8. */
+void os_start(int *argc, char ***argv);
+
+int os_open(const char *path);
+int os_create(const char *path, bool exclusive);
+/* A file with no name, which goes when it is closed. */
+int os_temporary(void);
+const char *os_temporary_folder(void);
+void os_close(int fd);
+/* Like os_close, for a file whose writing must have succeeded. */
+bool os_close_written(int fd);
+/* Renames, giving the file the permissions of the one that it replaces. */
+bool os_replace(const char *from, const char *to);
+void os_remove(const char *path);
+/* Follows symbolic links; a path that does not exist stays as it is. */
+struct str os_resolve(const char *path, struct arena *arena);
+
+/* Both return the bytes read, 0 at the end, or -1. Only os_read may return fewer than there are. */
+int64_t os_read(int fd, void *into, size_t len);
+int64_t os_read_at(int fd, void *into, size_t len, uint64_t offset);
+bool os_write(int fd, const void *bytes, size_t len);
+/* The size of a regular file that is positioned at its start; otherwise -1. */
+int64_t os_file_size(int fd);
+bool os_is_terminal(int fd);
+/* Asks for a larger buffer if `fd` is a pipe. */
+void os_widen_pipe(int fd);
+
+enum os_kind { OS_MISSING, OS_FILE, OS_FOLDER, OS_DEVICE };
+enum os_kind os_kind_of(const char *path);
+typedef VEC(const char *) os_paths;
+/* Adds the paths of a folder's entries, in any order, except those that start with a dot. */
+bool os_list(const char *folder, struct arena *arena, os_paths *paths);
+
+/* Has a file removed if a signal ends the program, or forgets it. The path must stay valid. */
+void os_remove_on_signal(const char *path, bool wanted);
+
+int64_t os_clock_ns(void); /* monotonic */
+void os_prefer_large_pages(void *block, size_t len);
+size_t os_cpu_count(void);
+
+/* A thread, or NULL if the system has none to give. */
+struct os_thread *os_thread_start(void (*run)(void *), void *argument);
+void os_thread_join(struct os_thread *thread);
+
+/* A lock with one condition to wait on. */
+struct os_monitor *os_monitor_new(void);
+void os_monitor_enter(struct os_monitor *monitor);
+void os_monitor_leave(struct os_monitor *monitor);
+void os_monitor_wait(struct os_monitor *monitor);
+void os_monitor_wake_all(struct os_monitor *monitor);
+void os_monitor_free(struct os_monitor *monitor);
+
+#endif

@@ -1,0 +1,32 @@
+/* Buffered output to standard output, or to a file that appears whole or not at all. */
+#ifndef OS_OUTPUT_H
+#define OS_OUTPUT_H
+
+#include "base/diag.h"
+
+struct output {
+    struct buf buf; /* add text here, and call output_drain now and then */
+    struct diag *diag;
+    int fd;
+    const char *name;
+    const char *target, *draft; /* a file is written as `draft`, then renamed */
+    struct arena arena;
+    void (*before_write)(void *diag_context); /* optional */
+    bool broken;                              /* a write failed */
+    bool reader_gone;                         /* because the pipe was closed, which is not an error */
+};
+
+/* A NULL or "-" path is standard output. */
+bool output_open(struct output *out, const char *path, struct diag *diag);
+bool output_flush(struct output *out);
+/* Adds text and drains; a long text is written without being copied. */
+bool output_add(struct output *out, struct str text);
+/* Puts the file in place if `keep` and every write succeeded; otherwise removes it. */
+void output_close(struct output *out, bool keep);
+
+static inline bool output_drain(struct output *out)
+{
+    return out->buf.len >= 128 * KIB ? output_flush(out) : !out->broken;
+}
+
+#endif

@@ -1,0 +1,321 @@
+#include "table/foreign/wperf.h"
+
+#include <jansson.h>
+
+#include "table/foreign/numeral.h"
+#include "table/read/text_source.h"
+
+#define FILE_SIZE_LIMIT (1024 * MIB)
+
+const char *const wperf_table_names[] = {"counters", "metrics", "samples", "lines"};
+
+#define INTERVAL_COLUMNS \
+    {"Time", COLUMN_TIME, "", false}, {"Duration", COLUMN_DURATION, "", false}, \
+    { \
+        "Core", COLUMN_KEY, "", false \
+    }
+#define SYMBOL_COLUMNS \
+    {"Event", COLUMN_TEXT, "", false}, {"Symbol", COLUMN_TEXT, "", false}, \
+    { \
+        "Module", COLUMN_TEXT, "", false \
+    }
+#define SHARE_COLUMNS \
+    {"Count", COLUMN_COUNT, "", false}, {"Percent", COLUMN_RATIO, "", false}, \
+    { \
+        "Interval", COLUMN_ID, "", true \
+    }
+
+static const struct column counter_columns[] = {INTERVAL_COLUMNS,
+                                                {"Event", COLUMN_TEXT, "", false},
+                                                {"Note", COLUMN_TEXT, "", false},
+                                                {"Value", COLUMN_COUNT, "", false},
+                                                {"Scaled", COLUMN_COUNT, "", false},
+                                                {"Coverage", COLUMN_RATIO, "", true}};
+static const struct column metric_columns[] = {INTERVAL_COLUMNS,
+                                               {"Metric", COLUMN_TEXT, "", false},
+                                               {"Value", COLUMN_RATIO, "", false},
+                                               {"Unit", COLUMN_TEXT, "", false}};
+static const struct column sample_columns[] = {SYMBOL_COLUMNS, SHARE_COLUMNS};
+static const struct column line_columns[] = {
+    SYMBOL_COLUMNS, {"SourceFile", COLUMN_TEXT, "", false}, {"Line", COLUMN_KEY, "", false}, SHARE_COLUMNS};
+
+struct conversion {
+    const char *name;
+    enum wperf_table table;
+    struct row_sink *sink;
+    struct diag *diag;
+    bool stopped;
+    uint64_t rows;
+    fixed start, duration; /* of the count being read */
+    struct buf text;
+};
+
+#define EACH(item, array) for (size_t item##_index = 0; ((item) = json_array_get(array, item##_index)); item##_index++)
+
+static json_t *member(const json_t *object, const char *outer, const char *inner)
+{
+    return json_object_get(json_object_get(object, outer), inner);
+}
+
+static struct str text_of(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    return json_is_string(value) ? (struct str){json_string_value(value), json_string_length(value)} : STR("");
+}
+
+/* wperf writes some numbers as strings. */
+static fixed number_of(struct conversion *conversion, const json_t *object, const char *key, bool required)
+{
+    const json_t *value = json_object_get(object, key);
+    if (json_is_integer(value))
+        return (fixed)json_integer_value(value) * FIXED_ONE;
+    struct buf digits = {0};
+    if (json_is_real(value))
+        buf_real(&digits, json_real_value(value), false);
+    fixed number;
+    const struct unit *unit;
+    struct str text = json_is_real(value) ? buf_str(&digits) : text_of(object, key);
+    bool sound = parse_amount(text, &number, &unit) && !unit,
+         undefined = str_find(text, "nan") != NOT_FOUND || str_find(text, "inf") != NOT_FOUND;
+    buf_free(&digits);
+    if (!sound && !undefined && (required || value))
+        diag_say(conversion->diag, DIAG_DAMAGE,
+                 "%s: a \"%s\" is missing or not a number, so its cell is empty; run wperf again", conversion->name,
+                 key);
+    return sound ? number : FIXED_NONE;
+}
+
+static struct cell plain(fixed value)
+{
+    return cell_fixed(value, DECIMALS_AS_NEEDED);
+}
+
+static void put(struct conversion *conversion, const struct cell *cells)
+{
+    conversion->rows++;
+    conversion->stopped = conversion->stopped || !conversion->sink->put(conversion->sink, cells);
+}
+
+/* `core` is FIXED_NONE, and `unit` is set, for a counter outside the cores. */
+static void put_counter(struct conversion *conversion, const json_t *counter, fixed core, struct str unit)
+{
+    struct str all = text_of(counter, "multiplexed"), counted = str_cut(&all, '/');
+    uint64_t rounds[2] = {1, 1};
+    bool multiplexed = parse_uint(counted, &rounds[0]) && parse_uint(all, &rounds[1]);
+    fixed value = number_of(conversion, counter, "counter_value", true),
+          scaled = number_of(conversion, counter, "scaled_value", false);
+    /* A counter that never had a turn has measured nothing. */
+    scaled = !rounds[0]                                                         ? FIXED_NONE
+             : scaled == FIXED_NONE && (!multiplexed || rounds[0] == rounds[1]) ? value
+                                                                                : scaled;
+    conversion->text.len = 0;
+    buf_add(&conversion->text, unit);
+    buf_puts(&conversion->text, unit.len && text_of(counter, "event_note").len ? "," : "");
+    buf_add(&conversion->text, text_of(counter, "event_note"));
+    put(conversion,
+        (struct cell[]){cell_typed(conversion->start, COLUMN_TIME), cell_typed(conversion->duration, COLUMN_DURATION),
+                        plain(core), cell_text(text_of(counter, "event_name")), cell_text(buf_str(&conversion->text)),
+                        plain(value), plain(scaled), cell_fixed(fixed_percent(rounds[0], rounds[1]), 2)});
+}
+
+/* The "overall" sections repeat these as sums, so they make no rows. */
+static void put_counters(struct conversion *conversion, const json_t *count)
+{
+    const json_t *core, *counter;
+    EACH(core, member(count, "core", "cores")) {
+        fixed number = number_of(conversion, core, "core_number", true);
+        EACH(counter, json_object_get(core, "Performance_counter"))
+            put_counter(conversion, counter, number, STR(""));
+    }
+    struct buf unit = {0};
+    json_t *clusters = json_object_get(count, "dsu");
+    for (void *at = json_object_iter(clusters); at; at = json_object_iter_next(clusters, at)) {
+        unit.len = 0;
+        buf_printf(&unit, "dsu %s", json_object_iter_key(at));
+        EACH(counter, json_object_get(json_object_iter_value(at), "Performance_counter"))
+            put_counter(conversion, counter, FIXED_NONE, buf_str(&unit));
+    }
+    EACH(counter, json_object_get(member(count, "dmc", "pmu"), "PMU_Performance_Counters"))
+        if (!str_is(text_of(counter, "pmu_id"), "overall"))
+            put_counter(conversion, counter, FIXED_NONE,
+                        text_of(counter, "pmu_id").len ? text_of(counter, "pmu_id") : STR("dmc"));
+    buf_free(&unit);
+}
+
+static void put_metrics(struct conversion *conversion, const json_t *count)
+{
+    const json_t *metric;
+    EACH(metric, json_object_get(member(count, "core", "ts_metric"), "Telemetry_Solution_Metrics"))
+        put(conversion,
+            (struct cell[]){
+                cell_typed(conversion->start, COLUMN_TIME), cell_typed(conversion->duration, COLUMN_DURATION),
+                plain(number_of(conversion, metric, "core", true)), cell_text(text_of(metric, "metric_name")),
+                plain(number_of(conversion, metric, "value", true)), cell_text(text_of(metric, "unit"))});
+}
+
+static fixed milliseconds(fixed seconds)
+{
+    return seconds == FIXED_NONE || fixed_abs(seconds) > (fixed)FIXED_ONE << 40 ? FIXED_NONE : seconds * 1000;
+}
+
+/* Each count starts one pause after the last one ended. */
+static void put_counts(struct conversion *conversion, const json_t *document)
+{
+    const json_t *timeline = json_object_get(document, "timeline"), *counting = json_object_get(document, "counting");
+    fixed pause = timeline ? milliseconds(number_of(conversion, document, "count_interval", true)) : 0;
+    conversion->start = 0;
+    for (size_t i = 0; i < (timeline ? json_array_size(timeline) : 1); i++) {
+        const json_t *count = timeline ? json_array_get(timeline, i) : counting ? counting : document;
+        fixed elapsed = milliseconds(number_of(conversion, count, "Time_elapsed", timeline != NULL));
+        conversion->duration = elapsed ? elapsed : FIXED_NONE; /* SPE writes 0 for a time that it did not take */
+        (conversion->table == WPERF_COUNTERS ? put_counters : put_metrics)(conversion, count);
+        bool known = conversion->start != FIXED_NONE && elapsed != FIXED_NONE && pause != FIXED_NONE;
+        conversion->start = known ? conversion->start + elapsed + pause : FIXED_NONE;
+    }
+}
+
+/* C++ names hold "::", so the module follows a last single colon. */
+static void symbol_cells(struct cell *cells, const json_t *event, struct str symbol)
+{
+    size_t after = symbol.len;
+    while (after && symbol.ptr[after - 1] != ':')
+        after--;
+    bool has_module = after > 1 && symbol.ptr[after - 2] != ':';
+    cells[0] = cell_text(text_of(event, "type"));
+    cells[1] = cell_text(has_module ? str_head(symbol, after - 1) : symbol);
+    cells[2] = has_module ? cell_text(str_skip(symbol, after)) : NO_CELL;
+}
+
+static void put_lines(struct conversion *conversion, const json_t *event, struct cell interval)
+{
+    const json_t *sample = json_array_get(json_object_get(event, "samples"), 0), *function, *line;
+    /* The list of symbols can be cut short, so the event's total comes from the first one's share. */
+    fixed first_count = sample ? number_of(conversion, sample, "count", false) : FIXED_NONE;
+    fixed first_share = sample ? number_of(conversion, sample, "overhead", false) : FIXED_NONE;
+    EACH(function, json_object_get(event, "annotate")) {
+        EACH(line, json_object_get(function, "source_code")) {
+            fixed hits = number_of(conversion, line, "hits", true),
+                  part = hits == FIXED_NONE || first_count <= 0 ? FIXED_NONE : fixed_percent(hits, first_count);
+            bool known =
+                part >= 0 && part < (fixed)FIXED_ONE << 30 && first_share >= 0 && first_share <= (fixed)100 * FIXED_ONE;
+            struct cell cells[COUNT(line_columns)] = {[3] = cell_text(text_of(line, "filename")),
+                                                      plain(number_of(conversion, line, "line_number", true)),
+                                                      plain(hits),
+                                                      known ? cell_fixed(part * first_share / 100 / FIXED_ONE, 4)
+                                                            : NO_CELL,
+                                                      interval};
+            symbol_cells(cells, event, text_of(function, "function_name"));
+            put(conversion, cells);
+        }
+    }
+}
+
+static void put_samples(struct conversion *conversion, const json_t *document)
+{
+    const json_t *nested = member(document, "sampling", "sampling"),
+                 *sampling = nested ? nested : json_object_get(document, "sampling"), *event, *sample;
+    json_int_t dropped = json_integer_value(json_object_get(sampling, "samples_dropped"));
+    if (dropped > 0)
+        diag_say(conversion->diag, DIAG_NOTE, "%s: wperf dropped %lld samples", conversion->name, (long long)dropped);
+    EACH(event, json_object_get(sampling, "events")) {
+        fixed interval = number_of(conversion, event, "interval", false);
+        struct cell interval_cell = interval ? plain(interval) : NO_CELL;
+        if (conversion->table == WPERF_LINES) {
+            put_lines(conversion, event, interval_cell);
+            continue;
+        }
+        EACH(sample, json_object_get(event, "samples")) {
+            struct cell cells[COUNT(sample_columns)] = {[3] = plain(number_of(conversion, sample, "count", true)),
+                                                        cell_fixed(number_of(conversion, sample, "overhead", true), 4),
+                                                        interval_cell};
+            symbol_cells(cells, event, text_of(sample, "symbol"));
+            put(conversion, cells);
+        }
+    }
+}
+
+/* Some versions of wperf leave raw tabs inside strings, which JSON forbids. */
+static void escape_controls(struct str raw, struct buf *json)
+{
+    bool in_string = false;
+    for (size_t i = 0; i < raw.len; i++) {
+        char c = raw.ptr[i];
+        if (in_string && (uint8_t)c < 0x20)
+            buf_printf(json, "\\u%04x", (unsigned)c);
+        else
+            buf_char(json, c);
+        in_string ^= c == '"';
+        if (in_string && c == '\\' && i + 1 < raw.len)
+            buf_char(json, raw.ptr[++i]);
+    }
+}
+
+static json_t *load(struct conversion *conversion, const char *path)
+{
+    struct buf raw = {0}, json = {0};
+    json_t *document = NULL;
+    json_error_t error;
+    if (text_read_file(path, FILE_SIZE_LIMIT, &raw, conversion->diag)) {
+        escape_controls(buf_str(&raw), &json);
+        document = json_loadb(buf_str(&json).ptr, json.len, JSON_ALLOW_NUL, &error);
+        if (!document)
+            diag_fail(conversion->diag, "%s:%d: not JSON (%s); give what wperf writes with --json", conversion->name,
+                      error.line, error.text);
+    }
+    buf_free(&raw);
+    buf_free(&json);
+    return document;
+}
+
+static bool begin(struct conversion *conversion, const json_t *document)
+{
+    static const struct {
+        const struct column *columns;
+        size_t count;
+    } tables[] = {{counter_columns, COUNT(counter_columns)},
+                  {metric_columns, COUNT(metric_columns)},
+                  {sample_columns, COUNT(sample_columns)},
+                  {line_columns, COUNT(line_columns)}};
+    if (conversion->table == WPERF_WHATEVER_FITS)
+        conversion->table = json_object_get(document, "sampling") ? WPERF_SAMPLES : WPERF_COUNTERS;
+    return conversion->sink->begin(conversion->sink, tables[conversion->table].columns,
+                                   tables[conversion->table].count);
+}
+
+static void convert(struct conversion *conversion, const json_t *document, bool first)
+{
+    static const char *const advice[] = {"wperf stat", "wperf stat -m METRIC", "wperf record or wperf sample",
+                                         "wperf record --annotate"};
+    if (!json_is_object(json_object_get(document, "core")) && !json_is_array(json_object_get(document, "timeline")) &&
+        !json_is_object(json_object_get(document, "sampling"))) {
+        diag_fail(conversion->diag, "%s: %s; give the JSON of wperf stat, wperf record or wperf sample",
+                  conversion->name,
+                  json_object_get(document, "Predefined_Events")
+                      ? "this is the catalogue from wperf list, with nothing measured"
+                      : "no counts and no samples");
+        return;
+    }
+    conversion->stopped |= first && !begin(conversion, document);
+    conversion->rows = 0;
+    if (conversion->stopped)
+        return;
+    (conversion->table < WPERF_SAMPLES ? put_counts : put_samples)(conversion, document);
+    if (!conversion->rows)
+        diag_say(conversion->diag, DIAG_WARNING, "%s: no %s; choose another table with -t, or record with %s",
+                 conversion->name, wperf_table_names[conversion->table], advice[conversion->table]);
+}
+
+bool wperf_convert(const char *const *paths, size_t count, enum wperf_table table, struct row_sink *sink,
+                   struct diag *diag)
+{
+    struct conversion conversion = {.table = table, .sink = sink, .diag = diag};
+    for (size_t i = 0; i < count && !diag->failed && !conversion.stopped; i++) {
+        conversion.name = strcmp(paths[i], "-") == 0 ? "<stdin>" : paths[i];
+        json_t *document = load(&conversion, paths[i]);
+        if (document)
+            convert(&conversion, document, i == 0);
+        json_decref(document);
+    }
+    buf_free(&conversion.text);
+    return !diag->failed;
+}

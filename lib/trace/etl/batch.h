@@ -1,0 +1,51 @@
+/* The work that both passes hand to threads: loading a few buffers and picking out their records. */
+#ifndef TRACE_ETL_BATCH_H
+#define TRACE_ETL_BATCH_H
+
+#include "os/jobs.h"
+#include "trace/etl/reader.h"
+
+/* The wanted records of one buffer. */
+struct etl_run {
+    size_t buffer;
+    struct buf bytes;
+    VEC(struct etl_record) records;
+    enum etl_load load;
+    size_t bad_at;         /* where in the buffer a bad record ended the walk, or 0 */
+    uint32_t record_count; /* wanted or not, like the rest below */
+    uint32_t short_count;  /* records that a table needs, with too short a payload */
+    struct etl_filter present;
+    int64_t earliest, latest, last; /* UNKNOWN if no record has a time */
+    bool starts_untimed;
+};
+
+enum { BATCH_RUNS = 8 };
+
+struct etl_batch {
+    const struct etl_trace *trace;
+    struct etl_filter wanted;
+    bool scanning, count_identities;
+    struct etl_run runs[BATCH_RUNS];
+    size_t run_count;
+    struct etl_census census; /* of every scan that used this batch */
+    struct buf body, packed, identity;
+};
+
+/* Hands the buffers listed in `order` (NULL: all, in file order) to threads, and their runs back in that order. */
+struct etl_feed {
+    struct etl_batch model;
+    const size_t *order;
+    size_t count, submitted, taken;
+    struct jobs *jobs;
+    struct etl_batch *current;
+};
+
+void etl_feed_start(struct etl_feed *feed);
+/* The run lives until the next call, unless the caller swaps in another. NULL at the end. */
+struct etl_run *etl_feed_next(struct etl_feed *feed);
+void etl_run_free(struct etl_run *run);
+void etl_census_add(struct etl_census *census, struct str identity, uint64_t count);
+/* Says why a run's buffer could not be loaded. */
+void etl_report_load(const struct etl_trace *trace, const struct etl_run *run);
+
+#endif

@@ -1,0 +1,192 @@
+#include "trace/etl/catalog.h"
+
+#include <stdlib.h>
+
+#include "base/number.h"
+
+static const struct {
+    const char *word;
+    struct etl_field field;
+} types[] = {
+    {"u32", {.type = ETL_U32}},
+    {"ptr", {.type = ETL_PTR}},
+    {"wstr", {.type = ETL_WSTR}},
+    {"u64", {.type = ETL_U64}},
+    {"size", {.type = ETL_SIZE}},
+    {"u8", {.type = ETL_U8}},
+    {"u16", {.type = ETL_U16}},
+    {"i8", {.type = ETL_I8}},
+    {"i16", {.type = ETL_I16}},
+    {"i32", {.type = ETL_I32}},
+    {"i64", {.type = ETL_I64}},
+    {"str", {.type = ETL_STR}},
+    {"hex64", {.type = ETL_HEX64}},
+    {"guid", {.type = ETL_GUID}},
+    {"sid", {.type = ETL_SID}},
+    {"token", {.type = ETL_TOKEN}},
+    {"utf8", {.type = ETL_STR, .format = ETL_AS_UTF8}},
+    {"port", {.type = ETL_U16, .format = ETL_AS_PORT}},
+    {"ip4", {.type = ETL_U32, .format = ETL_AS_IPV4}},
+    {"ip6", {.type = ETL_BINARY, .format = ETL_AS_IPV6, .length_is = ETL_STATED, .length = 16}},
+    {"ptrs", {.type = ETL_PTR, .count_is = ETL_TO_END}},
+    {"bytes", {.type = ETL_BINARY, .length_is = ETL_TO_END}},
+};
+
+static const struct {
+    struct str name;
+    enum etl_slot slot;
+} slot_names[] = {
+#define NAMED(name, slot) \
+    { \
+        {name, sizeof(name) - 1}, SLOT_##slot \
+    }
+    NAMED("ProcessId", PROCESS),
+    NAMED("ThreadId", THREAD),
+    NAMED("IssuingThreadId", THREAD),
+    NAMED("NewThreadId", THREAD),
+    NAMED("OldThreadId", OLD_THREAD),
+    NAMED("Irp", IRP),
+    NAMED("FileKey", KEY),
+    NAMED("KeyHandle", KEY),
+    NAMED("StackKey", KEY),
+    NAMED("FileObject", OBJECT),
+    NAMED("ImageBase", ADDRESS),
+    NAMED("VirtualAddress", ADDRESS),
+    NAMED("InstructionPointer", ADDRESS),
+    NAMED("Offset", OFFSET),
+    NAMED("ByteOffset", OFFSET),
+    NAMED("ReadOffset", OFFSET),
+    NAMED("Size", SIZE),
+    NAMED("IoSize", SIZE),
+    NAMED("TransferSize", SIZE),
+    NAMED("ByteCount", SIZE),
+    NAMED("ImageSize", SIZE),
+    NAMED("Count", SIZE),
+    NAMED("IoFlags", FLAGS),
+    NAMED("IrpFlags", FLAGS),
+    NAMED("OldThreadWaitReason", FLAGS),
+    NAMED("ExtraInfo", EXTRA),
+    NAMED("Reserved", EXTRA),
+    NAMED("NtStatus", STATUS),
+    NAMED("Status", STATUS),
+    NAMED("OldThreadState", STATUS),
+    NAMED("DiskNumber", DISK),
+    NAMED("InitialTime", TIME),
+    NAMED("EventTimeStamp", TIME),
+    NAMED("FirstTimeStamp", TIME),
+    NAMED("HighResResponseTime", ELAPSED),
+    NAMED("ElapsedTime", ELAPSED),
+#undef NAMED
+};
+
+static struct etl_field type_named(struct str word)
+{
+    for (size_t i = 0; i < COUNT(types); i++)
+        if (str_is(word, types[i].word))
+            return types[i].field;
+    uint64_t length = 0;
+    parse_uint(str_skip(word, 1), &length);
+    return (struct etl_field){
+        .type = str_starts(word, "w") ? ETL_WSTR : ETL_BINARY, .length_is = ETL_STATED, .length = (uint16_t)length};
+}
+
+/* Names here are plain and distinct, so this skips the work of etl_schema_new: every tool run pays for it. */
+static void parse_fields(struct arena *arena, struct str text, etl_fields *fields)
+{
+    uint16_t last = ETL_NO_FIELD;
+    bool optional = false;
+    for (struct str group; (group = str_trim(str_cut(&text, ';'))).len;) {
+        if (str_starts(group, "|")) {
+            optional = true;
+            group = str_skip(group, 1);
+        }
+        struct etl_field model = type_named(str_word(&group));
+        model.optional = optional;
+        model.next = model.first_member = ETL_NO_FIELD;
+        for (struct str name; (name = str_trim(str_cut(&group, ','))).len;) {
+            struct etl_field *field = etl_fields_add(fields, &last);
+            *field = model;
+            if (str_is(name, "_"))
+                continue;
+            char *key = arena_alloc(arena, name.len + 3);
+            key[0] = key[name.len + 1] = '"';
+            key[name.len + 2] = ':';
+            field->name = name;
+            field->key = (struct str){key, name.len + 3};
+            memcpy(key + 1, name.ptr, name.len);
+        }
+    }
+}
+
+static struct etl_shape shape_of(const etl_fields *fields, size_t pointer_size)
+{
+    struct etl_shape shape = {0};
+    for (size_t i = 0; i < fields->count; i++) {
+        const struct etl_field *field = &fields->items[i];
+        size_t scalar = etl_type_size(field->type, pointer_size);
+        size_t size = field->length_is == ETL_STATED ? field->length * (field->type == ETL_WSTR ? 2u : 1u) : scalar;
+        if (!size || field->optional || field->count_is != ETL_UNSTATED)
+            break;
+        for (size_t n = 0; n < COUNT(slot_names) && scalar && shape.size <= UINT8_MAX; n++) {
+            if (str_equal(slot_names[n].name, field->name)) {
+                shape.slots[slot_names[n].slot].offset = (uint8_t)shape.size;
+                shape.slots[slot_names[n].slot].width = (uint8_t)size;
+            }
+        }
+        shape.size = (uint16_t)(shape.size + size);
+    }
+    return shape;
+}
+
+static void add_layout(struct etl_catalog *catalog, struct etl_schema layout, enum etl_class class, uint8_t id)
+{
+    layout.provider = str_of(etl_classes[class].name);
+    layout.number = (uint16_t)catalog->layouts.count;
+    layout.older = catalog->newest[class][id];
+    catalog->newest[class][id] = arena_copy(&catalog->arena, &layout, sizeof layout);
+    VEC_PUSH(catalog->layouts, catalog->newest[class][id]);
+}
+
+struct etl_catalog *etl_catalog_new(void)
+{
+    struct etl_catalog *catalog = NEW(struct etl_catalog);
+    for (unsigned class = 0; class < CLASS_COUNT; class ++) {
+        if (!guid_parse(str_of(etl_classes[class].guid), catalog->guids[class]))
+            continue;
+        uint8_t slot = catalog->guids[class][0];
+        while (catalog->class_by_guid[slot])
+            slot++;
+        catalog->class_by_guid[slot] = (uint8_t)(class + 1);
+    }
+    etl_fields fields = {0};
+    for (const struct layout_row *row = etl_layouts; row->fields; row++) {
+        fields.count = 0;
+        parse_fields(&catalog->arena, str_of(row->fields), &fields);
+        struct etl_schema layout = {
+            .fields = arena_copy(&catalog->arena, fields.items, fields.count * sizeof *fields.items),
+            .field_count = fields.count,
+            .shapes = {shape_of(&fields, 4), shape_of(&fields, 8)},
+        };
+        for (const struct layout_event *event = row->events; event->name; event++) {
+            layout.name = str_of(event->name);
+            layout.role = event->role;
+            layout.version = row->version;
+            add_layout(catalog, layout, row->class, event->id);
+            if (event->kernel_file_id) {
+                layout.version = (uint16_t)(row->version - 2);
+                add_layout(catalog, layout, CLASS_KERNEL_FILE, event->kernel_file_id);
+            }
+        }
+    }
+    free(fields.items);
+    return catalog;
+}
+
+void etl_catalog_free(struct etl_catalog *catalog)
+{
+    if (!catalog)
+        return;
+    free(catalog->layouts.items);
+    arena_free(&catalog->arena);
+    free(catalog);
+}

@@ -1,0 +1,55 @@
+/* Process events into process instances and their tree. */
+#ifndef TRACE_MODEL_PROCESSES_H
+#define TRACE_MODEL_PROCESSES_H
+
+#include "table/row.h"
+#include "trace/etl/record.h"
+#include "trace/model/timeline.h"
+
+#define PROCESS_ROLES ROLES(PROCESS_START, PROCESS_DEFUNCT)
+
+/* What one event says of a process, or what all its events say. Absent numbers are UNKNOWN. */
+struct process_facts {
+    uint64_t key; /* tells apart two holders of a PID */
+    int64_t parent_pid, session, exit_code, peak_commit;
+    struct str path, command_line, user;
+};
+
+struct process {
+    uint32_t pid, instance;
+    struct process_facts facts;
+    struct cell image; /* the path's last part */
+    int64_t start, end;
+    size_t listed[2]; /* its place in the opening and in the closing rundown, or 0 */
+    struct process *parent;
+    bool in_scope;
+};
+
+/* All zeros is empty. */
+struct processes {
+    VEC(struct process_event {
+        struct process_facts facts;
+        int64_t ticks;
+        uint32_t pid;
+        uint8_t role;
+        bool classic;
+    }) events;
+    VEC(struct process) all; /* by instance, less 1 */
+    struct timeline by_pid;
+    struct dict texts;
+    struct buf text;
+};
+
+/* False if the payload ends inside a field. */
+bool processes_take(struct processes *processes, const struct etl_record *record);
+/* Makes the instances, from the classic events if there are any. */
+void processes_seal(struct processes *processes);
+void processes_free(struct processes *processes);
+
+static inline struct process *processes_at(struct processes *processes, uint32_t pid, int64_t ticks)
+{
+    const struct mark *mark = timeline_at(&processes->by_pid, pid, ticks).mark;
+    return mark ? &processes->all.items[mark->value] : NULL;
+}
+
+#endif

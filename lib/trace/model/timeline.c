@@ -1,0 +1,107 @@
+#include "trace/model/timeline.h"
+
+#include <stdlib.h>
+
+#include "base/sort.h"
+
+enum { MARK_LIMIT = (1 << 30) - 1 };
+
+void timeline_add(struct timeline *timeline, uint64_t identifier, int64_t ticks, enum mark_kind kind, uint32_t value)
+{
+    if (timeline->marks.count == MARK_LIMIT)
+        mem_exhausted();
+    uint64_t number = map_get(&timeline->identifiers, identifier);
+    if (!number) {
+        number = timeline->identifiers.count + 1;
+        map_put(&timeline->identifiers, identifier, number);
+    }
+    VEC_PUSH(timeline->marks, (struct mark){ticks, value, (number - 1) & MARK_LIMIT, kind & 3});
+}
+
+static int by_ticks(const void *a, const void *b, void *context)
+{
+    (void)context;
+    return COMPARE(((const struct mark *)a)->ticks, ((const struct mark *)b)->ticks);
+}
+
+void timeline_seal(struct timeline *timeline)
+{
+    size_t count = timeline->marks.count;
+    struct mark *arrived = timeline->marks.items, *grouped = mem_resize(NULL, count, sizeof *grouped);
+    struct mark_span *spans = timeline->spans = mem_zeroed(timeline->identifiers.count, sizeof *spans);
+    for (size_t i = 0; i < count; i++)
+        spans[arrived[i].identifier].end++;
+    for (uint32_t i = 0, first = 0; i < timeline->identifiers.count; i++) {
+        uint32_t size = spans[i].end;
+        spans[i] = (struct mark_span){first, first, first};
+        first += size;
+    }
+    for (size_t i = 0; i < count; i++)
+        grouped[spans[arrived[i].identifier].end++] = arrived[i];
+    free(arrived);
+    timeline->marks.items = grouped;
+    timeline->marks.capacity = count;
+    for (size_t i = 0; i < timeline->identifiers.count; i++)
+        sort_stable(grouped + spans[i].first, spans[i].end - spans[i].first, sizeof *grouped, by_ticks, NULL);
+}
+
+/* The index of the span's first mark later than `ticks`. */
+static inline uint32_t first_after(const struct mark *marks, struct mark_span *span, int64_t ticks)
+{
+    uint32_t low = span->first, high = span->end, hint = span->hint;
+    if (hint > low && marks[hint - 1].ticks > ticks)
+        high = hint - 1;
+    else if (hint < high && marks[hint].ticks <= ticks)
+        low = hint + 1;
+    else
+        return hint;
+    if (low + 2 < high && marks[low + 2].ticks > ticks)
+        high = low + 2;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (marks[middle].ticks <= ticks)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return span->hint = low;
+}
+
+struct sighting timeline_search(struct timeline *timeline, uint64_t identifier, int64_t ticks)
+{
+    uint64_t number = map_get(&timeline->identifiers, identifier);
+    if (!number)
+        return (struct sighting){0};
+    struct mark_span *span = &timeline->spans[number - 1];
+    const struct mark *marks = timeline->marks.items;
+    uint32_t next = first_after(marks, span, ticks);
+    bool has_previous = next > span->first, has_next = next < span->end;
+    /* The second case is how the closing rundown names what came before it. */
+    const struct mark *life = has_previous && marks[next - 1].kind != MARK_END ? &marks[next - 1]
+                              : has_next && marks[next].kind != MARK_BEGIN     ? &marks[next]
+                                                                               : NULL;
+    if (life) {
+        *timeline_recent(timeline, identifier) =
+            (struct recent_life){identifier, has_previous ? marks[next - 1].ticks : INT64_MIN,
+                                 has_next ? marks[next].ticks : INT64_MAX, life};
+        return (struct sighting){life, true};
+    }
+    bool previous_is_nearer = has_previous && (!has_next || ticks - marks[next - 1].ticks <= marks[next].ticks - ticks);
+    return (struct sighting){&marks[next - previous_is_nearer], false};
+}
+
+const struct mark *timeline_from(struct timeline *timeline, uint64_t identifier, int64_t ticks)
+{
+    uint64_t number = map_get(&timeline->identifiers, identifier);
+    if (!number)
+        return NULL;
+    uint32_t next = first_after(timeline->marks.items, &timeline->spans[number - 1], ticks - 1);
+    return next < timeline->spans[number - 1].end ? &timeline->marks.items[next] : NULL;
+}
+
+void timeline_free(struct timeline *timeline)
+{
+    map_free(&timeline->identifiers);
+    free(timeline->marks.items);
+    free(timeline->spans);
+}

@@ -1,0 +1,21 @@
+/* Chooses each record's schema: its own, a built-in layout, the trace's, or a manifest the user gave. */
+#ifndef TRACE_SCHEMA_LOOKUP_H
+#define TRACE_SCHEMA_LOOKUP_H
+
+#include "trace/etl/reader.h"
+
+#define SCHEMA_ROLES ROLES(EVENT_INFO, MANIFEST)
+
+struct etl_schemas *etl_schemas_new(const struct etl_trace *trace);
+void etl_schemas_free(struct etl_schemas *schemas);
+
+/* Reads a manifest, or those in a folder. */
+bool etl_schemas_load(struct etl_schemas *schemas, const char *path);
+/* Takes the scan's records with SCHEMA_ROLES; all must come before the first look-up. */
+void etl_schemas_take(struct etl_schemas *schemas, const struct etl_record *record);
+
+/* Never NULL, and always with a provider and a name. The schema lives as long as `schemas`. */
+const struct etl_schema *etl_schema_of(struct etl_schemas *schemas, const struct etl_record *record);
+const struct etl_schema *etl_schema_of_identity(struct etl_schemas *schemas, struct str identity);
+
+#endif

@@ -1,0 +1,249 @@
+#include "trace/tables/events.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "table/parallel_rows.h"
+
+enum { TIME, CPU, PID, TID, IMAGE_NAME, PROVIDER, EVENT, FIELDS, VERSION, INSTANCE, COMMAND_LINE, FIRST_FIELD };
+enum { FLAT_LIMIT = 4000 };
+
+static const struct column columns[] = {
+    {"Time", COLUMN_TIME, "when it was logged", false},
+    {"Cpu", COLUMN_KEY, "processor", false},
+    {"Pid", COLUMN_ID, "the process that it is about", false},
+    {"Tid", COLUMN_ID, "the thread", false},
+    {"ImageName", COLUMN_TEXT, "program name", false},
+    {"Provider", COLUMN_TEXT, "name, or else GUID", false},
+    {"Event", COLUMN_TEXT, "name, or else number", false},
+    {"Fields", COLUMN_TEXT, "a JSON object", false},
+    {"EventVersion", COLUMN_KEY, "of the event's layout", true},
+    {"Instance", COLUMN_ID, "the process, as in the processes table", true},
+    COMMAND_LINE_COLUMN,
+};
+
+static const struct etl_filter everything = {ALL_ROLES, ALL_ROLES};
+
+struct actor event_actor(struct model *model, const struct etl_record *record)
+{
+    bool fits = etl_fits(record), names_thread = fits && etl_has(record, SLOT_THREAD);
+    uint32_t tid = names_thread ? (uint32_t)etl_get(record, SLOT_THREAD) : record->tid;
+    if (fits && etl_has(record, SLOT_PROCESS)) {
+        uint32_t pid = (uint32_t)etl_get(record, SLOT_PROCESS);
+        return model_process(model, pid, names_thread || pid == record->pid ? tid : NO_ID, record->ticks);
+    }
+    if (names_thread || (record->pid == NO_ID && tid != NO_ID))
+        return model_thread(model, tid, record->ticks, logger_of(record));
+    return model_process(model, record->pid, tid, record->ticks);
+}
+
+bool event_is_selected(const struct trace_query *query, const struct etl_schema *schema)
+{
+    for (size_t i = 0; i < query->events.count; i++) {
+        struct str event = str_of(query->events.items[i]), provider = str_cut(&event, '/');
+        if (str_glob(provider, schema->provider) && (!event.len || str_glob(event, schema->name)))
+            return true;
+    }
+    return !query->events.count;
+}
+
+void event_report_misfits(const struct model *model, uint64_t count, const struct etl_schema *first)
+{
+    if (first)
+        diag_say(model->diag, DIAG_WARNING,
+                 "%s: %" PRIu64 " payloads do not fit their schema and stay in hex, the first of %.*s/%.*s; give the "
+                 "right manifest with --manifest",
+                 model->trace->sources.items[0].name, count, STR_ARG(first->provider), STR_ARG(first->name));
+}
+
+struct misfits {
+    uint64_t count, first_serial;
+    const struct etl_schema *first;
+};
+
+/* What the threads that make rows read, and do not change. */
+struct event_rows {
+    const struct etl_trace *trace;
+    bool flat, decode;
+    struct dict field_names; /* for --flat */
+    struct misfits misfits;  /* gathered at the end */
+};
+
+struct event_scratch {
+    struct etl_decoder decoder;
+    struct misfits misfits;
+};
+
+struct event_item {
+    struct etl_record record;
+    const struct etl_schema *schema;
+    struct actor actor;
+    uint64_t serial;
+    uint8_t bytes[];
+};
+
+struct events_walk {
+    struct model *model;
+    struct event_rows *rows;
+    struct etl_decoder decoder;
+    struct map verdicts; /* schema to 1 + whether it is selected */
+    uint64_t selected;
+    VEC(struct column) columns;
+    struct parallel_rows workers;
+    struct arena arena;
+};
+
+/* Returns NULL for a record that is not wanted. */
+static const struct etl_schema *select_record(struct events_walk *walk, const struct etl_record *record,
+                                              struct actor *actor)
+{
+    struct model *model = walk->model;
+    const struct etl_schema *schema = etl_schema_of(model->schemas, record);
+    if (model->query->events.count) {
+        if (!map_get(&walk->verdicts, (uintptr_t)schema))
+            map_put(&walk->verdicts, (uintptr_t)schema, 1u + event_is_selected(model->query, schema));
+        if (map_get(&walk->verdicts, (uintptr_t)schema) == 1)
+            return NULL;
+    }
+    walk->selected++;
+    *actor = event_actor(model, record);
+    return scope_has(model, *actor, record->ticks, record->ticks) ? schema : NULL;
+}
+
+static void add_field_column(struct events_walk *walk, struct str name)
+{
+    struct buf title = {0};
+    for (size_t i = 0; i < COUNT(columns); i++)
+        if (str_is_nocase(name, columns[i].name))
+            buf_puts(&title, "Fields.");
+    buf_add(&title, name);
+    VEC_PUSH(walk->columns, (struct column){str_copy(&walk->arena, buf_str(&title)).ptr, COLUMN_UNKNOWN, "", false});
+    buf_free(&title);
+}
+
+static bool collect_fields(void *context, const struct etl_record *record)
+{
+    struct events_walk *walk = context;
+    struct actor actor;
+    const struct etl_schema *schema = select_record(walk, record, &actor);
+    if (!schema)
+        return true;
+    etl_decode(&walk->decoder, record, schema);
+    for (size_t i = 0; i < walk->decoder.members.count; i++)
+        if (FIRST_FIELD + dict_add(&walk->rows->field_names, walk->decoder.members.items[i].name) ==
+            walk->columns.count)
+            add_field_column(walk, walk->decoder.members.items[i].name);
+    return walk->rows->field_names.keys.count <= FLAT_LIMIT ||
+           diag_fail(walk->model->diag, "%s: --flat would make more than %d columns; choose events with --event",
+                     walk->model->trace->sources.items[0].name, FLAT_LIMIT);
+}
+
+static void add_misfits(struct misfits *all, struct misfits more)
+{
+    if (more.count && (!all->count || more.first_serial < all->first_serial))
+        *all = (struct misfits){all->count, more.first_serial, more.first};
+    all->count += more.count;
+}
+
+static void fill_fields(const struct event_rows *rows, const struct etl_decoder *decoder, struct cell *cells)
+{
+    cells[FIELDS] = cell_of(CELL_JSON, buf_str(&decoder->json));
+    for (size_t i = 0; i < rows->field_names.keys.count; i++)
+        cells[FIRST_FIELD + i] = NO_CELL;
+    for (size_t i = 0; i < decoder->members.count; i++) {
+        size_t field = dict_find(&rows->field_names, decoder->members.items[i].name);
+        if (field != NOT_FOUND)
+            cells[FIRST_FIELD + field] = decoder->members.items[i].value;
+    }
+}
+
+static size_t make_row(const void *context, void *own, const void *item, size_t left, struct cell *cells)
+{
+    (void)left;
+    const struct event_rows *rows = context;
+    const struct event_item *event = item;
+    struct event_scratch *scratch = own;
+    struct etl_record record = event->record;
+    record.bytes = event->bytes;
+    scratch->decoder.list_members = rows->flat;
+    if (rows->decode && etl_decode(&scratch->decoder, &record, event->schema) == DECODED_MISFIT)
+        add_misfits(&scratch->misfits, (struct misfits){1, event->serial, event->schema});
+    struct cell who[4];
+    actor_cells(who, &cells[COMMAND_LINE], event->actor);
+    cells[TIME] = cell_ns(etl_time_ns(rows->trace, record.ticks));
+    cells[CPU] = cell_uint(record.cpu);
+    memcpy(&cells[PID], who, 3 * sizeof *who);
+    cells[VERSION] = cell_int(etl_record_version(&record));
+    cells[INSTANCE] = who[3];
+    cells[PROVIDER] = cell_text(event->schema->provider);
+    cells[EVENT] = cell_text(event->schema->name);
+    fill_fields(rows, &scratch->decoder, cells);
+    return sizeof *event + record.size;
+}
+
+static void retire(void *context, void *own)
+{
+    struct event_scratch *scratch = own;
+    add_misfits(&((struct event_rows *)context)->misfits, scratch->misfits);
+    etl_decoder_free(&scratch->decoder);
+}
+
+static bool add_event(void *context, const struct etl_record *record)
+{
+    struct events_walk *walk = context;
+    struct actor actor;
+    const struct etl_schema *schema = select_record(walk, record, &actor);
+    if (schema) {
+        struct event_item *event = parallel_rows_add(&walk->workers, sizeof *event + record->size);
+        *event = (struct event_item){*record, schema, actor, walk->selected};
+        memcpy(event->bytes, record->bytes, record->size);
+    }
+    return !walk->workers.stopped;
+}
+
+static bool put_rows(struct events_walk *walk)
+{
+    struct model *model = walk->model;
+    if (!model->sink->begin(model->sink, walk->columns.items, walk->columns.count))
+        return false;
+    walk->rows->decode = walk->rows->flat || sink_uses(model->sink, FIELDS);
+    parallel_rows_start(
+        &walk->workers, model->sink,
+        (struct row_recipe){make_row, retire, walk->rows, walk->columns.count, sizeof(struct event_scratch)});
+    bool whole = model_walk(model, everything, add_event, walk);
+    return parallel_rows_finish(&walk->workers) && whole;
+}
+
+static void write_events(struct model *model)
+{
+    bool flat = model->query->flat;
+    struct events_walk walk = {.model = model, .decoder.list_members = flat};
+    struct event_rows *rows = walk.rows = arena_zeroed(&walk.arena, 1, sizeof *rows);
+    *rows = (struct event_rows){.trace = model->trace, .flat = flat};
+    for (size_t i = 0; i < COUNT(columns); i++)
+        VEC_PUSH(walk.columns, columns[i]);
+    walk.columns.items[FIELDS].optional = flat;
+    if ((!flat || model_walk(model, everything, collect_fields, &walk)) && put_rows(&walk) &&
+        model->query->events.count && !walk.selected)
+        diag_say(model->diag, DIAG_WARNING,
+                 "%s: no event matches --event; see which there are with: etl2csv -t counts TRACE",
+                 model->trace->sources.items[0].name);
+    event_report_misfits(model, rows->misfits.count, rows->misfits.first);
+    etl_decoder_free(&walk.decoder);
+    map_free(&walk.verdicts);
+    dict_free(&rows->field_names);
+    free(walk.columns.items);
+    arena_free(&walk.arena);
+}
+
+const struct trace_table events_table = {
+    "events",
+    "every record, in time order (the default)",
+    columns,
+    COUNT(columns),
+    ACTOR_ROLES | SCHEMA_ROLES,
+    0,
+    NULL,
+    0,
+    write_events,
+};

@@ -1,0 +1,65 @@
+/* The info table. */
+#include "base/date.h"
+#include "trace/model/model.h"
+
+static const struct column columns[] = {{"Name", COLUMN_TEXT, "", false}, {"Value", COLUMN_TEXT, "", false}};
+
+static struct cell yes_or_no(bool yes)
+{
+    return cell_text(yes ? STR("yes") : STR("no"));
+}
+
+static void write_info(struct model *model)
+{
+    const struct etl_trace *trace = model->trace;
+    const struct etl_logfile *header = trace->header;
+    uint64_t events_lost = 0, buffers_lost = 0;
+    bool closed = true, wrapped = false;
+    for (size_t i = 0; i < trace->sources.count; i++) {
+        events_lost += trace->sources.items[i].header.events_lost;
+        buffers_lost += trace->sources.items[i].header.buffers_lost;
+        closed &= trace->sources.items[i].header.end_time != 0;
+        wrapped |= trace->sources.items[i].wrapped;
+    }
+    struct buf version = {0}, start = {0}, tables = {0};
+    buf_printf(&version, "%u.%u.%u", header->major, header->minor, header->build);
+    if (header->start_time && buf_filetime(&start, header->start_time))
+        buf_char(&start, 'Z');
+    for (const struct trace_table *const *table = trace_tables; *table; table++)
+        if (model_has(model, (*table)->rows_from))
+            buf_printf(&tables, "%s%s", tables.len ? " " : "", (*table)->name);
+    const struct {
+        const char *name;
+        struct cell value;
+    } rows[] = {
+        {"WindowsVersion", cell_text(buf_str(&version))},
+        {"Cpus", cell_uint(header->cpus)},
+        {"PointerSize", cell_uint(header->pointer_size)},
+        {"Clock", cell_text(str_of(header->clock_type == 2   ? "system time"
+                                   : header->clock_type == 3 ? "CPU cycles"
+                                                             : "performance counter"))},
+        {"ClockHz", cell_uint(header->hz)},
+        {"StartUtc", cell_text(buf_str(&start))},
+        {"Length", time_cell(model, trace->last_ticks)},
+        {"Files", cell_uint(trace->sources.count)},
+        {"Buffers", cell_uint(trace->buffers.count)},
+        {"Records", cell_uint(trace->record_count)},
+        {"EventsLost", cell_uint(events_lost)},
+        {"BuffersLost", cell_uint(buffers_lost)},
+        {"Compressed", yes_or_no(header->mode & MODE_COMPRESSED)},
+        {"Closed", yes_or_no(closed)},
+        {"Overwritten", yes_or_no(wrapped)},
+        {"Damaged", yes_or_no(model->diag->damages)},
+        {"Tables", cell_text(buf_str(&tables))},
+    };
+    bool more = model_begin(model);
+    for (size_t i = 0; more && i < COUNT(rows); i++)
+        more = model->sink->put(model->sink, (struct cell[]){cell_text(str_of(rows[i].name)), rows[i].value});
+    buf_free(&version);
+    buf_free(&start);
+    buf_free(&tables);
+}
+
+const struct trace_table info_table = {
+    "info", "facts about the recording, and which tables have rows", columns, COUNT(columns), 0, 0, NULL, 0, write_info,
+};

@@ -1,0 +1,68 @@
+/* The net table. TCP's Copy events repeat bytes that Recv has, so they make no row. */
+#include "trace/model/model.h"
+#include "trace/schema/value.h"
+
+static const struct column columns[] = {
+    ACTION_COLUMNS,
+    {"Type", COLUMN_TEXT, "Send, Recv, Connect, Accept, Disconnect, Retransmit or Reconnect", false},
+    {"Protocol", COLUMN_TEXT, "TCP or UDP", false},
+    {"LocalAddress", COLUMN_TEXT, "IPv4 or IPv6", false},
+    {"LocalPort", COLUMN_ID, "", false},
+    {"RemoteAddress", COLUMN_TEXT, "", false},
+    {"RemotePort", COLUMN_KEY, "", false},
+    {"Size", COLUMN_BYTES, "bytes of data", false},
+    COMMAND_LINE_COLUMN,
+};
+
+/* Places in every network layout. */
+enum { DEST_ADDRESS = 2, SOURCE_ADDRESS, DEST_PORT, SOURCE_PORT };
+
+struct net_walk {
+    struct model *model;
+    struct buf texts[2];
+};
+
+static bool visit(void *context, const struct etl_record *record)
+{
+    struct net_walk *walk = context;
+    struct etl_values values;
+    if (!etl_values_read(record, &values))
+        return true;
+    struct str type = str_skip(record->layout->name, etl_is_classic(record) ? 0 : 3); /* Tcp or Udp */
+    type.len -= str_ends_nocase(type, "V6") ? 2 : 0;
+    /* For TCP the source is always the local end; for UDP it is the sender. */
+    bool inbound = record->role == ROLE_UDP && str_is(type, "Recv");
+    const size_t order[] = {inbound ? DEST_ADDRESS : SOURCE_ADDRESS, inbound ? DEST_PORT : SOURCE_PORT,
+                            inbound ? SOURCE_ADDRESS : DEST_ADDRESS, inbound ? SOURCE_PORT : DEST_PORT};
+    struct cell cells[COUNT(columns)], *cell = cells + ACTION_COLUMN_COUNT;
+    *cell++ = cell_of(CELL_PLAIN, type);
+    *cell++ = cell_of(CELL_PLAIN, record->role == ROLE_UDP ? STR("UDP") : STR("TCP"));
+    for (size_t i = 0; i < COUNT(order); i++)
+        *cell++ = etl_value_show(&record->layout->fields[order[i]], values.bytes[order[i]],
+                                 i % 2 ? &walk->model->text : &walk->texts[i / 2]);
+    *cell = cell_uint(etl_get(record, SLOT_SIZE));
+    return model_put_action(walk->model, cells,
+                            model_process(walk->model, (uint32_t)etl_get(record, SLOT_PROCESS), NO_ID, record->ticks),
+                            record->ticks);
+}
+
+static void write_net(struct model *model)
+{
+    struct net_walk walk = {.model = model};
+    if (model_begin(model))
+        model_walk(model, model_one_source(model, ROLES(TCP, UDP), ROLES(TCP, UDP)), visit, &walk);
+    buf_free(&walk.texts[0]);
+    buf_free(&walk.texts[1]);
+}
+
+const struct trace_table net_table = {
+    "net",
+    "one row per TCP or UDP event",
+    columns,
+    COUNT(columns),
+    ACTOR_ROLES,
+    ROLES(TCP, UDP),
+    "xperf -on PROC_THREAD+NETWORKTRACE, or the WPR keyword NetworkTrace",
+    0x10000,
+    write_net,
+};

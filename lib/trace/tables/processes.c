@@ -1,0 +1,153 @@
+/* The processes table. Each optional column costs a pass, made only if it is asked for. */
+#include <stdlib.h>
+
+#include "trace/schema/value.h"
+#include "trace/tables/images.h"
+#include "trace/tables/threads.h"
+
+enum { IMAGE_PATH = PROCESS_COLUMN_COUNT, CPU_TIME, PEAK_MEMORY, PEAK_COMMIT };
+
+static const struct column columns[] = {
+    PROCESS_COLUMNS,
+    {"ImagePath", COLUMN_TEXT, "the program's file", true},
+    {"CpuTime", COLUMN_DURATION, "during the recording", true},
+    {"PeakMemory", COLUMN_BYTES, "largest working set", true},
+    {"PeakCommit", COLUMN_BYTES, "most private memory", true},
+};
+
+struct extra {
+    struct cell path;
+    fixed cpu_ns;
+    bool cpu_seen, cpu_incomplete;
+    int64_t peak_memory, peak_commit;
+};
+
+struct extras {
+    struct model *model;
+    struct extra *by_instance; /* entry 0 takes what belongs to no process */
+};
+
+static struct extra *extra_of(const struct extras *extras, const struct process *process)
+{
+    return &extras->by_instance[process ? process->instance : 0];
+}
+
+static bool add_cpu_time(struct extra *extra, int64_t ns)
+{
+    extra->cpu_seen = true;
+    extra->cpu_incomplete |= ns == UNKNOWN;
+    extra->cpu_ns += ns;
+    return true;
+}
+
+static bool add_stint(void *context, const struct stint *stint)
+{
+    const struct extras *extras = context;
+    return add_cpu_time(extra_of(extras, stint->actor.process),
+                        etl_span_ns(extras->model->trace, stint->end - stint->start));
+}
+
+static bool add_thread(void *context, const struct thread *thread)
+{
+    return add_cpu_time(extra_of(context, thread->actor.process), thread->cpu_ns);
+}
+
+static bool add_counters(void *context, const struct etl_record *record)
+{
+    const struct extras *extras = context;
+    struct extra *extra = extra_of(
+        extras, processes_at(&extras->model->processes, (uint32_t)etl_get(record, SLOT_PROCESS), record->ticks));
+    struct etl_values values;
+    if (etl_values_read(record, &values)) {
+        extra->peak_memory = MAX(extra->peak_memory, (int64_t)etl_values_uint(&values, "PeakWorkingSetSize", 0));
+        extra->peak_commit = MAX(extra->peak_commit, (int64_t)etl_values_uint(&values, "PeakPagefileUsage", 0));
+    }
+    return true;
+}
+
+static bool add_paths(struct extras *extras)
+{
+    enum { KERNEL_NAME_LENGTH = 14 }; /* some events cut a program's name there */
+    image_list images = {0};
+    bool whole = images_collect(extras->model, &images);
+    for (size_t i = 0; i < images.count; i++) {
+        const struct process *process = images.items[i].actor.process;
+        struct extra *extra = extra_of(extras, process);
+        if (!process || extra->path.kind != CELL_EMPTY)
+            continue;
+        struct cell path = names_path(&extras->model->names, images.items[i].name);
+        struct str name = path_base(path.text), own = process->image.text;
+        if (str_equal_nocase(own.len >= KERNEL_NAME_LENGTH ? str_head(name, own.len) : name, own))
+            extra->path = path;
+    }
+    free(images.items);
+    return whole;
+}
+
+static bool add_cpu_times(struct extras *extras)
+{
+    struct model *model = extras->model;
+    if (!model_has(model, SWITCH_ROLES))
+        return threads_walk(model, add_thread, extras);
+    uint64_t broken;
+    bool whole = stints_walk(model, add_stint, extras, &broken);
+    if (broken)
+        diag_say(model->diag, DIAG_WARNING,
+                 "%s: context switches are missing, so CpuTime can be low; use a trace that is not filtered and lost "
+                 "no events",
+                 model->trace->sources.items[0].name);
+    return whole;
+}
+
+static bool put_process(struct model *model, const struct process *process, const struct extra *extra)
+{
+    const struct process_facts *facts = &process->facts;
+    bool has_path = facts->path.len > process->image.text.len && sink_uses(model->sink, IMAGE_PATH);
+    bool has_cpu_time = extra->cpu_seen && !extra->cpu_incomplete;
+    int64_t peak_commit = MAX(extra->peak_commit, facts->peak_commit);
+    struct cell cells[] = {
+        cell_uint(process->pid),
+        cell_int(facts->parent_pid),
+        process->image,
+        time_cell(model, process->start),
+        time_cell(model, process->end),
+        span_cell(model, process->start, process->end),
+        cell_int(facts->exit_code),
+        cell_int(facts->session),
+        cell_text(facts->user),
+        cell_uint(process->instance),
+        process->parent ? cell_uint(process->parent->instance) : NO_CELL,
+        cell_text(facts->command_line),
+        has_path ? names_dos_path(&model->names, facts->path) : extra->path,
+        has_cpu_time ? cell_typed(extra->cpu_ns * FIXED_NS, COLUMN_DURATION) : NO_CELL,
+        extra->peak_memory ? cell_int(extra->peak_memory) : NO_CELL,
+        peak_commit ? cell_int(peak_commit) : NO_CELL,
+    };
+    return !scope_has(model, (struct actor){process->pid, NO_ID, process}, process->start, process->end) ||
+           model->sink->put(model->sink, cells);
+}
+
+static void write_processes(struct model *model)
+{
+    const struct row_sink *sink = model->sink;
+    struct extras extras = {model, mem_zeroed(model->processes.all.count + 1, sizeof(struct extra))};
+    bool more = model_begin(model) && (!sink_uses(sink, IMAGE_PATH) || add_paths(&extras)) &&
+                (!sink_uses(sink, CPU_TIME) || add_cpu_times(&extras));
+    if (more && (sink_uses(sink, PEAK_MEMORY) || sink_uses(sink, PEAK_COMMIT)))
+        more = model_walk(model, (struct etl_filter){ROLE(PROCESS_COUNTERS), 0}, add_counters, &extras);
+    for (size_t i = 0; more && i < model->processes.all.count; i++)
+        more = put_process(model, &model->processes.all.items[i], &extras.by_instance[i + 1]);
+    free(extras.by_instance);
+}
+
+const struct trace_table processes_table = {
+    "processes",
+    "one row per process",
+    columns,
+    COUNT(columns),
+    ACTOR_ROLES | ROLE(VOLUME),
+    PROCESS_ROLES,
+    "xperf -on PROC_THREAD, or the WPR keyword ProcessThread",
+    0x1,
+    write_processes,
+};

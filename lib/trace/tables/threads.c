@@ -1,0 +1,121 @@
+#include "trace/tables/threads.h"
+
+#include <stdlib.h>
+
+#include "base/sort.h"
+#include "trace/schema/value.h"
+
+struct live_thread {
+    struct thread thread;
+    uint64_t serial; /* 0 once it has ended */
+    int64_t first_cpu_time;
+};
+
+struct thread_walk {
+    struct model *model;
+    bool (*visit)(void *context, const struct thread *thread);
+    void *context;
+    struct map by_tid; /* to entry + 1; a reused TID reuses its entry */
+    VEC(struct live_thread) entries;
+    uint64_t serial;
+};
+
+static void learn_name(struct model *model, struct thread *thread, const struct etl_record *record)
+{
+    const struct etl_field *last = &record->layout->fields[record->layout->field_count - 1];
+    uint32_t name = last->type == ETL_WSTR ? names_add(&model->names, etl_tail_text(record)) : 0;
+    thread->name = name ? name : thread->name;
+}
+
+/* A header gives the CPU time of the thread that logged it, which need not be the one described. */
+static void learn_cpu_time(const struct model *model, struct live_thread *live, const struct etl_record *record,
+                           bool first)
+{
+    bool idle = !record->tid; /* every CPU's idle thread has TID 0 */
+    int64_t used = record->tid == live->thread.actor.tid && !idle ? etl_record_cpu_time(record) : -1;
+    if (first)
+        live->first_cpu_time = record->role == ROLE_THREAD_BEGIN ? 0 : used;
+    bool known = !first && live->first_cpu_time >= 0 && used >= live->first_cpu_time;
+    live->thread.cpu_ns =
+        known ? etl_scale_slowly(used - live->first_cpu_time, 100 * (uint64_t)model->trace->header->timer_resolution, 1)
+              : UNKNOWN;
+}
+
+static bool visit_record(void *context, const struct etl_record *record)
+{
+    struct thread_walk *walk = context;
+    uint32_t pid = (uint32_t)etl_get(record, SLOT_PROCESS), tid = (uint32_t)etl_get(record, SLOT_THREAD);
+    if (!map_get(&walk->by_tid, tid)) {
+        VEC_PUSH(walk->entries, (struct live_thread){0});
+        map_put(&walk->by_tid, tid, walk->entries.count);
+    }
+    struct live_thread *live = &walk->entries.items[map_get(&walk->by_tid, tid) - 1];
+    bool begins = record->role == ROLE_THREAD_BEGIN, fresh = begins || !live->serial || live->thread.actor.pid != pid;
+    if (fresh && live->serial && !walk->visit(walk->context, &live->thread))
+        return false;
+    if (fresh)
+        *live = (struct live_thread){{model_process(walk->model, pid, tid, record->ticks),
+                                      begins ? record->ticks : UNKNOWN, UNKNOWN, UNKNOWN, 0},
+                                     ++walk->serial,
+                                     -1};
+    learn_name(walk->model, &live->thread, record);
+    if (record->role != ROLE_THREAD_NAME)
+        learn_cpu_time(walk->model, live, record, fresh);
+    if (record->role != ROLE_THREAD_END)
+        return true;
+    live->thread.end = record->ticks;
+    live->serial = 0;
+    return walk->visit(walk->context, &live->thread);
+}
+
+static int by_serial(const void *a, const void *b, void *context)
+{
+    (void)context;
+    return COMPARE(((const struct live_thread *)a)->serial, ((const struct live_thread *)b)->serial);
+}
+
+bool threads_walk(struct model *model, bool (*visit)(void *context, const struct thread *thread), void *context)
+{
+    struct thread_walk walk = {.model = model, .visit = visit, .context = context};
+    bool more =
+        model_walk(model, model_one_source(model, THREAD_ROLES, THREAD_ROLES | ROLE(THREAD_NAME)), visit_record, &walk);
+    VEC_SORT(walk.entries, by_serial, NULL);
+    for (size_t i = 0; more && i < walk.entries.count; i++)
+        more = !walk.entries.items[i].serial || visit(context, &walk.entries.items[i].thread);
+    map_free(&walk.by_tid);
+    free(walk.entries.items);
+    return more;
+}
+
+static const struct column columns[] = {
+    LIFE_COLUMNS,
+    {"ThreadName", COLUMN_TEXT, "the last it was given", false},
+    {"CpuTime", COLUMN_DURATION, "during the recording, in steps of the system timer", true},
+    COMMAND_LINE_COLUMN,
+};
+
+static bool put_thread(void *context, const struct thread *thread)
+{
+    struct model *model = context;
+    struct cell cells[COUNT(columns)] = {[LIFE_COLUMN_COUNT] = names_path(&model->names, thread->name),
+                                         cell_ns(thread->cpu_ns)};
+    return model_put_life(model, cells, thread->actor, thread->start, thread->end);
+}
+
+static void write_threads(struct model *model)
+{
+    if (model_begin(model))
+        threads_walk(model, put_thread, model);
+}
+
+const struct trace_table threads_table = {
+    "threads",
+    "one row per thread",
+    columns,
+    COUNT(columns),
+    ACTOR_ROLES,
+    THREAD_ROLES,
+    "xperf -on PROC_THREAD, or the WPR keyword ProcessThread",
+    0x2,
+    write_threads,
+};

@@ -1,0 +1,67 @@
+# Tests, linters, fuzzing and benchmarks.
+
+UNIT_TESTS := $(patsubst test/unit/%.c,$(BUILD)/test/%,$(wildcard test/unit/*_test.c))
+FUZZ_TARGETS := $(filter-out support,$(basename $(notdir $(wildcard test/fuzz/*.c))))
+FUZZ_SECONDS ?= 600
+SANITIZERS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+TOOL_PATH = $(abspath $(BUILD))/bin:$(abspath $(BUILD))/examples:$$PATH
+AGAIN = $(MAKE) --no-print-directory
+
+C_FILES = $(filter-out test/release/%,$(wildcard bin/*.c lib/*.h lib/*/*.[ch] lib/*/*/*.[ch] examples/*.c examples/*/*.[ch] test/*/*.[ch]))
+SCRIPTS = .ci/run $(wildcard share/mk/*.sh share/*.sh share/completions/*.sh examples/*.sh test/*.sh test/*.bats test/*/*.sh test/*/*.bash test/*/*.bats)
+
+.PHONY: check check-sanitized check-windows test-programs fuzz fuzz-programs bench format lint lint-format lint-tidy lint-shell lint-man lint-cppcheck
+
+test-programs: all $(UNIT_TESTS)
+
+check: test-programs ## run the tests
+	@test/run.sh $(BUILD) $(TESTS)
+
+check-sanitized: | $(AFTER_SETUP) ## run them under ASan and UBSan
+	+@SANITIZED=1 $(AGAIN) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)' check
+
+check-windows: all windows ## run the end-to-end tests on the Windows tools, under Wine
+	+@$(AGAIN) PLATFORM=windows BUILD=$(BUILD)/windows $(patsubst test/windows/%.c,$(BUILD)/windows/test/%.exe,$(wildcard test/windows/*.c))
+	@test/windows/run.sh $(BUILD)
+
+$(BUILD)/test/%_test: $(BUILD)/obj/test/unit/%_test.o $(BUILD)/obj/test/unit/support.o $(LIBRARY)
+	$(LINK) -lcmocka
+
+$(BUILD)/test/%.exe: $(BUILD)/obj/test/windows/%.o $(LIBRARY)
+	$(LINK)
+
+fuzz: all ## fuzz each parser for FUZZ_SECONDS; FUZZ_TARGETS chooses
+	+@$(AGAIN) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link' fuzz-programs
+	@PATH="$(TOOL_PATH)" test/fuzz/run.sh $(BUILD)/fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
+fuzz-programs: $(FUZZ_TARGETS:%=$(BUILD)/targets/%)
+
+$(BUILD)/targets/%: $(BUILD)/obj/test/fuzz/%.o $(BUILD)/obj/test/fuzz/support.o $(LIBRARY)
+	$(LINK) -fsanitize=fuzzer
+
+bench: all ## time the tools beside their baselines; needs 5 GB in build/bench
+	@PATH="$(TOOL_PATH):$(abspath $(BUILD))/duckdb/bin" test/bench/run.sh $(BUILD)/bench
+
+format: ## lay out the C files
+	clang-format -i $(C_FILES)
+
+lint: lint-format lint-tidy lint-shell lint-man lint-cppcheck ## run the linters
+
+lint-format:
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-tidy: $(BUILD)/gen/stable.rules.inc
+	@printf '%s\n' $(filter-out %_win32.c test/windows/%,$(filter %.c,$(C_FILES))) | \
+		xargs -P "$$(nproc)" -I {} clang-tidy --quiet {} -- -std=c11 -fno-caret-diagnostics $(DEFINES)
+	@printf '%s\n' $(filter %_win32.c test/windows/%.c,$(C_FILES)) | xargs -P "$$(nproc)" -I {} clang-tidy --quiet {} -- \
+		-std=c11 -fno-caret-diagnostics --target=x86_64-w64-mingw32 -isystem /usr/x86_64-w64-mingw32/include -idirafter /usr/include $(DEFINES)
+
+lint-shell:
+	@shellcheck -x $(SCRIPTS)
+
+lint-man:
+	@mandoc -Tlint -Wwarning man/*
+
+lint-cppcheck: $(BUILD)/gen/stable.rules.inc
+	@cppcheck --quiet --error-exitcode=1 --std=c11 --enable=warning,portability --inline-suppr -j "$$(nproc)" \
+		-D__x86_64__ $(DEFINES) bin lib examples
