@@ -6,6 +6,7 @@ SOVERSION := 0
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
 BUILD ?= build
+OBJCOPY ?= objcopy
 # The vectoriser packs records and cells into vector registers, which slows the hot loops.
 CFLAGS ?= -O2 -g -fno-tree-vectorize
 
@@ -18,15 +19,15 @@ include share/mk/windows.mk
 else
 OTHER_PLATFORM := %_win32.c
 PLATFORM_FLAGS := -fPIC -fvisibility=hidden -pthread
-TRACE_LIBS := -lexpat -ldl -pthread
-LIBS := -Wl,--as-needed -lcsv -ljansson -lpcre2-8 $(TRACE_LIBS) -lm
-SHARED_LIBRARY := $(BUILD)/lib/libetl.so.$(VERSION)
+TRACE_LIBS := -larchive -lexpat -lutf8proc -pthread
+LIBS := -Wl,--as-needed -lcsv -ljansson -lyajl -lpcre2-8 $(TRACE_LIBS) -lm
+PUBLIC_LIBRARIES := $(BUILD)/lib/libetl.a $(BUILD)/lib/libetl.so.$(VERSION)
 endif
 
 TOOLS := $(basename $(notdir $(wildcard bin/*.c)))
 LIB_SOURCES := $(filter-out $(OTHER_PLATFORM),$(wildcard lib/*/*.c lib/*/*/*.c))
 LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o)
-LIBRARY := $(BUILD)/lib/libetl.a
+LIBRARY := $(BUILD)/obj/private.a
 PROGRAMS := $(TOOLS:%=$(BUILD)/bin/%$(EXE))
 GENERATOR := $(BUILD)/examples/mktrace$(EXE)
 
@@ -38,7 +39,7 @@ AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(PROGRAMS) $(GENERATOR) $(LIBRARY) $(SHARED_LIBRARY) ## build the tools into build/bin
+all: $(PROGRAMS) $(GENERATOR) $(PUBLIC_LIBRARIES) ## build the tools into build/bin
 
 help: ## list the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' $(MAKEFILE_LIST) | expand -t 16
@@ -69,7 +70,16 @@ $(LIBRARY): $(LIB_OBJECTS)
 	@mkdir -p $(@D) && rm -f $@
 	$(call say,AR $@)$(AR) rcs $@ $^
 
-$(BUILD)/lib/libetl.so.$(VERSION): $(BUILD)/obj/lib/trace/public.o $(LIBRARY)
+# What the public functions need, as one object in which only their names are global.
+$(BUILD)/obj/libetl.o: $(BUILD)/obj/lib/trace/public.o $(LIBRARY)
+	$(call say,LINK $@)$(LD) -r -o $@ $^ && $(OBJCOPY) --localize-hidden $@
+
+$(BUILD)/lib/libetl.a: $(BUILD)/obj/libetl.o
+	@mkdir -p $(@D) && rm -f $@
+	$(call say,AR $@)$(AR) rcs $@ $^
+
+$(BUILD)/lib/libetl.so.$(VERSION): $(BUILD)/obj/libetl.o
+	@mkdir -p $(@D)
 	$(call say,LINK $@)$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,libetl.so.$(SOVERSION) -o $@ $^ $(TRACE_LIBS)
 	@ln -sf $(@F) $(@D)/libetl.so.$(SOVERSION) && ln -sf $(@F) $(@D)/libetl.so
 

@@ -8,7 +8,7 @@ int main(int argc, char **argv)
         {0, "under", OPTION_LIST, &request.under, "NAME|PID", "only these processes and their descendants"},
         {0, "ancestors", OPTION_LIST, &request.ancestors, "NAME|PID",
          "only these processes and those that started them"},
-        {0, "join", OPTION_TEXT, &request.join, "FILE", "add FILE's numbers by process, and each subtree's totals"},
+        {0, "join", OPTION_INPUT, &request.join, "FILE", "add FILE's numbers by process, and each subtree's totals"},
         {0, "id", OPTION_TEXT, &request.id, "COL", "the column that names a row, in place of Pid"},
         {0, "parent", OPTION_TEXT, &request.parent, "COL", "the one that names its parent, in place of ParentPid"},
         {0},

@@ -53,7 +53,7 @@ int main(int argc, char **argv)
         {0, "to", OPTION_TIME, &query.to_ns, "MS", "only before this time"},
         {0, "event", OPTION_LIST, &query.events, "PROVIDER/EVENT", "only these events; both parts are globs"},
         {0, "flat", OPTION_FLAG, &query.flat, NULL, "one column per field of the events"},
-        {0, "manifest", OPTION_LIST, &query.manifests, "FILE|DIR", "decode with these manifests too"},
+        {0, "manifest", OPTION_INPUTS, &query.manifests, "FILE|DIR", "decode with these manifests too"},
         {0},
     };
     const struct cli_tool tool = {

@@ -15,7 +15,7 @@ int main(int argc, char **argv)
         {0, "sort", OPTION_TEXT, &request.sort, "COL", "largest first"},
         {0, "top", OPTION_COUNT, &request.top, "N", "the N largest, and the rest as (other)"},
         {0, "stable", OPTION_FLAG, &request.stable, NULL, "no Pid, and paths that are the same on every run"},
-        {0, "rules", OPTION_LIST, &request.rule_files, "FILE",
+        {0, "rules", OPTION_INPUTS, &request.rule_files, "FILE",
          "rewrite paths: a pattern, a tab and a replacement per line"},
         {0},
     };

@@ -10,7 +10,7 @@ int main(int argc, char **argv)
         .name = "procmon2csv",
         .operands = "[FILE]...",
         .summary = "Turn a Process Monitor CSV export into etl2csv's file or processes table.",
-        .traits = CLI_WRITES_TABLES,
+        .traits = CLI_READS_TEXT | CLI_WRITES_TABLES,
         .options = options,
         .examples = "  procmon2csv -t file Logfile.CSV | iosum --where Paging=0 --top 10 -f table\n"
                     "  procmon2csv -t processes Logfile.CSV | csvtree\n",

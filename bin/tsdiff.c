@@ -69,6 +69,7 @@ int main(int argc, char **argv)
     if (cli.operands.count > 2 || (new_is_piped && (strcmp(request.sides[OLD], "-") == 0 ||
                                                     (cli.operands.count == 1 && os_is_terminal(OS_STDIN)))))
         cli_misuse(&cli, "two things are needed to compare; usage: tsdiff [OPTION]... OLD [NEW]");
+    cli_protect_inputs(&cli, "--junit", junit_path);
     limit_list limits = {0};
     add_limits(&cli, &limits, &on_totals, false);
     add_limits(&cli, &limits, &on_rows, true);

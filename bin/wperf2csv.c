@@ -11,7 +11,7 @@ int main(int argc, char **argv)
         .name = "wperf2csv",
         .operands = "[FILE]...",
         .summary = "Turn the JSON of WindowsPerf (wperf) into a table.",
-        .traits = CLI_WRITES_TABLES,
+        .traits = CLI_READS_TEXT | CLI_WRITES_TABLES,
         .options = options,
         .examples = "  wperf2csv timeline.json | csvplot > counters.svg\n"
                     "  wperf2csv -t samples record.json | iosum --by Symbol --top 5 -f table\n"
@@ -24,6 +24,6 @@ int main(int argc, char **argv)
         table++;
     if (name && table == WPERF_WHATEVER_FITS)
         cli_misuse(&cli, "-t: no table \"%s\"; choose counters, metrics, samples or lines", name);
-    wperf_convert(cli.operands.items, cli.operands.count, table, cli_rows(&cli), &cli.diag);
+    wperf_convert(cli.operands.items, cli.operands.count, cli.reading.encoding, table, cli_rows(&cli), &cli.diag);
     return cli_finish(&cli, EXIT_DONE);
 }

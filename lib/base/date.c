@@ -1,4 +1,6 @@
+#define _POSIX_C_SOURCE 200809L
 #include "base/date.h"
+#include <time.h>
 
 int date_month_length(int year, int month)
 {
@@ -15,33 +17,17 @@ int64_t date_days(int year, int month, int day)
     return days + day - 1;
 }
 
-static void add_part(struct buf *buf, char before, int64_t value, size_t digits)
-{
-    if (before)
-        buf_char(buf, before);
-    char *out = buf_reserve(buf, digits);
-    buf->len += digits;
-    for (; digits-- > 0; value /= 10)
-        out[digits] = (char)('0' + value % 10);
-}
-
 bool buf_filetime(struct buf *buf, uint64_t filetime)
 {
-    int64_t days = (int64_t)(filetime / FILETIME_DAY), time = (int64_t)(filetime % FILETIME_DAY);
-    if (days >= date_days(10000, 1, 1))
+    if (filetime >= (uint64_t)(date_days(10000, 1, 1) * FILETIME_DAY))
         return false;
-    int year = 1601 + (int)(days / 366), month = 1;
-    while (date_days(year + 1, 1, 1) <= days)
-        year++;
-    for (days -= date_days(year, 1, 1); days >= date_month_length(year, month); month++)
-        days -= date_month_length(year, month);
-    int64_t seconds = time / FILETIME_SECOND;
-    add_part(buf, 0, year, 4);
-    add_part(buf, '-', month, 2);
-    add_part(buf, '-', days + 1, 2);
-    add_part(buf, 'T', seconds / 3600, 2);
-    add_part(buf, ':', seconds / 60 % 60, 2);
-    add_part(buf, ':', seconds % 60, 2);
-    add_part(buf, '.', time % FILETIME_SECOND, 7);
+    /* The calendar repeats every 400 years, and Windows' gmtime knows nothing before 1970. */
+    const int64_t cycle = date_days(2001, 1, 1) * FILETIME_DAY;
+    time_t seconds = ((int64_t)filetime % cycle + cycle - FILETIME_UNIX_EPOCH) / FILETIME_SECOND;
+    struct tm parts;
+    gmtime_r(&seconds, &parts);
+    buf_printf(buf, "%04d-%02d-%02dT%02d:%02d:%02d.%07d", parts.tm_year + 1500 + 400 * (int)((int64_t)filetime / cycle),
+               parts.tm_mon + 1, parts.tm_mday, parts.tm_hour, parts.tm_min, parts.tm_sec,
+               (int)(filetime % FILETIME_SECOND));
     return true;
 }

@@ -3,15 +3,16 @@
 #include <stdlib.h>
 
 #define XXH_INLINE_ALL
+#include <sys/time.h>
 #include <xxhash.h>
-
-#include "os/os.h"
 
 static uint64_t seed;
 
 __attribute__((constructor)) static void choose_seed(void)
 {
-    uint64_t entropy[] = {(uint64_t)os_clock_ns(), (uintptr_t)&seed, (uintptr_t)&entropy};
+    struct timeval now;
+    gettimeofday(&now, NULL);
+    uint64_t entropy[] = {(uint64_t)now.tv_sec, (uint64_t)now.tv_usec, (uintptr_t)&seed, (uintptr_t)&entropy};
     seed = XXH3_64bits(entropy, sizeof entropy) | 1;
 }
 

@@ -1,9 +1,13 @@
+#define _DEFAULT_SOURCE
 #include "base/mem.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "os/os.h"
+#ifdef __linux__
+#include <setjmp.h>
+#include <sys/mman.h>
+#endif
 
 struct arena_chunk {
     struct arena_chunk *previous;
@@ -12,11 +16,17 @@ struct arena_chunk {
 static _Thread_local jmp_buf *current_bailout;
 static void (*current_handler)(void);
 
-jmp_buf *mem_set_bailout(jmp_buf *bailout)
+bool mem_attempt(void (*work)(void *context), void *context)
 {
-    jmp_buf *outer = current_bailout;
-    current_bailout = bailout;
-    return outer;
+    jmp_buf bailout, *outer = current_bailout;
+    if (setjmp(bailout)) {
+        current_bailout = outer;
+        return false;
+    }
+    current_bailout = &bailout;
+    work(context);
+    current_bailout = outer;
+    return true;
 }
 
 void mem_set_handler(void (*handler)(void))
@@ -37,8 +47,14 @@ static void *checked(void *block, size_t bytes)
 {
     if (!block)
         mem_exhausted();
+#ifdef MADV_HUGEPAGE
+    /* Whole pages, so that the block stays one mapping which realloc can move without a copy. */
+    size_t into_page = (uintptr_t)block % 4096;
     if (bytes >= 4 * MIB)
-        os_prefer_large_pages(block, bytes);
+        madvise((char *)block - into_page, bytes + into_page, MADV_HUGEPAGE);
+#else
+    (void)bytes;
+#endif
     return block;
 }
 

@@ -2,7 +2,6 @@
 #ifndef BASE_MEM_H
 #define BASE_MEM_H
 
-#include <setjmp.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -14,9 +13,9 @@
 #define KIB ((size_t)1024)
 #define MIB (KIB * KIB)
 
-/* When memory runs out, control leaves through the calling thread's bailout (the public
- * functions set one, and return an error) or else the program's handler, which must not return. */
-jmp_buf *mem_set_bailout(jmp_buf *bailout); /* returns the one it replaces */
+/* Runs `work`, and returns false if memory ran out in it. It was then left half done, so what it changed may only be
+ * freed. Outside such an attempt, running out calls the program's handler, which must not return. */
+bool mem_attempt(void (*work)(void *context), void *context);
 void mem_set_handler(void (*handler)(void));
 _Noreturn void mem_exhausted(void);
 

@@ -76,6 +76,16 @@ struct str str_cut(struct str *rest, char separator)
     return head;
 }
 
+struct str str_line(struct str *rest)
+{
+    size_t len = 0;
+    while (len < rest->len && rest->ptr[len] != '\n' && rest->ptr[len] != '\r')
+        len++;
+    struct str line = str_head(*rest, len);
+    *rest = str_skip(*rest, len + (str_starts(str_skip(*rest, len), "\r\n") ? 2 : 1));
+    return line;
+}
+
 struct str str_word(struct str *rest)
 {
     while (rest->len && is_space(rest->ptr[0]))
@@ -86,32 +96,6 @@ struct str str_word(struct str *rest)
     struct str word = str_head(*rest, len);
     *rest = str_skip(*rest, len);
     return word;
-}
-
-bool str_glob(struct str pattern, struct str text)
-{
-    size_t p = 0, t = 0, after_star = NOT_FOUND, retry = 0;
-    while (t < text.len) {
-        if (p < pattern.len && pattern.ptr[p] == '*') {
-            after_star = ++p;
-            retry = t;
-        } else if (p < pattern.len && pattern.ptr[p] == '?') {
-            p++;
-            for (t++; t < text.len && (text.ptr[t] & 0xC0) == 0x80;)
-                t++;
-        } else if (p < pattern.len && ascii_lower(pattern.ptr[p]) == ascii_lower(text.ptr[t])) {
-            p++;
-            t++;
-        } else if (after_star != NOT_FOUND) {
-            p = after_star;
-            t = ++retry;
-        } else {
-            return false;
-        }
-    }
-    while (p < pattern.len && pattern.ptr[p] == '*')
-        p++;
-    return p == pattern.len;
 }
 
 struct str str_copy(struct arena *arena, struct str text)
@@ -178,10 +162,4 @@ void buf_free(struct buf *buf)
 {
     free(buf->ptr);
     *buf = (struct buf){0};
-}
-
-bool program_matches(struct str pattern, struct str image)
-{
-    return str_glob(pattern, image) ||
-           (str_ends_nocase(image, ".exe") && str_glob(pattern, str_head(image, image.len - 4)));
 }

@@ -99,12 +99,10 @@ bool str_among(struct str word, const char *words);
 struct str str_trim(struct str text);
 /* Returns the text before the first `separator`, and leaves what follows it in `rest`. */
 struct str str_cut(struct str *rest, char separator);
+/* Like str_cut at a line end: LF, CR or CR LF. */
+struct str str_line(struct str *rest);
 /* Like str_cut with spaces, any number of them; empty at the end. */
 struct str str_word(struct str *rest);
-/* Matches `*` and `?`, ignoring ASCII case. A backslash is itself, as in Windows paths. */
-bool str_glob(struct str pattern, struct str text);
-/* Like str_glob, and ".exe" may be left off the pattern. */
-bool program_matches(struct str pattern, struct str image);
 /* The copy is followed by a NUL. */
 struct str str_copy(struct arena *arena, struct str text);
 

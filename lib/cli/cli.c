@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/quoting.h"
+#include "cli/options.h"
 
 #define PROGRESS_DELAY_NS 500000000
 #define PROGRESS_STEP_NS 100000000
@@ -101,6 +102,108 @@ static void expect_input(struct cli *cli)
     VEC_PUSH(cli->operands, "-");
 }
 
+struct common {
+    const char *decimal, *date_order;
+    bool help, version;
+    struct cli_option options[16];
+};
+
+static void declare_common(struct cli *cli, struct common *common)
+{
+    struct cli_option *next = common->options;
+    if (cli->tool->traits & (CLI_READS_TABLES | CLI_READS_TEXT))
+        *next++ = (struct cli_option){0,           "encoding",
+                                      OPTION_TEXT, &cli->reading.encoding,
+                                      "NAME",      "the input's, like cp1251, if it is not Unicode"};
+    if (cli->tool->traits & CLI_READS_TABLES) {
+        *next++ = (struct cli_option){0,
+                                      "decimal",
+                                      OPTION_TEXT,
+                                      &common->decimal,
+                                      "point|comma",
+                                      "the input's decimal mark, where it cannot be told"};
+        *next++ = (struct cli_option){0,           "date-order",
+                                      OPTION_TEXT, &common->date_order,
+                                      "dmy|mdy",   "the order in its dates, where it cannot be told"};
+    }
+    if (cli->tool->traits & CLI_WRITES_TABLES) {
+        *next++ = (struct cli_option){'f',         "format",
+                                      OPTION_TEXT, &cli->format_name,
+                                      "FORM",      "csv, tsv, json, jsonl, table, markdown, excel or html"};
+        *next++ = (struct cli_option){'c',         "columns", OPTION_NAMES,
+                                      &cli->picks, "A,B",     "write these columns; +C adds one to the usual"};
+    }
+    *next++ =
+        (struct cli_option){'o', "output", OPTION_TEXT, &cli->output_path, "FILE", "write FILE, whole or not at all"};
+    *next++ = (struct cli_option){0, "strict", OPTION_FLAG, &cli->strict, NULL, "exit 3 after a warning too"};
+    *next++ = (struct cli_option){'q', "quiet", OPTION_FLAG, &cli->quiet, NULL, "no notes, warnings or progress"};
+    *next++ = (struct cli_option){'h', "help", OPTION_FLAG, &common->help, NULL, "show this"};
+    *next = (struct cli_option){0, "version", OPTION_FLAG, &common->version, NULL, "show the version"};
+}
+
+static void describe(const struct cli *cli, const struct common *common, struct buf *help)
+{
+    const struct cli_tool *tool = cli->tool;
+    buf_printf(help, "Usage: %s [OPTION]... %s\n%s\n\nOptions:\n", tool->name, tool->operands, tool->summary);
+    options_describe(tool->options, tool->own_formats, help);
+    options_describe(common->options, tool->own_formats, help);
+    if (tool->more_help)
+        tool->more_help(help);
+    buf_printf(help, "\nThe manual is %s%s.\n\nExamples:\n%s", tool->manual ? tool->manual : tool->name,
+               tool->manual ? "" : "(1) and etwpipe(7)", tool->examples);
+}
+
+static void apply_common(struct cli *cli, const struct common *common)
+{
+    struct str decimal = str_of(common->decimal), order = str_of(common->date_order);
+    if (decimal.len && !str_among(decimal, "point comma . ,"))
+        cli_misuse(cli, "--decimal: \"%s\" is not a mark; give point or comma", common->decimal);
+    if (order.len && !str_among(order, "dmy mdy"))
+        cli_misuse(cli, "--date-order: \"%s\" is not an order; give dmy or mdy", common->date_order);
+    cli->reading.decimal_mark = (char)(!decimal.len ? 0 : str_among(decimal, "point .") ? '.' : ',');
+    cli->reading.date_order = !order.len                    ? DATES_UNSETTLED
+                              : str_is_nocase(order, "dmy") ? DATES_DAY_FIRST
+                                                            : DATES_MONTH_FIRST;
+    if (!cli->format_name)
+        cli->format_name = cli->tool->usual_format ? cli->tool->usual_format : "csv";
+    for (cli->format = 0; cli->format < FORMAT_COUNT && !cli_format_is(cli, table_format_names[cli->format]);)
+        cli->format++;
+    const char *own = cli->tool->own_formats;
+    if (cli->format == FORMAT_COUNT && !str_among(str_of(cli->format_name), own))
+        cli_misuse(cli, "-f: no form \"%s\"; choose from csv tsv json jsonl table markdown excel html %s",
+                   cli->format_name, own ? own : "");
+}
+
+static const char *input_at(const struct cli *cli, const char *path)
+{
+    for (size_t i = 0; path && i < cli->inputs.count; i++)
+        if (os_same_file(cli->inputs.items[i], path))
+            return cli->inputs.items[i];
+    return NULL;
+}
+
+#define REPLACES_INPUT "%s %s: that is also an input, which this would destroy; write to another file"
+
+void cli_protect_inputs(struct cli *cli, const char *option, const char *path)
+{
+    if (input_at(cli, path))
+        cli_misuse(cli, REPLACES_INPUT, option, path);
+}
+
+/* A table may be brought up to date in place, as in iosum -o total.csv total.csv part.csv; cli_finish sees to that. */
+static void open_output(struct cli *cli)
+{
+    for (size_t i = 0; !(cli->tool->traits & CLI_NO_INPUT) && i < cli->operands.count; i++)
+        input_expand(cli->operands.items[i], &cli->arena, &cli->inputs, &(struct diag){0});
+    if (cli->tool->traits & CLI_READS_TABLES)
+        cli->replaced_input = input_at(cli, cli->output_path);
+    else
+        cli_protect_inputs(cli, "-o", cli->output_path);
+    if (!output_open(&cli->out, cli->output_path, &cli->diag))
+        leave(cli, cli_finish(cli, EXIT_UNUSABLE));
+    cli->out.before_write = before_output;
+}
+
 void cli_start(struct cli *cli, const struct cli_tool *tool, int argc, char **argv)
 {
     *cli = (struct cli){.tool = tool, .diag = {.program = tool->name, .message = on_message, .context = cli}};
@@ -108,12 +211,22 @@ void cli_start(struct cli *cli, const struct cli_tool *tool, int argc, char **ar
     mem_set_handler(on_no_memory);
     os_start(&argc, &argv);
     struct buf help = {0};
-    enum cli_wish wish = cli_parse(cli, argc, argv, &help);
-    if (wish == WISH_VERSION) {
-        help.len = 0;
-        buf_printf(&help, "%s (etwpipe) %s\n", tool->name, ETWPIPE_VERSION);
+    struct common common = {0};
+    struct arguments arguments = {0};
+    declare_common(cli, &common);
+    if (!options_parse(tool, common.options, argc, argv, &arguments, &cli->arena, &cli->diag)) {
+        cli_say(cli, str_of(cli->diag.error));
+        leave(cli, EXIT_UNUSABLE);
     }
-    if (wish != WISH_WORK)
+    cli->operands = arguments.operands;
+    cli->inputs = arguments.inputs;
+    cli->verb = arguments.verb;
+    apply_common(cli, &common);
+    if (common.version && !common.help)
+        buf_printf(&help, "%s (etwpipe) %s\n", tool->name, ETWPIPE_VERSION);
+    else
+        describe(cli, &common, &help);
+    if (common.help || common.version)
         leave(cli, os_write(OS_STDOUT, help.ptr, help.len) ? EXIT_DONE : EXIT_UNUSABLE);
     cli->help = str_copy(&cli->arena, buf_str(&help));
     buf_free(&help);
@@ -121,9 +234,7 @@ void cli_start(struct cli *cli, const struct cli_tool *tool, int argc, char **ar
         cli_misuse(cli, "%s: this tool reads no file; see %s --help", cli->operands.items[0], tool->name);
     if (!(tool->traits & CLI_NO_INPUT))
         expect_input(cli);
-    if (!output_open(&cli->out, cli->output_path, &cli->diag))
-        leave(cli, cli_finish(cli, EXIT_UNUSABLE));
-    cli->out.before_write = before_output;
+    open_output(cli);
     if (!cli->quiet && os_is_terminal(OS_STDERR)) {
         cli->diag.progress = on_progress;
         cli->progress_due = os_clock_ns() + PROGRESS_DELAY_NS;
@@ -166,14 +277,24 @@ int cli_finish(struct cli *cli, int status)
 {
     struct diag *diag = &cli->diag;
     table_writer_finish(&cli->writer);
+    if (cli->replaced_input && cli->out.draft && !diag->failed && !output_keeps_header(&cli->out))
+        diag_fail(diag, REPLACES_INPUT, "-o", cli->output_path);
     output_close(&cli->out, !diag->failed);
     clear_progress(cli);
     count_unshown(cli, cli->quiet ? 0 : diag->warnings, "warnings");
     count_unshown(cli, diag->damages, "places of damage");
     if (diag->failed)
         cli_say(cli, str_of(diag->error));
-    cli_free_options(cli->tool->options);
+    options_free(cli->tool->options);
+    free(cli->inputs.items);
     free(cli->operands.items);
     arena_free(&cli->arena);
     return diag->failed ? EXIT_UNUSABLE : diag->damages || (cli->strict && diag->warnings) ? EXIT_DAMAGED : status;
+}
+
+void cli_describe_columns(struct buf *help, const struct column *columns, size_t count)
+{
+    buf_puts(help, "\nColumns (+ marks those that -c adds):\n");
+    for (size_t i = 0; i < count; i++)
+        buf_printf(help, "  %c%-18s %s\n", columns[i].optional ? '+' : ' ', columns[i].name, columns[i].help);
 }

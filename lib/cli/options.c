@@ -1,118 +1,126 @@
-/* The one parser of options, and the help made from their declarations. */
+#include "cli/options.h"
+
+#include <getopt.h>
 #include <stdlib.h>
 
-#include "cli/cli.h"
+#include "table/foreign/numeral.h"
 
-enum { COMMON_OPTION_LIMIT = 10 };
+enum { OPERAND = 1, FIRST_LONG = 256, OPTION_LIMIT = 48 };
 
-struct common {
-    const char *decimal, *date_order;
-    bool help, version;
-    struct cli_option options[COMMON_OPTION_LIMIT];
+struct parser {
+    const struct cli_option *options[OPTION_LIMIT];
+    struct option longs[OPTION_LIMIT + 1];
+    size_t count;
+    struct buf letters;
+    struct arguments *arguments;
+    struct arena *arena;
+    struct diag *diag;
 };
 
-static void declare_common(struct cli *cli, struct common *common)
+static void declare(struct parser *parser, const struct cli_option *options)
 {
-    struct cli_option *next = common->options;
-    if (cli->tool->traits & CLI_READS_TABLES) {
-        *next++ = (struct cli_option){0,
-                                      "decimal",
-                                      OPTION_TEXT,
-                                      &common->decimal,
-                                      "point|comma",
-                                      "the input's decimal mark, where it cannot be told"};
-        *next++ = (struct cli_option){0,           "date-order",
-                                      OPTION_TEXT, &common->date_order,
-                                      "dmy|mdy",   "the order in its dates, where it cannot be told"};
+    for (; options && options->name && parser->count < OPTION_LIMIT; options++) {
+        bool flag = options->kind == OPTION_FLAG;
+        parser->longs[parser->count] = (struct option){options->name, flag ? no_argument : required_argument, NULL,
+                                                       FIRST_LONG + (int)parser->count};
+        parser->options[parser->count++] = options;
+        if (options->letter)
+            buf_printf(&parser->letters, "%c%s", options->letter, flag ? "" : ":");
     }
-    if (cli->tool->traits & CLI_WRITES_TABLES) {
-        *next++ = (struct cli_option){'f',         "format",
-                                      OPTION_TEXT, &cli->format_name,
-                                      "FORM",      "csv, tsv, json, jsonl, table, markdown, excel or html"};
-        *next++ = (struct cli_option){'c',         "columns", OPTION_NAMES,
-                                      &cli->picks, "A,B",     "write these columns; +C adds one to the usual"};
-    }
-    *next++ =
-        (struct cli_option){'o', "output", OPTION_TEXT, &cli->output_path, "FILE", "write FILE, whole or not at all"};
-    *next++ = (struct cli_option){0, "strict", OPTION_FLAG, &cli->strict, NULL, "exit 3 after a warning too"};
-    *next++ = (struct cli_option){'q', "quiet", OPTION_FLAG, &cli->quiet, NULL, "no notes, warnings or progress"};
-    *next++ = (struct cli_option){'h', "help", OPTION_FLAG, &common->help, NULL, "show this"};
-    *next = (struct cli_option){0, "version", OPTION_FLAG, &common->version, NULL, "show the version"};
 }
 
-static const struct cli_option *find(const struct cli_option *options, struct str name, char letter)
+static bool store_time(struct parser *parser, const struct cli_option *option, const char *value)
 {
-    for (; options && options->name; options++)
-        if (letter ? options->letter == letter : str_is(name, options->name))
-            return options;
-    return NULL;
+    int64_t *ns = option->target;
+    bool bare = is_digit(value[strlen(value) - 1]);
+    return (parse_duration(str_of(value), ns) &&
+            !(option->kind == OPTION_SECONDS && bare && __builtin_mul_overflow(*ns, 1000, ns)) &&
+            (option->kind == OPTION_TIME || *ns >= 100)) ||
+           diag_fail(parser->diag, "--%s: \"%s\" is not a usable time; write it like 250ms or 1.5s", option->name,
+                     value);
 }
 
-static int64_t time_value(struct cli *cli, const struct cli_option *option, const char *value)
-{
-    int64_t ns;
-    bool bare = *value && (is_digit(value[strlen(value) - 1]));
-    if (!parse_duration(str_of(value), &ns) ||
-        (option->kind == OPTION_SECONDS && bare && __builtin_mul_overflow(ns, 1000, &ns)) ||
-        (option->kind != OPTION_TIME && ns < 100))
-        cli_misuse(cli, "--%s: \"%s\" is not a usable time; write it like 250ms or 1.5s", option->name, value);
-    return ns;
-}
-
-static void store(struct cli *cli, const struct cli_option *option, const char *value)
+static bool store(struct parser *parser, const struct cli_option *option, const char *value)
 {
     const char **text = option->target;
     struct buf joined = {0};
+    if (option->kind != OPTION_FLAG && (!value || !*value))
+        return diag_fail(parser->diag, "--%s needs a value; give it %s", option->name, option->argument);
+    if (option->kind == OPTION_INPUT || option->kind == OPTION_INPUTS)
+        VEC_PUSH(parser->arguments->inputs, value);
     switch (option->kind) {
-    case OPTION_FLAG: *(bool *)option->target = true; break;
-    case OPTION_LIST: VEC_PUSH(*(os_paths *)option->target, value); break;
+    case OPTION_FLAG: return *(bool *)option->target = true;
+    case OPTION_INPUTS:
+    case OPTION_LIST: VEC_PUSH(*(os_paths *)option->target, value); return true;
+    case OPTION_INPUT:
     case OPTION_TEXT:
         if (*text && strcmp(*text, value) != 0)
-            cli_misuse(cli, "--%s is given twice; keep one", option->name);
+            return diag_fail(parser->diag, "--%s is given twice; keep one", option->name);
         *text = value;
-        break;
+        return true;
     case OPTION_NAMES:
         buf_printf(&joined, "%s%s%s", *text ? *text : "", *text ? "," : "", value);
-        *text = str_copy(&cli->arena, buf_str(&joined)).ptr;
+        *text = str_copy(parser->arena, buf_str(&joined)).ptr;
         buf_free(&joined);
-        break;
+        return true;
     case OPTION_COUNT:
-        if (!parse_uint(str_of(value), option->target) || !*(uint64_t *)option->target)
-            cli_misuse(cli, "--%s: \"%s\" is not a whole number above 0; give one", option->name, value);
-        break;
-    default: *(int64_t *)option->target = time_value(cli, option, value);
+        return (parse_uint(str_of(value), option->target) && *(uint64_t *)option->target) ||
+               diag_fail(parser->diag, "--%s: \"%s\" is not a whole number above 0; give one", option->name, value);
+    default: return store_time(parser, option, value);
     }
 }
 
-/* Takes the option or the cluster of letters in `*args`. Returns the last argument that it used. */
-static char **take_option(struct cli *cli, const struct common *common, char **args)
+/* `code` is what getopt_long made of the argument `word`. A long option must be spelt out, since an abbreviation
+ * would stop working when a later release adds another option. */
+static bool take_option(struct parser *parser, const struct cli_tool *tool, int code, struct str word)
 {
-    bool is_long = args[0][1] == '-';
-    for (struct str rest = str_skip(str_of(*args), is_long ? 2 : 1); rest.len;) {
-        char letter = (char)(is_long ? 0 : rest.ptr[0]);
-        bool attached = is_long ? strchr(*args, '=') != NULL : rest.len > 1;
-        struct str name = is_long ? str_cut(&rest, '=') : str_head(rest, 1);
-        rest = str_skip(rest, !is_long);
-        const struct cli_option *option = find(cli->tool->options, name, letter);
-        option = option ? option : find(common->options, name, letter);
-        if (!option)
-            cli_misuse(cli, "no option %s%.*s; see %s --help", is_long ? "--" : "-", STR_ARG(name), cli->tool->name);
-        if (option->kind == OPTION_FLAG) {
-            if (is_long && attached)
-                cli_misuse(cli, "--%s takes no value; leave it off", option->name);
-            store(cli, option, "");
+    bool is_long = str_starts(word, "--"), rejected = code == '?' || code == ':';
+    char letter = (char)(rejected ? optopt : code);
+    struct str name = is_long ? str_skip(str_cut(&word, '='), 2) : (struct str){&letter, 1};
+    for (size_t i = 0; i < parser->count; i++) {
+        const struct cli_option *option = parser->options[i];
+        if (is_long ? !str_is(name, option->name) : letter != option->letter)
             continue;
-        }
-        const char *value = attached ? rest.ptr : *++args;
-        if (!value || !*value)
-            cli_misuse(cli, "--%s needs a value; give it %s", option->name, option->argument);
-        store(cli, option, value);
-        break;
+        if (rejected && option->kind == OPTION_FLAG)
+            return diag_fail(parser->diag, "--%s takes no value; leave it off", option->name);
+        return store(parser, option, rejected ? NULL : optarg);
     }
-    return args;
+    return diag_fail(parser->diag, "no option %s%.*s; see %s --help", is_long ? "--" : "-", STR_ARG(name), tool->name);
 }
 
-static void describe_options(const struct cli *cli, struct buf *help, const struct cli_option *options)
+bool options_parse(const struct cli_tool *tool, const struct cli_option *common, int argc, char **argv,
+                   struct arguments *arguments, struct arena *arena, struct diag *diag)
+{
+    struct parser parser = {.arguments = arguments, .arena = arena, .diag = diag};
+    buf_puts(&parser.letters, "-:"); /* operands in their order, and no messages */
+    declare(&parser, tool->options);
+    declare(&parser, common);
+    while (!diag->failed && !((tool->traits & CLI_TAKES_COMMAND) && arguments->operands.count)) {
+        struct str word = str_of(argv[MIN(optind, argc)]);
+        int code = getopt_long(argc, argv, buf_cstr(&parser.letters), parser.longs, NULL);
+        if (code == -1)
+            break;
+        if (code != OPERAND)
+            take_option(&parser, tool, code, word);
+        else if (!arguments->verb && !arguments->operands.count && str_among(word, tool->verbs))
+            arguments->verb = optarg;
+        else
+            VEC_PUSH(arguments->operands, optarg);
+    }
+    for (int i = optind; i < argc; i++)
+        VEC_PUSH(arguments->operands, argv[i]);
+    buf_free(&parser.letters);
+    return !diag->failed;
+}
+
+void options_free(const struct cli_option *options)
+{
+    for (; options && options->name; options++)
+        if (options->kind == OPTION_LIST || options->kind == OPTION_INPUTS)
+            free(((os_paths *)options->target)->items);
+}
+
+void options_describe(const struct cli_option *options, const char *own_formats, struct buf *help)
 {
     for (; options && options->name; options++) {
         size_t start = help->len;
@@ -123,77 +131,8 @@ static void describe_options(const struct cli *cli, struct buf *help, const stru
         buf_printf(help, "--%s %s", options->name, options->argument ? options->argument : "");
         buf_repeat(help, ' ', 30 - MIN(help->len - start, 28));
         buf_puts(help, options->help);
-        if (options->target == &cli->format_name && cli->tool->own_formats)
-            buf_printf(help, "; also: %s", cli->tool->own_formats);
+        if (options->letter == 'f' && own_formats)
+            buf_printf(help, "; also: %s", own_formats);
         buf_char(help, '\n');
     }
-}
-
-static void describe(const struct cli *cli, const struct common *common, struct buf *help)
-{
-    const struct cli_tool *tool = cli->tool;
-    buf_printf(help, "Usage: %s [OPTION]... %s\n%s\n\nOptions:\n", tool->name, tool->operands, tool->summary);
-    describe_options(cli, help, tool->options);
-    describe_options(cli, help, common->options);
-    if (tool->more_help)
-        tool->more_help(help);
-    buf_printf(help, "\nThe manual is %s%s.\n\nExamples:\n%s", tool->manual ? tool->manual : tool->name,
-               tool->manual ? "" : "(1) and etwpipe(7)", tool->examples);
-}
-
-static void apply_common(struct cli *cli, const struct common *common)
-{
-    struct str decimal = str_of(common->decimal), order = str_of(common->date_order);
-    if (decimal.len && !str_among(decimal, "point comma . ,"))
-        cli_misuse(cli, "--decimal: \"%s\" is not a mark; give point or comma", common->decimal);
-    if (order.len && !str_among(order, "dmy mdy"))
-        cli_misuse(cli, "--date-order: \"%s\" is not an order; give dmy or mdy", common->date_order);
-    cli->reading.decimal_mark = (char)(!decimal.len ? 0 : str_among(decimal, "point .") ? '.' : ',');
-    cli->reading.date_order = !order.len                    ? DATES_UNSETTLED
-                              : str_is_nocase(order, "dmy") ? DATES_DAY_FIRST
-                                                            : DATES_MONTH_FIRST;
-    if (!cli->format_name)
-        cli->format_name = cli->tool->usual_format ? cli->tool->usual_format : "csv";
-    for (cli->format = 0; cli->format < FORMAT_COUNT && !cli_format_is(cli, table_format_names[cli->format]);)
-        cli->format++;
-    const char *own = cli->tool->own_formats;
-    if (cli->format == FORMAT_COUNT && !str_among(str_of(cli->format_name), own))
-        cli_misuse(cli, "-f: no form \"%s\"; choose from csv tsv json jsonl table markdown excel html %s",
-                   cli->format_name, own ? own : "");
-}
-
-enum cli_wish cli_parse(struct cli *cli, int argc, char **argv, struct buf *help)
-{
-    struct common common = {0};
-    declare_common(cli, &common);
-    bool options_ended = false;
-    for (char **arg = argv + 1; arg < argv + argc; arg++) {
-        if (!options_ended && strcmp(*arg, "--") == 0) {
-            options_ended = true;
-        } else if (!options_ended && (*arg)[0] == '-' && (*arg)[1]) {
-            arg = take_option(cli, &common, arg);
-        } else if (!options_ended && !cli->verb && !cli->operands.count && str_among(str_of(*arg), cli->tool->verbs)) {
-            cli->verb = *arg;
-        } else {
-            VEC_PUSH(cli->operands, *arg);
-            options_ended |= (cli->tool->traits & CLI_TAKES_COMMAND) != 0;
-        }
-    }
-    describe(cli, &common, help);
-    apply_common(cli, &common);
-    return common.help ? WISH_HELP : common.version ? WISH_VERSION : WISH_WORK;
-}
-
-void cli_free_options(const struct cli_option *options)
-{
-    for (; options && options->name; options++)
-        if (options->kind == OPTION_LIST)
-            free(((os_paths *)options->target)->items);
-}
-
-void cli_describe_columns(struct buf *help, const struct column *columns, size_t count)
-{
-    buf_puts(help, "\nColumns (+ marks those that -c adds):\n");
-    for (size_t i = 0; i < count; i++)
-        buf_printf(help, "  %c%-18s %s\n", columns[i].optional ? '+' : ' ', columns[i].name, columns[i].help);
 }

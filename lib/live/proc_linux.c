@@ -9,6 +9,7 @@
 #include "base/date.h"
 #include "base/text.h"
 #include "live/procfs.h"
+#include "os/encoding.h"
 #include "os/os.h"
 
 /* Fields of /proc/PID/stat, numbered as in its manual. */

@@ -1,8 +1,12 @@
 #include "os/archive.h"
 
+#include <archive.h>
+#include <archive_entry.h>
+#include <errno.h>
 #include <stdlib.h>
 
-#include "os/archive_library.h"
+#include "base/bytes.h"
+#include "base/text.h"
 #include "os/os.h"
 
 /* Real traces and tables pack 5 to 100 times; the allowance is for a small trace in huge, empty buffers. */
@@ -10,27 +14,60 @@
 #define EXPANSION_ALLOWANCE (256 * MIB)
 
 struct unpack {
-    struct archive_library library;
     struct archive *archive;
+    struct archive_entry *entry;
     struct diag *diag;
     struct buf name;
     int fd;
     uint64_t size, offset, expanded;
+    uint64_t given, unread_at; /* in the member; a sparse one has zeros between the two */
     bool broken, member_ended;
     struct str unread;
     char block[64 * 1024];
 };
 
-bool unpack_recognises(struct str magic)
+/* Those that libarchive reads by itself; for others it would run a program. */
+static struct archive *new_reader(void)
 {
-    static const char *const magics[] = {"PK\x03\x04",         "PK\x05\x06",      "MSCF",
-                                         "7z\xBC\xAF\x27\x1C", "\x1F\x8B\x08",    "\xFD\x37zXZ",
-                                         "\x28\xB5\x2F\xFD",   "\x50\x2A\x4D\x18"};
-    for (size_t i = 0; i < COUNT(magics); i++)
-        if (str_starts(magic, magics[i]))
-            return true;
-    return magic.len > 4 && str_starts(magic, "BZh") && is_digit(magic.ptr[3]) &&
-           (magic.ptr[4] == '1' || magic.ptr[4] == 0x17);
+    int (*const supports[])(struct archive *) = {archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
+                                                 archive_read_support_filter_xz,   archive_read_support_filter_zstd,
+                                                 archive_read_support_format_zip,  archive_read_support_format_cab,
+                                                 archive_read_support_format_7zip, archive_read_support_format_tar,
+                                                 archive_read_support_format_raw,  archive_read_support_format_empty};
+    struct archive *archive = archive_read_new();
+    bool ready = archive;
+    for (size_t i = 0; ready && i < COUNT(supports); i++)
+        ready = supports[i](archive) != ARCHIVE_FATAL;
+    if (ready)
+        return archive;
+    archive_read_free(archive);
+    mem_exhausted();
+}
+
+static la_ssize_t read_start(struct archive *archive, void *context, const void **block)
+{
+    (void)archive;
+    struct str *start = context, all = *start;
+    *block = all.ptr;
+    start->len = 0;
+    return (la_ssize_t)all.len;
+}
+
+bool unpack_recognises(struct str start)
+{
+    /* Zeros would pass for an empty tar. */
+    if (all_zero((const uint8_t *)start.ptr, MIN(start.len, 512)))
+        return false;
+    struct archive *archive = new_reader();
+    struct archive_entry *entry;
+    bool plain = archive_read_open(archive, &start, NULL, read_start, NULL) == ARCHIVE_OK &&
+                 archive_read_next_header(archive, &entry) == ARCHIVE_OK &&
+                 archive_format(archive) == ARCHIVE_FORMAT_RAW && archive_filter_count(archive) == 1;
+    bool no_memory = archive_errno(archive) == ENOMEM;
+    archive_read_free(archive);
+    if (no_memory)
+        mem_exhausted();
+    return !plain;
 }
 
 static la_ssize_t read_block(struct archive *archive, void *context, const void **block)
@@ -56,14 +93,19 @@ static la_int64_t seek_to(struct archive *archive, void *context, la_int64_t off
 
 static const char *reason(const struct unpack *unpack)
 {
-    const char *text = unpack->library.error_string(unpack->archive);
+    const char *text = archive_error_string(unpack->archive);
     return text ? text : "bad data";
 }
 
 /* With nothing unpacked there is nothing usable; otherwise what came out so far is kept. */
 static void report_break(struct unpack *unpack)
 {
-    if (unpack->expanded)
+    if (archive_errno(unpack->archive) == ENOMEM)
+        mem_exhausted();
+    if (str_glob(STR("*unsupported*"), str_of(reason(unpack))))
+        diag_fail(unpack->diag, "%s: cannot unpack (%s); unpack it first with: 7z x %s", unpack->name.ptr,
+                  reason(unpack), unpack->name.ptr);
+    else if (unpack->expanded)
         diag_say(unpack->diag, DIAG_DAMAGE, "%s: the archive is damaged (%s), so its end is missing; copy it again",
                  unpack->name.ptr, reason(unpack));
     else
@@ -71,59 +113,36 @@ static void report_break(struct unpack *unpack)
                   reason(unpack));
 }
 
-struct unpack *unpack_open(int fd, uint64_t size, const char *name, struct diag *diag)
+bool unpack_open(struct unpack **unpack, int fd, uint64_t size, const char *name, struct diag *diag)
 {
-    struct archive_library library;
-    if (!archive_library_load(&library)) {
-        diag_fail(diag, "%s: libarchive, which unpacks this, cannot be loaded; install it, or unpack the file by hand",
-                  name);
-        return NULL;
-    }
-    struct archive *archive = library.read_new();
-    if (!archive)
-        mem_exhausted();
-    struct unpack *unpack = NEW(struct unpack);
-    unpack->library = library;
-    unpack->archive = archive;
-    unpack->diag = diag;
-    unpack->fd = fd;
-    unpack->size = size;
-    buf_puts(&unpack->name, name);
-    buf_cstr(&unpack->name);
-    library.read_support_filter_gzip(archive);
-    library.read_support_filter_bzip2(archive);
-    library.read_support_filter_xz(archive);
-    library.read_support_filter_zstd(archive);
-    library.read_support_format_zip(archive);
-    library.read_support_format_cab(archive);
-    library.read_support_format_7zip(archive);
-    library.read_support_format_tar(archive);
-    library.read_support_format_raw(archive);
-    library.read_support_format_empty(archive);
-    library.read_set_seek_callback(archive, seek_to);
-    if (library.read_open(archive, unpack, NULL, read_block, NULL) == ARCHIVE_OK)
-        return unpack;
-    report_break(unpack);
-    unpack_close(unpack);
-    return NULL;
+    struct unpack *own = *unpack = NEW(struct unpack);
+    own->diag = diag;
+    own->fd = fd;
+    own->size = size;
+    buf_puts(&own->name, name);
+    buf_cstr(&own->name);
+    own->archive = new_reader();
+    archive_read_set_seek_callback(own->archive, seek_to);
+    if (archive_read_open(own->archive, own, NULL, read_block, NULL) != ARCHIVE_OK)
+        report_break(own);
+    return !diag->failed;
 }
 
 const char *unpack_next(struct unpack *unpack)
 {
-    unpack->unread.len = 0;
+    unpack->unread.len = unpack->given = unpack->unread_at = 0;
     unpack->member_ended = false;
     while (!unpack->broken) {
-        struct archive_entry *entry;
-        int status = unpack->library.read_next_header(unpack->archive, &entry);
+        int status = archive_read_next_header(unpack->archive, &unpack->entry);
         if (status == ARCHIVE_EOF)
             break;
         if (status < ARCHIVE_WARN) {
             report_break(unpack);
             unpack->broken = true;
-        } else if (unpack->library.format(unpack->archive) == ARCHIVE_FORMAT_RAW) {
+        } else if (archive_format(unpack->archive) == ARCHIVE_FORMAT_RAW) {
             return "";
-        } else if (unpack->library.entry_filetype(entry) == AE_IFREG) {
-            const char *name = unpack->library.entry_pathname_utf8(entry);
+        } else if (archive_entry_filetype(unpack->entry) == AE_IFREG) {
+            const char *name = archive_entry_pathname_utf8(unpack->entry);
             return name && *name ? name : "a member";
         }
     }
@@ -136,10 +155,12 @@ size_t unpack_read(struct unpack *unpack, void *into, size_t len)
     while (!unpack->unread.len && !unpack->member_ended) {
         const void *block = NULL;
         size_t size = 0;
-        la_int64_t offset;
-        int status = unpack->library.read_data_block(unpack->archive, &block, &size, &offset);
+        la_int64_t offset = 0;
+        int status = archive_read_data_block(unpack->archive, &block, &size, &offset);
         unpack->unread = (struct str){block, status == ARCHIVE_OK ? size : 0};
-        unpack->expanded += unpack->unread.len;
+        bool placed = (status == ARCHIVE_OK || status == ARCHIVE_EOF) && archive_entry_sparse_count(unpack->entry);
+        unpack->unread_at = MAX(placed ? (uint64_t)MAX(offset, 0) : 0, unpack->given);
+        unpack->expanded += unpack->unread_at - unpack->given + unpack->unread.len;
         unpack->member_ended = status != ARCHIVE_OK;
         if (status != ARCHIVE_OK && status != ARCHIVE_EOF) {
             report_break(unpack);
@@ -147,13 +168,20 @@ size_t unpack_read(struct unpack *unpack, void *into, size_t len)
         }
         if (unpack->expanded > EXPANSION_ALLOWANCE && unpack->expanded / EXPANSION_RATIO > unpack->size) {
             unpack->broken = unpack->member_ended = true;
-            unpack->unread.len = 0;
+            unpack->unread.len = unpack->unread_at = 0;
             diag_fail(unpack->diag,
                       "%s: expands past the limit of %d times its size; if you trust it, unpack it by hand",
                       unpack->name.ptr, EXPANSION_RATIO);
         }
     }
+    if (unpack->given < unpack->unread_at) {
+        len = MIN(len, unpack->unread_at - unpack->given);
+        unpack->given += len;
+        memset(into, 0, len);
+        return len;
+    }
     len = MIN(len, unpack->unread.len);
+    unpack->given += len;
     if (len)
         memcpy(into, unpack->unread.ptr, len);
     unpack->unread = str_skip(unpack->unread, len);
@@ -164,7 +192,7 @@ void unpack_close(struct unpack *unpack)
 {
     if (!unpack)
         return;
-    unpack->library.read_free(unpack->archive);
+    archive_read_free(unpack->archive);
     buf_free(&unpack->name);
     free(unpack);
 }

@@ -4,11 +4,13 @@
 
 #include "base/diag.h"
 
-enum { UNPACK_MAGIC_SIZE = 6 };
+struct unpack;
 
-bool unpack_recognises(struct str magic);
-/* Reads `fd` by offset and leaves it open. Returns NULL on failure. */
-struct unpack *unpack_open(int fd, uint64_t size, const char *name, struct diag *diag);
+/* Whether libarchive takes these first bytes for something that it unpacks. */
+bool unpack_recognises(struct str start);
+
+/* Reads `fd` by offset and leaves it open. `*unpack` is set first, and is to be closed whatever happens. */
+bool unpack_open(struct unpack **unpack, int fd, uint64_t size, const char *name, struct diag *diag);
 /* The next file's name, "" for the content of a merely compressed file, or NULL at the end. */
 const char *unpack_next(struct unpack *unpack);
 /* Returns 0 at the member's end, also one that damage brought early. */

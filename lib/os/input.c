@@ -8,11 +8,14 @@
 
 struct input {
     struct diag *diag;
+    const char *path;
     int fd;
     int64_t size;
     struct buf name;
     size_t path_len;
     struct unpack *unpack; /* NULL for plain bytes */
+    struct buf block;      /* for copying */
+    int copy;              /* being made, or 0 */
     struct buf ahead;      /* peeked at, and not yet read */
     bool started;
 };
@@ -73,33 +76,51 @@ bool input_read_all(struct input *input, struct buf *into, size_t limit)
     return !input->diag->failed;
 }
 
-struct input *input_open(const char *path, struct diag *diag)
+/* Enough to tell an archive by, without keeping a live stream of short lines waiting. */
+static struct str peek_start(struct input *input)
 {
-    bool standard = strcmp(path, "-") == 0;
-    int fd = standard ? OS_STDIN : os_open(path);
-    if (fd < 0) {
-        diag_fail(diag, "%s: cannot open: %s; check the path", path, strerror(errno));
-        return NULL;
+    enum { TAR_BLOCK = 512, SHORTEST_SIGNATURE = 8 };
+    struct str start = input_peek(input, SHORTEST_SIGNATURE);
+    for (size_t got = start.len;
+         got && start.len < TAR_BLOCK && (!memchr(start.ptr, '\n', start.len) || memchr(start.ptr, 0, start.len));) {
+        got = read_more(input, buf_reserve(&input->ahead, TAR_BLOCK), TAR_BLOCK);
+        input->ahead.len += got;
+        start = buf_str(&input->ahead);
     }
-    struct input *input = NEW(struct input);
-    *input = (struct input){.diag = diag, .fd = fd, .size = os_file_size(fd)};
-    buf_puts(&input->name, standard ? "<stdin>" : path);
-    input->path_len = strlen(buf_cstr(&input->name));
+    return start;
+}
 
-    struct str magic = input_peek(input, UNPACK_MAGIC_SIZE);
-    if (!magic.len) {
-        diag_fail(diag, "%s: zero bytes of input; check the step that was to write it", input_name(input));
-    } else if (unpack_recognises(magic)) {
+static void start_reading(void *context)
+{
+    struct input *input = context;
+    buf_puts(&input->name, strcmp(input->path, "-") == 0 ? "<stdin>" : input->path);
+    input->path_len = strlen(buf_cstr(&input->name));
+    struct str start = peek_start(input);
+    if (!start.len) {
+        diag_fail(input->diag, "%s: zero bytes of input; check the step that was to write it", input_name(input));
+    } else if (unpack_recognises(start)) {
         /* A zip or 7z file keeps its directory at the end, so those must be seekable. */
-        uint64_t size = (uint64_t)MAX(input->size, 0);
+        uint64_t size;
         input->fd = input_take_file(input, &size);
         input->size = -1;
         if (input->fd >= 0)
-            input->unpack = unpack_open(input->fd, size, input_name(input), diag);
+            unpack_open(&input->unpack, input->fd, size, input_name(input), input->diag);
     }
-    if (!diag->failed)
+}
+
+struct input *input_open(const char *path, struct diag *diag)
+{
+    struct input *input = NEW(struct input);
+    *input = (struct input){.diag = diag, .path = path, .fd = strcmp(path, "-") == 0 ? OS_STDIN : os_open(path)};
+    if (input->fd < 0)
+        diag_fail(diag, "%s: cannot open: %s; check the path", path, strerror(errno));
+    input->size = input->fd < 0 ? -1 : os_file_size(input->fd);
+    bool had_memory = input->fd < 0 || mem_attempt(start_reading, input);
+    if (had_memory && !diag->failed)
         return input;
     input_close(input);
+    if (!had_memory)
+        mem_exhausted();
     return NULL;
 }
 
@@ -111,6 +132,8 @@ void input_close(struct input *input)
     os_close(input->fd);
     buf_free(&input->name);
     buf_free(&input->ahead);
+    buf_free(&input->block);
+    os_close(input->copy);
     free(input);
 }
 
@@ -149,14 +172,13 @@ int input_take_file(struct input *input, uint64_t *size)
     int fd = input->size >= 0 ? input->fd : spool_open(input->diag);
     *size = (uint64_t)MAX(input->size, 0);
     if (input->size < 0 && fd >= 0) {
-        struct buf block = {0};
-        while ((block.len = input_read(input, buf_reserve(&block, MIB), MIB)) &&
-               spool_write(fd, buf_str(&block), input->diag)) {
-            *size += block.len;
-            block.len = 0;
-            diag_progress(input->diag, "copying", *size, 0);
-        }
-        buf_free(&block);
+        input->copy = fd;
+        char *block = buf_reserve(&input->block, MIB);
+        for (size_t got;
+             (got = input_read(input, block, MIB)) && spool_write(fd, (struct str){block, got}, input->diag);)
+            diag_progress(input->diag, "copying", *size += got, 0);
+        buf_free(&input->block);
+        input->copy = 0;
         if (!input->unpack)
             os_close(input->fd);
     }

@@ -40,20 +40,6 @@ struct jobs *jobs_new(size_t job_size, void (*work)(void *job), void (*release)(
     return jobs;
 }
 
-/* Running out of memory is passed to the collecting thread, which knows what to do about it. */
-static enum outcome attempt(const struct jobs *jobs, void *record)
-{
-    jmp_buf bailout;
-    jmp_buf *outer = mem_set_bailout(&bailout);
-    if (setjmp(bailout)) {
-        mem_set_bailout(outer);
-        return NO_MEMORY;
-    }
-    jobs->work(record);
-    mem_set_bailout(outer);
-    return DONE;
-}
-
 /* With the monitor held: does the next job, or else waits for a change. */
 static void work_or_wait(struct jobs *jobs)
 {
@@ -63,7 +49,8 @@ static void work_or_wait(struct jobs *jobs)
     }
     size_t slot = jobs->started++ % jobs->ring_size;
     os_monitor_leave(jobs->monitor);
-    enum outcome outcome = attempt(jobs, jobs->records[slot]);
+    /* Running out of memory is passed to the collecting thread, which knows what to do about it. */
+    enum outcome outcome = mem_attempt(jobs->work, jobs->records[slot]) ? DONE : NO_MEMORY;
     os_monitor_enter(jobs->monitor);
     jobs->outcomes[slot] = outcome;
     os_monitor_wake_all(jobs->monitor);

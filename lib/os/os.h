@@ -21,7 +21,11 @@ bool os_close_written(int fd);
 /* Renames, giving the file the permissions of the one that it replaces. */
 bool os_replace(const char *from, const char *to);
 void os_remove(const char *path);
-/* Follows symbolic links; a path that does not exist stays as it is. */
+/* Whether a path, or standard input for "-", is the same regular file as another. */
+bool os_same_file(const char *path, const char *other);
+/* The descriptor that a path like /dev/stdout stands for, or -1. */
+int os_descriptor_named(const char *path);
+/* Follows symbolic links, also to a file that is not there yet, but not past the name of a descriptor. */
 struct str os_resolve(const char *path, struct arena *arena);
 
 /* Both return the bytes read, 0 at the end, or -1. Only os_read may return fewer than there are. */
@@ -44,7 +48,8 @@ bool os_list(const char *folder, struct arena *arena, os_paths *paths);
 void os_remove_on_signal(const char *path, bool wanted);
 
 int64_t os_clock_ns(void); /* monotonic */
-void os_prefer_large_pages(void *block, size_t len);
+/* Adds an IPv6 address in its usual text form. */
+void os_add_ipv6(struct buf *text, const void *address);
 size_t os_cpu_count(void);
 
 /* A thread, or NULL if the system has none to give. */

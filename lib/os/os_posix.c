@@ -1,6 +1,8 @@
 #define _GNU_SOURCE
+#include "base/number.h"
 #include "os/os.h"
 
+#include <arpa/inet.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -83,10 +85,37 @@ void os_remove(const char *path)
     unlink(path);
 }
 
+bool os_same_file(const char *path, const char *other)
+{
+    struct stat a, b;
+    return (strcmp(path, "-") == 0 ? fstat(OS_STDIN, &a) : stat(path, &a)) == 0 && stat(other, &b) == 0 &&
+           S_ISREG(a.st_mode) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+int os_descriptor_named(const char *path)
+{
+    struct str folder = path_dir(str_of(path));
+    uint64_t number;
+    if (str_among(folder, "/dev/fd /proc/self/fd") && parse_uint(path_base(str_of(path)), &number) && number <= INT_MAX)
+        return (int)number;
+    return strcmp(path, "/dev/stdout") == 0 ? OS_STDOUT : strcmp(path, "/dev/stderr") == 0 ? OS_STDERR : -1;
+}
+
 struct str os_resolve(const char *path, struct arena *arena)
 {
-    char resolved[PATH_MAX];
-    return str_copy(arena, str_of(realpath(path, resolved) ? resolved : path));
+    enum { LINK_LIMIT = 40 };
+    struct buf resolved = {0};
+    char target[PATH_MAX];
+    buf_puts(&resolved, path);
+    for (ssize_t links = 0, len; links < LINK_LIMIT && os_descriptor_named(buf_cstr(&resolved)) < 0 &&
+                                 (len = readlink(resolved.ptr, target, sizeof target)) > 0;
+         links++) {
+        resolved.len = target[0] == '/' ? 0 : resolved.len - path_base(buf_str(&resolved)).len;
+        buf_bytes(&resolved, target, (size_t)len);
+    }
+    struct str copy = str_copy(arena, buf_str(&resolved));
+    buf_free(&resolved);
+    return copy;
 }
 
 int64_t os_read(int fd, void *into, size_t len)
@@ -148,9 +177,8 @@ enum os_kind os_kind_of(const char *path)
 {
     struct stat info;
     if (stat(path, &info) != 0)
-        return OS_MISSING;
-    bool descriptor = str_starts(str_of(path), "/dev/std") || str_starts(str_of(path), "/dev/fd/");
-    return S_ISDIR(info.st_mode) ? OS_FOLDER : S_ISREG(info.st_mode) && !descriptor ? OS_FILE : OS_DEVICE;
+        return errno == ELOOP ? OS_DEVICE : OS_MISSING; /* a loop of links is not ours to replace */
+    return S_ISDIR(info.st_mode) ? OS_FOLDER : S_ISREG(info.st_mode) ? OS_FILE : OS_DEVICE;
 }
 
 bool os_list(const char *folder, struct arena *arena, os_paths *paths)
@@ -202,18 +230,6 @@ int64_t os_clock_ns(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
-void os_prefer_large_pages(void *block, size_t len)
-{
-#ifdef MADV_HUGEPAGE
-    /* Whole pages, so that the block stays one mapping which realloc can move without a copy. */
-    size_t into_page = (uintptr_t)block % 4096;
-    madvise((char *)block - into_page, len + into_page, MADV_HUGEPAGE);
-#else
-    (void)block;
-    (void)len;
-#endif
 }
 
 size_t os_cpu_count(void)
@@ -298,4 +314,11 @@ void os_monitor_free(struct os_monitor *monitor)
     pthread_cond_destroy(&monitor->changed);
     pthread_mutex_destroy(&monitor->lock);
     free(monitor);
+}
+
+void os_add_ipv6(struct buf *text, const void *address)
+{
+    char spelt[INET6_ADDRSTRLEN] = "";
+    inet_ntop(AF_INET6, address, spelt, sizeof spelt);
+    buf_puts(text, spelt);
 }

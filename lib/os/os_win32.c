@@ -8,6 +8,7 @@
 #include <windows.h>
 
 #include <shellapi.h>
+#include <ws2tcpip.h>
 
 #include "base/text.h"
 
@@ -131,6 +132,30 @@ void os_remove(const char *path)
     wchar_t wide[4096];
     if (MultiByteToWideChar(CP_UTF8, 0, path, -1, wide, COUNT(wide)))
         DeleteFileW(wide);
+}
+
+static bool identify(int fd, BY_HANDLE_FILE_INFORMATION *info)
+{
+    bool known =
+        fd >= 0 && GetFileType(handle_of(fd)) == FILE_TYPE_DISK && GetFileInformationByHandle(handle_of(fd), info);
+    os_close(fd);
+    return known;
+}
+
+bool os_same_file(const char *path, const char *other)
+{
+    BY_HANDLE_FILE_INFORMATION a, b;
+    return os_kind_of(other) == OS_FILE && identify(os_open(other), &b) &&
+           (strcmp(path, "-") == 0 ? identify(OS_STDIN, &a)
+                                   : os_kind_of(path) == OS_FILE && identify(os_open(path), &a)) &&
+           a.dwVolumeSerialNumber == b.dwVolumeSerialNumber && a.nFileIndexHigh == b.nFileIndexHigh &&
+           a.nFileIndexLow == b.nFileIndexLow;
+}
+
+int os_descriptor_named(const char *path)
+{
+    (void)path;
+    return -1;
 }
 
 struct str os_resolve(const char *path, struct arena *arena)
@@ -274,12 +299,6 @@ int64_t os_clock_ns(void)
     return (int64_t)((__int128)count.QuadPart * 1000000000 / frequency.QuadPart);
 }
 
-void os_prefer_large_pages(void *block, size_t len)
-{
-    (void)block;
-    (void)len;
-}
-
 size_t os_cpu_count(void)
 {
     SYSTEM_INFO info;
@@ -351,4 +370,11 @@ void os_monitor_wake_all(struct os_monitor *monitor)
 void os_monitor_free(struct os_monitor *monitor)
 {
     free(monitor);
+}
+
+void os_add_ipv6(struct buf *text, const void *address)
+{
+    char spelt[INET6_ADDRSTRLEN] = "";
+    inet_ntop(AF_INET6, address, spelt, sizeof spelt);
+    buf_puts(text, spelt);
 }

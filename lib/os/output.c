@@ -15,9 +15,8 @@ static bool fail(struct output *out, const char *action)
     return false;
 }
 
-static void create_draft(struct output *out)
+static void create_draft(struct output *out, struct str target)
 {
-    struct str target = os_resolve(out->name, &out->arena);
     struct buf draft = {0};
     buf_add(&draft, str_head(target, target.len - path_base(target).len));
     buf_printf(&draft, ".etwpipe-%llx.tmp", (unsigned long long)os_clock_ns() ^ (uintptr_t)out << 16);
@@ -32,12 +31,18 @@ bool output_open(struct output *out, const char *path, struct diag *diag)
 {
     bool standard = !path || strcmp(path, "-") == 0;
     *out = (struct output){.diag = diag, .fd = OS_STDOUT, .name = standard ? "<stdout>" : path};
-    if (standard)
+    if (standard) {
         os_widen_pipe(OS_STDOUT);
-    else if (os_kind_of(path) >= OS_FOLDER)
+        return true;
+    }
+    struct str target = os_resolve(path, &out->arena);
+    enum os_kind kind = os_kind_of(path);
+    if (os_descriptor_named(target.ptr) >= 0)
+        out->fd = os_descriptor_named(target.ptr); /* opening it anew would erase what it appends to */
+    else if (kind == OS_FOLDER || kind == OS_DEVICE)
         out->fd = os_create(path, false); /* a device or a pipe cannot be replaced */
     else
-        create_draft(out);
+        create_draft(out, target);
     return out->fd >= 0 || fail(out, "create");
 }
 
@@ -63,6 +68,21 @@ bool output_add(struct output *out, struct str text)
         return output_flush(out) && write_now(out, text);
     buf_add(&out->buf, text);
     return output_drain(out);
+}
+
+static struct str first_line_of(const char *path, char *room, size_t size)
+{
+    int fd = os_open(path);
+    int64_t got = fd < 0 ? 0 : os_read_at(fd, room, size, 0);
+    os_close(fd);
+    return str_line(&(struct str){room, (size_t)MAX(got, 0)});
+}
+
+bool output_keeps_header(struct output *out)
+{
+    char before[4096], after[sizeof before];
+    return output_flush(out) &&
+           str_equal(first_line_of(out->target, before, sizeof before), first_line_of(out->draft, after, sizeof after));
 }
 
 void output_close(struct output *out, bool keep)

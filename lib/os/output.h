@@ -21,6 +21,8 @@ bool output_open(struct output *out, const char *path, struct diag *diag);
 bool output_flush(struct output *out);
 /* Adds text and drains; a long text is written without being copied. */
 bool output_add(struct output *out, struct str text);
+/* Whether the draft starts with the same line as the file that it is to replace. */
+bool output_keeps_header(struct output *out);
 /* Puts the file in place if `keep` and every write succeeded; otherwise removes it. */
 void output_close(struct output *out, bool keep);
 

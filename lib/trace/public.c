@@ -23,6 +23,7 @@ struct etl_reader {
     struct model model;
     struct etl_merge *merge;
     struct etl_event event;
+    bool ended;
     int status;
     char message[sizeof((struct diag *)0)->error];
 };
@@ -42,26 +43,19 @@ static void keep_message(void *context, enum diag_level level, const char *text)
     }
 }
 
-/* Runs a step so that running out of memory is a failure like any other. */
-static bool guarded(etl_reader *reader, bool (*step)(etl_reader *reader))
+/* Running out of memory is a failure like any other. */
+static bool guarded(etl_reader *reader, void (*step)(void *reader))
 {
-    jmp_buf bailout;
-    jmp_buf *outer = mem_set_bailout(&bailout);
-    if (setjmp(bailout)) {
-        mem_set_bailout(outer);
-        return diag_fail(&reader->diag, "out of memory");
-    }
-    bool done = !reader->diag.failed && step(reader);
-    mem_set_bailout(outer);
-    return done;
+    if (!reader->diag.failed && !mem_attempt(step, reader))
+        diag_fail(&reader->diag, "out of memory");
+    return !reader->diag.failed;
 }
 
-static bool open_step(etl_reader *reader)
+static void open_step(void *context)
 {
-    if (!model_open(&reader->model, &reader->query, NULL, &reader->diag))
-        return false;
-    reader->merge = etl_merge_open(reader->model.trace, (struct etl_filter){ALL_ROLES, ALL_ROLES});
-    return true;
+    etl_reader *reader = context;
+    if (model_open(&reader->model, &reader->query, NULL, &reader->diag))
+        reader->merge = etl_merge_open(reader->model.trace, (struct etl_filter){ALL_ROLES, ALL_ROLES});
 }
 
 etl_reader *etl_open(const char *path, char *error, size_t error_size)
@@ -82,11 +76,13 @@ etl_reader *etl_open(const char *path, char *error, size_t error_size)
     return NULL;
 }
 
-static bool next_step(etl_reader *reader)
+static void next_step(void *context)
 {
+    etl_reader *reader = context;
     const struct etl_record *record = etl_merge_next(reader->merge);
+    reader->ended = !record;
     if (!record)
-        return false;
+        return;
     etl_event *event = &reader->event;
     event->time_ns = etl_time_ns(reader->model.trace, record->ticks);
     event->cpu = record->cpu;
@@ -101,12 +97,11 @@ static bool next_step(etl_reader *reader)
         buf_cell(&event->texts, &event->decoder.members.items[i].value);
         buf_char(&event->texts, '\0');
     }
-    return true;
 }
 
 const etl_event *etl_next(etl_reader *reader)
 {
-    return guarded(reader, next_step) ? &reader->event : NULL;
+    return guarded(reader, next_step) && !reader->ended ? &reader->event : NULL;
 }
 
 void etl_close(etl_reader *reader)

@@ -17,13 +17,12 @@ touch "$stage/debian/control"
 libraries=$(cd "$stage" && dpkg-shlibdeps -O "${programs[@]}" 2>/dev/null | sed 's/^shlibs:Depends=//')
 rm -r "$stage/debian"
 
-# libarchive is loaded at need, so no program names it.
 cat >"$stage/DEBIAN/control" <<END
 Package: etwpipe
 Version: $version
 Architecture: $architecture
 Maintainer: The etwpipe project
-Depends: $libraries, libarchive13 | libarchive13t64
+Depends: $libraries
 Suggests: make
 Section: devel
 Priority: optional

@@ -28,7 +28,7 @@ install: all $(TOOLS:%=$(BUILD)/completions/%.done) ## install under PREFIX, and
 	install -m 755 $(PROGRAMS) "$(ROOT)/bin"
 	install -m 644 lib/etl.h "$(ROOT)/include"
 	install -m 644 $(addprefix share/,$(SHARED_FILES)) "$(ROOT)/share/etwpipe"
-	install -m 644 $(LIBRARY) $(SHARED_LIBRARY) "$(DESTDIR)$(LIBDIR)"
+	install -m 644 $(PUBLIC_LIBRARIES) "$(DESTDIR)$(LIBDIR)"
 	ln -sf libetl.so.$(VERSION) "$(DESTDIR)$(LIBDIR)/libetl.so.$(SOVERSION)"
 	ln -sf libetl.so.$(SOVERSION) "$(DESTDIR)$(LIBDIR)/libetl.so"
 	sed 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|; s|@LIBS@|$(TRACE_LIBS)|' share/mk/libetl.pc.in \

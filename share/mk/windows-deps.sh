@@ -34,7 +34,7 @@ download() {
     echo "cannot download the source package $1" >&2
     return 1
 }
-for package in libcsv jansson expat pcre2 bzip2 xz-utils libzstd libarchive; do
+for package in libcsv jansson yajl utf8proc expat pcre2 bzip2 xz-utils libzstd libarchive; do
     download "$package"
     dpkg-source -q --no-check -x "$package"_*.dsc "$package" >/dev/null
     cp "$package/debian/copyright" "$prefix/licenses/$package.txt"
@@ -68,6 +68,11 @@ cmake_build() {
 text_libraries() {
     compile csv "" libcsv/libcsv.c
     cp libcsv/csv.h "$prefix/include"
+    compile utf8proc -DUTF8PROC_STATIC utf8proc/utf8proc.c
+    cp utf8proc/utf8proc.h "$prefix/include"
+    mkdir -p "$prefix/include/yajl"
+    cp yajl/src/api/yajl_{common,parse,gen}.h "$prefix/include/yajl"
+    compile yajl "-I$prefix/include" yajl/src/yajl{,_alloc,_buf,_encode,_lex,_parser}.c
     cmake_build jansson jansson -DJANSSON_BUILD_DOCS=OFF -DJANSSON_WITHOUT_TESTS=ON -DJANSSON_EXAMPLES=OFF
     cp build-jansson/lib/libjansson.a "$prefix/lib"
     cp build-jansson/include/jansson{,_config}.h "$prefix/include"

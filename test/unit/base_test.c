@@ -8,6 +8,7 @@
 #include "base/map.h"
 #include "base/sort.h"
 #include "base/text.h"
+#include "os/encoding.h"
 #include "support.h"
 
 static struct str written(const char *start, const char *end)
@@ -51,7 +52,7 @@ TEST(dates_agree_with_the_c_library)
 {
     struct buf ours = {0};
     for (int i = 0; i < 5000; i++) {
-        time_t seconds = (time_t)random_below(UINT64_C(20000000000));
+        time_t seconds = (time_t)random_below(UINT64_C(200000000000)) - FILETIME_UNIX_EPOCH / FILETIME_SECOND;
         char theirs[64];
         strftime(theirs, sizeof theirs, "%Y-%m-%dT%H:%M:%S.0000000", gmtime(&seconds));
         ours.len = 0;

@@ -113,7 +113,7 @@ static bool add_text(struct rules *rules, struct str text, const char *name)
 {
     rules->files++;
     for (size_t number = 1; text.len && !rules->diag->failed; number++) {
-        struct str line = str_cut(&text, '\n');
+        struct str line = str_line(&text);
         rules->texts[0].len = 0;
         buf_printf(&rules->texts[0], "%s:%zu", name, number);
         if (str_trim(line).len && !str_starts(str_trim(line), "#"))
@@ -125,7 +125,7 @@ static bool add_text(struct rules *rules, struct str text, const char *name)
 bool rules_add_file(struct rules *rules, const char *path)
 {
     struct buf text = {0};
-    bool added = text_read_file(path, MIB, &text, rules->diag) && add_text(rules, buf_str(&text), path);
+    bool added = text_read_file(path, NULL, MIB, &text, rules->diag) && add_text(rules, buf_str(&text), path);
     buf_free(&text);
     return added;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/sort.h"
+#include "base/text.h"
 
 /* An identifier is a number plus 1, or this bit and a place in `text_ids`. */
 #define TEXT_ID (UINT64_C(1) << 63)

@@ -83,8 +83,8 @@ static bool read_header(struct table *table, table_columns *columns)
                          table->records.name, wants_processes(table) ? "processes" : "disk", path_for_advice(table),
                          strcmp(table->diag->program, "tsdiff") == 0 ? "iosum --stable > summary.csv"
                                                                      : table->diag->program);
-    text_source_open(&table->records.source, table->input, table->diag);
-    if (!dialect_detect(&table->records, &table->header, &table->arena))
+    if (!text_source_open(&table->records.source, table->input, table->options.encoding, table->diag) ||
+        !dialect_detect(&table->records, &table->header, &table->arena))
         return false;
     vocabulary_apply(&table->records, &table->header, columns, &table->arena);
     for (const char *first = " \t\n,;|\xEF\xC2(TtGg"; *first; first++)

@@ -8,7 +8,8 @@
 enum date_order { DATES_UNSETTLED, DATES_MONTH_FIRST, DATES_DAY_FIRST };
 
 struct table_options {
-    char decimal_mark; /* 0 to decide from each column */
+    const char *encoding; /* NULL unless the user named one */
+    char decimal_mark;    /* 0 to decide from each column */
     enum date_order date_order;
     bool times_only_order; /* dates may stay ambiguous if they sort the same either way */
     bool accept_procmon;

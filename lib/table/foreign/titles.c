@@ -251,7 +251,7 @@ static void apply_dialect(struct table_column *column, const struct records *rec
     if (records->style == STYLE_XPERF && timed)
         column->unit = unit_named(STR("us"));
     if (column->view == VIEW_AS_IS && (type == COLUMN_TEXT || type == COLUMN_UNKNOWN)) {
-        bool excel = records->source.has_bom && records->source.encoding == ENCODING_UTF8;
+        bool excel = records->source.has_bom && !records->source.encoding;
         column->view = records->style == STYLE_WMIC ? VIEW_ENTITIES : excel ? VIEW_GUARDED : VIEW_AS_IS;
     }
     column->quick = column->view == VIEW_AS_IS && !column->needs_unit && !column->wpa_lifetime &&

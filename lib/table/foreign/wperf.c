@@ -40,7 +40,7 @@ static const struct column line_columns[] = {
     SYMBOL_COLUMNS, {"SourceFile", COLUMN_TEXT, "", false}, {"Line", COLUMN_KEY, "", false}, SHARE_COLUMNS};
 
 struct conversion {
-    const char *name;
+    const char *name, *encoding;
     enum wperf_table table;
     struct row_sink *sink;
     struct diag *diag;
@@ -255,7 +255,7 @@ static json_t *load(struct conversion *conversion, const char *path)
     struct buf raw = {0}, json = {0};
     json_t *document = NULL;
     json_error_t error;
-    if (text_read_file(path, FILE_SIZE_LIMIT, &raw, conversion->diag)) {
+    if (text_read_file(path, conversion->encoding, FILE_SIZE_LIMIT, &raw, conversion->diag)) {
         escape_controls(buf_str(&raw), &json);
         document = json_loadb(buf_str(&json).ptr, json.len, JSON_ALLOW_NUL, &error);
         if (!document)
@@ -305,10 +305,10 @@ static void convert(struct conversion *conversion, const json_t *document, bool 
                  conversion->name, wperf_table_names[conversion->table], advice[conversion->table]);
 }
 
-bool wperf_convert(const char *const *paths, size_t count, enum wperf_table table, struct row_sink *sink,
-                   struct diag *diag)
+bool wperf_convert(const char *const *paths, size_t count, const char *encoding, enum wperf_table table,
+                   struct row_sink *sink, struct diag *diag)
 {
-    struct conversion conversion = {.table = table, .sink = sink, .diag = diag};
+    struct conversion conversion = {.encoding = encoding, .table = table, .sink = sink, .diag = diag};
     for (size_t i = 0; i < count && !diag->failed && !conversion.stopped; i++) {
         conversion.name = strcmp(paths[i], "-") == 0 ? "<stdin>" : paths[i];
         json_t *document = load(&conversion, paths[i]);

@@ -9,7 +9,7 @@ enum wperf_table { WPERF_COUNTERS, WPERF_METRICS, WPERF_SAMPLES, WPERF_LINES, WP
 extern const char *const wperf_table_names[WPERF_WHATEVER_FITS];
 
 /* Several files are one table. */
-bool wperf_convert(const char *const *paths, size_t count, enum wperf_table table, struct row_sink *sink,
-                   struct diag *diag);
+bool wperf_convert(const char *const *paths, size_t count, const char *encoding, enum wperf_table table,
+                   struct row_sink *sink, struct diag *diag);
 
 #endif

@@ -7,20 +7,30 @@
 #define READ_SIZE (128 * KIB)
 #define FORK_IN_MEMORY (8 * MIB)
 
-void text_source_open(struct text_source *source, struct input *input, struct diag *diag)
+bool text_source_open(struct text_source *source, struct input *input, const char *encoding, struct diag *diag)
 {
     struct str start = input_peek(input, 4);
-    *source = (struct text_source){.diag = diag, .input = input, .fd = -1, .size = (uint64_t)MAX(input_size(input), 0)};
     bool little = str_starts(start, "\xFF\xFE"), big = str_starts(start, "\xFE\xFF");
     size_t bom = little || big ? 2 : str_starts(start, "\xEF\xBB\xBF") ? 3 : 0;
+    /* The first release read UTF-16 without its mark. */
     if (!bom && start.len >= 4) {
         little = start.ptr[0] && !start.ptr[1] && start.ptr[2] && !start.ptr[3];
         big = !start.ptr[0] && start.ptr[1] && !start.ptr[2] && start.ptr[3];
     }
-    source->encoding = little ? ENCODING_UTF16_LE : big ? ENCODING_UTF16_BE : ENCODING_UTF8;
-    source->has_bom = bom;
+    const char *marked = little ? "UTF-16LE" : big ? "UTF-16BE" : NULL;
+    bool overrides = encoding && !str_among(str_of(encoding), marked ? "UTF-16 UTF16 UTF-16LE UTF-16BE" : "UTF-8 UTF8");
+    *source = (struct text_source){.diag = diag,
+                                   .name = input_name(input),
+                                   .input = input,
+                                   .fd = -1,
+                                   .size = (uint64_t)MAX(input_size(input), 0),
+                                   .encoding = overrides ? encoding : marked,
+                                   .has_bom = bom};
     char skipped[3];
     source->offset = bom ? input_read(input, skipped, bom) : 0;
+    return !source->encoding || (source->decoder = os_decoder_open(source->encoding)) ||
+           diag_fail(diag, "--encoding: this system does not know \"%s\"; give a name like cp1251, cp932 or UTF-16LE",
+                     source->encoding);
 }
 
 static size_t take_bytes(struct text_source *source, struct buf *into)
@@ -38,42 +48,49 @@ static size_t take_bytes(struct text_source *source, struct buf *into)
     return (size_t)MAX(got, 0);
 }
 
-/* The length of `bytes` without a last character that the next read would complete. */
-static size_t whole_length(const struct text_source *source, struct str bytes)
+/* The length of UTF-8 without a last character that the next read would complete. */
+static size_t whole_length(struct str bytes)
 {
     const uint8_t *end = (const uint8_t *)bytes.ptr + bytes.len;
-    if (source->ended)
-        return bytes.len;
-    if (source->encoding != ENCODING_UTF8) {
-        size_t even = bytes.len & ~(size_t)1;
-        return even && (bytes.ptr[even - (source->encoding == ENCODING_UTF16_LE ? 1 : 2)] & 0xFC) == 0xD8 ? even - 2
-                                                                                                          : even;
-    }
     for (size_t back = 1; back <= MIN(bytes.len, 3) && *(end - back) >= 0x80; back++)
         if (*(end - back) >= 0xC0)
             return bytes.len - back;
     return bytes.len;
 }
 
+static void decode(struct text_source *source, struct buf *text)
+{
+    struct str bytes = buf_str(&source->raw);
+    if (source->decoder) {
+        bytes.len = os_decode(source->decoder, bytes, source->ended, text);
+    } else {
+        bytes.len = source->ended ? bytes.len : whole_length(bytes);
+        if (buf_utf8(text, bytes) && !source->warned) {
+            source->warned = true;
+            diag_say(source->diag, DIAG_WARNING,
+                     "%s: not UTF-8, so it is read as Windows-1252; if its letters come out wrong, "
+                     "name its encoding, like --encoding cp1251",
+                     source->name);
+        }
+    }
+    buf_drop(&source->raw, bytes.len);
+}
+
 bool text_source_read(struct text_source *source, struct buf *text)
 {
     size_t start = text->len;
-    while (text->len == start && (!source->ended || source->raw.len)) {
-        if (source->encoding == ENCODING_UTF8 && !source->raw.len) {
+    decode(source, text);
+    while (text->len == start && !source->ended) {
+        if (source->decoder || source->raw.len) {
+            take_bytes(source, &source->raw);
+        } else {
             /* Most text is valid as it is, so it is read straight to where it is wanted. */
             take_bytes(source, text);
             size_t valid = start + utf8_valid_length(str_skip(buf_str(text), start));
             buf_add(&source->raw, str_skip(buf_str(text), valid));
             text->len = valid;
-        } else if (!whole_length(source, buf_str(&source->raw))) {
-            take_bytes(source, &source->raw);
         }
-        struct str whole = str_head(buf_str(&source->raw), whole_length(source, buf_str(&source->raw)));
-        if (source->encoding == ENCODING_UTF8)
-            buf_utf8(text, whole);
-        else
-            buf_utf16(text, whole, source->encoding == ENCODING_UTF16_BE);
-        buf_drop(&source->raw, whole.len);
+        decode(source, text);
     }
     diag_progress(source->diag, "reading", source->offset, source->size);
     return text->len > start;
@@ -92,6 +109,8 @@ bool text_source_fork(struct text_source *source, struct text_source *copy)
     }
     *copy = *source;
     copy->raw = (struct buf){0};
+    copy->warned = true;
+    copy->decoder = source->decoder ? os_decoder_open(source->encoding) : NULL;
     buf_add(&copy->raw, buf_str(&source->raw));
     return !source->diag->failed;
 }
@@ -100,17 +119,18 @@ void text_source_close(struct text_source *source)
 {
     os_close(source->fd);
     source->fd = -1;
+    os_decoder_close(source->decoder);
+    source->decoder = NULL;
     buf_free(&source->raw);
 }
 
-bool text_read_file(const char *path, size_t limit, struct buf *text, struct diag *diag)
+bool text_read_file(const char *path, const char *encoding, size_t limit, struct buf *text, struct diag *diag)
 {
     struct input *input = input_open(path, diag);
     if (input && input_next_member(input)) {
         struct text_source source;
-        text_source_open(&source, input, diag);
-        while (text->len <= limit && text_source_read(&source, text))
-            continue;
+        for (bool more = text_source_open(&source, input, encoding, diag); more && text->len <= limit;)
+            more = text_source_read(&source, text);
         text_source_close(&source);
         if (text->len > limit)
             diag_fail(diag,

@@ -5,6 +5,7 @@
 #include "base/quoting.h"
 #include "base/sort.h"
 #include "base/text.h"
+#include "os/encoding.h"
 
 struct etl_field *etl_fields_add(etl_fields *fields, uint16_t *last)
 {

@@ -66,6 +66,7 @@ static size_t weight(const struct etl_run *run)
 
 static void push(struct etl_merge *merge, struct etl_run *loaded)
 {
+    VEC_RESERVE(merge->heap, merge->heap.count + 1);
     struct etl_run *run = merge->spare.count ? merge->spare.items[--merge->spare.count] : NEW(struct etl_run);
     struct etl_run emptied = *run;
     *run = *loaded;
@@ -132,17 +133,21 @@ const struct etl_record *etl_merge_next(struct etl_merge *merge)
     return merge->heap.items[0].next;
 }
 
+static void free_run(struct etl_run *run)
+{
+    etl_run_free(run);
+    free(run);
+}
+
 void etl_merge_close(struct etl_merge *merge)
 {
     if (!merge)
         return;
     jobs_free(merge->feed.jobs);
     for (size_t i = 0; i < merge->heap.count; i++)
-        VEC_PUSH(merge->spare, merge->heap.items[i].run);
-    for (size_t i = 0; i < merge->spare.count; i++) {
-        etl_run_free(merge->spare.items[i]);
-        free(merge->spare.items[i]);
-    }
+        free_run(merge->heap.items[i].run);
+    for (size_t i = 0; i < merge->spare.count; i++)
+        free_run(merge->spare.items[i]);
     free(merge->spare.items);
     free(merge->heap.items);
     free(merge->order.items);

@@ -6,6 +6,7 @@
 
 #include "base/date.h"
 #include "os/input.h"
+#include "os/jobs.h"
 
 int64_t etl_scale_slowly(int64_t value, uint64_t multiplier, uint64_t divisor)
 {
@@ -63,6 +64,7 @@ static bool add_source(struct etl_trace *trace, struct input *input)
         return diag_fail(trace->diag, "%s: more than %d traces; name only the files of one recording",
                          input_name(input), MAX_SOURCES);
     struct etl_source source = {.name = str_copy(&trace->arena, str_of(input_name(input))).ptr};
+    VEC_RESERVE(trace->sources, trace->sources.count + 1);
     source.fd = input_take_file(input, &source.size);
     if (source.fd >= 0 && etl_source_start(&source, trace->catalog, trace->diag) && !is_repeat(trace, &source))
         VEC_PUSH(trace->sources, source);
@@ -73,7 +75,7 @@ static bool add_source(struct etl_trace *trace, struct input *input)
 
 static bool add_path(struct etl_trace *trace, const char *path)
 {
-    struct input *input = input_open(path, trace->diag);
+    struct input *input = trace->input = input_open(path, trace->diag);
     bool found = false;
     while (input && !trace->diag->failed && input_next_member(input)) {
         struct str start = input_peek(input, ETL_SIGNATURE_SIZE);
@@ -89,6 +91,7 @@ static bool add_path(struct etl_trace *trace, const char *path)
         diag_fail(trace->diag, "%s: the archive holds no ETW trace; name one that has an .etl file in it",
                   input_name(input));
     input_close(input);
+    trace->input = NULL;
     return !trace->diag->failed;
 }
 
@@ -153,9 +156,8 @@ static void index_sources(struct etl_trace *trace)
     }
 }
 
-struct etl_trace *etl_trace_open(const char *const *paths, size_t count, struct diag *diag)
+bool etl_trace_open(struct etl_trace *trace, const char *const *paths, size_t count, struct diag *diag)
 {
-    struct etl_trace *trace = NEW(struct etl_trace);
     trace->diag = diag;
     trace->catalog = etl_catalog_new();
     for (size_t i = 0; i < count && add_path(trace, paths[i]);)
@@ -164,16 +166,13 @@ struct etl_trace *etl_trace_open(const char *const *paths, size_t count, struct 
         diag_fail(diag, "no trace was named; name an .etl file");
     else if (!diag->failed)
         index_sources(trace);
-    if (!diag->failed)
-        return trace;
-    etl_trace_close(trace);
-    return NULL;
+    return !diag->failed;
 }
 
 void etl_trace_close(struct etl_trace *trace)
 {
-    if (!trace)
-        return;
+    jobs_free(trace->scan_jobs);
+    input_close(trace->input);
     for (size_t i = 0; i < trace->sources.count; i++)
         os_close(trace->sources.items[i].fd);
     etl_census_free(&trace->census);
@@ -181,5 +180,4 @@ void etl_trace_close(struct etl_trace *trace)
     free(trace->sources.items);
     free(trace->buffers.items);
     arena_free(&trace->arena);
-    free(trace);
 }

@@ -45,6 +45,9 @@ struct etl_trace {
     VEC(struct etl_source) sources;
     etl_buffers buffers;
     struct arena arena;
+    /* Kept here while in use, so that closing stops and frees them if memory runs out. */
+    struct input *input;
+    struct jobs *scan_jobs;
     /* All ticks are on the clock of the source that started first. */
     const struct etl_logfile *header;
     int64_t ns_per_tick; /* 0 unless that is a whole number */
@@ -55,8 +58,8 @@ struct etl_trace {
     int64_t last_ticks;
 };
 
-/* Opens the files and finds their buffers. Returns NULL on failure. */
-struct etl_trace *etl_trace_open(const char *const *paths, size_t count, struct diag *diag);
+/* Opens the files and finds their buffers. The trace starts as zeros; close it whether or not this succeeds. */
+bool etl_trace_open(struct etl_trace *trace, const char *const *paths, size_t count, struct diag *diag);
 void etl_trace_close(struct etl_trace *trace);
 
 /* Gives `take` the wanted records in file order; they live until it returns. Reports damage. */

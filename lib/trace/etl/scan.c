@@ -65,6 +65,7 @@ bool etl_scan(struct etl_trace *trace, struct etl_filter wanted, bool count_iden
     size_t source = NOT_FOUND;
     trace->last_ticks = trace->header->origin;
     etl_feed_start(&feed);
+    trace->scan_jobs = feed.jobs;
     for (struct etl_run *run; (run = etl_feed_next(&feed));) {
         const struct etl_buffer *buffer = &trace->buffers.items[run->buffer];
         for (size_t cpu = 0; buffer->source != source && cpu < MAX_CPUS; cpu++)
@@ -81,5 +82,6 @@ bool etl_scan(struct etl_trace *trace, struct etl_filter wanted, bool count_iden
     }
     gather_census(trace, feed.jobs);
     jobs_free(feed.jobs);
+    trace->scan_jobs = NULL;
     return !trace->diag->failed;
 }

@@ -1,6 +1,7 @@
 #include "trace/model/model.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 const struct trace_table *const trace_tables[] = {
     &events_table, &info_table,   &counts_table, &processes_table, &disk_table, &file_table,    &threads_table,
@@ -73,8 +74,8 @@ bool model_open(struct model *model, const struct trace_query *query, struct row
                             .sink = sink,
                             .diag = diag,
                             .scoped = query->pids.count || query->images.count || query->under.count};
-    model->trace = etl_trace_open(query->paths.items, query->paths.count, diag);
-    if (!model->trace)
+    model->trace = NEW(struct etl_trace);
+    if (!etl_trace_open(model->trace, query->paths.items, query->paths.count, diag))
         return false;
     model->schemas = etl_schemas_new(model->trace);
     for (size_t i = 0; i < query->manifests.count; i++)
@@ -98,7 +99,9 @@ bool model_open(struct model *model, const struct trace_query *query, struct row
 void model_close(struct model *model)
 {
     etl_schemas_free(model->schemas);
-    etl_trace_close(model->trace);
+    if (model->trace)
+        etl_trace_close(model->trace);
+    free(model->trace);
     processes_free(&model->processes);
     timeline_free(&model->threads[0]);
     timeline_free(&model->threads[1]);

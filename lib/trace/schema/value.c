@@ -3,6 +3,8 @@
 #include "base/date.h"
 #include "base/quoting.h"
 #include "base/text.h"
+#include "os/encoding.h"
+#include "os/os.h"
 
 static struct str take_sid(struct cursor *cur)
 {
@@ -66,44 +68,18 @@ static void add_ipv4(struct buf *text, const char *bytes)
     }
 }
 
-/* In the form of RFC 5952. */
-static void add_ipv6(struct buf *text, const char *bytes)
-{
-    size_t gap = 8, gap_len = 1;
-    for (size_t i = 0, zeros = 0; i < 8; i++) {
-        zeros = load_u16(bytes + 2 * i) ? 0 : zeros + 1;
-        if (zeros > gap_len) {
-            gap = i + 1 - zeros;
-            gap_len = zeros;
-        }
-    }
-    for (size_t i = 0; i < 8; i++) {
-        if (i == gap) {
-            buf_puts(text, "::");
-            i += gap_len - 1;
-            continue;
-        }
-        if (i && i != gap + gap_len)
-            buf_char(text, ':');
-        char digits[NUMBER_ROOM];
-        const char *end = put_hex(digits, __builtin_bswap16(load_u16(bytes + 2 * i)));
-        for (const char *digit = digits + 2; digit < end; digit++)
-            buf_char(text, ascii_lower(*digit));
-    }
-}
-
 static void add_binary(struct buf *text, struct str bytes, enum etl_format format)
 {
     unsigned family = format == ETL_AS_SOCKET && bytes.len >= 8 ? load_u16(bytes.ptr) : 0;
     if (format == ETL_AS_IPV6 && bytes.len == 16) {
-        add_ipv6(text, bytes.ptr);
+        os_add_ipv6(text, bytes.ptr);
     } else if (family == 2) {
         add_ipv4(text, bytes.ptr + 4);
         buf_char(text, ':');
         buf_uint(text, __builtin_bswap16(load_u16(bytes.ptr + 2)));
     } else if (family == 23 && bytes.len >= 24) {
         buf_char(text, '[');
-        add_ipv6(text, bytes.ptr + 8);
+        os_add_ipv6(text, bytes.ptr + 8);
         buf_puts(text, "]:");
         buf_uint(text, __builtin_bswap16(load_u16(bytes.ptr + 2)));
     } else {
@@ -195,7 +171,12 @@ struct cell etl_value_show(const struct etl_field *field, struct str bytes, stru
     case ETL_WSTR:
     case ETL_COUNTED_WSTR: buf_utf16(text, bytes, false); break;
     case ETL_STR:
-    case ETL_COUNTED_STR: (field->format == ETL_AS_UTF8 ? buf_utf8 : buf_latin1)(text, bytes); break;
+    case ETL_COUNTED_STR:
+        if (field->format == ETL_AS_UTF8)
+            buf_utf8(text, bytes);
+        else
+            buf_latin1(text, bytes);
+        break;
     case ETL_BINARY:
     case ETL_COUNTED_BINARY: add_binary(text, bytes, field->format); break;
     case ETL_SID:

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "table/parallel_rows.h"
 
 enum { TIME, CPU, PID, TID, IMAGE_NAME, PROVIDER, EVENT, FIELDS, VERSION, INSTANCE, COMMAND_LINE, FIRST_FIELD };

@@ -1,6 +1,7 @@
 /* --pid, --image, --under, --from and --to. */
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "trace/model/model.h"
 
 static bool names_process(const os_paths *patterns, bool by_pid, uint32_t pid, struct str image)
