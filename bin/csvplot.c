@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "filter/plot/plot.h"
+#include "filter/plot/choice.h"
 
 int main(int argc, char **argv)
 {
@@ -26,11 +26,6 @@ int main(int argc, char **argv)
     };
     struct cli cli;
     cli_start(&cli, &tool, argc, argv);
-    while (request.kind < PLOT_WHATEVER_FITS && !str_is_nocase(str_of(cli.verb), plot_kind_names[request.kind]))
-        request.kind++;
-    struct table *table = cli_open_table(&cli);
-    if (table)
-        plot_draw(table, &request, &cli.out.buf);
-    table_close(table);
-    return cli_finish(&cli, EXIT_DONE);
+    request.kind = cli.verb;
+    return cli_filter(&cli, plot_new(&request, &cli.out));
 }

@@ -1,13 +1,19 @@
 #include "cli/cli.h"
 #include "filter/sum/summary.h"
 
+static const column_ref columns[] = {COL_IMAGE_NAME,         COL_PID,   COL_TYPE,
+                                     COL_FILE_NAME,          COL_SIZE,  COL_SERVICE_DURATION,
+                                     COL_IO_DURATION,        COL_COUNT, ON_REQUEST(COL_INSTANCE),
+                                     ON_REQUEST(COL_PERCENT)};
+
 int main(int argc, char **argv)
 {
     struct summary_request request = {0};
     const struct cli_option options[] = {
-        {0, "by", OPTION_NAMES, &request.by, "A,B", "group by these columns, or by Dir, Dir:N or Ext"},
+        {0, "by", OPTION_NAMES, &request.by, "A,B", "group by these columns, or by Dir, Dir:N, Ext or Input"},
         {0, "total", OPTION_FLAG, &request.total, NULL, "one row: the grand total"},
-        {0, "where", OPTION_LIST, &request.where, "COL=GLOB", "only these rows; also COL!=GLOB"},
+        {0, "where", OPTION_LIST, &request.where, "CONDITION",
+         "only these rows: COL=GLOB, COL!=GLOB, COL~REGEX, COL>N, <, >= or <="},
         {0, "all", OPTION_FLAG, &request.all, NULL, "keep every operation, and shadow copy I/O"},
         {0, "sum", OPTION_NAMES, &request.sum, "A,B", "sum these columns"},
         {0, "bucket", OPTION_INTERVAL, &request.bucket_ns, "TIME", "add Time as the first key, in steps like 100ms"},
@@ -22,10 +28,11 @@ int main(int argc, char **argv)
     const struct cli_tool tool = {
         .name = "iosum",
         .operands = "[FILE]...",
-        .summary = "Sum I/O by process, type and file, or any table by any columns. "
-                   "Writes\nImageName,Pid,Type,FileName,Size,ServiceDuration,IODuration,Count.",
+        .summary = "Sum I/O by process, type and file, or any table by any columns.",
         .traits = CLI_READS_TABLES | CLI_WRITES_TABLES,
         .options = options,
+        .columns = columns,
+        .column_count = COUNT(columns),
         .examples = "  etl2csv -t disk build.etl | iosum --top 10 -f table\n"
                     "  etl2csv -t file build.etl | iosum --by Dir:2 --where Type=Read\n"
                     "  etl2csv -t file --under msbuild.exe build.etl | iosum --stable > baseline.csv\n"
@@ -35,10 +42,6 @@ int main(int argc, char **argv)
     cli_start(&cli, &tool, argc, argv);
     if (request.total && request.by)
         cli_misuse(&cli, "--total has no keys; drop it or --by");
-    request.end_with_total = cli.format == FORMAT_TABLE;
-    struct table *table = cli_open_table(&cli);
-    if (table)
-        summarize(table, &request, cli_rows(&cli));
-    table_close(table);
-    return cli_finish(&cli, EXIT_DONE);
+    request.end_with_total = cli.form == &aligned_form;
+    return cli_filter(&cli, summary_new(&request, cli_rows(&cli), &cli.diag));
 }

@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 #include "filter/life/pairing.h"
+#include "filter/life/program_stats.h"
 
 int main(int argc, char **argv)
 {
@@ -10,18 +11,14 @@ int main(int argc, char **argv)
         .name = "proclife",
         .operands = "[FILE]...",
         .summary = "Pair the starts and exits from procwatch or Sysmon into a processes table.",
-        .traits = CLI_READS_TABLES | CLI_WRITES_TABLES,
+        .traits = CLI_READS_TABLES | CLI_WRITES_TABLES | CLI_WANTS_PROCESSES,
         .options = options,
         .examples = "  procwatch -- make | proclife -c +CpuTime | csvtree -c ImageName,Duration,CpuTime\n"
                     "  etl2csv -t processes server.etl | proclife --stats -f table\n",
     };
     struct cli cli;
     cli_start(&cli, &tool, argc, argv);
-    struct table *table = cli_open_table(&cli);
-    if (table) {
-        bool live = !stats && cli.format != FORMAT_TABLE && table_has(table, "Event") && !table->records.source.size;
-        lives_write(table, stats, live ? cli_live_rows(&cli) : cli_rows(&cli));
-    }
-    table_close(table);
-    return cli_finish(&cli, EXIT_DONE);
+    cli.reading.live_columns = pairing_reads;
+    struct row_sink *out = stats ? program_stats_new(cli_rows(&cli), &cli.diag) : cli_rows(&cli);
+    return cli_filter(&cli, pairing_new(out, &cli.diag));
 }

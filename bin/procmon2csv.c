@@ -20,10 +20,5 @@ int main(int argc, char **argv)
     if (name && !str_among(str_of(name), "file processes"))
         cli_misuse(&cli, "-t: no table \"%s\"; choose file or processes", name);
     cli.reading.accept_procmon = true;
-    struct table *table = cli_open_table(&cli);
-    if (table)
-        (str_is_nocase(str_of(name), "processes") ? procmon_write_processes : procmon_write_file)(table,
-                                                                                                  cli_rows(&cli));
-    table_close(table);
-    return cli_finish(&cli, EXIT_DONE);
+    return cli_filter(&cli, procmon_new(str_is_nocase(str_of(name), "processes"), cli_rows(&cli), &cli.diag));
 }

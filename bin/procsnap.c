@@ -1,11 +1,6 @@
 #include "cli/cli.h"
 #include "live/snap.h"
 
-static void describe_columns(struct buf *help)
-{
-    cli_describe_columns(help, snap_columns, snap_column_count);
-}
-
 /* Each snapshot replaces the file whole, which is what a textfile collector needs. */
 static bool write_metrics(struct cli *cli, struct snap *snap, bool first)
 {
@@ -37,14 +32,15 @@ int main(int argc, char **argv)
         .traits = CLI_WRITES_TABLES | CLI_NO_INPUT,
         .options = options,
         .own_formats = "prom",
-        .more_help = describe_columns,
+        .columns = snap_columns,
+        .column_count = snap_column_count,
         .examples = "  procsnap | csvtree\n"
                     "  procsnap | iosum --by ImageName --sum WorkingSet --top 5 -f table\n"
                     "  procsnap --iis -f prom -i 15 -o processes.prom\n",
     };
     struct cli cli;
     cli_start(&cli, &tool, argc, argv);
-    bool prometheus = cli.format == FORMAT_COUNT;
+    bool prometheus = !cli.form;
     count = count ? count : interval_ns ? UINT64_MAX : 1;
     interval_ns = interval_ns ? interval_ns : 1000000000;
     if (prometheus && ((count > 1 && !cli.out.draft) || cli.picks))

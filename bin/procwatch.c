@@ -1,11 +1,6 @@
 #include "cli/cli.h"
 #include "live/watch.h"
 
-static void describe_columns(struct buf *help)
-{
-    cli_describe_columns(help, watch_columns, watch_column_count);
-}
-
 int main(int argc, char **argv)
 {
     int64_t interval_ns = 0, duration_ns = 0, linger_ns = 2000000000;
@@ -22,7 +17,8 @@ int main(int argc, char **argv)
         .summary = "Write a row as each process starts and exits: in a command's whole tree, or on the machine.",
         .traits = CLI_WRITES_TABLES | CLI_NO_INPUT | CLI_TAKES_COMMAND,
         .options = options,
-        .more_help = describe_columns,
+        .columns = watch_columns,
+        .column_count = watch_column_count,
         .examples = "  procwatch -- make | proclife | csvtree\n"
                     "  procwatch --duration 60 | proclife --stats -f table\n",
     };

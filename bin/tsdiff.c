@@ -11,8 +11,7 @@ static void add_limits(struct cli *cli, limit_list *limits, const os_paths *text
 
 static void write_results(struct cli *cli, const struct diff *diff, const limit_list *limits, const char *junit_path)
 {
-    bool for_people =
-        (cli->format == FORMAT_TABLE || cli->format == FORMAT_MARKDOWN || cli->format == FORMAT_HTML) && !cli->picks;
+    bool for_people = form_is_for_people(cli->form) && !cli->picks;
     if (junit_path) {
         struct output junit;
         if (output_open(&junit, junit_path, &cli->diag))
@@ -20,7 +19,7 @@ static void write_results(struct cli *cli, const struct diff *diff, const limit_
         output_close(&junit, !cli->diag.failed);
     }
     if (for_people)
-        diff_explain(diff, limits, &cli->out, cli->format);
+        diff_explain(diff, limits, &cli->out, cli->form);
     else
         diff_write(diff, cli_rows(cli));
     /* A log must say why the job failed, unless the verdict is on the same screen. */

@@ -10,7 +10,7 @@ int main(int argc, char **argv)
     const struct cli_tool tool = {
         .name = "wperf2csv",
         .operands = "[FILE]...",
-        .summary = "Turn the JSON of WindowsPerf (wperf) into a table.",
+        .summary = "Turn the JSON of WindowsPerf (wperf), or its CSV of a timeline, into a table.",
         .traits = CLI_READS_TEXT | CLI_WRITES_TABLES,
         .options = options,
         .examples = "  wperf2csv timeline.json | csvplot > counters.svg\n"
@@ -19,10 +19,8 @@ int main(int argc, char **argv)
     };
     struct cli cli;
     cli_start(&cli, &tool, argc, argv);
-    enum wperf_table table = 0;
-    while (table < WPERF_WHATEVER_FITS && !str_is_nocase(str_of(name), wperf_table_names[table]))
-        table++;
-    if (name && table == WPERF_WHATEVER_FITS)
+    const struct wperf_table *table = wperf_table_named(name);
+    if (name && !table)
         cli_misuse(&cli, "-t: no table \"%s\"; choose counters, metrics, samples or lines", name);
     wperf_convert(cli.operands.items, cli.operands.count, cli.reading.encoding, table, cli_rows(&cli), &cli.diag);
     return cli_finish(&cli, EXIT_DONE);

@@ -1,5 +1,6 @@
 #include "build.h"
 #include "cli/cli.h"
+#include "table/foreign/numeral.h"
 
 /* The number of source files that gives a plain trace of at least this size. */
 static uint64_t units_for_size(struct cli *cli, struct build build, const char *size)
@@ -7,7 +8,7 @@ static uint64_t units_for_size(struct cli *cli, struct build build, const char *
     enum { SAMPLE_UNITS = 1000 };
     fixed bytes;
     const struct unit *unit;
-    if (!parse_amount(str_of(size), &bytes, &unit) || (unit && unit->type != COLUMN_BYTES) || bytes <= 0 ||
+    if (!parse_amount(str_of(size), &bytes, &unit) || (unit && unit->measures != UNIT_BYTES) || bytes <= 0 ||
         bytes > (fixed)FIXED_ONE << 44)
         cli_misuse(cli, "--size: \"%s\" is not a size; write it like 100MiB", size);
     uint64_t buffers[2];

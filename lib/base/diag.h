@@ -11,7 +11,6 @@ enum diag_level {
 };
 
 struct diag {
-    const char *program; /* for advice that shows a pipeline */
     bool failed;
     char error[1024]; /* the first failure: where, what, what to do */
     uint64_t warnings, damages;

@@ -26,17 +26,21 @@ bool csv_needs_quotes(struct str text)
     return false;
 }
 
-void buf_csv(struct buf *buf, struct str text)
+void buf_quoted(struct buf *buf, const char *prefix, struct str text)
 {
-    if (!csv_needs_quotes(text)) {
-        buf_add(buf, text);
-        return;
-    }
-    char *out = buf_reserve(buf, text.len * 2 + 3);
+    char *out = buf_reserve(buf, text.len * 2 + strlen(prefix) + 3);
     *out++ = '"';
-    out = double_quotes(out, text);
+    out = double_quotes(copy_short(out, str_of(prefix)), text);
     *out++ = '"';
     buf_commit(buf, out);
+}
+
+void buf_csv(struct buf *buf, struct str text)
+{
+    if (csv_needs_quotes(text))
+        buf_quoted(buf, "", text);
+    else
+        buf_add(buf, text);
 }
 
 bool looks_like_formula(struct str text)
@@ -123,4 +127,43 @@ void buf_hex(struct buf *buf, struct str bytes)
         *out++ = "0123456789abcdef"[bytes.ptr[i] & 15];
     }
     buf_commit(buf, out);
+}
+
+static const char escaped[] = "\t\n\r\\", escape_letters[] = "tnr\\";
+
+static bool is_dollar_quoted(struct str text)
+{
+    return text.len >= 3 && text.ptr[0] == '$' && text.ptr[1] == '\'' && text.ptr[text.len - 1] == '\'';
+}
+
+bool needs_dollar_quotes(struct str text)
+{
+    for (size_t i = 0; i < text.len; i++)
+        if (text.ptr[i] == '\t' || text.ptr[i] == '\n' || text.ptr[i] == '\r')
+            return true;
+    return is_dollar_quoted(text);
+}
+
+void buf_dollar_quoted(struct buf *buf, struct str text)
+{
+    buf_puts(buf, "$'");
+    for (size_t i = 0; i < text.len; i++) {
+        const char *found = memchr(escaped, text.ptr[i], sizeof escaped - 1);
+        buf_puts(buf, found ? "\\" : "");
+        buf_char(buf, *(found ? &escape_letters[found - escaped] : &text.ptr[i]));
+    }
+    buf_char(buf, '\'');
+}
+
+void buf_dollar_unquoted(struct buf *buf, struct str text)
+{
+    if (!is_dollar_quoted(text)) {
+        buf_add(buf, text);
+        return;
+    }
+    for (size_t i = 2; i + 1 < text.len; i++) {
+        const char *found = text.ptr[i] == '\\' ? memchr(escape_letters, text.ptr[i + 1], sizeof escaped - 1) : NULL;
+        buf_char(buf, *(found ? &escaped[found - escape_letters] : &text.ptr[i]));
+        i += found != NULL;
+    }
 }

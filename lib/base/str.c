@@ -30,6 +30,13 @@ bool str_starts(struct str text, const char *prefix)
     return str_is(str_head(text, strlen(prefix)), prefix);
 }
 
+bool str_take(struct str *text, const char *prefix)
+{
+    bool there = text->len && text->ptr[0] == prefix[0] && str_starts(*text, prefix);
+    *text = there ? str_skip(*text, strlen(prefix)) : *text;
+    return there;
+}
+
 bool str_ends_nocase(struct str text, const char *suffix)
 {
     size_t len = strlen(suffix);

@@ -92,6 +92,8 @@ bool str_equal_nocase(struct str a, struct str b);
 bool str_is_nocase(struct str a, const char *b);
 bool str_starts(struct str text, const char *prefix);
 bool str_ends_nocase(struct str text, const char *suffix);
+/* Takes the prefix off the text, if it is there. */
+bool str_take(struct str *text, const char *prefix);
 size_t str_find(struct str text, const char *needle);
 /* Whether `word` is, in any case, one of the space-separated `words`. */
 bool str_among(struct str word, const char *words);

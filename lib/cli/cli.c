@@ -7,6 +7,7 @@
 
 #include "base/quoting.h"
 #include "cli/options.h"
+#include "os/input.h"
 
 #define PROGRESS_DELAY_NS 500000000
 #define PROGRESS_STEP_NS 100000000
@@ -141,12 +142,22 @@ static void declare_common(struct cli *cli, struct common *common)
     *next = (struct cli_option){0, "version", OPTION_FLAG, &common->version, NULL, "show the version"};
 }
 
+static void describe_columns(const struct cli_tool *tool, struct buf *help)
+{
+    buf_puts(help, tool->column_count ? "\nColumns (+ marks those that -c adds):\n" : "");
+    for (size_t i = 0; i < tool->column_count; i++) {
+        struct column column = column_of(tool->columns[i]);
+        buf_printf(help, "  %c%-18s %s\n", column.optional ? '+' : ' ', column.name, column_help(column.id));
+    }
+}
+
 static void describe(const struct cli *cli, const struct common *common, struct buf *help)
 {
     const struct cli_tool *tool = cli->tool;
     buf_printf(help, "Usage: %s [OPTION]... %s\n%s\n\nOptions:\n", tool->name, tool->operands, tool->summary);
     options_describe(tool->options, tool->own_formats, help);
     options_describe(common->options, tool->own_formats, help);
+    describe_columns(tool, help);
     if (tool->more_help)
         tool->more_help(help);
     buf_printf(help, "\nThe manual is %s%s.\n\nExamples:\n%s", tool->manual ? tool->manual : tool->name,
@@ -166,10 +177,10 @@ static void apply_common(struct cli *cli, const struct common *common)
                                                             : DATES_MONTH_FIRST;
     if (!cli->format_name)
         cli->format_name = cli->tool->usual_format ? cli->tool->usual_format : "csv";
-    for (cli->format = 0; cli->format < FORMAT_COUNT && !cli_format_is(cli, table_format_names[cli->format]);)
-        cli->format++;
+    for (const struct table_form *const *form = table_forms; *form; form++)
+        cli->form = cli_format_is(cli, (*form)->name) ? *form : cli->form;
     const char *own = cli->tool->own_formats;
-    if (cli->format == FORMAT_COUNT && !str_among(str_of(cli->format_name), own))
+    if (!cli->form && !str_among(str_of(cli->format_name), own))
         cli_misuse(cli, "-f: no form \"%s\"; choose from csv tsv json jsonl table markdown excel html %s",
                    cli->format_name, own ? own : "");
 }
@@ -206,7 +217,9 @@ static void open_output(struct cli *cli)
 
 void cli_start(struct cli *cli, const struct cli_tool *tool, int argc, char **argv)
 {
-    *cli = (struct cli){.tool = tool, .diag = {.program = tool->name, .message = on_message, .context = cli}};
+    *cli = (struct cli){.tool = tool,
+                        .diag = {.message = on_message, .context = cli},
+                        .reading = {.consumer = tool->name, .wants_processes = tool->traits & CLI_WANTS_PROCESSES}};
     running = cli;
     mem_set_handler(on_no_memory);
     os_start(&argc, &argv);
@@ -246,14 +259,15 @@ bool cli_format_is(const struct cli *cli, const char *name)
     return str_is_nocase(str_of(cli->format_name), name);
 }
 
-struct table *cli_open_table(struct cli *cli)
+int cli_filter(struct cli *cli, struct row_sink *filter)
 {
-    return table_open(cli->operands.items, cli->operands.count, cli->reading, &cli->diag);
+    table_run(cli->operands.items, cli->operands.count, cli->reading, filter, &cli->diag);
+    return cli_finish(cli, EXIT_DONE);
 }
 
 struct row_sink *cli_rows(struct cli *cli)
 {
-    table_writer_init(&cli->writer, &cli->out, cli->format, cli->picks);
+    table_writer_init(&cli->writer, &cli->out, cli->form, cli->picks);
     return &cli->writer.sink;
 }
 
@@ -290,11 +304,4 @@ int cli_finish(struct cli *cli, int status)
     free(cli->operands.items);
     arena_free(&cli->arena);
     return diag->failed ? EXIT_UNUSABLE : diag->damages || (cli->strict && diag->warnings) ? EXIT_DAMAGED : status;
-}
-
-void cli_describe_columns(struct buf *help, const struct column *columns, size_t count)
-{
-    buf_puts(help, "\nColumns (+ marks those that -c adds):\n");
-    for (size_t i = 0; i < count; i++)
-        buf_printf(help, "  %c%-18s %s\n", columns[i].optional ? '+' : ' ', columns[i].name, columns[i].help);
 }

@@ -4,6 +4,7 @@
 #define CLI_CLI_H
 
 #include "cli/tool.h"
+#include "os/os.h"
 #include "table/foreign/any_table.h"
 #include "table/write/writer.h"
 
@@ -17,7 +18,7 @@ struct cli {
     const char *verb;
     struct str help;
     const char *format_name, *picks, *output_path;
-    enum table_format format; /* FORMAT_COUNT for one of the tool's own */
+    const struct table_form *form; /* NULL for one of the tool's own */
     struct table_options reading;
     bool strict, quiet;
     const char *replaced_input; /* that -o names */
@@ -32,8 +33,8 @@ struct cli {
 void cli_start(struct cli *cli, const struct cli_tool *tool, int argc, char **argv);
 void cli_misuse(struct cli *cli, const char *format, ...) __attribute__((noreturn)) PRINTF_LIKE(2);
 bool cli_format_is(const struct cli *cli, const char *name);
-/* The operands as one table; NULL on failure. */
-struct table *cli_open_table(struct cli *cli);
+/* Sends the operands, as one table, through the filter, and then does cli_finish. */
+int cli_filter(struct cli *cli, struct row_sink *filter);
 /* Where to put rows. */
 struct row_sink *cli_rows(struct cli *cli);
 /* The same, with each row flushed as it is put. */
@@ -45,8 +46,5 @@ void cli_say(struct cli *cli, struct str text);
 /* Ends the output, prints the failure if there was one, and returns the exit status: `status` unless something went
  * wrong. */
 int cli_finish(struct cli *cli, int status);
-
-/* For --help. */
-void cli_describe_columns(struct buf *help, const struct column *columns, size_t count);
 
 #endif

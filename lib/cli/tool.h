@@ -2,7 +2,7 @@
 #ifndef CLI_TOOL_H
 #define CLI_TOOL_H
 
-#include "base/str.h"
+#include "table/columns.h"
 
 enum option_kind {
     OPTION_FLAG,     /* bool */
@@ -29,8 +29,9 @@ enum {
     CLI_READS_TABLES = 1,  /* has --encoding, --decimal and --date-order */
     CLI_WRITES_TABLES = 2, /* has -f and -c */
     CLI_NO_INPUT = 4,
-    CLI_READS_TEXT = 16,   /* has --encoding */
-    CLI_TAKES_COMMAND = 8, /* the first operand ends the options */
+    CLI_WANTS_PROCESSES = 32, /* for advice on input of the wrong kind */
+    CLI_READS_TEXT = 16,      /* has --encoding */
+    CLI_TAKES_COMMAND = 8,    /* the first operand ends the options */
 };
 
 struct cli_tool {
@@ -39,7 +40,9 @@ struct cli_tool {
     const struct cli_option *options;
     const char *own_formats; /* for -f, between spaces */
     const char *usual_format;
-    const char *verbs; /* words that the first operand may be, between spaces */
+    const char *verbs;         /* words that the first operand may be, between spaces */
+    const column_ref *columns; /* for --help */
+    size_t column_count;
     void (*more_help)(struct buf *help);
     const char *manual; /* NULL for the page of its own name */
     const char *examples;

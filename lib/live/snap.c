@@ -4,44 +4,63 @@
 #include "base/sort.h"
 #include "live/cmdline.h"
 
-enum { APP_POOL = 8, FIRST_COUNTER = 10 };
-
-/* The counters are in the order of enum counter. */
-const struct column snap_columns[] = {
-    {"Time", COLUMN_TIME, "of the snapshot, from the first", false},
-    {"Pid", COLUMN_ID, "process ID", false},
-    {"ParentPid", COLUMN_ID, "the creator's", false},
-    {"ImageName", COLUMN_TEXT, "as in the performance counters: without .exe", false},
-    {"Start", COLUMN_TIME, "negative if before the first snapshot", false},
-    {"Created", COLUMN_TEXT, "the same as a date, in UTC", true},
-    {"Session", COLUMN_ID, "logon session", false},
-    {"Owner", COLUMN_TEXT, "DOMAIN\\account", false},
-    {"AppPool", COLUMN_TEXT, "of an IIS worker; --iis adds it", true},
-    {"CpuTime", COLUMN_DURATION, "so far", false},
-    {"UserTime", COLUMN_DURATION, "part of CpuTime", true},
-    {"KernelTime", COLUMN_DURATION, "the rest of it", true},
-    {"WorkingSet", COLUMN_BYTES, "in RAM", false},
-    {"PeakWorkingSet", COLUMN_BYTES, "the most so far", false},
-    {"PrivateWorkingSet", COLUMN_BYTES, "in RAM and not shared", true},
-    {"PrivateBytes", COLUMN_BYTES, "committed and not shared", false},
-    {"VirtualBytes", COLUMN_BYTES, "address space", false},
-    {"PageFileBytes", COLUMN_BYTES, "page file use; swap on Linux", true},
-    {"PagedPool", COLUMN_BYTES, "Windows only", true},
-    {"NonPagedPool", COLUMN_BYTES, "Windows only", true},
-    {"PageFaults", COLUMN_COUNT, "soft and hard", true},
-    {"Handles", COLUMN_COUNT, "open files on Linux", false},
-    {"Threads", COLUMN_COUNT, "now", false},
-    {"BasePriority", COLUMN_KEY, "the nice value on Linux", true},
-    {"ReadBytes", COLUMN_BYTES, "all I/O, not only disk", false},
-    {"WriteBytes", COLUMN_BYTES, "the same", false},
-    {"OtherBytes", COLUMN_BYTES, "Windows only", true},
-    {"ReadOperations", COLUMN_COUNT, "calls", true},
-    {"WriteOperations", COLUMN_COUNT, "calls", true},
-    {"OtherOperations", COLUMN_COUNT, "Windows only", true},
-    {"CommandLine", COLUMN_TEXT, "empty if access is denied", false},
+const column_ref snap_columns[] = {
+    COL_TIME,
+    COL_PID,
+    COL_PARENT_PID,
+    COL_IMAGE_NAME,
+    COL_START,
+    ON_REQUEST(COL_CREATED),
+    COL_SESSION,
+    COL_OWNER,
+    ON_REQUEST(COL_APP_POOL),
+    COL_CPU_TIME,
+    ON_REQUEST(COL_USER_TIME),
+    ON_REQUEST(COL_KERNEL_TIME),
+    COL_WORKING_SET,
+    COL_PEAK_WORKING_SET,
+    ON_REQUEST(COL_PRIVATE_WORKING_SET),
+    COL_PRIVATE_BYTES,
+    COL_VIRTUAL_BYTES,
+    ON_REQUEST(COL_PAGE_FILE_BYTES),
+    ON_REQUEST(COL_PAGED_POOL),
+    ON_REQUEST(COL_NON_PAGED_POOL),
+    ON_REQUEST(COL_PAGE_FAULTS),
+    COL_HANDLES,
+    COL_THREADS,
+    ON_REQUEST(COL_BASE_PRIORITY),
+    COL_READ_BYTES,
+    COL_WRITE_BYTES,
+    ON_REQUEST(COL_OTHER_BYTES),
+    ON_REQUEST(COL_READ_OPERATIONS),
+    ON_REQUEST(COL_WRITE_OPERATIONS),
+    ON_REQUEST(COL_OTHER_OPERATIONS),
+    COL_COMMAND_LINE,
 };
 const size_t snap_column_count = COUNT(snap_columns);
-_Static_assert(COUNT(snap_columns) == FIRST_COUNTER + COUNTER_COUNT + 1, "a column per counter");
+
+static const enum column_id counter_columns[COUNTER_COUNT] = {
+    [USER_TIME] = COL_USER_TIME,
+    [KERNEL_TIME] = COL_KERNEL_TIME,
+    [WORKING_SET] = COL_WORKING_SET,
+    [PEAK_WORKING_SET] = COL_PEAK_WORKING_SET,
+    [PRIVATE_WORKING_SET] = COL_PRIVATE_WORKING_SET,
+    [PRIVATE_BYTES] = COL_PRIVATE_BYTES,
+    [VIRTUAL_BYTES] = COL_VIRTUAL_BYTES,
+    [PAGE_FILE_BYTES] = COL_PAGE_FILE_BYTES,
+    [PAGED_POOL] = COL_PAGED_POOL,
+    [NONPAGED_POOL] = COL_NON_PAGED_POOL,
+    [PAGE_FAULTS] = COL_PAGE_FAULTS,
+    [HANDLES] = COL_HANDLES,
+    [THREADS] = COL_THREADS,
+    [BASE_PRIORITY] = COL_BASE_PRIORITY,
+    [READ_BYTES] = COL_READ_BYTES,
+    [WRITE_BYTES] = COL_WRITE_BYTES,
+    [OTHER_BYTES] = COL_OTHER_BYTES,
+    [READ_OPERATIONS] = COL_READ_OPERATIONS,
+    [WRITE_OPERATIONS] = COL_WRITE_OPERATIONS,
+    [OTHER_OPERATIONS] = COL_OTHER_OPERATIONS,
+};
 
 static int by_pid(const void *a, const void *b, void *context)
 {
@@ -79,16 +98,15 @@ struct str snap_app_pool(struct snap *snap, const struct process_info *process)
 
 bool snap_begin_rows(const struct snap *snap, struct row_sink *sink)
 {
-    struct column columns[COUNT(snap_columns)];
-    memcpy(columns, snap_columns, sizeof columns);
-    columns[APP_POOL].optional = !snap->iis;
-    return sink->begin(sink, columns, COUNT(columns));
+    column_ref columns[COUNT(snap_columns)];
+    for (size_t i = 0; i < COUNT(columns); i++)
+        columns[i] = snap->iis && snap_columns[i] == ON_REQUEST(COL_APP_POOL) ? COL_APP_POOL : snap_columns[i];
+    return sink_begin_known(sink, columns, COUNT(columns));
 }
 
 static struct cell time_cell(const struct snap *snap, int64_t filetime)
 {
-    return filetime == UNKNOWN ? NO_CELL
-                               : cell_typed(((fixed)filetime - snap->first_time) * 100 * FIXED_NS, COLUMN_TIME);
+    return filetime == UNKNOWN ? NO_CELL : cell_typed(((fixed)filetime - snap->first_time) * 100 * FIXED_NS, UNIT_MS);
 }
 
 static bool put_row(struct snap *snap, const struct process_info *process, struct row_sink *sink)
@@ -103,21 +121,26 @@ static bool put_row(struct snap *snap, const struct process_info *process, struc
     buf_puts(text, identity->domain.len ? "\\" : "");
     buf_add(text, identity->account);
     int64_t user = process->counters[USER_TIME], kernel = process->counters[KERNEL_TIME];
-    struct cell cells[COUNT(snap_columns)] = {
-        time_cell(snap, snap->time),
-        cell_int(process->pid),
-        cell_int(process->parent_pid),
-        cell_text(process->image),
-        time_cell(snap, process->created),
-        cell_text(str_head(buf_str(text), date_len)),
-        cell_int(process->session),
-        cell_text(str_skip(buf_str(text), date_len)),
-        cell_text(snap_app_pool(snap, process)),
-        user == UNKNOWN || kernel == UNKNOWN ? NO_CELL : cell_typed(((fixed)user + kernel) * FIXED_NS, COLUMN_DURATION),
-    };
+    struct cell cells[COUNT(snap_columns)],
+        known[COL_LIMIT] = {
+            [COL_TIME] = time_cell(snap, snap->time),
+            [COL_PID] = cell_int(process->pid),
+            [COL_PARENT_PID] = cell_int(process->parent_pid),
+            [COL_IMAGE_NAME] = cell_text(process->image),
+            [COL_START] = time_cell(snap, process->created),
+            [COL_CREATED] = cell_text(str_head(buf_str(text), date_len)),
+            [COL_SESSION] = cell_int(process->session),
+            [COL_OWNER] = cell_text(str_skip(buf_str(text), date_len)),
+            [COL_APP_POOL] = cell_text(snap_app_pool(snap, process)),
+            [COL_CPU_TIME] =
+                user == UNKNOWN || kernel == UNKNOWN ? NO_CELL : cell_typed(((fixed)user + kernel) * FIXED_NS, UNIT_MS),
+            [COL_COMMAND_LINE] = cell_text(identity->command_line),
+        };
     for (size_t i = 0; i < COUNTER_COUNT; i++)
-        cells[FIRST_COUNTER + i] = (i <= KERNEL_TIME ? cell_ns : cell_int)(process->counters[i]);
-    cells[FIRST_COUNTER + COUNTER_COUNT] = cell_text(identity->command_line);
+        known[counter_columns[i]] =
+            (column_of(counter_columns[i]).unit == UNIT_MS ? cell_ns : cell_int)(process->counters[i]);
+    for (size_t i = 0; i < COUNT(cells); i++)
+        cells[i] = known[column_of(snap_columns[i]).id];
     return sink->put(sink, cells);
 }
 

@@ -2,10 +2,10 @@
 #ifndef LIVE_SNAP_H
 #define LIVE_SNAP_H
 
-#include "filter/sum/rules.h"
+#include "base/pattern.h"
 #include "live/identities.h"
 #include "os/output.h"
-#include "table/row.h"
+#include "table/sink.h"
 
 /* Set the first four, and zero the rest. */
 struct snap {
@@ -27,7 +27,7 @@ void snap_free(struct snap *snap);
 /* Empty unless it is an IIS worker. The text lives until the next call. */
 struct str snap_app_pool(struct snap *snap, const struct process_info *process);
 
-extern const struct column snap_columns[];
+extern const column_ref snap_columns[];
 extern const size_t snap_column_count;
 
 #endif

@@ -10,25 +10,16 @@
 /* How far the system's times may be off: Linux gives its boot time in whole seconds. */
 #define SLACK_FILETIME INT64_C(20000000)
 
-const struct column watch_columns[] = {
-    {"Time", COLUMN_TIME, "from the start of the watch", false},
-    {"Event", COLUMN_TEXT, "Start or Exit", false},
-    {"Pid", COLUMN_ID, "process ID", false},
-    {"ParentPid", COLUMN_ID, "the creator's", false},
-    {"ImageName", COLUMN_TEXT, "program name", false},
-    {"ExitCode", COLUMN_KEY, "128 + N after signal N", false},
-    {"CommandLine", COLUMN_TEXT, "the last that it had", false},
-    {"CpuTime", COLUMN_DURATION, "at exit, without its children's", false},
-    {"PeakMemory", COLUMN_BYTES, "largest working set", false},
-    {"ReadBytes", COLUMN_BYTES, "all I/O, not only disk", false},
-    {"WriteBytes", COLUMN_BYTES, "the same", false},
+const column_ref watch_columns[] = {
+    COL_TIME,         COL_EVENT,    COL_PID,         COL_PARENT_PID, COL_IMAGE_NAME,  COL_EXIT_CODE,
+    COL_COMMAND_LINE, COL_CPU_TIME, COL_PEAK_MEMORY, COL_READ_BYTES, COL_WRITE_BYTES,
 };
 const size_t watch_column_count = COUNT(watch_columns);
 
 bool watch_open(struct watch *watch, struct row_sink *sink, struct diag *diag)
 {
     *watch = (struct watch){.sink = sink, .diag = diag, .origin_ns = os_clock_ns(), .origin_filetime = proc_now()};
-    return sink->begin(sink, watch_columns, watch_column_count);
+    return sink_begin_known(sink, watch_columns, watch_column_count);
 }
 
 int64_t watch_now(const struct watch *watch)

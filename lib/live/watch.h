@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 #include "live/proc.h"
-#include "table/row.h"
+#include "table/sink.h"
 
 /* A live process. Its watcher fills in the numbers that it can; the others stay UNKNOWN. */
 struct watched {
@@ -25,7 +25,7 @@ struct watch {
     size_t unannounced;
 };
 
-extern const struct column watch_columns[];
+extern const column_ref watch_columns[];
 extern const size_t watch_column_count;
 
 /* Begins the sink, and starts the clock. */

@@ -1,35 +1,78 @@
-/* Columns that tables from different sources share. */
+/* What a column is, and the registry of those that we know (columns.def). */
 #ifndef TABLE_COLUMNS_H
 #define TABLE_COLUMNS_H
 
-#include "table/row.h"
+#include "base/str.h"
 
-/* clang-format off */
-/* The columns that every table of processes starts with, whatever its source. */
-enum { PROCESS_PID, PROCESS_PARENT_PID, PROCESS_IMAGE, PROCESS_START, PROCESS_END, PROCESS_DURATION, PROCESS_EXIT_CODE, PROCESS_SESSION,
-       PROCESS_USER, PROCESS_INSTANCE, PROCESS_PARENT_INSTANCE, PROCESS_COMMAND_LINE, PROCESS_COLUMN_COUNT };
-#define PROCESS_COLUMNS \
-    {"Pid", COLUMN_ID, "process ID, which the system reuses", false}, {"ParentPid", COLUMN_ID, "the creator's", false}, \
-    {"ImageName", COLUMN_TEXT, "program name", false}, {"Start", COLUMN_TIME, "empty if older than the recording", false}, \
-    {"End", COLUMN_TIME, "empty if it outlived the recording", false}, {"Duration", COLUMN_DURATION, "End - Start", false}, \
-    {"ExitCode", COLUMN_KEY, "unsigned", false}, {"Session", COLUMN_ID, "logon session", false}, {"User", COLUMN_TEXT, "owner", false}, \
-    {"Instance", COLUMN_ID, "1, 2, ...: never reused", false}, {"ParentInstance", COLUMN_ID, "empty if not recorded", false}, \
-    {"CommandLine", COLUMN_TEXT, "as recorded", false}
+enum column_unit {
+    UNIT_ANY, /* not known until the cells have been looked through */
+    UNIT_TEXT,
+    UNIT_WHOLE,
+    UNIT_BYTES,
+    UNIT_MS,
+    UNIT_NUMBER,
+};
 
-/* The columns that every table of actions starts with, and the one it may end with. */
-enum { ACTION_TIME, ACTION_PID, ACTION_TID, ACTION_IMAGE, ACTION_INSTANCE, ACTION_COLUMN_COUNT };
-#define ACTOR_COLUMNS \
-    {"Pid", COLUMN_ID, "process ID", false}, {"Tid", COLUMN_ID, "thread ID", false}, {"ImageName", COLUMN_TEXT, "program name", false}, \
-    {"Instance", COLUMN_ID, "the process, as in the processes table", false}
-#define ACTION_COLUMNS {"Time", COLUMN_TIME, "when it began", false}, ACTOR_COLUMNS
-#define COMMAND_LINE_COLUMN {"CommandLine", COLUMN_TEXT, "of the process", true}
+enum column_kind {
+    KIND_UNKNOWN,
+    KIND_KEY,        /* groups: it names the same thing in every run */
+    KIND_IDENTIFIER, /* names a thing, but differs between runs */
+    KIND_INSTANT,
+    KIND_AMOUNT, /* adds up */
+    KIND_LEVEL,  /* adds up only within one moment */
+    KIND_WEIGHT, /* how many rows a row stands for */
+    KIND_RATIO,  /* never adds up */
+};
 
-#define FILE_COLUMNS \
-    ACTION_COLUMNS, {"Type", COLUMN_TEXT, "Create, Read, Write, Close, ...", false}, {"FileName", COLUMN_TEXT, "path", false}, \
-    {"Offset", COLUMN_ID, "in the file", false}, {"Size", COLUMN_BYTES, "bytes really moved", false}, \
-    {"RequestedSize", COLUMN_BYTES, "bytes asked for", false}, {"IODuration", COLUMN_DURATION, "from issue to end", false}, \
-    {"Status", COLUMN_TEXT, "NTSTATUS", false}, {"Paging", COLUMN_KEY, "1 if the memory or cache manager issued it", false}
-enum { FILE_OP_TYPE = ACTION_COLUMN_COUNT, FILE_OP_NAME, FILE_OP_OFFSET, FILE_OP_SIZE, FILE_OP_REQUESTED, FILE_OP_DURATION, FILE_OP_STATUS, FILE_OP_PAGING, FILE_COLUMN_COUNT };
-/* clang-format on */
+enum column_id {
+    COL_NONE,
+#define COLUMN(id, name, unit, kind, help) COL_##id,
+#include "table/columns.def"
+#undef COLUMN
+    COL_LIMIT
+};
+
+struct column {
+    const char *name;
+    const char *title; /* another program's name for it, or NULL */
+    enum column_id id;
+    enum column_unit unit;
+    enum column_kind kind;
+    bool optional; /* written only when asked for */
+};
+
+/* An id, in a table's list of its columns. */
+typedef unsigned column_ref;
+#define ON_REQUEST(id) ((column_ref)(id) | 0x8000u)
+
+struct column column_of(column_ref ref);
+/* The same, in another unit. */
+struct column column_in(column_ref ref, enum column_unit unit);
+const char *column_help(enum column_id id);
+/* By names_match; COL_NONE for a name that is not ours. */
+enum column_id column_named(struct str name);
+/* Compares column names, ignoring case, spaces and punctuation. */
+bool names_match(struct str a, struct str b);
+
+static inline bool column_is_numeric(const struct column *column)
+{
+    return column->unit != UNIT_TEXT && column->unit != UNIT_ANY;
+}
+
+/* Whether it tells rows apart for a reader: any text, and numbers like Core. */
+static inline bool column_is_label(const struct column *column)
+{
+    return column->unit == UNIT_TEXT || column->kind == KIND_KEY;
+}
+
+static inline bool column_adds_up(const struct column *column)
+{
+    return column->kind == KIND_AMOUNT || column->kind == KIND_LEVEL || column->kind == KIND_WEIGHT;
+}
+
+static inline bool column_is_measure(const struct column *column)
+{
+    return column_adds_up(column) || column->kind == KIND_RATIO;
+}
 
 #endif

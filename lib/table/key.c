@@ -21,12 +21,13 @@ void key_add_number(struct buf *key, fixed value)
     }
 }
 
-void key_add_cell(struct buf *key, struct cell cell)
+void key_add_other(struct buf *key, const struct cell *cell)
 {
-    if (cell.kind == CELL_EMPTY || cell_holds_text(&cell))
-        key_add_text(key, cell.kind == CELL_EMPTY ? STR("") : cell.text);
+    char text[NUMBER_ROOM];
+    if (cell->kind == CELL_STATUS)
+        key_add_text(key, (struct str){text, (size_t)(put_cell(text, cell) - text)});
     else
-        key_add_number(key, cell.kind == CELL_FIXED ? cell.number : (fixed)cell.integer * FIXED_ONE);
+        key_add_number(key, cell_number(cell));
 }
 
 /* Eight bytes of a key as a number that sorts as they do. */
@@ -36,7 +37,7 @@ static uint64_t restore_word(const char *at)
     return ((word & ~tops) + 0x0101010101010101u) ^ (word & tops);
 }
 
-void key_take(struct str *key, enum column_type type, struct cell *cell)
+void key_take(struct str *key, enum column_unit unit, struct cell *cell)
 {
     const char *at = key->ptr + 1, *end = at;
     if (at[-1] == KEY_TEXT) {
@@ -45,13 +46,13 @@ void key_take(struct str *key, enum column_type type, struct cell *cell)
     } else if (at[-1] == KEY_SMALL) {
         bool whole = (uint8_t)at[4] == KEY_END_OF_TEXT;
         uint64_t first = load_u32(at), fraction = whole ? 0 : restore_word(at + 4) & UINT32_MAX;
-        *cell = cell_typed((restore_word((const char *)&first) >> 32) * FIXED_ONE + fraction, type);
+        *cell = cell_typed((restore_word((const char *)&first) >> 32) * FIXED_ONE + fraction, unit);
         end += whole ? 5 : 12;
     } else if (at[-1] == KEY_EMPTY) {
         *cell = NO_CELL;
     } else {
         *cell =
-            cell_typed((fixed)((unsigned __int128)(restore_word(at) ^ FLIP_SIGN) << 64 | restore_word(at + 8)), type);
+            cell_typed((fixed)((unsigned __int128)(restore_word(at) ^ FLIP_SIGN) << 64 | restore_word(at + 8)), unit);
         end += 16;
     }
     key->len -= (size_t)(end - key->ptr);

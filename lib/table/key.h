@@ -2,15 +2,17 @@
 #ifndef TABLE_KEY_H
 #define TABLE_KEY_H
 
+#include "base/bytes.h"
 #include "base/sort.h"
-#include "table/foreign/any_table.h"
+#include "table/cell.h"
 
+/* Keys sort by these values. */
 enum key_tag {
-    KEY_EMPTY,
-    KEY_NEGATIVE,
-    KEY_SMALL,
-    KEY_LARGE,
-    KEY_TEXT,
+    KEY_EMPTY = 0,
+    KEY_NEGATIVE = 1,
+    KEY_SMALL = 2,
+    KEY_LARGE = 3,
+    KEY_TEXT = 4,
     KEY_END_OF_TEXT = 0xFF /* which UTF-8 never has */
 };
 
@@ -44,31 +46,25 @@ static inline void key_add_small(struct buf *key, uint32_t value)
 }
 
 void key_add_number(struct buf *key, fixed value);
-void key_add_cell(struct buf *key, struct cell cell);
+void key_add_other(struct buf *key, const struct cell *cell);
 
-static inline void key_add_column(struct buf *key, struct table *table, size_t column)
+static inline void key_add_cell(struct buf *key, const struct cell *cell)
 {
-    const struct table_column *own = &table->columns.items[column];
-    if (own->column.type == COLUMN_TEXT) {
-        key_add_text(key, table_text(table, column));
-        return;
-    }
-    int64_t whole = own->quick && own->column.type != COLUMN_UNKNOWN
-                        ? quick_integer(record_field(&table->records, own->field))
-                        : -1;
-    if (whole >= 0 && whole <= UINT32_MAX)
-        key_add_small(key, (uint32_t)whole);
+    if (cell_holds_text(cell))
+        key_add_text(key, cell->text);
+    else if (cell->kind == CELL_INT && cell->natural <= UINT32_MAX)
+        key_add_small(key, (uint32_t)cell->natural);
     else
-        key_add_cell(key, table_cell(table, column));
+        key_add_other(key, cell);
 }
 
 /* Takes the first cell off a key. */
-void key_take(struct str *key, enum column_type type, struct cell *cell);
+void key_take(struct str *key, enum column_unit unit, struct cell *cell);
 
-static inline struct cell key_next(struct str *key, enum column_type type)
+static inline struct cell key_next(struct str *key, enum column_unit unit)
 {
     struct cell cell;
-    key_take(key, type, &cell);
+    key_take(key, unit, &cell);
     return cell;
 }
 

@@ -3,7 +3,7 @@
 #define TABLE_PARALLEL_ROWS_H
 
 #include "os/jobs.h"
-#include "table/row.h"
+#include "table/sink.h"
 
 struct row_recipe {
     /* Fills the cells from the first item and returns its size. It runs on any thread, so it may change only `scratch`,
@@ -24,7 +24,7 @@ struct parallel_rows {
     bool stopped;
 };
 
-/* The sink must have begun. The workers must not move until it is finished. */
+/* The sink must have begun. They must not move until they are finished. */
 void parallel_rows_start(struct parallel_rows *workers, struct row_sink *sink, struct row_recipe recipe);
 /* Hands on the last rows and frees the workers. False if the sink stopped. */
 bool parallel_rows_finish(struct parallel_rows *workers);

@@ -20,7 +20,8 @@ struct etl_reader {
     struct diag diag;
     const char *path;
     struct trace_query query;
-    struct model model;
+    struct recording recording;
+    struct run run;
     struct etl_merge *merge;
     struct etl_event event;
     bool ended;
@@ -54,8 +55,10 @@ static bool guarded(etl_reader *reader, void (*step)(void *reader))
 static void open_step(void *context)
 {
     etl_reader *reader = context;
-    if (model_open(&reader->model, &reader->query, NULL, &reader->diag))
-        reader->merge = etl_merge_open(reader->model.trace, (struct etl_filter){ALL_ROLES, ALL_ROLES});
+    if (!recording_open(&reader->recording, &reader->query, events_table.context, false, &reader->diag))
+        return;
+    run_open(&reader->run, &reader->recording, &events_table, NULL);
+    reader->merge = etl_merge_open(reader->run.trace, (struct etl_filter){ALL_ROLES, ALL_ROLES});
 }
 
 etl_reader *etl_open(const char *path, char *error, size_t error_size)
@@ -64,8 +67,7 @@ etl_reader *etl_open(const char *path, char *error, size_t error_size)
     if (reader) {
         reader->diag = (struct diag){.message = keep_message, .context = reader};
         reader->path = path;
-        reader->query = (struct trace_query){
-            .table = &events_table, .paths = {&reader->path, path != NULL, 1}, .from_ns = UNKNOWN, .to_ns = UNKNOWN};
+        reader->query = (struct trace_query){.paths = {&reader->path, path != NULL, 1}, .scope = WHOLE_SCOPE};
         reader->event.decoder.list_members = true;
         if (guarded(reader, open_step))
             return reader;
@@ -84,12 +86,12 @@ static void next_step(void *context)
     if (!record)
         return;
     etl_event *event = &reader->event;
-    event->time_ns = etl_time_ns(reader->model.trace, record->ticks);
+    event->time_ns = etl_time_ns(reader->run.trace, record->ticks);
     event->cpu = record->cpu;
-    event->actor = event_actor(&reader->model, record);
-    event->schema = etl_schema_of(reader->model.schemas, record);
+    event->actor = event_actor(&reader->run, record);
+    event->schema = etl_schema_of(reader->recording.schemas, record);
     if (etl_decode(&event->decoder, record, event->schema) == DECODED_MISFIT && reader->status == ETL_OK)
-        event_report_misfits(&reader->model, 1, event->schema);
+        event_report_misfits(&reader->run, 1, event->schema);
     buf_cstr(&event->decoder.json);
     event->texts.len = event->member_starts.count = 0;
     for (size_t i = 0; i < event->decoder.members.count; i++) {
@@ -109,7 +111,8 @@ void etl_close(etl_reader *reader)
     if (!reader)
         return;
     etl_merge_close(reader->merge);
-    model_close(&reader->model);
+    run_close(&reader->run);
+    recording_close(&reader->recording);
     etl_decoder_free(&reader->event.decoder);
     buf_free(&reader->event.texts);
     free(reader->event.member_starts.items);

@@ -2,7 +2,7 @@
 # Installs, on Debian or Ubuntu, what the named make targets need and is missing. With none named, everything.
 set -euo pipefail
 
-building=(gcc make libc6-dev libcsv-dev libjansson-dev libarchive-dev libexpat1-dev libpcre2-dev libxxhash-dev)
+building=(gcc make libc6-dev libcsv-dev libjansson-dev libarchive-dev libexpat1-dev libpcre2-dev libxxhash-dev libyajl-dev libutf8proc-dev libseccomp-dev)
 packaging=(git dpkg-dev xz-utils)
 testing=(bats bats-assert bats-support libcmocka-dev python3 python3-selenium chromium chromium-driver chromium-sandbox
     jq sqlite3 graphviz libxml2-utils libarchive-tools gcab rsync zstd bzip2 prometheus parallel

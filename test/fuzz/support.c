@@ -30,9 +30,9 @@ unsigned fuzz_choice(struct str *input)
 
 struct row_sink *fuzz_begin(struct fuzz_run *run, unsigned format)
 {
-    run->diag = (struct diag){.program = "fuzz"};
+    run->diag = (struct diag){0};
     output_open(&run->out, "/dev/null", &run->diag);
-    table_writer_init(&run->writer, &run->out, format % FORMAT_COUNT, NULL);
+    table_writer_init(&run->writer, &run->out, table_forms[format % 8], NULL);
     return &run->writer.sink;
 }
 

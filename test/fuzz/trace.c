@@ -1,6 +1,6 @@
 /* Buffers, records and every table. The last two bytes choose the table and the form. */
 #include "support.h"
-#include "trace/tables/query.h"
+#include "trace/tables/tables.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -11,16 +11,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     const char *path = fuzz_file((struct str){(const char *)data, size}), *under = "a.exe";
     unsigned choice = data[size - 1];
-    struct trace_query query = {.table = trace_tables[data[size - 2] % tables],
-                                .paths = {&path, 1, 1},
-                                .under = {&under, !(choice & 8), 1},
-                                .from_ns = choice & 16 ? UNKNOWN : 5000000,
-                                .to_ns = UNKNOWN,
-                                .flat = !(choice & 32)};
+    const struct trace_table *table = trace_tables[data[size - 2] % tables];
+    struct trace_query query = {
+        .paths = {&path, 1, 1},
+        .scope = {.under = {&under, !(choice & 8), 1}, .from_ns = choice & 16 ? UNKNOWN : 5000000, .to_ns = UNKNOWN},
+        .flat = !(choice & 32)};
     struct fuzz_run run;
     struct row_sink *sink = fuzz_begin(&run, choice);
-    run.writer.picks = str_is(str_of(query.table->name), "processes") ? "+ImagePath,CpuTime,PeakMemory" : NULL;
-    trace_query_run(&query, sink, &run.diag);
+    run.writer.picks = str_is(str_of(table->name), "processes") ? "+ImagePath,CpuTime,PeakMemory" : NULL;
+    trace_table_write(table, &query, sink, &run.diag);
     fuzz_end(&run);
     return 0;
 }

@@ -5,9 +5,10 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const char *path = fuzz_file((struct str){(const char *)data, size});
-    for (enum wperf_table table = 0; table < WPERF_WHATEVER_FITS; table++) {
+    const char *const tables[] = {"counters", "metrics", "samples", "lines"};
+    for (size_t i = 0; i < COUNT(tables); i++) {
         struct fuzz_run run;
-        wperf_convert(&path, 1, NULL, table, fuzz_begin(&run, FORMAT_CSV), &run.diag);
+        wperf_convert(&path, 1, NULL, wperf_table_named(tables[i]), fuzz_begin(&run, 0), &run.diag);
         fuzz_end(&run);
     }
     return 0;

@@ -109,7 +109,7 @@ TEST(a_start_is_within_the_watch_and_not_before_the_parent)
     struct capture capture;
     struct watch watch;
     struct buf text = {0};
-    assert_true(watch_open(&watch, capture_begin(&capture, FORMAT_CSV), &capture.diag));
+    assert_true(watch_open(&watch, capture_begin(&capture, &csv_form), &capture.diag));
     watch_add(&watch, 4, UNKNOWN, 5000);
     for (size_t i = 0; i < COUNT(cases); i++) {
         struct watched *child = watch_add(&watch, 8, 4, 9000);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "os/input.h"
+#include "os/os.h"
 
 uint64_t random_below(uint64_t limit)
 {
@@ -44,9 +45,9 @@ const char *terminated(struct str text)
     return buf_cstr(&copy);
 }
 
-struct row_sink *capture_begin(struct capture *capture, enum table_format format)
+struct row_sink *capture_begin(struct capture *capture, const struct table_form *format)
 {
-    capture->diag = (struct diag){.program = "test"};
+    capture->diag = (struct diag){0};
     capture->out = (struct output){.diag = &capture->diag, .fd = os_temporary(), .name = "capture"};
     table_writer_init(&capture->writer, &capture->out, format, NULL);
     return &capture->writer.sink;

@@ -35,7 +35,7 @@ struct capture {
     struct table_writer writer;
 };
 
-struct row_sink *capture_begin(struct capture *capture, enum table_format format);
+struct row_sink *capture_begin(struct capture *capture, const struct table_form *format);
 /* Replaces the content of `text` with what was written. */
 void capture_end(struct capture *capture, struct buf *text);
 

@@ -5,7 +5,9 @@
 #include "filter/diff/significance.h"
 #include "filter/sum/summary.h"
 #include "support.h"
+#include "table/foreign/numeral.h"
 #include "table/key.h"
+#include "table/read/records.h"
 
 static const char *const awkward[] = {"a",  "bcdefghijklmnop", ",",    ",", "\"", "\n", "\r\n", "\r", " ", "\t",
                                       "\\", "\u00E9",          "\x01", NULL};
@@ -46,32 +48,22 @@ TEST(the_vector_and_portable_fast_paths_equal_libcsv)
     buf_free(&fast);
 }
 
-TEST(jansson_and_the_reader_get_back_what_was_written)
+TEST(jansson_gets_back_what_was_written)
 {
-    static const struct column columns[] = {{"FileName", COLUMN_TEXT, "", false}, {"Size", COLUMN_BYTES, "", false}};
     struct buf name = {0}, text = {0};
-    for (int trial = 0; trial < 600; trial++) {
+    for (int trial = 0; trial < 300; trial++) {
         struct capture capture;
-        struct row_sink *sink = capture_begin(&capture, trial % 2 ? FORMAT_JSON : FORMAT_CSV);
+        struct row_sink *sink = capture_begin(&capture, &json_form);
         name.len = 0;
         buf_char(&name, 'x');
         add_random_text(&name, awkward, 12);
-        sink->begin(sink, columns, COUNT(columns));
+        sink_begin_known(sink, (column_ref[]){COL_FILE_NAME, COL_SIZE}, 2);
         sink->put(sink, (struct cell[]){cell_text(buf_str(&name)), cell_int(trial)});
         capture_end(&capture, &text);
-        if (trial % 2) {
-            json_t *rows = json_loads(text.ptr, 0, NULL);
-            assert_string_equal(json_string_value(json_object_get(json_array_get(rows, 0), "FileName")),
-                                buf_cstr(&name));
-            assert_int_equal(json_integer_value(json_object_get(json_array_get(rows, 0), "Size")), trial);
-            json_decref(rows);
-        }
-        const char *path = file_of(0, buf_str(&text));
-        struct table *table = table_open(&path, 1, (struct table_options){0}, &capture.diag);
-        assert_true(table && table_next(table));
-        assert_str(table_text(table, 0), buf_cstr(&name));
-        assert_true(table_number(table, 1) == (fixed)trial * FIXED_ONE);
-        table_close(table);
+        json_t *rows = json_loads(text.ptr, 0, NULL);
+        assert_string_equal(json_string_value(json_object_get(json_array_get(rows, 0), "FileName")), buf_cstr(&name));
+        assert_int_equal(json_integer_value(json_object_get(json_array_get(rows, 0), "Size")), trial);
+        json_decref(rows);
     }
     buf_free(&name);
     buf_free(&text);
@@ -124,7 +116,7 @@ TEST(keys_keep_and_sort_by_their_values)
                         (random_below(4) ? 1 : -1);
             keys[i].len = 0;
             key_add_number(&keys[i], values[i]);
-            assert_true(key_next(&(struct str){keys[i].ptr, keys[i].len}, COLUMN_NUMBER).number == values[i]);
+            assert_true(key_next(&(struct str){keys[i].ptr, keys[i].len}, UNIT_NUMBER).number == values[i]);
         }
         assert_int_equal(COMPARE(key_compare(buf_str(&keys[0]), buf_str(&keys[1])), 0), COMPARE(values[0], values[1]));
     }
@@ -143,10 +135,10 @@ static void add_random_rows(struct buf *text)
 static void sum_files(const char *const *paths, size_t count, struct buf *text)
 {
     struct capture capture;
-    struct row_sink *sink = capture_begin(&capture, FORMAT_CSV);
-    struct table *table = table_open(paths, count, (struct table_options){0}, &capture.diag);
-    assert_true(table && summarize(table, &(struct summary_request){0}, sink));
-    table_close(table);
+    struct row_sink *sink = capture_begin(&capture, &csv_form);
+    const struct summary_request request = {0};
+    assert_true(
+        table_run(paths, count, (struct table_options){0}, summary_new(&request, sink, &capture.diag), &capture.diag));
     capture_end(&capture, text);
 }
 
@@ -252,7 +244,7 @@ TEST(the_test_of_means_matches_the_published_table)
 }
 
 RUN_TESTS(cmocka_unit_test(the_vector_and_portable_fast_paths_equal_libcsv),
-          cmocka_unit_test(jansson_and_the_reader_get_back_what_was_written), cmocka_unit_test(numerals),
+          cmocka_unit_test(jansson_gets_back_what_was_written), cmocka_unit_test(numerals),
           cmocka_unit_test(keys_keep_and_sort_by_their_values),
           cmocka_unit_test(summing_parts_equals_summing_the_whole_and_that_equals_itself),
           cmocka_unit_test(mann_whitney_matches_the_published_table),

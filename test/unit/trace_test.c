@@ -43,7 +43,7 @@ static void write_trace(struct buf *bytes, bool compressed, uint8_t pointer_size
     for (size_t i = 1; i <= EVENTS; i++)
         cpus[i] = (uint16_t)(random_below(3) ? 0 : random_below(4));
     struct capture capture;
-    capture_begin(&capture, FORMAT_CSV);
+    capture_begin(&capture, &csv_form);
     for (int pass = 0; pass < 2; pass++) {
         struct etl_writer *writer = etl_writer_open(pass ? &capture.out : NULL, &header, "test");
         for (uint32_t i = 1; i <= EVENTS; i++) {

@@ -46,9 +46,9 @@ static bool judge_total(struct diff *diff, struct rank_test *test, size_t metric
                 return diag_fail(
                     diff->diag,
                     "the total of %s passes 10^22, the largest that is kept exactly; look for an absurd value",
-                    diff->metrics.items[metric].name);
+                    diff->measures.metrics.items[metric].name);
         }
-        if (keys > 1 && diff->metrics.items[metric].type == COLUMN_RATIO)
+        if (keys > 1 && diff->measures.metrics.items[metric].kind == KIND_RATIO)
             values[run] = FIXED_NONE;
         diff->blind[metric] |= values[run] == FIXED_NONE;
     }
@@ -65,7 +65,7 @@ static bool judge_total(struct diff *diff, struct rank_test *test, size_t metric
 
 static void judge_rows(struct diff *diff, struct rank_test *test, size_t metric, fixed *values)
 {
-    size_t keys = diff->rows.keys.count, width = diff->metrics.count;
+    size_t keys = diff->rows.keys.count, width = diff->measures.metrics.count;
     struct evidence *family = mem_zeroed(keys, sizeof *family);
     for (size_t key = 0; key < keys; key++) {
         for (size_t run = 0; run < diff->runs.count; run++) {
@@ -84,7 +84,7 @@ static void judge_rows(struct diff *diff, struct rank_test *test, size_t metric,
 
 bool diff_judge(struct diff *diff)
 {
-    size_t metrics = diff->metrics.count;
+    size_t metrics = diff->measures.metrics.count;
     bool repeated = diff->runs.count > 2 || diff->tested;
     for (size_t side = OLD; side <= NEW; side++) {
         diff->sides[side] = repeated ? &diff->medians[side] : &diff->runs.items[side];
@@ -106,7 +106,7 @@ bool diff_judge(struct diff *diff)
 
 struct change diff_change(const struct diff *diff, size_t key, size_t metric)
 {
-    size_t at = key * diff->metrics.count + metric;
+    size_t at = key * diff->measures.metrics.count + metric;
     struct change change = {diff->sides[OLD]->sums.items[at], diff->sides[NEW]->sums.items[at], STATUS_SAME, 1};
     change.status = direction(change.old, change.new);
     if (change.status == STATUS_ADDED && !diff->sides[OLD]->rows.items[key])
@@ -126,7 +126,7 @@ struct change diff_change(const struct diff *diff, size_t key, size_t metric)
 
 bool diff_has_changes(const struct diff *diff)
 {
-    for (size_t metric = 0; metric < diff->metrics.count; metric++) {
+    for (size_t metric = 0; metric < diff->measures.metrics.count; metric++) {
         if (change_is_real(&diff->totals[metric]))
             return true;
         for (size_t key = 0; key < diff->rows.keys.count; key++) {
@@ -138,17 +138,16 @@ bool diff_has_changes(const struct diff *diff)
     return false;
 }
 
-void change_columns(const struct diff *diff, enum column_type type, struct column *columns)
+void change_columns(const struct diff *diff, enum column_unit type, struct column *columns)
 {
     const struct column own[CHANGE_COLUMN_COUNT] = {
-        {"Old", type, "", false},           {"New", type, "", false},
-        {"Delta", type, "", false},         {"Percent", COLUMN_RATIO, "", false},
-        {"Status", COLUMN_TEXT, "", false}, {"P", COLUMN_RATIO, "", !diff->tested},
-    };
+        column_in(COL_OLD, type),   column_in(COL_NEW, type),
+        column_in(COL_DELTA, type), column_of(COL_PERCENT),
+        column_of(COL_STATUS),      column_in(diff->tested ? COL_P : ON_REQUEST(COL_P), UNIT_NUMBER)};
     memcpy(columns, own, sizeof own);
 }
 
-void change_cells(const struct change *change, enum column_type type, struct cell *cells)
+void change_cells(const struct change *change, enum column_unit type, struct cell *cells)
 {
     static const struct str statuses[] = {{"same", 4}, {"added", 5}, {"removed", 7},
                                           {"up", 2},   {"down", 4},  {"noise", 5}};
@@ -178,10 +177,10 @@ static int by_falling_delta(const void *a, const void *b, void *context)
 size_t diff_rank(const struct diff *diff, size_t metric, bool all, struct ranked *ranks)
 {
     /* Whole units sort in linear time; the rare delta that is too large for that falls back to comparing. */
-    enum column_type type = diff->metrics.items[metric].type;
-    const int64_t step = type == COLUMN_BYTES || type == COLUMN_COUNT ? FIXED_ONE / 2
-                         : type == COLUMN_DURATION                    ? 100 * FIXED_NS
-                                                                      : 1;
+    enum column_unit type = diff->measures.metrics.items[metric].unit;
+    const int64_t step = type == UNIT_BYTES || type == UNIT_WHOLE ? FIXED_ONE / 2
+                         : type == UNIT_MS                        ? 100 * FIXED_NS
+                                                                  : 1;
     size_t count = 0;
     bool exact = true;
     for (size_t key = 0; key < diff->rows.keys.count; key++) {
@@ -201,8 +200,8 @@ size_t diff_rank(const struct diff *diff, size_t metric, bool all, struct ranked
 void diff_key_cells(const struct diff *diff, size_t key, struct cell *cells)
 {
     struct str rest = diff->rows.keys.items[key];
-    for (size_t i = 0; i < diff->keys.count; i++)
-        key_take(&rest, diff->keys.items[i].type, &cells[i]);
+    for (size_t i = 0; i < diff->measures.keys.count; i++)
+        key_take(&rest, diff->measures.keys.items[i].unit, &cells[i]);
 }
 
 static size_t make_change_row(const void *context, void *scratch, const void *item, size_t left, struct cell *cells)
@@ -210,32 +209,32 @@ static size_t make_change_row(const void *context, void *scratch, const void *it
     (void)scratch;
     const struct ranking *ranking = context;
     const struct diff *diff = ranking->diff;
-    const struct column *metric = &diff->metrics.items[ranking->metric];
+    const struct column *metric = &diff->measures.metrics.items[ranking->metric];
     const struct ranked *rank = item;
     groups_prefetch(diff->sides[OLD], rank, left / sizeof *rank);
     groups_prefetch(diff->sides[NEW], rank, left / sizeof *rank);
     struct change change = diff_change(diff, rank->item, ranking->metric);
     diff_key_cells(diff, rank->item, cells);
-    cells[diff->keys.count] = cell_text(str_of(metric->name));
-    change_cells(&change, metric->type, cells + diff->keys.count + 1);
+    cells[diff->measures.keys.count] = cell_text(str_of(metric->name));
+    change_cells(&change, metric->unit, cells + diff->measures.keys.count + 1);
     return sizeof *rank;
 }
 
 bool diff_write(const struct diff *diff, struct row_sink *sink)
 {
-    size_t keys = diff->keys.count, width = keys + 1 + CHANGE_COLUMN_COUNT;
+    size_t keys = diff->measures.keys.count, width = keys + 1 + CHANGE_COLUMN_COUNT;
     struct column *columns = mem_zeroed(width, sizeof *columns);
     struct ranked *ranks = mem_resize(NULL, diff->rows.keys.count, sizeof *ranks);
-    columns[keys] = (struct column){"Metric", COLUMN_TEXT, "", false};
-    change_columns(diff, COLUMN_NUMBER, columns + keys + 1);
+    columns[keys] = column_of(COL_METRIC);
+    change_columns(diff, UNIT_NUMBER, columns + keys + 1);
     for (size_t i = 0; i < keys; i++) {
-        columns[i] = diff->keys.items[i];
+        columns[i] = diff->measures.keys.items[i];
         /* A file operation's Status is a key, and must not be taken for ours. */
-        if (str_among(str_of(columns[i].name), "Status Metric"))
-            columns[i].name = columns[i].name[0] == 'S' ? "KeyStatus" : "KeyMetric";
+        if (columns[i].id == COL_STATUS || columns[i].id == COL_METRIC)
+            columns[i] = column_in(columns[i].id == COL_STATUS ? COL_KEY_STATUS : COL_KEY_METRIC, columns[i].unit);
     }
-    bool more = sink->begin(sink, columns, width);
-    for (size_t metric = 0; more && metric < diff->metrics.count; metric++) {
+    bool more = sink_begin(sink, columns, width);
+    for (size_t metric = 0; more && metric < diff->measures.metrics.count; metric++) {
         size_t count = diff_rank(diff, metric, diff->request->all, ranks);
         struct ranking ranking = {diff, metric};
         more = parallel_rows_put_all(sink,

@@ -3,6 +3,7 @@
 #define FILTER_DIFF_DIFF_H
 
 #include "base/sort.h"
+#include "filter/diff/measures.h"
 #include "table/foreign/any_table.h"
 #include "table/groups.h"
 #include "table/write/writer.h"
@@ -29,7 +30,7 @@ struct change {
 struct diff {
     const struct diff_request *request;
     struct diag *diag;
-    VEC(struct column) keys, metrics;
+    struct measures measures;
     struct dict rows;        /* the keys of both sides */
     VEC(struct groups) runs; /* the old, then the new */
     size_t run_counts[2];
@@ -74,8 +75,8 @@ void diff_key_cells(const struct diff *diff, size_t key, struct cell *cells);
 
 enum { CHANGE_COLUMN_COUNT = 6 };
 /* Old, New, Delta, Percent, Status and P. */
-void change_columns(const struct diff *diff, enum column_type type, struct column *columns);
-void change_cells(const struct change *change, enum column_type type, struct cell *cells);
+void change_columns(const struct diff *diff, enum column_unit type, struct column *columns);
+void change_cells(const struct change *change, enum column_unit type, struct cell *cells);
 
 /* One row per key and metric that changed. */
 bool diff_write(const struct diff *diff, struct row_sink *sink);

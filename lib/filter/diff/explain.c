@@ -10,7 +10,7 @@ enum { USUAL_TOP = 10 };
 struct account {
     const struct diff *diff;
     struct output *out;
-    enum table_format format;
+    const struct table_form *format;
     size_t image_key, file_key, time_key; /* NOT_FOUND if absent */
     size_t *partner;                      /* by key: the same file's row on the other side, if it moved */
     size_t moves;
@@ -29,15 +29,7 @@ static void begin_table(struct account *account, struct table_writer *writer, co
 {
     table_writer_init(writer, account->out, account->format, NULL);
     writer->for_people = true;
-    writer->sink.begin(&writer->sink, columns, count);
-}
-
-static size_t key_named(const struct diff *diff, const char *name)
-{
-    for (size_t i = 0; i < diff->keys.count; i++)
-        if (strcmp(diff->keys.items[i].name, name) == 0)
-            return i;
-    return NOT_FOUND;
+    sink_begin(&writer->sink, columns, count);
 }
 
 static void write_verdict(struct account *account, const limit_list *limits)
@@ -68,20 +60,20 @@ static void write_verdict(struct account *account, const limit_list *limits)
 static void write_totals(struct account *account)
 {
     const struct diff *diff = account->diff;
-    struct column columns[1 + CHANGE_COLUMN_COUNT] = {{"Metric", COLUMN_TEXT, "", false}};
-    change_columns(diff, COLUMN_NUMBER, columns + 1);
+    struct column columns[1 + CHANGE_COLUMN_COUNT] = {column_of(COL_METRIC)};
+    change_columns(diff, UNIT_NUMBER, columns + 1);
     table_write_prose(account->out, account->format, PROSE_HEADING, STR("Totals"));
     struct table_writer writer;
     begin_table(account, &writer, columns, COUNT(columns));
-    for (size_t metric = 0; metric < diff->metrics.count; metric++) {
-        const struct column *own = &diff->metrics.items[metric];
+    for (size_t metric = 0; metric < diff->measures.metrics.count; metric++) {
+        const struct column *own = &diff->measures.metrics.items[metric];
         struct cell cells[COUNT(columns)] = {cell_text(str_of(own->name))};
-        change_cells(&diff->totals[metric], own->type, cells + 1);
+        change_cells(&diff->totals[metric], own->unit, cells + 1);
         /* The metrics differ in unit, so each amount carries its own. */
         struct buf amounts[3] = {{0}};
         for (size_t i = 0; i < COUNT(amounts); i++) {
-            buf_cell_for_people(&amounts[i], &cells[1 + i], own->type);
-            buf_puts(&amounts[i], own->type == COLUMN_DURATION && amounts[i].len ? " ms" : "");
+            buf_cell_for_people(&amounts[i], &cells[1 + i], own->unit);
+            buf_puts(&amounts[i], own->unit == UNIT_MS && amounts[i].len ? " ms" : "");
             cells[1 + i] = cell_text(buf_str(&amounts[i]));
         }
         if (amounts[0].len || amounts[1].len)
@@ -107,9 +99,9 @@ static struct str likeness(struct account *account, size_t key, size_t side, boo
     diff_key_cells(diff, key, account->cells);
     struct cell *file = &account->cells[account->file_key];
     *file = by_name && file->kind != CELL_EMPTY ? cell_text(path_base(file->text)) : NO_CELL;
-    for (size_t i = 0; i < diff->keys.count; i++)
-        key_add_cell(&account->text, account->cells[i]);
-    key_add_number(&account->text, by_amount ? diff->sides[side]->sums.items[key * diff->metrics.count] : 0);
+    for (size_t i = 0; i < diff->measures.keys.count; i++)
+        key_add_cell(&account->text, &account->cells[i]);
+    key_add_number(&account->text, by_amount ? diff->sides[side]->sums.items[key * diff->measures.metrics.count] : 0);
     return buf_str(&account->text);
 }
 
@@ -190,7 +182,8 @@ static cause_list group_causes(struct account *account, size_t metric, size_t by
         diff_key_cells(account->diff, key, account->cells);
         struct cell name = account->cells[by];
         account->text.len = 0;
-        key_add_cell(&account->text, folder && name.kind != CELL_EMPTY ? cell_text(path_dir(name.text)) : name);
+        name = folder && name.kind != CELL_EMPTY ? cell_text(path_dir(name.text)) : name;
+        key_add_cell(&account->text, &name);
         size_t number = dict_add(names, buf_str(&account->text));
         if (number == groups.count)
             VEC_PUSH(groups, (struct cause){.item = number});
@@ -204,7 +197,7 @@ static cause_list group_causes(struct account *account, size_t metric, size_t by
 
 static void write_groups(struct account *account, size_t metric, size_t by, bool folder)
 {
-    const struct column *own = &account->diff->metrics.items[metric];
+    const struct column *own = &account->diff->measures.metrics.items[metric];
     struct dict names = {0};
     cause_list groups = group_causes(account, metric, by, folder, &names);
     VEC_SORT(groups, by_falling_weight, NULL);
@@ -212,18 +205,18 @@ static void write_groups(struct account *account, size_t metric, size_t by, bool
         groups.count--;
     if (groups.count) {
         struct column columns[1 + CHANGE_COLUMN_COUNT];
-        change_columns(account->diff, own->type, columns);
-        columns[4] = (struct column){folder ? "Dir" : "ImageName", COLUMN_TEXT, "", false};
+        change_columns(account->diff, own->unit, columns);
+        columns[4] = column_of(folder ? COL_DIR : COL_IMAGE_NAME);
         buf_printf(&account->text, "%s by %s", own->name, folder ? "directory" : "process");
         say(account, PROSE_HEADING);
         struct table_writer writer;
         begin_table(account, &writer, columns, 5);
         for (size_t i = 0; i < shown_of(account, groups.count); i++) {
             struct cell cells[CHANGE_COLUMN_COUNT];
-            change_cells(&groups.items[i].change, own->type, cells);
+            change_cells(&groups.items[i].change, own->unit, cells);
             cells[4] = key_next(
                 &(struct str){names.keys.items[groups.items[i].item].ptr, names.keys.items[groups.items[i].item].len},
-                COLUMN_TEXT);
+                UNIT_TEXT);
             writer.sink.put(&writer.sink, cells);
         }
         table_writer_finish(&writer);
@@ -260,12 +253,13 @@ static void write_onset(struct account *account, size_t metric)
     }
     if (onset != NOT_FOUND) {
         struct str key = times.keys.items[buckets.items[first].item];
-        struct cell time = key_next(&key, COLUMN_TIME);
-        buf_printf(&account->text, "The difference in %s began at ", account->diff->metrics.items[metric].name);
+        struct cell time = key_next(&key, UNIT_MS);
+        buf_printf(&account->text, "The difference in %s began at ",
+                   account->diff->measures.metrics.items[metric].name);
         buf_cell(&account->text, &time);
         if (onset != first) {
             key = times.keys.items[buckets.items[onset].item];
-            time = key_next(&key, COLUMN_TIME);
+            time = key_next(&key, UNIT_MS);
             buf_puts(&account->text, " ms, and grew past 5% of its peak at ");
             buf_cell(&account->text, &time);
         }
@@ -280,7 +274,7 @@ static void write_onset(struct account *account, size_t metric)
 static void write_rows(struct account *account, size_t metric)
 {
     const struct diff *diff = account->diff;
-    const struct column *own = &diff->metrics.items[metric];
+    const struct column *own = &diff->measures.metrics.items[metric];
     cause_list rows = {0};
     for (size_t key = 0; key < diff->rows.keys.count; key++) {
         struct change change = net_change(account, key, metric);
@@ -295,14 +289,14 @@ static void write_rows(struct account *account, size_t metric)
             buf_printf(&account->text, ", the top %zu of %zu", shown, rows.count);
         say(account, PROSE_HEADING);
         /* Numbers first, so that long paths do not push them off the screen. */
-        struct column *columns = mem_zeroed(CHANGE_COLUMN_COUNT + diff->keys.count, sizeof *columns);
-        change_columns(diff, own->type, columns);
-        for (size_t i = 0; i < diff->keys.count; i++)
-            columns[CHANGE_COLUMN_COUNT + i] = diff->keys.items[i];
+        struct column *columns = mem_zeroed(CHANGE_COLUMN_COUNT + diff->measures.keys.count, sizeof *columns);
+        change_columns(diff, own->unit, columns);
+        for (size_t i = 0; i < diff->measures.keys.count; i++)
+            columns[CHANGE_COLUMN_COUNT + i] = diff->measures.keys.items[i];
         struct table_writer writer;
-        begin_table(account, &writer, columns, CHANGE_COLUMN_COUNT + diff->keys.count);
+        begin_table(account, &writer, columns, CHANGE_COLUMN_COUNT + diff->measures.keys.count);
         for (size_t i = 0; i < shown; i++) {
-            change_cells(&rows.items[i].change, own->type, account->cells);
+            change_cells(&rows.items[i].change, own->unit, account->cells);
             diff_key_cells(diff, rows.items[i].item, account->cells + CHANGE_COLUMN_COUNT);
             writer.sink.put(&writer.sink, account->cells);
         }
@@ -324,29 +318,30 @@ static bool has_real_rows(const struct account *account, size_t metric)
 
 static void explain_metric(struct account *account, size_t metric)
 {
-    bool adds_up = account->diff->metrics.items[metric].type != COLUMN_RATIO;
+    bool adds_up = account->diff->measures.metrics.items[metric].kind != KIND_RATIO;
     if (adds_up && account->time_key != NOT_FOUND)
         write_onset(account, metric);
-    if (adds_up && account->image_key != NOT_FOUND && account->diff->keys.count > 1)
+    if (adds_up && account->image_key != NOT_FOUND && account->diff->measures.keys.count > 1)
         write_groups(account, metric, account->image_key, false);
     if (adds_up && account->file_key != NOT_FOUND)
         write_groups(account, metric, account->file_key, true);
-    if (account->diff->keys.count)
+    if (account->diff->measures.keys.count)
         write_rows(account, metric);
 }
 
-bool diff_explain(const struct diff *diff, const limit_list *limits, struct output *out, enum table_format format)
+bool diff_explain(const struct diff *diff, const limit_list *limits, struct output *out,
+                  const struct table_form *format)
 {
     struct account account = {
         diff,
         out,
         format,
-        key_named(diff, "ImageName"),
-        key_named(diff, "FileName"),
-        key_named(diff, "Time"),
+        measures_key(&diff->measures, COL_IMAGE_NAME),
+        measures_key(&diff->measures, COL_FILE_NAME),
+        measures_key(&diff->measures, COL_TIME),
         .partner =
             memset(mem_zeroed(diff->rows.keys.count, sizeof(size_t)), 0xFF, diff->rows.keys.count * sizeof(size_t)),
-        .cells = mem_zeroed(CHANGE_COLUMN_COUNT + diff->keys.count, sizeof(struct cell)),
+        .cells = mem_zeroed(CHANGE_COLUMN_COUNT + diff->measures.keys.count, sizeof(struct cell)),
     };
     for (int round = 0; round < 3 && account.file_key != NOT_FOUND; round++)
         pair_moves(&account, round < 2, round != 1);
@@ -355,7 +350,7 @@ bool diff_explain(const struct diff *diff, const limit_list *limits, struct outp
 
     /* Explain each metric that broke a limit; without one, the first that changed. */
     bool broken = gate_exceeded(limits), explained = false;
-    for (size_t metric = 0; metric < diff->metrics.count; metric++) {
+    for (size_t metric = 0; metric < diff->measures.metrics.count; metric++) {
         bool wanted = diff->request->all || (!broken && !explained && has_real_rows(&account, metric));
         for (size_t i = 0; i < limits->count; i++)
             wanted |= limits->items[i].exceeded && limits->items[i].metric == metric;

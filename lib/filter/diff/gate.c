@@ -4,6 +4,7 @@
 
 #include "base/quoting.h"
 #include "filter/diff/significance.h"
+#include "table/foreign/numeral.h"
 
 bool gate_parse(struct limit *limit, struct diag *diag)
 {
@@ -15,7 +16,7 @@ bool gate_parse(struct limit *limit, struct diag *diag)
         fixed value;
         const struct unit *unit;
         sound = parse_amount(str_cut(&bounds, ','), &value, &unit) && value >= 0;
-        bool relative = sound && unit && unit->type == COLUMN_RATIO;
+        bool relative = sound && unit && unit->measures == UNIT_NUMBER;
         fixed *bound = relative ? &limit->percent : &limit->amount;
         sound = sound && *bound == FIXED_NONE;
         if (sound) {
@@ -43,7 +44,7 @@ static bool exceeds(const struct limit *limit, const struct change *change)
     return rise > allowed;
 }
 
-void describe_change(struct buf *text, const struct change *change, enum column_type type)
+void describe_change(struct buf *text, const struct change *change, enum column_unit type)
 {
     fixed delta = change_delta(change);
     if (delta == FIXED_NONE || !delta) {
@@ -53,7 +54,7 @@ void describe_change(struct buf *text, const struct change *change, enum column_
     struct cell size = cell_typed(fixed_abs(delta), type);
     buf_puts(text, delta > 0 ? "rose by " : "fell by ");
     buf_cell_for_people(text, &size, type);
-    buf_puts(text, type == COLUMN_DURATION ? " ms" : "");
+    buf_puts(text, type == UNIT_MS ? " ms" : "");
     if (fixed_percent(delta, change->old) != FIXED_NONE) {
         buf_puts(text, " (");
         buf_fixed(text, fixed_abs(fixed_percent(delta, change->old)), 2);
@@ -64,9 +65,9 @@ void describe_change(struct buf *text, const struct change *change, enum column_
 
 static void describe_key(struct buf *text, const struct diff *diff, size_t key)
 {
-    struct cell *cells = mem_zeroed(diff->keys.count, sizeof *cells);
+    struct cell *cells = mem_zeroed(diff->measures.keys.count, sizeof *cells);
     diff_key_cells(diff, key, cells);
-    for (size_t i = 0; i < diff->keys.count; i++) {
+    for (size_t i = 0; i < diff->measures.keys.count; i++) {
         buf_cell(text, &cells[i]);
         buf_puts(text, cells[i].kind == CELL_EMPTY ? "" : " ");
     }
@@ -80,7 +81,8 @@ static bool judge_rows(const struct diff *diff, struct limit *limit)
     for (size_t key = 0; key < diff->rows.keys.count; key++) {
         struct change change = diff_change(diff, key, limit->metric);
         for (size_t side = OLD; side <= NEW; side++)
-            known[side] += diff->sides[side]->sums.items[key * diff->metrics.count + limit->metric] != FIXED_NONE;
+            known[side] +=
+                diff->sides[side]->sums.items[key * diff->measures.metrics.count + limit->metric] != FIXED_NONE;
         if (exceeds(limit, &change) && (!over++ || change_size(&change) > change_size(&largest))) {
             largest = change;
             worst = key;
@@ -91,7 +93,7 @@ static bool judge_rows(const struct diff *diff, struct limit *limit)
     if (over) {
         buf_puts(&limit->verdict, over == 1 ? ": " : "; the largest: ");
         describe_key(&limit->verdict, diff, worst);
-        describe_change(&limit->verdict, &largest, diff->metrics.items[limit->metric].type);
+        describe_change(&limit->verdict, &largest, diff->measures.metrics.items[limit->metric].unit);
     }
     return known[OLD] && known[NEW];
 }
@@ -118,28 +120,29 @@ static bool judge_limit(const struct diff *diff, struct limit *limit)
 {
     struct buf names = {0};
     limit->metric = NOT_FOUND;
-    for (size_t i = 0; i < diff->metrics.count; i++) {
-        buf_printf(&names, "%s%.60s", i ? ", " : "", diff->metrics.items[i].name);
-        limit->metric = names_match(limit->metric_name, str_of(diff->metrics.items[i].name)) ? i : limit->metric;
+    for (size_t i = 0; i < diff->measures.metrics.count; i++) {
+        buf_printf(&names, "%s%.60s", i ? ", " : "", diff->measures.metrics.items[i].name);
+        limit->metric =
+            names_match(limit->metric_name, str_of(diff->measures.metrics.items[i].name)) ? i : limit->metric;
     }
     if (limit->metric == NOT_FOUND)
         diag_fail(diff->diag, "%s: no such metric; choose from %s", limit->text, buf_cstr(&names));
     buf_free(&names);
     if (limit->metric == NOT_FOUND)
         return false;
-    const struct column *metric = &diff->metrics.items[limit->metric];
-    if (limit->unit && limit->unit->type != metric->type && metric->type != COLUMN_NUMBER &&
-        metric->type != COLUMN_RATIO)
+    const struct column *metric = &diff->measures.metrics.items[limit->metric];
+    if (limit->unit && limit->unit->measures != metric->unit && metric->unit != UNIT_NUMBER &&
+        metric->kind != KIND_RATIO)
         return diag_fail(diff->diag, "%s: that is not a unit of %s; use another, or a percentage", limit->text,
                          metric->name);
-    bool ratio = metric->type == COLUMN_RATIO, visible = !diff->blind[limit->metric] || (ratio && limit->per_row);
+    bool ratio = metric->kind == KIND_RATIO, visible = !diff->blind[limit->metric] || (ratio && limit->per_row);
     buf_printf(&limit->verdict, "%s: ", limit->text);
     if (limit->per_row) {
         visible &= judge_rows(diff, limit);
     } else {
         limit->exceeded = exceeds(limit, &diff->totals[limit->metric]);
         buf_printf(&limit->verdict, "total %s ", metric->name);
-        describe_change(&limit->verdict, &diff->totals[limit->metric], metric->type);
+        describe_change(&limit->verdict, &diff->totals[limit->metric], metric->unit);
     }
     if (visible)
         mention_unknowns(diff, limit);

@@ -27,8 +27,9 @@ void gate_write_junit(const limit_list *limits, struct output *out);
 void gate_free(limit_list *limits);
 
 /* Like "rose by 80.0 MiB (169.80%)". */
-void describe_change(struct buf *text, const struct change *change, enum column_type type);
+void describe_change(struct buf *text, const struct change *change, enum column_unit type);
 /* The whole account, in a form that people read. */
-bool diff_explain(const struct diff *diff, const limit_list *limits, struct output *out, enum table_format format);
+bool diff_explain(const struct diff *diff, const limit_list *limits, struct output *out,
+                  const struct table_form *format);
 
 #endif

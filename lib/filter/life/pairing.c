@@ -2,53 +2,50 @@
 
 #include <stdlib.h>
 
-#include "base/sort.h"
 #include "base/text.h"
-#include "table/columns.h"
+#include "table/common_tables.h"
 #include "table/key.h"
+#include "table/tracker.h"
 
-static const struct column columns[] = {
-    PROCESS_COLUMNS,
-    {"CpuTime", COLUMN_DURATION, "", true},
-    {"PeakMemory", COLUMN_BYTES, "", true},
-    {"ReadBytes", COLUMN_BYTES, "", true},
-    {"WriteBytes", COLUMN_BYTES, "", true},
-};
+#define ADVICE "try: procwatch -- COMMAND | proclife, or: etl2csv -t processes TRACE | proclife"
+/* An ID is a PID's life_id, or this bit and a place among the texts. */
+#define TEXT_ID (UINT64_C(1) << 63)
 
-/* A row of the input, or a life made of two. Its cells are packed like a key, so that it owns them. */
-struct life {
-    int64_t start, end, instance, parent_instance;
+static const column_ref columns[] = {PROCESS_COLUMNS, ON_REQUEST(COL_CPU_TIME), ON_REQUEST(COL_PEAK_MEMORY),
+                                     ON_REQUEST(COL_READ_BYTES), ON_REQUEST(COL_WRITE_BYTES)};
+
+const enum column_id pairing_reads[] = {
+    COL_TIME, COL_EVENT,        COL_PID,      COL_PARENT_PID,  COL_IMAGE_NAME, COL_EXIT_CODE,   COL_SESSION,
+    COL_USER, COL_COMMAND_LINE, COL_CPU_TIME, COL_PEAK_MEMORY, COL_READ_BYTES, COL_WRITE_BYTES, COL_NONE};
+
+/* A row of the input. Its cells are packed like a key, so that it owns them. */
+struct event {
+    int64_t time;
+    uint64_t id, guid, parent_id, parent_guid; /* 0 for none */
+    bool exits;
     struct buf cells;
-    size_t holder, parent_holder; /* numbers of PIDs or GUIDs, or NOT_FOUND */
-    bool exits, open;
 };
 
 struct pairing {
-    struct table *table;
-    struct row_sink *sink;
-    struct life_stats *stats; /* NULL to write rows */
-    size_t sources[COUNT(columns)], time, event, guid, parent_guid;
-    struct dict holders;
-    VEC(struct life) latest; /* by holder */
-    int64_t instances;
-    bool stopped, disordered;
+    struct row_sink sink, *out;
+    struct diag *diag;
+    struct heading heading;
+    size_t sources[COUNT(columns)];
+    struct tracker tracker;
+    struct map by_guid;       /* to life + 1 */
+    VEC(struct event) starts; /* by life; its cells are freed as it ends */
+    VEC(struct event) held;
+    struct dict texts;
+    bool sorts, stopped, disordered;
     struct buf key;
+    struct arena arena;
 };
 
-static void unpack(const struct life *life, struct cell *cells)
+static void unpack(const struct buf *packed, struct cell *cells)
 {
-    struct str packed = buf_str(&life->cells);
+    struct str rest = buf_str(packed);
     for (size_t i = 0; i < COUNT(columns); i++)
-        cells[i] = packed.len ? key_next(&packed, columns[i].type) : NO_CELL;
-}
-
-static void emit(struct pairing *pairing, const struct cell *cells, int64_t start, int64_t end, int64_t duration)
-{
-    if (pairing->stats)
-        life_stats_add(pairing->stats, cell_holds_text(&cells[PROCESS_IMAGE]) ? cells[PROCESS_IMAGE].text : STR(""),
-                       start, end, duration);
-    else
-        pairing->stopped = pairing->stopped || !pairing->sink->put(pairing->sink, cells);
+        cells[i] = rest.len ? key_next(&rest, column_of(columns[i]).unit) : NO_CELL;
 }
 
 static int64_t span(int64_t start, int64_t end)
@@ -57,184 +54,200 @@ static int64_t span(int64_t start, int64_t end)
     return start == UNKNOWN || end == UNKNOWN || __builtin_sub_overflow(end, start, &length) ? UNKNOWN : length;
 }
 
-/* What the exit says wins, as a process can have become another program; but its parent is the one that made it. */
-static void finish(struct pairing *pairing, struct life *life, const struct life *exit)
+static bool is_open(const struct pairing *pairing, uint32_t life)
 {
+    return life != NO_LIFE && pairing->starts.items[life].cells.len;
+}
+
+/* What the exit says wins, as a process can have become another program; but its parent is the one that made it. */
+static void finish(struct pairing *pairing, uint32_t place, const struct event *exit)
+{
+    struct life *life = &pairing->tracker.lives.items[place];
     struct cell cells[COUNT(columns)], last[COUNT(columns)];
-    unpack(life, cells);
-    if (exit)
-        unpack(exit, last);
-    for (size_t i = 0; exit && i < COUNT(columns); i++)
+    unpack(&pairing->starts.items[place].cells, cells);
+    unpack(exit ? &exit->cells : &(struct buf){0}, last);
+    for (size_t i = 0; i < COUNT(columns); i++)
         if (last[i].kind != CELL_EMPTY && (i != PROCESS_PARENT_PID || cells[i].kind == CELL_EMPTY))
             cells[i] = last[i];
-    life->end = exit ? exit->end : UNKNOWN;
-    life->open = false;
+    life->end = exit ? exit->time : UNKNOWN;
     cells[PROCESS_START] = cell_ns(life->start);
     cells[PROCESS_END] = cell_ns(life->end);
     cells[PROCESS_DURATION] = cell_ns(span(life->start, life->end));
-    cells[PROCESS_INSTANCE] = cell_int(life->instance);
-    cells[PROCESS_PARENT_INSTANCE] = cell_int(life->parent_instance);
-    emit(pairing, cells, life->start, life->end, span(life->start, life->end));
+    cells[PROCESS_INSTANCE] = cell_int(life_instance(place));
+    cells[PROCESS_PARENT_INSTANCE] = cell_int(life_instance(life->parent));
+    pairing->stopped = pairing->stopped || !pairing->out->put(pairing->out, cells);
+    buf_free(&pairing->starts.items[place].cells);
 }
 
-/* Takes over the row's memory. */
-static void apply(struct pairing *pairing, struct life row)
+/* A GUID decides where both rows have one; otherwise the PID does. */
+static uint32_t holder_of(const struct pairing *pairing, uint64_t guid, uint64_t id)
 {
-    struct life *life = &pairing->latest.items[row.holder];
-    if (row.exits && life->open && (row.end >= life->start || row.end == UNKNOWN)) {
-        finish(pairing, life, &row);
-        buf_free(&row.cells);
+    uint32_t by_guid = (uint32_t)map_get(&pairing->by_guid, guid) - 1, by_id = tracker_holder(&pairing->tracker, id);
+    return by_guid != NO_LIFE || (guid && by_id != NO_LIFE && pairing->starts.items[by_id].guid) ? by_guid : by_id;
+}
+
+static void begin_life(struct pairing *pairing, struct event start, uint32_t former)
+{
+    struct tracker *tracker = &pairing->tracker;
+    uint32_t parent = holder_of(pairing, start.parent_guid, start.parent_id),
+             life = tracker_begin(tracker, start.id, start.time);
+    bool alive = parent != NO_LIFE && parent != former &&
+                 (is_open(pairing, parent) || tracker->lives.items[parent].end >= start.time);
+    tracker_adopt(tracker, life, alive ? parent : NO_LIFE);
+    VEC_PUSH(pairing->starts, start);
+    if (start.guid)
+        map_put(&pairing->by_guid, start.guid, life + 1u);
+    if (is_open(pairing, former))
+        finish(pairing, former, NULL);
+}
+
+/* Takes over the event's memory. */
+static void apply(struct pairing *pairing, struct event event)
+{
+    uint32_t holder = holder_of(pairing, event.guid, event.id);
+    struct life known =
+        holder == NO_LIFE ? (struct life){.start = UNKNOWN, .end = UNKNOWN} : pairing->tracker.lives.items[holder];
+    bool early = event.time != UNKNOWN && event.time < MAX(known.start, known.end);
+    pairing->disordered |= early;
+    if (!event.exits) {
+        begin_life(pairing, event, holder);
         return;
     }
-    pairing->disordered |=
-        life->instance && MAX(row.start, row.end) != UNKNOWN && MAX(row.start, row.end) < MAX(life->start, life->end);
-    const struct life *parent = row.parent_holder == NOT_FOUND || row.parent_holder == row.holder
-                                    ? NULL
-                                    : &pairing->latest.items[row.parent_holder];
-    bool related = !row.exits && parent && parent->instance && parent->start <= row.start &&
-                   (parent->open || parent->end >= row.start);
-    row.parent_instance = related ? parent->instance : UNKNOWN;
-    row.instance = ++pairing->instances;
-    row.open = !row.exits;
-    bool stray = row.exits && life->open; /* it ended before the open life began */
-    if (row.exits)
-        finish(pairing, &row, &(struct life){.end = row.end});
-    else if (life->open)
-        finish(pairing, life, NULL);
-    buf_free(stray ? &row.cells : &life->cells);
-    *life = stray ? *life : row;
-}
-
-static size_t holder_of(struct pairing *pairing, size_t guid, size_t pid)
-{
-    pairing->key.len = 0;
-    if (pairing->guid != NOT_FOUND && guid != NOT_FOUND)
-        buf_lower(&pairing->key, str_trim(table_text(pairing->table, guid)));
-    if (!pairing->key.len)
-        key_add_cell(&pairing->key, table_cell(pairing->table, pid));
-    if (pairing->key.ptr[0] == KEY_EMPTY)
-        return NOT_FOUND;
-    size_t number = dict_add(&pairing->holders, buf_str(&pairing->key));
-    if (number == pairing->latest.count)
-        VEC_PUSH(pairing->latest, (struct life){0});
-    return number;
-}
-
-/* False for a row that is neither a start nor an exit. */
-static bool read_event(struct pairing *pairing, struct life *row)
-{
-    struct table *table = pairing->table;
-    struct str event = str_trim(table_text(table, pairing->event));
-    bool starts = str_among(event, "Start 1"), exits = str_among(event, "Exit End Stop 5");
-    uint64_t other_sysmon_event;
-    if (!starts && !exits && parse_uint(event, &other_sysmon_event))
-        return false;
-    *row = (struct life){.exits = exits, .holder = holder_of(pairing, pairing->guid, pairing->sources[PROCESS_PID])};
-    if ((!starts && !exits) || row->holder == NOT_FOUND) {
-        diag_say(table->diag, DIAG_DAMAGE, "%s: not a Start or Exit with a Pid, so this row is left out; mend it",
-                 table_where(table));
-        return false;
+    if (early || !is_open(pairing, holder)) {
+        holder = (is_open(pairing, holder) ? tracker_add : tracker_begin)(&pairing->tracker, event.id, UNKNOWN);
+        VEC_PUSH(pairing->starts, (struct event){.guid = event.guid});
     }
-    int64_t time = fixed_ns(table_number(table, pairing->time));
-    row->start = starts ? time : UNKNOWN;
-    row->end = exits ? time : UNKNOWN;
-    row->parent_holder = holder_of(pairing, pairing->parent_guid, pairing->sources[PROCESS_PARENT_PID]);
-    for (size_t i = 0; i < COUNT(columns); i++)
-        key_add_cell(&row->cells, table_cell(table, pairing->sources[i]));
-    return true;
+    finish(pairing, holder, &event);
+    buf_free(&event.cells);
 }
 
+static uint64_t id_at(struct pairing *pairing, const struct cell *cells, enum column_id column)
+{
+    struct cell cell = cell_at(cells, pairing->heading.at[column]);
+    fixed number = cell_number(&cell);
+    if (number >= 0 && number < (fixed)INT64_MAX)
+        return life_id((int64_t)(number / FIXED_ONE));
+    pairing->key.len = 0;
+    if (cell_holds_text(&cell))
+        buf_lower(&pairing->key, str_trim(cell.text));
+    else
+        buf_cell(&pairing->key, &cell);
+    return pairing->key.len ? TEXT_ID | dict_add(&pairing->texts, buf_str(&pairing->key)) : 0;
+}
+
+static void pack(const struct pairing *pairing, const struct cell *cells, struct buf *packed)
+{
+    for (size_t i = 0; i < COUNT(columns); i++) {
+        struct cell cell = cell_at(cells, pairing->sources[i]);
+        key_add_cell(packed, &cell);
+    }
+}
+
+static bool put_event(struct row_sink *sink, const struct cell *cells)
+{
+    struct pairing *pairing = (struct pairing *)sink;
+    struct str name = str_trim(text_at(cells, pairing->heading.at[COL_EVENT]));
+    bool starts = str_among(name, "Start 1"), exits = str_among(name, "Exit End Stop 5");
+    uint64_t other_sysmon_event;
+    if (!starts && !exits && parse_uint(name, &other_sysmon_event))
+        return true;
+    struct event event = {.time = fixed_ns(number_at(cells, pairing->heading.at[COL_TIME])), .exits = exits};
+    event.id = id_at(pairing, cells, COL_PID);
+    event.guid = id_at(pairing, cells, COL_PROCESS_GUID);
+    event.parent_id = id_at(pairing, cells, COL_PARENT_PID);
+    event.parent_guid = id_at(pairing, cells, COL_PARENT_PROCESS_GUID);
+    if ((!starts && !exits) || (!event.id && !event.guid)) {
+        diag_say(pairing->diag, DIAG_DAMAGE, "%s: not a Start or Exit with a Pid, so this row is left out; mend it",
+                 origin_place(pairing->heading.origin).text);
+        return true;
+    }
+    pack(pairing, cells, &event.cells);
+    if (pairing->sorts)
+        VEC_PUSH(pairing->held, event);
+    else
+        apply(pairing, event);
+    return !pairing->stopped;
+}
+
+static bool put_life(struct row_sink *sink, const struct cell *row)
+{
+    struct pairing *pairing = (struct pairing *)sink;
+    struct cell cells[COUNT(columns)];
+    pairing->key.len = 0;
+    pack(pairing, row, &pairing->key);
+    unpack(&pairing->key, cells);
+    int64_t start = fixed_ns(number_at(cells, PROCESS_START)), duration = fixed_ns(number_at(cells, PROCESS_DURATION));
+    duration = duration == UNKNOWN ? span(start, fixed_ns(number_at(cells, PROCESS_END))) : duration;
+    if (pairing->sources[PROCESS_END] == NOT_FOUND && duration != UNKNOWN)
+        cells[PROCESS_END] = cell_ns(span(-duration, start));
+    cells[PROCESS_DURATION] = cell_ns(duration);
+    return pairing->out->put(pairing->out, cells);
+}
+
+static bool begin(struct row_sink *sink, const struct heading *heading)
+{
+    struct pairing *pairing = (struct pairing *)sink;
+    bool events = heading_has(heading, COL_EVENT);
+    heading_copy(&pairing->heading, heading, &pairing->arena);
+    struct reading reading = sink_reads(sink, heading, &pairing->arena);
+    for (size_t i = 0; i < COUNT(columns); i++)
+        read_column(reading, pairing->sources[i] = heading->at[column_of(columns[i]).id]);
+    read_column(reading, heading->at[COL_EVENT]);
+    read_column(reading, heading->at[COL_PROCESS_GUID]);
+    read_column(reading, heading->at[COL_PARENT_PROCESS_GUID]);
+    if (heading->count) {
+        heading_require(heading, STR("Pid"), ADVICE, pairing->diag);
+        read_column(reading, heading_require(heading, events ? STR("Time") : STR("Start"), ADVICE, pairing->diag));
+    }
+    if (events && heading_has(heading, COL_PROVIDER))
+        diag_fail(pairing->diag, "%s: these are a trace's events, not its processes; " ADVICE, heading->origin->name);
+    /* A stream is paired as it comes. Event logs are often exported newest first, so those are sorted. */
+    pairing->sorts = heading_has(heading, COL_PROCESS_GUID) || heading_find(heading, STR("UtcTime")) != NOT_FOUND;
+    sink->put = events ? put_event : put_life;
+    struct column own[COUNT(columns)];
+    for (size_t i = 0; i < COUNT(columns); i++)
+        own[i] = column_of(columns[i]);
+    struct heading made;
+    heading_init(&made, own, COUNT(own), events ? heading->origin : NULL);
+    made.trickles = events && heading->origin->live;
+    return !pairing->diag->failed && pairing->out->begin(pairing->out, &made);
+}
+
+/* At one time, a GUID starts before it exits; a PID can also do the reverse. */
 static int by_time(const void *left, const void *right, void *context)
 {
-    const struct life *a = left, *b = right;
-    int order = COMPARE(MAX(a->start, a->end), MAX(b->start, b->end));
-    return order || !*(const bool *)context ? order : a->exits - b->exits;
+    const struct event *a = left, *b = right;
+    return a->time != b->time || !*(const bool *)context ? COMPARE(a->time, b->time) : a->exits - b->exits;
 }
 
-static int by_instance(const void *a, const void *b, void *context)
+static void end(struct row_sink *sink)
 {
-    (void)context;
-    return COMPARE(((const struct life *)a)->instance, ((const struct life *)b)->instance);
-}
-
-/* A stream is paired as it comes. Event logs are often exported newest first, so those are sorted. */
-static void pair_events(struct pairing *pairing)
-{
-    bool by_guid = pairing->guid != NOT_FOUND, sorts = by_guid || table_has(pairing->table, "UtcTime");
-    VEC(struct life) held = {0};
-    for (struct life row; !pairing->stopped && table_next(pairing->table);) {
-        if (!read_event(pairing, &row))
-            continue;
-        if (sorts)
-            VEC_PUSH(held, row);
-        else
-            apply(pairing, row);
-    }
-    VEC_SORT(held, by_time, &by_guid);
-    for (size_t i = 0; i < held.count; i++)
-        apply(pairing, held.items[i]);
-    VEC_SORT(pairing->latest, by_instance, NULL);
-    for (size_t i = 0; i < pairing->latest.count; i++) {
-        if (pairing->latest.items[i].open)
-            finish(pairing, &pairing->latest.items[i], NULL);
-        buf_free(&pairing->latest.items[i].cells);
-    }
+    struct pairing *pairing = (struct pairing *)sink;
+    pairing->stopped |= pairing->diag->failed;
+    VEC_SORT(pairing->held, by_time, &(bool){heading_has(&pairing->heading, COL_PROCESS_GUID)});
+    for (size_t i = 0; i < pairing->held.count; i++)
+        apply(pairing, pairing->held.items[i]);
+    for (uint32_t life = 0; life < pairing->starts.count; life++)
+        if (is_open(pairing, life))
+            finish(pairing, life, NULL);
     if (pairing->disordered)
-        diag_say(pairing->table->diag, DIAG_WARNING,
+        diag_say(pairing->diag, DIAG_WARNING,
                  "%s: a PID's rows are not in time order, so some are left unpaired; sort the rows by Time",
-                 pairing->table->records.name);
-    free(held.items);
+                 pairing->heading.origin->name);
+    sink_end(pairing->out);
+    tracker_free(&pairing->tracker);
+    map_free(&pairing->by_guid);
+    free(pairing->starts.items);
+    free(pairing->held.items);
+    dict_free(&pairing->texts);
+    buf_free(&pairing->key);
+    arena_free(&pairing->arena);
+    free(pairing);
 }
 
-static void copy_lives(struct pairing *pairing)
+struct row_sink *pairing_new(struct row_sink *out, struct diag *diag)
 {
-    struct table *table = pairing->table;
-    struct life row = {0};
-    while (!pairing->stopped && table_next(table)) {
-        struct cell cells[COUNT(columns)];
-        int64_t times[3];
-        row.cells.len = 0;
-        for (size_t i = 0; i < COUNT(columns); i++)
-            key_add_cell(&row.cells, table_cell(table, pairing->sources[i]));
-        unpack(&row, cells);
-        for (size_t i = 0; i < COUNT(times); i++)
-            times[i] =
-                cells[PROCESS_START + i].kind == CELL_FIXED ? fixed_ns(cells[PROCESS_START + i].number) : UNKNOWN;
-        int64_t duration = times[2] == UNKNOWN ? span(times[0], times[1]) : times[2];
-        if (pairing->sources[PROCESS_END] == NOT_FOUND && times[0] != UNKNOWN && duration != UNKNOWN)
-            cells[PROCESS_END] = cell_ns(times[1] = span(-duration, times[0]));
-        cells[PROCESS_DURATION] = cell_ns(duration);
-        emit(pairing, cells, times[0], times[1], duration);
-    }
-    buf_free(&row.cells);
-}
-
-bool lives_write(struct table *table, bool stats, struct row_sink *sink)
-{
-    const char *advice = "try: procwatch -- COMMAND | proclife, or: etl2csv -t processes TRACE | proclife";
-    struct life_stats gathered = {0};
-    struct pairing pairing = {.table = table,
-                              .sink = sink,
-                              .stats = stats ? &gathered : NULL,
-                              .event = table_find(table, "Event"),
-                              .guid = table_find(table, "ProcessGuid"),
-                              .parent_guid = table_find(table, "ParentProcessGuid")};
-    for (size_t i = 0; i < COUNT(columns); i++)
-        pairing.sources[i] = table_find(table, columns[i].name);
-    bool events = pairing.event != NOT_FOUND;
-    if (table->columns.count) {
-        table_require(table, STR("Pid"), advice);
-        pairing.time = table_require(table, events ? STR("Time") : STR("Start"), advice);
-    }
-    if (table_has(table, "Provider"))
-        diag_fail(table->diag, "%s: these are a trace's events, not its processes; %s", table->records.name, advice);
-    if (!table->diag->failed && (stats || sink->begin(sink, columns, COUNT(columns))))
-        (events ? pair_events : copy_lives)(&pairing);
-    if (stats && !table->diag->failed)
-        life_stats_write(&gathered, sink);
-    life_stats_free(&gathered);
-    dict_free(&pairing.holders);
-    free(pairing.latest.items);
-    buf_free(&pairing.key);
-    return !table->diag->failed;
+    struct pairing *pairing = NEW(struct pairing);
+    *pairing = (struct pairing){.sink = {.begin = begin, .end = end}, .out = out, .diag = diag};
+    return &pairing->sink;
 }

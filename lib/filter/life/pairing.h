@@ -2,27 +2,11 @@
 #ifndef FILTER_LIFE_PAIRING_H
 #define FILTER_LIFE_PAIRING_H
 
-#include "base/map.h"
-#include "table/foreign/any_table.h"
-#include "table/quantiles.h"
+#include "table/sink.h"
 
-/* Writes `processes` rows as each life ends, or with `stats` one row per program. */
-bool lives_write(struct table *table, bool stats, struct row_sink *sink);
-
-/* life_stats.c. All zeros is empty. */
-struct life_stats {
-    struct dict images;
-    VEC(struct life_span {
-        size_t image;
-        int64_t start, end;
-    }) spans;
-    struct quantiles durations;
-    int64_t first, last; /* the recording */
-};
-
-/* An UNKNOWN start or end lies outside the recording. */
-void life_stats_add(struct life_stats *stats, struct str image, int64_t start, int64_t end, int64_t duration);
-bool life_stats_write(struct life_stats *stats, struct row_sink *sink);
-void life_stats_free(struct life_stats *stats);
+/* Writes `processes` rows as each life ends. A table that has lives already is passed on. */
+struct row_sink *pairing_new(struct row_sink *out, struct diag *diag);
+/* The columns that it looks at; COL_NONE ends them. */
+extern const enum column_id pairing_reads[];
 
 #endif

@@ -1,12 +1,21 @@
+#include "filter/life/program_stats.h"
+
 #include <stdlib.h>
 
 #include "base/sort.h"
-#include "filter/life/pairing.h"
+#include "table/common_tables.h"
+#include "table/quantiles.h"
 
-static const struct column columns[] = {
-    {"ImageName", COLUMN_TEXT, "", false}, {"Count", COLUMN_COUNT, "", false},  {"Total", COLUMN_DURATION, "", false},
-    {"Mean", COLUMN_DURATION, "", false},  {"P50", COLUMN_DURATION, "", false}, {"P95", COLUMN_DURATION, "", false},
-    {"Max", COLUMN_DURATION, "", false},   {"Share", COLUMN_RATIO, "", false},  {"Complete", COLUMN_COUNT, "", true},
+struct life_stats {
+    struct row_sink sink, *out;
+    struct diag *diag;
+    struct dict images;
+    VEC(struct life_span {
+        size_t image;
+        int64_t start, end; /* UNKNOWN if outside the recording */
+    }) spans;
+    struct quantiles durations;
+    int64_t first, last; /* the recording */
 };
 
 struct program {
@@ -17,14 +26,25 @@ struct program {
     struct spread spread;
 };
 
-void life_stats_add(struct life_stats *stats, struct str image, int64_t start, int64_t end, int64_t duration)
+static bool begin(struct row_sink *sink, const struct heading *heading)
 {
-    struct life_span span = {dict_add(&stats->images, image), start, end};
+    (void)sink;
+    (void)heading;
+    return true;
+}
+
+static bool put(struct row_sink *sink, const struct cell *cells)
+{
+    struct life_stats *stats = (struct life_stats *)sink;
+    int64_t start = fixed_ns(number_at(cells, PROCESS_START)), end = fixed_ns(number_at(cells, PROCESS_END)),
+            duration = fixed_ns(number_at(cells, PROCESS_DURATION));
+    struct life_span span = {dict_add(&stats->images, text_at(cells, PROCESS_IMAGE)), start, end};
     VEC_PUSH(stats->spans, span);
     if (duration != UNKNOWN)
         quantiles_add(&stats->durations, span.image, (fixed)duration * FIXED_NS);
     stats->first = MIN(stats->first, start != UNKNOWN ? start : end != UNKNOWN ? end : 0);
     stats->last = MAX(stats->last, MAX(start, end));
+    return true;
 }
 
 static int by_start(const void *a, const void *b, void *context)
@@ -41,8 +61,12 @@ static int by_falling_total(const void *left, const void *right, void *context)
                                               : str_compare(names[a->image], names[b->image]);
 }
 
-bool life_stats_write(struct life_stats *stats, struct row_sink *sink)
+static void write_programs(struct life_stats *stats, struct row_sink *sink)
 {
+    const struct column columns[] = {
+        column_of(COL_IMAGE_NAME),    column_of(COL_COUNT),        column_in(COL_TOTAL, UNIT_MS),
+        column_in(COL_MEAN, UNIT_MS), column_in(COL_P50, UNIT_MS), column_in(COL_P95, UNIT_MS),
+        column_in(COL_MAX, UNIT_MS),  column_of(COL_SHARE),        column_in(ON_REQUEST(COL_COMPLETE), UNIT_WHOLE)};
     size_t count = stats->images.keys.count;
     struct program *programs = mem_zeroed(count, sizeof *programs);
     quantiles_seal(&stats->durations, NULL);
@@ -60,7 +84,7 @@ bool life_stats_write(struct life_stats *stats, struct row_sink *sink)
         program->covered_to = end;
     }
     sort_stable(programs, count, sizeof *programs, by_falling_total, stats->images.keys.items);
-    bool more = sink->begin(sink, columns, COUNT(columns));
+    bool more = sink_begin(sink, columns, COUNT(columns));
     for (const struct program *program = programs; more && program < programs + count; program++) {
         const struct spread *spread = &program->spread;
         more = sink->put(
@@ -71,12 +95,23 @@ bool life_stats_write(struct life_stats *stats, struct row_sink *sink)
                                   cell_uint(spread->count)});
     }
     free(programs);
-    return more;
 }
 
-void life_stats_free(struct life_stats *stats)
+static void end(struct row_sink *sink)
 {
+    struct life_stats *stats = (struct life_stats *)sink;
+    if (!stats->diag->failed)
+        write_programs(stats, stats->out);
+    sink_end(stats->out);
     dict_free(&stats->images);
     free(stats->spans.items);
     quantiles_free(&stats->durations);
+    free(stats);
+}
+
+struct row_sink *program_stats_new(struct row_sink *out, struct diag *diag)
+{
+    struct life_stats *stats = NEW(struct life_stats);
+    *stats = (struct life_stats){.sink = {.begin = begin, .put = put, .end = end}, .out = out, .diag = diag};
+    return &stats->sink;
 }

@@ -17,7 +17,7 @@ static size_t fold_bars(struct plot *plot, bool adds_up)
 {
     struct series_set *set = &plot->series;
     for (size_t i = 0; i < set->all.count; i++) {
-        series_merge(&set->all.items[i], plot->amount.type == COLUMN_RATIO);
+        series_merge(&set->all.items[i], plot->amount.kind == KIND_RATIO);
         set->all.items[i].weight = fabs(value_of(&set->all.items[i]));
     }
     series_rank(set);
@@ -31,7 +31,7 @@ static size_t fold_bars(struct plot *plot, bool adds_up)
     for (size_t i = shown; i < set->all.count; i++)
         rest += value_of(&set->all.items[i]);
     buf_puts(&plot->subtitle, "The rest come to ");
-    buf_amount(&plot->subtitle, rest, plot->amount.type);
+    buf_amount(&plot->subtitle, rest, plot->amount.unit);
     buf_puts(&plot->subtitle, ". ");
     return shown;
 }
@@ -46,7 +46,7 @@ static void draw_bar(struct plot *plot, const struct axis *axis, const struct se
     buf_puts(&plot->text, ": ");
     size_t amount_at = plot->text.len;
     buf_puts(&plot->text, diverging && value > 0 ? "+" : "");
-    buf_amount(&plot->text, value, plot->amount.type);
+    buf_amount(&plot->text, value, plot->amount.unit);
     unsigned colour = str_is(name, "(other)") ? GREY : diverging && value > 0 ? RISE_COLOUR : FALL_COLOUR;
     svg_text(plot->svg, MARGIN + label_width, y + 16, "r", name, label_width + 1);
     svg_rect(plot->svg, fmin(zero, end), y + 4, fmax(fabs(end - zero), 1), ROW_HEIGHT - 8, "", colour,
@@ -57,8 +57,8 @@ static void draw_bar(struct plot *plot, const struct axis *axis, const struct se
 
 void plot_series_as_bars(struct plot *plot)
 {
-    bool diverging = plot->y != NOT_FOUND && plot->y == table_find(plot->table, "Delta");
-    size_t count = fold_bars(plot, plot->amount.type != COLUMN_RATIO && !table_has_intervals(plot->table));
+    bool diverging = plot->y != NOT_FOUND && plot->y == plot->heading.at[COL_DELTA];
+    size_t count = fold_bars(plot, plot->amount.kind != KIND_RATIO && !plot->heading.is.intervals);
     const struct series *bars = plot->series.all.items;
     double low = 0, high = 0, label_width = 50;
     for (size_t i = 0; i < count; i++) {
@@ -71,42 +71,49 @@ void plot_series_as_bars(struct plot *plot)
     buf_puts(&plot->subtitle, !diverging ? "" : count ? "Orange rose, blue fell." : "Nothing changed.");
     double top = HEADING_HEIGHT + 4, bottom = top + ROW_HEIGHT * (double)MAX(count, 1);
     struct axis axis =
-        axis_make(low, high, plot->amount.type, MARGIN + label_width + 12, PAGE_WIDTH - MARGIN - VALUE_ROOM);
+        axis_make(low, high, plot->amount.unit, MARGIN + label_width + 12, PAGE_WIDTH - MARGIN - VALUE_ROOM);
     plot_begin(plot, bottom + 52);
     axis_draw_x(plot->svg, &axis, top, bottom, plot->amount.name);
     for (size_t i = 0; i < count; i++)
         draw_bar(plot, &axis, &bars[i], top + ROW_HEIGHT * (double)i, label_width, diverging);
 }
 
-/* A diff's metrics differ in unit, so a picture shows one: the one asked for, or the first. */
-static bool is_chosen_metric(struct plot *plot, size_t column, struct buf *chosen)
+static size_t metric_column(const struct plot *plot)
 {
-    struct str metric = table_text(plot->table, column);
-    if (!chosen->len)
-        buf_add(chosen,
-                plot->request->y && !table_has(plot->table, plot->request->y) ? str_of(plot->request->y) : metric);
-    return names_match(metric, buf_str(chosen));
+    return plot->heading.is.changes ? plot->heading.at[COL_METRIC] : NOT_FOUND;
 }
 
-void plot_bar(struct plot *plot)
+/* A diff's metrics differ in unit, so a picture shows one: the one asked for, or the first. */
+static bool begin(struct plot *plot)
 {
-    struct table *table = plot->table;
-    size_t metric_column = table_has(table, "Delta") ? table_find(table, "Metric") : NOT_FOUND;
-    struct buf metric = {0};
-    for (double value; table_next(table);) {
-        if ((metric_column != NOT_FOUND && !is_chosen_metric(plot, metric_column, &metric)) ||
-            !plot_amount(plot, &value))
-            continue;
-        struct series *bar = series_named(&plot->series, series_name(&plot->series, table, &plot->keys));
-        series_add(bar, (struct point){0, value, 0});
-        if (plot->amount.type != COLUMN_RATIO)
-            series_merge(bar, false);
-    }
-    if (metric.len && plot->amount.type != COLUMN_RATIO) {
-        enum column_type type = vocabulary_type(buf_str(&metric));
-        plot->amount = (struct column){
-            buf_cstr(&metric), type == COLUMN_BYTES || type == COLUMN_DURATION ? type : COLUMN_NUMBER, "", false};
-    }
-    plot_series_as_bars(plot);
-    buf_free(&metric);
+    struct str *metric = plot->own;
+    read_text(plot->reading, metric_column(plot));
+    if (plot->request->y && heading_find(&plot->heading, str_of(plot->request->y)) == NOT_FOUND)
+        *metric = str_of(plot->request->y);
+    return true;
 }
+
+static void put_bar(struct plot *plot, const struct cell *cells)
+{
+    struct str *chosen = plot->own, metric = text_at(cells, metric_column(plot));
+    double value;
+    if (!chosen->len && metric.len)
+        *chosen = str_copy(&plot->arena, metric);
+    if (!names_match(metric, *chosen) || !plot_amount(plot, cells, &value))
+        return;
+    struct series *bar = series_named(&plot->series, series_name(&plot->series, &plot->heading, cells, &plot->keys));
+    series_add(bar, (struct point){0, value, 0});
+    if (plot->amount.kind != KIND_RATIO)
+        series_merge(bar, false);
+}
+
+static void draw_bars(struct plot *plot)
+{
+    const struct str *metric = plot->own;
+    if (metric->len && plot->amount.kind != KIND_RATIO)
+        plot->amount = (struct column){metric->ptr, .unit = column_of(column_named(*metric)).unit, .kind = KIND_AMOUNT};
+    plot_series_as_bars(plot);
+}
+
+const struct painter bar_painter = {"bar", .own_size = sizeof(struct str), .begin = begin, .put = put_bar,
+                                    .draw = draw_bars};

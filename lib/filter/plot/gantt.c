@@ -4,6 +4,7 @@
 
 #include "filter/plot/plot.h"
 #include "filter/tree/forest.h"
+#include "table/foreign/numeral.h"
 
 #define LABEL_WIDTH 250.0
 #define THIN_HEIGHT 760.0
@@ -105,8 +106,8 @@ static void draw_lane(struct chart *chart, const struct axis *axis, const struct
         buf_printf(&plot->text, " and %zu more", count - 1);
     buf_puts(&plot->text, whole ? ": " : ": longer than is shown");
     if (whole)
-        buf_amount(&plot->text, end - start, COLUMN_DURATION);
-    size_t command_line = table_find(plot->table, "CommandLine");
+        buf_amount(&plot->text, end - start, UNIT_MS);
+    size_t command_line = plot->heading.at[COL_COMMAND_LINE];
     if (command_line != NOT_FOUND && count == 1 && chart->cells[command_line].text.len)
         buf_printf(&plot->text, "; %.*s", STR_ARG(chart->cells[command_line].text));
     double left = axis_place(axis, fmax(start, axis->low)), right = axis_place(axis, fmin(end, axis->high)),
@@ -121,7 +122,7 @@ static void draw_chart(struct chart *chart)
     size_t count = chart->bars.count, per_lane = count / LANE_LIMIT + 1, lanes = (count + per_lane - 1) / per_lane;
     double height = count <= ROOMY_ROWS ? 19 : count <= LABELLED_ROWS ? 14 : THIN_HEIGHT / (double)lanes;
     double top = HEADING_HEIGHT + plot_legend(plot, NULL) + 8, bottom = top + height * (double)MAX(lanes, 1);
-    struct axis axis = axis_make(chart->first, chart->last, COLUMN_TIME,
+    struct axis axis = axis_make(chart->first, chart->last, UNIT_MS,
                                  MARGIN + (count <= LABELLED_ROWS ? LABEL_WIDTH : 0), PAGE_WIDTH - MARGIN - 12);
     buf_puts(&plot->title, "Lifetimes");
     plot_begin(plot, bottom + 52);
@@ -132,25 +133,43 @@ static void draw_chart(struct chart *chart)
                   top + height * (double)lane, height);
 }
 
-void plot_gantt(struct plot *plot)
+static bool begin(struct plot *plot)
 {
     const char *advice = "try: etl2csv -t processes TRACE | csvplot";
-    struct chart chart = {.plot = plot};
-    size_t start = table_require(plot->table, STR("Start"), advice),
-           end = table_require(plot->table, STR("End"), advice);
-    if (!plot->table->diag->failed &&
-        forest_build(&chart.forest, plot->table, &(struct forest_request){.may_be_flat = true})) {
-        chart.cells = mem_zeroed(chart.forest.columns.count, sizeof *chart.cells);
-        read_bars(&chart, start, end);
-        buf_puts(&plot->subtitle,
-                 chart.bars.count ? "In tree order; a pale bar began or ended outside the recording." : "");
-        if (chart.bars.count > ROOMY_ROWS)
-            drop_bystanders(&chart);
-        choose_colours(&chart);
-        draw_chart(&chart);
-    }
-    forest_free(&chart.forest);
-    free(chart.cells);
-    free(chart.bars.items);
-    free(chart.colours);
+    struct chart *chart = plot->own;
+    chart->plot = plot;
+    plot->sink.used = NULL;
+    return heading_require(&plot->heading, STR("Start"), advice, plot->diag) != NOT_FOUND &&
+           heading_require(&plot->heading, STR("End"), advice, plot->diag) != NOT_FOUND &&
+           forest_begin(&chart->forest, &plot->heading, (struct forest_ids){.may_be_flat = true}, plot->diag);
 }
+
+static void put_life(struct plot *plot, const struct cell *cells)
+{
+    forest_put(&((struct chart *)plot->own)->forest, cells);
+}
+
+static void draw(struct plot *plot)
+{
+    struct chart *chart = plot->own;
+    forest_link(&chart->forest);
+    chart->cells = arena_zeroed(&plot->arena, chart->forest.columns.count, sizeof *chart->cells);
+    read_bars(chart, plot->heading.at[COL_START], plot->heading.at[COL_END]);
+    buf_puts(&plot->subtitle,
+             chart->bars.count ? "In tree order; a pale bar began or ended outside the recording." : "");
+    if (chart->bars.count > ROOMY_ROWS)
+        drop_bystanders(chart);
+    choose_colours(chart);
+    draw_chart(chart);
+}
+
+static void release(struct plot *plot)
+{
+    struct chart *chart = plot->own;
+    forest_free(&chart->forest);
+    free(chart->bars.items);
+    free(chart->colours);
+}
+
+const struct painter gantt_painter = {
+    "gantt", .own_size = sizeof(struct chart), .begin = begin, .put = put_life, .draw = draw, .release = release};

@@ -1,35 +1,48 @@
-/* A table as a self-contained SVG picture: the work of csvplot. */
+/* What each kind of picture is given to draw with. */
 #ifndef FILTER_PLOT_PLOT_H
 #define FILTER_PLOT_PLOT_H
 
 #include "filter/plot/series.h"
 #include "filter/plot/svg.h"
 
-enum plot_kind { PLOT_LINE, PLOT_BAR, PLOT_GANTT, PLOT_SCATTER, PLOT_TREEMAP, PLOT_WHATEVER_FITS };
-extern const char *const plot_kind_names[PLOT_WHATEVER_FITS];
-
 struct plot_request {
-    enum plot_kind kind;
-    const char *x, *y, *by, *title; /* each may be NULL */
-    uint64_t top;                   /* bars; 0 for the usual number */
+    const char *kind, *x, *y, *by, *title; /* each may be NULL */
+    uint64_t top;                          /* bars; 0 for the usual number */
 };
 
-bool plot_draw(struct table *table, const struct plot_request *request, struct buf *svg);
-
-/* What plot_draw hands to each kind. */
 struct plot {
-    struct table *table;
+    struct row_sink sink;
+    const struct painter *painter;
+    void *own; /* the painter's */
     const struct plot_request *request;
+    struct diag *diag;
+    struct heading heading;
+    struct reading reading;
+    uint64_t rows;
     struct buf *svg;
     size_t x, y; /* a `y` of NOT_FOUND counts rows */
     struct column amount;
     column_choice keys;
     struct series_set series;
     struct buf title, subtitle, text;
+    struct arena arena;
 };
 
-/* The current row's amount; false if it has none. */
-bool plot_amount(struct plot *plot, double *value);
+struct painter {
+    const char *name;
+    enum column_id usual_x[4]; /* the first of these that is there; none for a kind that needs no -x */
+    bool needs_number_x;
+    size_t own_size;                  /* zeroed at first */
+    bool (*begin)(struct plot *plot); /* optional, like `release` */
+    void (*put)(struct plot *plot, const struct cell *cells);
+    void (*draw)(struct plot *plot);
+    void (*release)(struct plot *plot);
+};
+
+extern const struct painter line_painter, bar_painter, gantt_painter, scatter_painter, treemap_painter;
+
+/* A row's amount; false if it has none. */
+bool plot_amount(const struct plot *plot, const struct cell *cells, double *value);
 /* Starts the picture, under the user's title or else the one in `title`. */
 void plot_begin(struct plot *plot, double height);
 /* Adds " by A, B" for the keys. */
@@ -38,13 +51,7 @@ void plot_describe_keys(const struct plot *plot, struct buf *text);
 void plot_fold_series(struct plot *plot);
 /* Like svg_legend, for the series. */
 double plot_legend(const struct plot *plot, struct buf *svg);
-
-void plot_line(struct plot *plot);
-void plot_bar(struct plot *plot);
 /* Each series, already read, as one bar. */
 void plot_series_as_bars(struct plot *plot);
-void plot_gantt(struct plot *plot);
-void plot_scatter(struct plot *plot);
-void plot_treemap(struct plot *plot);
 
 #endif

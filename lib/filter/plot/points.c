@@ -11,24 +11,41 @@ enum { BUCKETS = 100, TOOLTIP_STRIDE = 8, TOOLTIP_LIMIT = 4000 };
 
 struct frame {
     struct axis x, y;
-    enum column_type x_type;
+    enum column_unit x_type;
 };
 
 struct extent {
     double left, right, low, high;
 };
 
-static void read_points(struct plot *plot, size_t width_column)
+static bool is_timed(const struct plot *plot)
 {
-    while (table_next(plot->table)) {
-        struct point point;
-        fixed x = table_number(plot->table, plot->x), width = table_number(plot->table, width_column);
-        if (x == FIXED_NONE || !plot_amount(plot, &point.y))
-            continue;
-        point.x = fixed_double(x);
-        point.width = width > 0 ? fixed_double(width) : 0;
-        series_add(series_named(&plot->series, series_name(&plot->series, plot->table, &plot->keys)), point);
-    }
+    return plot->heading.columns[plot->x].kind == KIND_INSTANT;
+}
+
+static size_t width_column(const struct plot *plot)
+{
+    return plot->painter == &line_painter && plot->heading.is.intervals && is_timed(plot)
+               ? plot->heading.at[COL_DURATION]
+               : NOT_FOUND;
+}
+
+static bool begin(struct plot *plot)
+{
+    read_number(plot->reading, plot->x);
+    read_number(plot->reading, width_column(plot));
+    return true;
+}
+
+static void put_point(struct plot *plot, const struct cell *cells)
+{
+    struct point point;
+    fixed x = number_at(cells, plot->x), width = number_at(cells, width_column(plot));
+    if (x == FIXED_NONE || !plot_amount(plot, cells, &point.y))
+        return;
+    point.x = fixed_double(x);
+    point.width = width > 0 ? fixed_double(width) : 0;
+    series_add(series_named(&plot->series, series_name(&plot->series, &plot->heading, cells, &plot->keys)), point);
 }
 
 static struct extent measure(const struct series_set *set)
@@ -47,10 +64,10 @@ static struct extent measure(const struct series_set *set)
 static struct frame draw_frame(struct plot *plot)
 {
     struct extent extent = measure(&plot->series);
-    const struct column *x = table_column(plot->table, plot->x);
+    const struct column *x = &plot->heading.columns[plot->x];
     double top = HEADING_HEIGHT + plot_legend(plot, NULL) + 32, bottom = top + PLOT_HEIGHT;
-    struct frame frame = {axis_make(extent.left, extent.right, x->type, PLOT_LEFT, PLOT_RIGHT),
-                          axis_make(extent.low, extent.high, plot->amount.type, bottom, top), x->type};
+    struct frame frame = {axis_make(extent.left, extent.right, x->unit, PLOT_LEFT, PLOT_RIGHT),
+                          axis_make(extent.low, extent.high, plot->amount.unit, bottom, top), x->unit};
     plot_begin(plot, bottom + 52);
     plot_legend(plot, plot->svg);
     axis_draw_x(plot->svg, &frame.x, top, bottom, x->name);
@@ -63,7 +80,7 @@ static void draw_dot(struct plot *plot, const struct frame *frame, size_t series
     plot->text.len = 0;
     buf_add(&plot->text, plot->series.all.items[series].name);
     buf_puts(&plot->text, plot->text.len ? ": " : "");
-    buf_amount(&plot->text, point.y, plot->amount.type);
+    buf_amount(&plot->text, point.y, plot->amount.unit);
     buf_puts(&plot->text, " at ");
     buf_amount(&plot->text, point.x, frame->x_type);
     buf_printf(plot->svg, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%d\" class=\"%sc%zu\">",
@@ -123,7 +140,7 @@ static double put_in_buckets(struct plot *plot)
             plot->series.all.items[i].points.items[j].x =
                 floor(plot->series.all.items[i].points.items[j].x / step) * step;
     buf_puts(&plot->subtitle, "Summed every ");
-    buf_amount(&plot->subtitle, step, COLUMN_DURATION);
+    buf_amount(&plot->subtitle, step, UNIT_MS);
     buf_puts(&plot->subtitle, ". ");
     return step;
 }
@@ -138,14 +155,13 @@ static bool has_one_moment(const struct series_set *set)
     return set->all.count > 0;
 }
 
-void plot_line(struct plot *plot)
+static void draw_lines(struct plot *plot)
 {
-    struct table *table = plot->table;
+    const struct heading *heading = &plot->heading;
     struct series_set *set = &plot->series;
-    bool timed = table_column(table, plot->x)->type == COLUMN_TIME, ratio = plot->amount.type == COLUMN_RATIO;
-    bool events = timed && !ratio && (table_has(table, "Tid") || table_has(table, "ExitCode"));
-    read_points(plot, timed && table_has_intervals(table) ? table_find(table, "Duration") : NOT_FOUND);
-    if (plot->request->kind == PLOT_WHATEVER_FITS && !plot->request->x && has_one_moment(set)) {
+    bool timed = is_timed(plot), ratio = plot->amount.kind == KIND_RATIO;
+    bool events = timed && !ratio && HEADING_FIRST(heading, COL_TID, COL_EXIT_CODE) != NOT_FOUND;
+    if (!plot->request->kind && !plot->request->x && has_one_moment(set)) {
         plot_series_as_bars(plot);
         return;
     }
@@ -153,7 +169,7 @@ void plot_line(struct plot *plot)
     size_t all = set->all.count;
     /* Ratios, and counters of different things, have no sum to show as the rest. */
     series_rank(set);
-    for (; (ratio || table_has_intervals(table)) && set->all.count > GREY + 1; set->all.count--)
+    for (; (ratio || heading->is.intervals) && set->all.count > GREY + 1; set->all.count--)
         free(VEC_LAST(set->all).points.items);
     if (set->all.count < all)
         buf_printf(&plot->subtitle, "The %zu largest of %zu series; choose others with --by, or filter the rows.",
@@ -161,9 +177,9 @@ void plot_line(struct plot *plot)
     plot_fold_series(plot);
     for (size_t i = 0; i < set->all.count; i++)
         series_merge(&set->all.items[i], ratio);
-    if (events || (timed && !ratio && table_is_bucketed(table)))
+    if (events || (timed && !ratio && heading->is.buckets))
         series_fill_gaps(set, step);
-    buf_printf(&plot->title, "%s over %s", plot->amount.name, timed ? "time" : table_column(table, plot->x)->name);
+    buf_printf(&plot->title, "%s over %s", plot->amount.name, timed ? "time" : heading->columns[plot->x].name);
     plot_describe_keys(plot, &plot->title);
     struct frame frame = draw_frame(plot);
     for (size_t i = set->all.count; i-- > 0;)
@@ -194,17 +210,17 @@ static void draw_cloud(struct plot *plot, const struct frame *frame, size_t inde
     }
 }
 
-void plot_scatter(struct plot *plot)
+static void draw_scatter(struct plot *plot)
 {
     struct series_set *set = &plot->series;
-    read_points(plot, NOT_FOUND);
+
     size_t points = 0;
     for (size_t i = 0; i < set->all.count; i++) {
         set->all.items[i].weight = (double)set->all.items[i].points.count;
         points += set->all.items[i].points.count;
     }
     plot_fold_series(plot);
-    buf_printf(&plot->title, "%s against %s", plot->amount.name, table_column(plot->table, plot->x)->name);
+    buf_printf(&plot->title, "%s against %s", plot->amount.name, plot->heading.columns[plot->x].name);
     plot_describe_keys(plot, &plot->title);
     if (points)
         buf_printf(&plot->subtitle, "%zu rows", points);
@@ -215,3 +231,8 @@ void plot_scatter(struct plot *plot)
         draw_cloud(plot, &frame, i, &taken, points <= TOOLTIP_LIMIT);
     map_free(&taken);
 }
+
+const struct painter line_painter = {"line",         {COL_TIME, COL_START}, true,
+                                     .begin = begin, .put = put_point,      .draw = draw_lines};
+const struct painter scatter_painter = {"scatter",      {COL_TIME, COL_START}, true,
+                                        .begin = begin, .put = put_point,      .draw = draw_scatter};

@@ -5,45 +5,32 @@
 
 #include "base/sort.h"
 
-bool table_is_bucketed(const struct table *table)
+void series_usual_keys(const struct heading *heading, column_choice *keys)
 {
-    return table_has(table, "Time") && table_has(table, "Count") && !table_has(table, "Tid");
-}
-
-bool table_has_intervals(const struct table *table)
-{
-    return table_has(table, "Time") && table_has(table, "Duration") && table_has(table, "Value");
-}
-
-bool column_is_amount(const struct column *column)
-{
-    return column->type != COLUMN_TEXT && column->type != COLUMN_ID && column->type != COLUMN_KEY &&
-           column->type != COLUMN_TIME && column->type != COLUMN_UNKNOWN;
-}
-
-void series_usual_keys(const struct table *table, column_choice *keys)
-{
-    for (size_t i = 0; i < table->columns.count; i++) {
-        const struct column *column = table_column(table, i);
-        bool remark = str_among(str_of(column->name),
-                                "CommandLine Owner User Created Unit Status Fields Stack BasePriority ExitCode");
-        if (!remark && (column->type == COLUMN_TEXT || column->type == COLUMN_KEY ||
-                        (strcmp(column->name, "Pid") == 0 && table_has(table, "WorkingSet"))))
+    static const bool remarks[COL_LIMIT] = {
+        [COL_COMMAND_LINE] = true,  [COL_OWNER] = true,    [COL_USER] = true,   [COL_CREATED] = true,
+        [COL_UNIT] = true,          [COL_STATUS] = true,   [COL_FIELDS] = true, [COL_STACK] = true,
+        [COL_BASE_PRIORITY] = true, [COL_EXIT_CODE] = true};
+    for (size_t i = 0; i < heading->count; i++) {
+        const struct column *column = &heading->columns[i];
+        if (!remarks[column->id] &&
+            (column_is_label(column) || (column->id == COL_PID && heading_has(heading, COL_WORKING_SET))))
             VEC_PUSH(*keys, i);
     }
 }
 
-struct str series_name(struct series_set *set, struct table *table, const column_choice *keys)
+struct str series_name(struct series_set *set, const struct heading *heading, const struct cell *cells,
+                       const column_choice *keys)
 {
     set->name.len = 0;
     for (size_t i = 0; i < keys->count; i++) {
-        const struct column *column = table_column(table, keys->items[i]);
-        struct cell cell = table_cell(table, keys->items[i]);
+        const struct column *column = &heading->columns[keys->items[i]];
+        struct cell cell = cells[keys->items[i]];
         /* wperf notes a lone event as "e", which says nothing. */
-        if (cell.kind == CELL_EMPTY || (strcmp(column->name, "Note") == 0 && str_is(cell.text, "e")))
+        if (cell.kind == CELL_EMPTY || (column->id == COL_NOTE && str_is(cell.text, "e")))
             continue;
         buf_puts(&set->name, set->name.len ? " " : "");
-        if (column->type == COLUMN_KEY || column->type == COLUMN_ID)
+        if (column_is_numeric(column) && (column->kind == KIND_KEY || column->kind == KIND_IDENTIFIER))
             buf_printf(&set->name, "%s ", column->name);
         buf_cell(&set->name, &cell);
     }

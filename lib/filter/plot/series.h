@@ -3,8 +3,7 @@
 #define FILTER_PLOT_SERIES_H
 
 #include "base/map.h"
-#include "table/foreign/any_table.h"
-#include "table/write/writer.h"
+#include "table/sink.h"
 
 struct point {
     double x, y;
@@ -25,9 +24,10 @@ struct series_set {
 };
 
 /* The text and numbered columns that tell rows apart. */
-void series_usual_keys(const struct table *table, column_choice *keys);
-/* The current row's keys, joined by spaces, in the set's `name`. */
-struct str series_name(struct series_set *set, struct table *table, const column_choice *keys);
+void series_usual_keys(const struct heading *heading, column_choice *keys);
+/* A row's keys, joined by spaces, in the set's `name`. */
+struct str series_name(struct series_set *set, const struct heading *heading, const struct cell *cells,
+                       const column_choice *keys);
 struct series *series_named(struct series_set *set, struct str name);
 void series_add(struct series *series, struct point point);
 /* Sorts by x. Points at one x add up, or with `average` are averaged. */
@@ -38,11 +38,5 @@ void series_rank(struct series_set *set);
  * A `step` of 0 is taken from the closest two points. The series must be merged. */
 void series_fill_gaps(struct series_set *set, double step);
 void series_free(struct series_set *set);
-
-/* Whether rows are sums by bucket, and not readings or single events. */
-bool table_is_bucketed(const struct table *table);
-/* Whether each row measures the interval from Time for Duration. */
-bool table_has_intervals(const struct table *table);
-bool column_is_amount(const struct column *column);
 
 #endif

@@ -116,7 +116,7 @@ double svg_legend(struct buf *svg, double top, const struct str *names, size_t c
     return count ? y + row - top : 0;
 }
 
-static double unit_for(double magnitude, enum column_type type, const char **name)
+static double unit_for(double magnitude, enum column_unit type, const char **name)
 {
     static const struct {
         double from, worth;
@@ -129,9 +129,7 @@ static double unit_for(double magnitude, enum column_type type, const char **nam
       times[] = {{0, 1e-3, "\xC2\xB5s"}, {1, 1, "ms"}, {2e3, 1e3, "s"}, {6e5, 6e4, "min"}, {2e7, 3.6e6, "h"}},
       counts[] = {
           {0, 1, ""}, {1e5, 1e3, "thousand"}, {1e6, 1e6, "million"}, {1e9, 1e9, "billion"}, {1e12, 1e12, "trillion"}};
-    const __typeof__(sizes[0]) *units = type == COLUMN_BYTES                             ? sizes
-                                        : type == COLUMN_TIME || type == COLUMN_DURATION ? times
-                                                                                         : counts;
+    const __typeof__(sizes[0]) *units = type == UNIT_BYTES ? sizes : type == UNIT_MS ? times : counts;
     size_t pick = COUNT(sizes) - 1;
     while (pick && magnitude < units[pick].from)
         pick--;
@@ -139,14 +137,14 @@ static double unit_for(double magnitude, enum column_type type, const char **nam
     return units[pick].worth;
 }
 
-void buf_amount(struct buf *text, double value, enum column_type type)
+void buf_amount(struct buf *text, double value, enum column_unit type)
 {
     const char *name;
-    double scaled = value / unit_for(value != 0 || type == COLUMN_BYTES ? fabs(value) : 1, type, &name);
+    double scaled = value / unit_for(value != 0 || type == UNIT_BYTES ? fabs(value) : 1, type, &name);
     buf_printf(text,
-               fabs(scaled) >= 1000                         ? "%.0f%s%s"
-               : type == COLUMN_BYTES && fabs(scaled) < 999 ? "%.3g%s%s"
-                                                            : "%.4g%s%s",
+               fabs(scaled) >= 1000                       ? "%.0f%s%s"
+               : type == UNIT_BYTES && fabs(scaled) < 999 ? "%.3g%s%s"
+                                                          : "%.4g%s%s",
                scaled, *name ? " " : "", name);
 }
 
@@ -156,13 +154,13 @@ double round_step(double least)
     return power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
 }
 
-struct axis axis_make(double low, double high, enum column_type type, double from, double to)
+struct axis axis_make(double low, double high, enum column_unit type, double from, double to)
 {
     struct axis axis = {.from = from, .to = to};
     high = high - low > fabs(low) * 1e-9 ? high : low + fmax(1, fabs(low) * 1e-6);
     axis.unit = unit_for(fmax(fabs(low), fabs(high)), type, &axis.unit_name);
     axis.step = round_step((high - low) / axis.unit / fmax(fabs(to - from) / (to > from ? 70 : 45), 2)) * axis.unit;
-    axis.step = type == COLUMN_COUNT || type == COLUMN_BYTES ? fmax(axis.step, 1) : axis.step;
+    axis.step = type == UNIT_WHOLE || type == UNIT_BYTES ? fmax(axis.step, 1) : axis.step;
     axis.low = floor(low / axis.step) * axis.step;
     axis.high = ceil(high / axis.step) * axis.step;
     return axis;

@@ -2,7 +2,7 @@
 #ifndef FILTER_PLOT_SVG_H
 #define FILTER_PLOT_SVG_H
 
-#include "table/row.h"
+#include "table/sink.h"
 
 #define PAGE_WIDTH 960.0
 #define MARGIN 24.0
@@ -27,7 +27,7 @@ double svg_text_width(struct str text);
 double svg_legend(struct buf *svg, double top, const struct str *names, size_t count);
 
 /* An amount with its unit, rounded for reading. */
-void buf_amount(struct buf *text, double value, enum column_type type);
+void buf_amount(struct buf *text, double value, enum column_unit type);
 
 struct axis {
     double low, high, step; /* in the data's unit */
@@ -37,7 +37,7 @@ struct axis {
 };
 
 /* Widens the range to round ticks, in the unit that suits it. */
-struct axis axis_make(double low, double high, enum column_type type, double from, double to);
+struct axis axis_make(double low, double high, enum column_unit type, double from, double to);
 double axis_place(const struct axis *axis, double value);
 /* Ticks, grid lines across to the other axis's ends, and a title. */
 void axis_draw_x(struct buf *svg, const struct axis *axis, double top, double bottom, const char *title);

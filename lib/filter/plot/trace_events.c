@@ -6,6 +6,7 @@
 #include "base/quoting.h"
 #include "filter/plot/series.h"
 #include "table/key.h"
+#include "table/write/writer.h"
 
 /* Slices on one track must nest, so those that overlap go on tracks of their own; past this many they become async
  * events. */
@@ -27,6 +28,16 @@ struct open_slice {
 };
 
 struct exporter {
+    struct row_sink sink;
+    /* Of the table being read: */
+    const struct heading *heading;
+    const char *category; /* NULL for counters */
+    bool lives;
+    size_t naming[2], from, until;
+    uint64_t untimed;
+    column_choice keys;
+    struct series_set counters;
+    /* Of them all: */
     struct output *out;
     struct dict processes, groups;
     VEC(uint64_t) pids; /* by process */
@@ -63,20 +74,22 @@ static void name_track(struct exporter *exporter, uint64_t pid, uint64_t tid, st
 }
 
 /* A viewer knows a process by its PID alone, so a later holder of one gets a spare number. */
-static uint64_t process_of_row(struct exporter *exporter, struct table *table, const size_t identity[3])
+static uint64_t process_of_row(struct exporter *exporter, const struct cell *cells)
 {
+    const size_t *at = exporter->heading->at;
+    const struct cell identity[] = {cell_at(cells, at[COL_PID]), cell_at(cells, at[COL_IMAGE_NAME]),
+                                    cell_at(cells, at[COL_INSTANCE])};
     exporter->key.len = 0;
     for (size_t i = 0; i < 3; i++)
-        key_add_cell(&exporter->key, table_cell(table, identity[i]));
+        key_add_cell(&exporter->key, &identity[i]);
     size_t number = dict_add(&exporter->processes, buf_str(&exporter->key));
     if (number == exporter->pids.count) {
-        struct cell pid = table_cell(table, identity[0]);
+        struct cell pid = identity[0];
         bool usable = pid.kind == CELL_INT && pid.integer > 0 && pid.integer < COUNTERS_PID &&
                       !map_put(&exporter->pids_taken, pid.natural, 1);
         VEC_PUSH(exporter->pids, usable ? pid.natural : FIRST_SPARE_PID + number);
         exporter->text.len = 0;
-        buf_add(&exporter->text,
-                table_text(table, identity[1]).len ? table_text(table, identity[1]) : STR("(unknown)"));
+        buf_add(&exporter->text, text_at(identity, 1).len ? text_at(identity, 1) : STR("(unknown)"));
         if (!usable && pid.kind == CELL_INT)
             buf_printf(&exporter->text, " (%" PRId64 ")", pid.integer);
         name_track(exporter, VEC_LAST(exporter->pids), 0, buf_str(&exporter->text));
@@ -124,71 +137,70 @@ static void put_slice(struct exporter *exporter, size_t number, fixed start, fix
         group->lanes.items[lane].busy_until = end + FIXED_NS;
 }
 
-static void describe_row(struct exporter *exporter, struct table *table, const char *category, const size_t naming[2])
+static void describe_row(struct exporter *exporter, const struct cell *cells)
 {
+    const struct heading *heading = exporter->heading;
+    const char *category = exporter->category;
+    const size_t *naming = exporter->naming;
     struct buf *json = &exporter->members;
     json->len = exporter->text.len = 0;
-    buf_add(&exporter->text, table_text(table, naming[0]));
-    buf_puts(&exporter->text, exporter->text.len && table_text(table, naming[1]).len ? " " : "");
-    buf_add(&exporter->text, path_base(table_text(table, naming[1])));
+    buf_add(&exporter->text, text_at(cells, naming[0]));
+    buf_puts(&exporter->text, exporter->text.len && text_at(cells, naming[1]).len ? " " : "");
+    buf_add(&exporter->text, path_base(text_at(cells, naming[1])));
     buf_printf(json, ",\"cat\":\"%s\",\"name\":", category);
     buf_json(json, exporter->text.len ? buf_str(&exporter->text) : str_of(category));
     buf_puts(json, ",\"args\":{");
-    for (size_t i = 0; i < table->columns.count; i++) {
-        struct cell cell = table_column(table, i)->type == COLUMN_TIME ? NO_CELL : table_cell(table, i);
+    for (size_t i = 0; i < heading->count; i++) {
+        struct cell cell =
+            heading->columns[i].kind == KIND_INSTANT && heading->columns[i].unit == UNIT_MS ? NO_CELL : cells[i];
         if (cell.kind == CELL_EMPTY)
             continue;
         buf_puts(json, json->ptr[json->len - 1] == '{' ? "" : ",");
-        buf_json(json, str_of(table_column(table, i)->name));
+        buf_json(json, str_of(heading->columns[i].name));
         buf_char(json, ':');
         buf_cell_json(json, &cell);
     }
     buf_puts(json, "}}");
 }
 
-static size_t first_of(const struct table *table, const char *a, const char *b, const char *c)
+static bool put_row_as_slice(struct row_sink *sink, const struct cell *cells)
 {
-    return table_has(table, a)   ? table_find(table, a)
-           : table_has(table, b) ? table_find(table, b)
-                                 : table_find(table, c);
+    struct exporter *exporter = (struct exporter *)sink;
+    fixed start = number_at(cells, exporter->from), end = number_at(cells, exporter->until);
+    if (!exporter->lives && start == FIXED_NONE) {
+        exporter->untimed++;
+        return true;
+    }
+    size_t group = group_of(exporter, process_of_row(exporter, cells), exporter->category);
+    describe_row(exporter, cells);
+    start = start == FIXED_NONE ? MIN(end == FIXED_NONE ? 0 : end, 0) : start;
+    end = exporter->lives ? end : start + MAX(end, 0);
+    exporter->last = MAX(exporter->last, MAX(start, end));
+    if (end == FIXED_NONE)
+        VEC_PUSH(exporter->open,
+                 (struct open_slice){group, start, str_copy(&exporter->groups.arena, buf_str(&exporter->members))});
+    else
+        put_slice(exporter, group, start, MAX(start, end), buf_str(&exporter->members));
+    return output_drain(exporter->out);
 }
 
-static void put_slices(struct exporter *exporter, struct table *table, bool lives)
+#define HAS(name) heading_has(heading, COL_##name)
+
+static void plan_slices(struct exporter *exporter, const struct heading *heading)
 {
-    const size_t identity[] = {table_find(table, "Pid"), table_find(table, "ImageName"), table_find(table, "Instance")};
-    const size_t naming[] = {lives ? first_of(table, "ThreadName", "FileName", "ImageName")
-                                   : first_of(table, "Type", "Event", "Module"),
-                             lives ? NOT_FOUND : first_of(table, "FileName", "KeyName", "ImageName")};
-    const char *category = lives                                 ? (table_has(table, "Cpu")        ? "cpu"
-                                                                    : table_has(table, "FileName") ? "images"
-                                                                    : table_has(table, "Tid")      ? "threads"
-                                                                                                   : "process")
-                           : table_has(table, "ServiceDuration") ? "disk"
-                           : table_has(table, "Paging")          ? "file"
-                                                                 : "events";
-    size_t from = table_find(table, lives ? "Start" : "Time"),
-           until = lives ? table_find(table, "End") : first_of(table, "IODuration", "Duration", "IODuration");
-    uint64_t untimed = 0;
-    while (table_next(table) && output_drain(exporter->out)) {
-        fixed start = table_number(table, from), end = table_number(table, until);
-        untimed += !lives && start == FIXED_NONE;
-        if (!lives && start == FIXED_NONE)
-            continue;
-        size_t group = group_of(exporter, process_of_row(exporter, table, identity), category);
-        describe_row(exporter, table, category, naming);
-        start = start == FIXED_NONE ? MIN(end == FIXED_NONE ? 0 : end, 0) : start;
-        end = lives ? end : start + MAX(end, 0);
-        exporter->last = MAX(exporter->last, MAX(start, end));
-        if (end == FIXED_NONE)
-            VEC_PUSH(exporter->open,
-                     (struct open_slice){group, start, str_copy(&exporter->groups.arena, buf_str(&exporter->members))});
-        else
-            put_slice(exporter, group, start, MAX(start, end), buf_str(&exporter->members));
+    exporter->lives = !HAS(TIME);
+    exporter->from = HEADING_FIRST(heading, COL_TIME, COL_START);
+    if (exporter->lives) {
+        exporter->category = HAS(CPU) ? "cpu" : HAS(FILE_NAME) ? "images" : HAS(TID) ? "threads" : "process";
+        exporter->naming[0] = HEADING_FIRST(heading, COL_THREAD_NAME, COL_FILE_NAME, COL_IMAGE_NAME);
+        exporter->naming[1] = NOT_FOUND;
+        exporter->until = heading->at[COL_END];
+    } else {
+        exporter->category = HAS(SERVICE_DURATION) ? "disk" : HAS(PAGING) ? "file" : "events";
+        exporter->naming[0] = HEADING_FIRST(heading, COL_TYPE, COL_EVENT, COL_MODULE);
+        exporter->naming[1] = HEADING_FIRST(heading, COL_FILE_NAME, COL_KEY_NAME, COL_IMAGE_NAME);
+        exporter->until = HEADING_FIRST(heading, COL_IO_DURATION, COL_DURATION);
     }
-    if (untimed)
-        diag_say(table->diag, DIAG_WARNING,
-                 "%s: %" PRIu64 " rows have no Time, so they are left out; give every row one", table->records.name,
-                 untimed);
 }
 
 static void put_reading(struct exporter *exporter, struct str name, double time, double value)
@@ -201,37 +213,34 @@ static void put_reading(struct exporter *exporter, struct str name, double time,
     buf_puts(json, "}}");
 }
 
-static void read_counters(struct table *table, struct series_set *set)
+static bool put_row_as_readings(struct row_sink *sink, const struct cell *cells)
 {
-    column_choice keys = {0};
-    size_t time = table_find(table, "Time"),
-           duration = table_has_intervals(table) ? table_find(table, "Duration") : NOT_FOUND;
-    series_usual_keys(table, &keys);
-    while (table_next(table)) {
-        fixed at = table_number(table, time), width = table_number(table, duration);
-        series_name(set, table, &keys);
-        size_t keys_len = set->name.len;
-        for (size_t i = 0; at != FIXED_NONE && i < table->columns.count; i++) {
-            fixed value =
-                i != duration && column_is_amount(table_column(table, i)) ? table_number(table, i) : FIXED_NONE;
-            set->name.len = keys_len;
-            buf_printf(&set->name, "%s%s", keys_len ? " " : "", table_column(table, i)->name);
-            if (value != FIXED_NONE)
-                series_add(series_named(set, buf_str(&set->name)),
-                           (struct point){fixed_double(at), fixed_double(value), width > 0 ? fixed_double(width) : 0});
-        }
+    struct exporter *exporter = (struct exporter *)sink;
+    const struct heading *heading = exporter->heading;
+    struct series_set *set = &exporter->counters;
+    size_t duration = heading->is.intervals ? heading->at[COL_DURATION] : NOT_FOUND;
+    fixed at = number_at(cells, heading->at[COL_TIME]), width = number_at(cells, duration);
+    series_name(set, heading, cells, &exporter->keys);
+    size_t keys_len = set->name.len;
+    for (size_t i = 0; at != FIXED_NONE && i < heading->count; i++) {
+        fixed value = column_is_measure(&heading->columns[i]) ? number_at(cells, i) : FIXED_NONE;
+        set->name.len = keys_len;
+        buf_printf(&set->name, "%s%s", keys_len ? " " : "", heading->columns[i].name);
+        if (value != FIXED_NONE)
+            series_add(series_named(set, buf_str(&set->name)),
+                       (struct point){fixed_double(at), fixed_double(value), width > 0 ? fixed_double(width) : 0});
     }
-    free(keys.items);
+    return true;
 }
 
 /* A track holds its value until the next one, so it drops to zero where nothing was counted. */
-static void put_counters(struct exporter *exporter, struct table *table)
+static void put_counters(struct exporter *exporter)
 {
-    struct series_set set = {0};
-    read_counters(table, &set);
+    struct series_set set = exporter->counters;
+    exporter->counters = (struct series_set){0};
     for (size_t i = 0; i < set.all.count; i++)
         series_merge(&set.all.items[i], false);
-    if (table_is_bucketed(table))
+    if (exporter->heading->is.buckets)
         series_fill_gaps(&set, 0);
     if (set.all.count && !map_put(&exporter->pids_taken, COUNTERS_PID, 1))
         name_track(exporter, COUNTERS_PID, 0, STR("Counters"));
@@ -246,34 +255,47 @@ static void put_counters(struct exporter *exporter, struct table *table)
     series_free(&set);
 }
 
-static void put_table(struct exporter *exporter, struct table *table)
+static bool has_counters(const struct row_sink *sink, const struct heading *heading)
 {
-    bool timed = table_has(table, "Time");
-    bool readings = table_has(table, "Value") || table_has(table, "WorkingSet") ||
-                    (table_is_bucketed(table) && !table_has(table, "Offset"));
-    bool actions = table_has(table, "Tid") || table_has(table, "Type") || table_has(table, "Event") ||
-                   table_has(table, "IODuration");
-    if (!timed && table_has(table, "Start") && table_has(table, "End"))
-        put_slices(exporter, table, true);
-    else if (!timed && table->columns.count)
-        table_require(table, STR("Time"),
-                      "give a table with Time, or with Start and End; for sums try: iosum --bucket 100ms");
-    else if (actions && !readings)
-        put_slices(exporter, table, false);
-    else if (table_settle_types(table))
-        put_counters(exporter, table);
+    (void)sink;
+    bool readings = HAS(VALUE) || HAS(WORKING_SET) || (heading->is.buckets && !HAS(OFFSET));
+    return HAS(TIME) &&
+           (readings || HEADING_FIRST(heading, COL_TID, COL_TYPE, COL_EVENT, COL_IO_DURATION) == NOT_FOUND);
+}
+
+static bool begin(struct row_sink *sink, const struct heading *heading)
+{
+    struct exporter *exporter = (struct exporter *)sink;
+    exporter->heading = heading;
+    exporter->untimed = exporter->keys.count = 0;
+    series_usual_keys(heading, &exporter->keys);
+    plan_slices(exporter, heading);
+    sink->put = has_counters(sink, heading) ? put_row_as_readings : put_row_as_slice;
+    return heading->is.lives || !heading->count ||
+           heading_require(heading, STR("Time"),
+                           "give a table with Time, or with Start and End; for sums try: iosum --bucket 100ms",
+                           exporter->out->diag) != NOT_FOUND;
+}
+
+static void end_table(struct row_sink *sink)
+{
+    struct exporter *exporter = (struct exporter *)sink;
+    if (!exporter->heading)
+        return;
+    put_counters(exporter);
+    if (exporter->untimed)
+        diag_say(exporter->out->diag, DIAG_WARNING,
+                 "%s: %" PRIu64 " rows have no Time, so they are left out; give every row one",
+                 exporter->heading->origin->name, exporter->untimed);
+    exporter->heading = NULL;
 }
 
 bool trace_events_write(const char *const *paths, size_t count, struct table_options options, struct output *out)
 {
-    struct exporter exporter = {.out = out};
+    struct exporter exporter = {.sink = {.begin = begin, .end = end_table, .needs_units = has_counters}, .out = out};
     buf_puts(&out->buf, "{\"displayTimeUnit\":\"ms\",\"traceEvents\":[");
-    for (size_t i = 0; i < count && !out->diag->failed; i++) {
-        struct table *table = table_open(&paths[i], 1, options, out->diag);
-        if (table)
-            put_table(&exporter, table);
-        table_close(table);
-    }
+    for (size_t i = 0; i < count && !out->diag->failed; i++)
+        table_run(&paths[i], 1, options, &exporter.sink, out->diag);
     for (size_t i = 0; i < exporter.open.count && output_drain(out); i++)
         put_slice(&exporter, exporter.open.items[i].group, exporter.open.items[i].start, exporter.last,
                   exporter.open.items[i].members);
@@ -284,6 +306,7 @@ bool trace_events_write(const char *const *paths, size_t count, struct table_opt
     dict_free(&exporter.groups);
     map_free(&exporter.pids_taken);
     free(exporter.pids.items);
+    free(exporter.keys.items);
     free(exporter.by_group.items);
     free(exporter.open.items);
     buf_free(&exporter.key);

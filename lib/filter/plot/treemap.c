@@ -141,7 +141,7 @@ static void draw_box(struct treemap *map, struct box box, unsigned *colours_used
     buf_add(&plot->text, folder->path);
     buf_puts(&plot->text, ": ");
     size_t amount_at = plot->text.len;
-    buf_amount(&plot->text, folder->amount, plot->amount.type);
+    buf_amount(&plot->text, folder->amount, plot->amount.unit);
     struct str amount = str_skip(buf_str(&plot->text), amount_at), name = str_skip(folder->path, box.named_from);
     svg_rect(plot->svg, box.x, box.y, box.width, box.height, opens ? "folder" : "file", box.colour,
              buf_str(&plot->text));
@@ -157,28 +157,51 @@ static void draw_box(struct treemap *map, struct box box, unsigned *colours_used
                                  box.height - HEADER - 3, box.colour, box.coloured});
 }
 
-void plot_treemap(struct plot *plot)
+static bool begin(struct plot *plot)
 {
-    struct treemap map = {.plot = plot};
-    VEC_PUSH(map.folders, (struct folder){.path = STR("")});
-    for (double amount; table_next(plot->table);) {
-        if (!plot_amount(plot, &amount) || amount <= 0)
-            continue;
-        struct str path = table_text(plot->table, plot->x);
-        add_path(&map, path.len ? path : STR("(no name)"), amount);
-    }
+    struct treemap *map = plot->own;
+    map->plot = plot;
+    VEC_PUSH(map->folders, (struct folder){.path = STR("")});
+    read_text(plot->reading, plot->x);
+    return true;
+}
+
+static void put_path(struct plot *plot, const struct cell *cells)
+{
+    struct str path = text_at(cells, plot->x);
+    double amount;
+    if (plot_amount(plot, cells, &amount) && amount > 0)
+        add_path(plot->own, path.len ? path : STR("(no name)"), amount);
+}
+
+static void draw(struct plot *plot)
+{
+    struct treemap *map = plot->own;
     buf_printf(&plot->title, "%s by directory", plot->amount.name);
-    if (plot->table->rows) {
-        buf_amount(&plot->subtitle, map.folders.items[0].amount, plot->amount.type);
+    if (plot->rows) {
+        buf_amount(&plot->subtitle, map->folders.items[0].amount, plot->amount.unit);
         buf_puts(&plot->subtitle, " in all");
     }
     plot_begin(plot, HEADING_HEIGHT + MAP_HEIGHT + MARGIN);
-    divide(&map, (struct box){0, 0, MARGIN, HEADING_HEIGHT, PAGE_WIDTH - 2 * MARGIN, MAP_HEIGHT, GREY, false});
+    divide(map, (struct box){0, 0, MARGIN, HEADING_HEIGHT, PAGE_WIDTH - 2 * MARGIN, MAP_HEIGHT, GREY, false});
     unsigned colours_used = 0;
-    for (size_t i = 0; i < map.boxes.count; i++)
-        draw_box(&map, map.boxes.items[i], &colours_used);
-    dict_free(&map.paths);
-    free(map.folders.items);
-    free(map.boxes.items);
-    arena_free(&map.arena);
+    for (size_t i = 0; i < map->boxes.count; i++)
+        draw_box(map, map->boxes.items[i], &colours_used);
 }
+
+static void release(struct plot *plot)
+{
+    struct treemap *map = plot->own;
+    dict_free(&map->paths);
+    free(map->folders.items);
+    free(map->boxes.items);
+    arena_free(&map->arena);
+}
+
+const struct painter treemap_painter = {"treemap",
+                                        {COL_FILE_NAME, COL_DIR, COL_KEY_NAME},
+                                        .own_size = sizeof(struct treemap),
+                                        .begin = begin,
+                                        .put = put_path,
+                                        .draw = draw,
+                                        .release = release};

@@ -1,9 +1,10 @@
-/* A forest as rows, indented text, nested JSON, a graph, or HTML that folds. */
+#include "filter/tree/draw.h"
+
 #include <stdlib.h>
 
 #include "base/quoting.h"
-#include "filter/tree/forest.h"
 #include "table/parallel_rows.h"
+#include "table/write/writer.h"
 
 /* Past this depth, text shows a number in place of more indentation, which would grow as the square of a chain. */
 enum { DEEPEST_INDENT = 1000 };
@@ -41,9 +42,9 @@ static bool begin_rows(struct tree_rows *rows, struct row_sink *sink)
     struct column *columns = mem_zeroed(count + 1, sizeof *columns);
     memcpy(columns, rows->forest->columns.items, count * sizeof *columns);
     for (size_t i = 0; i < count; i++)
-        rows->depth_at = strcmp(columns[i].name, "Depth") == 0 ? i : rows->depth_at;
-    columns[rows->depth_at] = (struct column){"Depth", COLUMN_ID, "", false};
-    bool begun = sink->begin(sink, columns, MAX(count, rows->depth_at + 1));
+        rows->depth_at = columns[i].id == COL_DEPTH ? i : rows->depth_at;
+    columns[rows->depth_at] = column_of(COL_DEPTH);
+    bool begun = sink_begin(sink, columns, MAX(count, rows->depth_at + 1));
     free(columns);
     return begun;
 }
@@ -87,10 +88,17 @@ static struct str cell_label(struct drawing *drawing, size_t column, bool for_pe
 {
     const struct column *own = &drawing->forest->columns.items[column];
     drawing->text.len = 0;
-    buf_cell_for_people(&drawing->text, &drawing->cells[column], for_people ? own->type : COLUMN_TEXT);
-    buf_puts(&drawing->text, for_people && own->type == COLUMN_DURATION && drawing->text.len ? " ms" : "");
+    buf_cell_for_people(&drawing->text, &drawing->cells[column], for_people ? own->unit : UNIT_TEXT);
+    buf_puts(&drawing->text,
+             for_people && own->unit == UNIT_MS && own->kind != KIND_INSTANT && drawing->text.len ? " ms" : "");
     return buf_str(&drawing->text);
 }
+
+struct tree_style {
+    const char *name, *opening, *closing;
+    void (*draw)(struct drawing *drawing, struct tree_walk walk, const struct node *node);
+    bool shows_all, shows_command_line;
+};
 
 static void draw_text(struct drawing *drawing, struct tree_walk walk, const struct node *node)
 {
@@ -175,36 +183,37 @@ static void draw_html(struct drawing *drawing, struct tree_walk walk, const stru
 }
 
 /* What usually follows the ID: the name, what the subtree cost, and the command line. */
-static bool is_usual(const struct forest *forest, size_t column, enum tree_format format)
+static bool is_usual(const struct forest *forest, size_t column, const struct tree_style *style)
 {
-    const char *name = forest->columns.items[column].name;
+
     size_t totals = forest->table_width + (forest->columns.count - forest->table_width) / 2;
-    if (format == TREE_JSON)
+    if (style->shows_all)
         return true;
     if (column >= forest->table_width)
         return column == totals;
     if (forest->image_column == NOT_FOUND)
         return column != forest->id_column && column != forest->parent_column;
-    return column == forest->image_column || (format != TREE_DOT && strcmp(name, "CommandLine") == 0);
+    return column == forest->image_column ||
+           (style->shows_command_line && column == forest->heading.at[COL_COMMAND_LINE]);
 }
 
-static bool choose_columns(struct drawing *drawing, enum tree_format format, const char *picks)
+static bool choose_columns(struct drawing *drawing, const struct tree_style *style, const char *picks)
 {
     const struct forest *forest = drawing->forest;
     size_t count = forest->columns.count;
     column_choice picked = {0};
     struct column *columns = mem_zeroed(count, sizeof *columns);
     for (size_t i = 0; i < count; i++)
-        columns[i] = (struct column){forest->columns.items[i].name, forest->columns.items[i].type, "", true};
+        columns[i] =
+            (struct column){forest->columns.items[i].name, .id = forest->columns.items[i].id, .optional = true};
     bool sound = !picks || table_pick_columns(columns, count, picks, &picked, forest->diag);
     /* The command line comes last, as it is long and holds commas. */
     for (int round = 0; round < 3; round++) {
         for (size_t i = 0; round != 1 && (!picks || *picks == '+') && i < count; i++)
-            if (is_usual(forest, i, format) &&
-                (format != TREE_JSON && strcmp(columns[i].name, "CommandLine") == 0) == (round == 2))
+            if (is_usual(forest, i, style) && (!style->shows_all && columns[i].id == COL_COMMAND_LINE) == (round == 2))
                 VEC_PUSH(drawing->shown, i);
         for (size_t i = 0; round == 1 && i < picked.count; i++)
-            if (*picks != '+' || !is_usual(forest, picked.items[i], format))
+            if (*picks != '+' || !is_usual(forest, picked.items[i], style))
                 VEC_PUSH(drawing->shown, picked.items[i]);
     }
     free(picked.items);
@@ -212,29 +221,34 @@ static bool choose_columns(struct drawing *drawing, enum tree_format format, con
     return sound;
 }
 
-bool forest_draw(const struct forest *forest, enum tree_format format, const char *picks, struct output *out)
+const struct tree_style *tree_style_named(const char *name)
 {
-    static const struct {
-        const char *opening, *closing;
-        void (*draw)(struct drawing *drawing, struct tree_walk walk, const struct node *node);
-    } styles[] = {
-        [TREE_TEXT] = {"", "", draw_text},
-        [TREE_JSON] = {"[", "]\n", draw_json},
-        [TREE_DOT] = {"digraph processes {\n  rankdir=LR;\n  node [shape=box, fontname=\"sans-serif\"];\n", "}\n",
-                      draw_dot},
-        [TREE_HTML] = {"<div class=\"tree\">\n", "</div>\n", draw_html},
+    static const struct tree_style styles[] = {
+        {"text", "", "", draw_text, .shows_command_line = true},
+        {"json", "[", "]\n", draw_json, .shows_all = true},
+        {"dot", "digraph processes {\n  rankdir=LR;\n  node [shape=box, fontname=\"sans-serif\"];\n", "}\n",
+         .draw = draw_dot},
+        {"html", "<div class=\"tree\">\n", "</div>\n", draw_html, .shows_command_line = true},
     };
+    for (size_t i = 0; i < COUNT(styles); i++)
+        if (str_is_nocase(str_of(name), styles[i].name))
+            return &styles[i];
+    return NULL;
+}
+
+bool forest_draw(const struct forest *forest, const struct tree_style *style, const char *picks, struct output *out)
+{
     struct drawing drawing = {forest, &out->buf, .cells = mem_zeroed(forest->columns.count, sizeof(struct cell))};
-    bool more = choose_columns(&drawing, format, picks);
-    buf_puts(&out->buf, styles[format].opening);
+    bool more = choose_columns(&drawing, style, picks);
+    buf_puts(&out->buf, style->opening);
     for (struct tree_walk walk = TREE_WALK_START; more && forest_step(forest, &walk); more = output_drain(out)) {
         if (!walk.leaving && forest->nodes.items[walk.node].is_row)
             forest_cells(forest, walk.node, drawing.cells);
         else if (!walk.leaving)
             forest_cells(forest, forest->nodes.items[walk.node].first_child, drawing.cells);
-        styles[format].draw(&drawing, walk, &forest->nodes.items[walk.node]);
+        style->draw(&drawing, walk, &forest->nodes.items[walk.node]);
     }
-    buf_puts(&out->buf, styles[format].closing);
+    buf_puts(&out->buf, style->closing);
     free(drawing.shown.items);
     free(drawing.cells);
     buf_free(&drawing.text);

@@ -2,12 +2,10 @@
 
 #include <stdlib.h>
 
-#include "base/sort.h"
-#include "base/text.h"
+#include "base/bytes.h"
 
-/* An identifier is a number plus 1, or this bit and a place in `text_ids`. */
+/* An identifier is a life_id, or this bit and a place in `text_ids`. */
 #define TEXT_ID (UINT64_C(1) << 63)
-#define LOOK_AHEAD ((size_t)12)
 
 uint64_t forest_id_of(struct forest *forest, struct cell cell)
 {
@@ -50,121 +48,61 @@ void forest_cells(const struct forest *forest, uint32_t node, struct cell *cells
     size_t joined = forest->columns.count - forest->table_width;
     for (size_t i = 0; i < joined; i++)
         cells[forest->table_width + i] =
-            cell_typed(forest->joined[node * joined + i], forest->columns.items[forest->table_width + i].type);
+            cell_typed(forest->joined[node * joined + i], forest->columns.items[forest->table_width + i].unit);
 }
 
-struct links {
-    size_t start, instance, parent_instance;
-    VEC(uint64_t) parent_instances; /* by row */
-    bool repeated_instances;
-};
-
-static bool read_rows(struct forest *forest, struct table *table, struct links *links)
+bool forest_begin(struct forest *forest, const struct heading *given, struct forest_ids ids, struct diag *diag)
 {
-    struct buf row = {0};
-    while (table_next(table)) {
-        if (forest->nodes.count >= NO_NODE / 2)
-            mem_exhausted();
-        struct node node = {.start = UNKNOWN,
-                            .parent = NO_NODE,
-                            .first_child = NO_NODE,
-                            .next_sibling = NO_NODE,
-                            .is_row = true,
-                            .shown = true};
-        row.len = 0;
-        for (size_t i = 0; i < forest->table_width; i++) {
-            struct cell cell = table_cell(table, i);
-            pack_cell(&row, &cell);
-            if (i == forest->id_column)
-                node.id = quick_id(forest, &cell);
-            if (i == forest->parent_column)
-                node.parent_id = quick_id(forest, &cell);
-            if (i == links->start && cell.kind == CELL_FIXED)
-                node.start = fixed_ns(cell.number);
-            if (i == links->instance && cell.kind != CELL_EMPTY)
-                links->repeated_instances |=
-                    map_put(&forest->by_instance, quick_id(forest, &cell), forest->nodes.count + 1) != 0;
-            if (i == links->parent_instance)
-                VEC_PUSH(links->parent_instances, quick_id(forest, &cell));
-        }
-        node.cells = arena_copy(&forest->arena, row.ptr, row.len);
-        VEC_PUSH(forest->nodes, node);
+    const char *advice = "try: etl2csv -t processes TRACE | csvtree, or name the columns with --id and --parent";
+    struct heading *heading = &forest->heading;
+    forest->diag = diag;
+    forest->first_root = NO_NODE;
+    heading_copy(heading, given, &forest->arena);
+    forest->image_column = HEADING_FIRST(heading, COL_IMAGE_NAME, COL_NAME);
+    forest->start_column = HEADING_FIRST(heading, COL_START, COL_TIME);
+    forest->follows_instances =
+        !ids.id && !ids.parent && heading_has(heading, COL_INSTANCE) && heading_has(heading, COL_PARENT_INSTANCE);
+    forest->table_width = heading->count;
+    for (size_t i = 0; i < heading->count; i++) {
+        VEC_PUSH(forest->columns, heading->columns[i]);
+        VEC_LAST(forest->columns).optional = false;
     }
-    buf_free(&row);
-    forest->row_count = forest->nodes.count;
-    return !table->diag->failed;
-}
-
-static void link_by_instance(struct forest *forest, const struct links *links)
-{
-    for (size_t i = 0; i < forest->row_count; i++)
-        forest->nodes.items[i].parent = (uint32_t)map_get(&forest->by_instance, links->parent_instances.items[i]) - 1;
-}
-
-/* Among rows that started at the same time, or equally long before the recording, a parent may be listed after its
- * child. Only that can make a loop; the result says whether it happened. */
-static bool link_among_peers(struct node *nodes, const struct map *holders, const struct ranked *peers, size_t count)
-{
-    bool relinked = false;
-    for (; count > 1; count--, peers++) {
-        struct node *node = &nodes[peers->item];
-        bool settled = node->parent != NO_NODE && nodes[node->parent].start == node->start;
-        uint32_t last =
-            settled || node->parent_id == node->id ? NO_NODE : (uint32_t)map_get(holders, node->parent_id) - 1;
-        relinked |= last != NO_NODE && last != node->parent;
-        node->parent = last == NO_NODE ? node->parent : last;
+    if (!heading->count) {
+        VEC_PUSH(forest->columns, column_of(COL_PID));
+        return true;
     }
-    return relinked;
+    forest->id_column = heading_require(heading, str_of(ids.id ? ids.id : "Pid"), advice, diag);
+    forest->parent_column = ids.may_be_flat
+                                ? heading->at[COL_PARENT_PID]
+                                : heading_require(heading, str_of(ids.parent ? ids.parent : "ParentPid"), advice, diag);
+    return !diag->failed;
 }
 
-/* Takes the rows from oldest to youngest, remembering the last holder of each identifier. True if there may be a loop.
- */
-static bool link_by_id(struct forest *forest, const struct ranked *by_age)
+static uint64_t id_at(struct forest *forest, const struct cell *cells, size_t column)
 {
-    struct node *nodes = forest->nodes.items;
-    struct map holders = {0};
-    bool may_loop = false;
-    map_reserve(&holders, forest->row_count);
-    for (size_t first = 0, end; first < forest->row_count; first = end) {
-        for (end = first; end < forest->row_count && by_age[end].key == by_age[first].key; end++) {
-            struct node *node = &nodes[by_age[end].item];
-            if (end + 2 * LOOK_AHEAD < forest->row_count) {
-                __builtin_prefetch(&nodes[by_age[end + 2 * LOOK_AHEAD].item].id);
-                map_prefetch(&holders, nodes[by_age[end + LOOK_AHEAD].item].id);
-            }
-            node->parent = (uint32_t)map_get(&holders, node->parent_id) - 1;
-            if (node->id)
-                map_put(&holders, node->id, by_age[end].item + 1);
-        }
-        may_loop |= link_among_peers(nodes, &holders, by_age + first, end - first);
-    }
-    map_free(&holders);
-    return may_loop;
+    return column == NOT_FOUND ? 0 : quick_id(forest, &cells[column]);
 }
 
-static void cut_loops(struct forest *forest, const char *name)
+static void add_node(struct forest *forest, const char *cells)
 {
-    struct node *nodes = forest->nodes.items;
-    uint32_t *walked = mem_zeroed(forest->row_count, sizeof *walked); /* by which walk, from 1 */
-    for (uint32_t first = 0; first < forest->row_count; first++) {
-        uint32_t at = first;
-        for (; at != NO_NODE && !walked[at]; at = nodes[at].parent)
-            walked[at] = first + 1;
-        if (at == NO_NODE || walked[at] != first + 1)
-            continue;
-        uint32_t oldest = at;
-        for (uint32_t member = nodes[at].parent; member != at; member = nodes[member].parent)
-            if (nodes[member].start != nodes[oldest].start ? nodes[member].start < nodes[oldest].start
-                                                           : member < oldest)
-                oldest = member;
-        if (nodes[oldest].parent != oldest)
-            diag_say(forest->diag, DIAG_WARNING,
-                     "%s: row %u is its own ancestor, so the loop is cut there; a Start column tells reused IDs apart",
-                     name, oldest + 1);
-        nodes[oldest].parent = NO_NODE;
-        nodes[oldest].parent_id = 0;
-    }
-    free(walked);
+    VEC_PUSH(forest->nodes, (struct node){cells, NO_NODE, NO_NODE, NO_NODE, cells != NULL, true});
+}
+
+void forest_put(struct forest *forest, const struct cell *cells)
+{
+    const size_t *at = forest->heading.at;
+    uint32_t row = tracker_add(&forest->tracker, id_at(forest, cells, forest->id_column),
+                               fixed_ns(number_at(cells, forest->start_column)));
+    forest->tracker.lives.items[row].parent_id = id_at(forest, cells, forest->parent_column);
+    uint64_t instance = id_at(forest, cells, at[COL_INSTANCE]);
+    forest->repeated_instances |= instance && map_put(&forest->by_instance, instance, row + 1u);
+    if (forest->follows_instances)
+        VEC_PUSH(forest->parent_instances, id_at(forest, cells, at[COL_PARENT_INSTANCE]));
+    forest->packed.len = 0;
+    for (size_t i = 0; i < forest->table_width; i++)
+        pack_cell(&forest->packed, &cells[i]);
+    add_node(forest, arena_copy(&forest->arena, forest->packed.ptr, forest->packed.len));
+    forest->row_count++;
 }
 
 static void append_child(struct forest *forest, uint32_t *last_child, uint32_t parent, uint32_t child)
@@ -178,26 +116,27 @@ static void append_child(struct forest *forest, uint32_t *last_child, uint32_t p
     nodes[child].parent = parent;
 }
 
-static void order_children(struct forest *forest, const struct ranked *by_age)
+void forest_arrange(struct forest *forest)
 {
+    enum { AHEAD = 12 };
     uint32_t *last_child = mem_zeroed(2 * forest->row_count + 1, sizeof *last_child);
     struct map missing = {0};
     for (size_t i = 0; i < forest->row_count; i++) {
-        uint32_t child = (uint32_t)by_age[i].item;
-        __builtin_prefetch(&forest->nodes.items[by_age[MIN(i + LOOK_AHEAD, forest->row_count - 1)].item].parent);
-        const struct node node = forest->nodes.items[child];
-        uint32_t parent = node.parent;
-        if (!node.shown)
+        uint32_t child = (uint32_t)forest->by_age[i].item;
+        __builtin_prefetch(
+            &forest->tracker.lives.items[forest->by_age[MIN(i + AHEAD, forest->row_count - 1)].item].parent);
+        const struct life life = forest->tracker.lives.items[child];
+        uint32_t parent = life.parent;
+        if (!forest->nodes.items[child].shown)
             continue;
         if (parent != NO_NODE && !forest->nodes.items[parent].shown) {
             parent = NO_NODE;
-        } else if (parent == NO_NODE && node.parent_id && node.parent_id != node.id) {
-            parent = (uint32_t)map_get(&missing, node.parent_id) - 1;
+        } else if (parent == NO_NODE && life.parent_id && life.parent_id != life.id) {
+            parent = (uint32_t)map_get(&missing, life.parent_id) - 1;
             if (parent == NO_NODE) {
-                parent = (uint32_t)forest->nodes.count;
-                VEC_PUSH(forest->nodes,
-                         (struct node){NULL, node.parent_id, 0, UNKNOWN, NO_NODE, NO_NODE, NO_NODE, false, true});
-                map_put(&missing, node.parent_id, parent + 1u);
+                parent = tracker_add(&forest->tracker, life.parent_id, UNKNOWN);
+                add_node(forest, NULL);
+                map_put(&missing, life.parent_id, parent + 1u);
                 append_child(forest, last_child, NO_NODE, parent);
             }
         }
@@ -205,6 +144,32 @@ static void order_children(struct forest *forest, const struct ranked *by_age)
     }
     map_free(&missing);
     free(last_child);
+}
+
+static void tell_of_loop(void *context, uint32_t row)
+{
+    const struct forest *forest = context;
+    diag_say(forest->diag, DIAG_WARNING,
+             "%s: row %u is its own ancestor, so the loop is cut there; a Start column tells reused IDs apart",
+             forest->heading.origin->name, row + 1);
+}
+
+void forest_link(struct forest *forest)
+{
+    if (forest->repeated_instances) {
+        diag_say(forest->diag, DIAG_WARNING,
+                 "%s: Instance repeats, so parents are found by ID and Start; give each recording its own csvtree",
+                 forest->heading.origin->name);
+        map_free(&forest->by_instance);
+    }
+    for (size_t i = 0; forest->by_instance.count && i < forest->parent_instances.count; i++) {
+        struct life *life = &forest->tracker.lives.items[i];
+        life->parent = (uint32_t)map_get(&forest->by_instance, forest->parent_instances.items[i]) - 1;
+        life->parent_settled = true;
+    }
+    forest->by_age = tracker_link(&forest->tracker);
+    tracker_cut_loops(&forest->tracker, tell_of_loop, forest);
+    forest_arrange(forest);
 }
 
 bool forest_step(const struct forest *forest, struct tree_walk *walk)
@@ -223,122 +188,15 @@ bool forest_step(const struct forest *forest, struct tree_walk *walk)
     return walk->node != NO_NODE;
 }
 
-static bool is_named(struct forest *forest, const os_paths *names, uint32_t index, struct cell *cells)
-{
-    const struct node *node = &forest->nodes.items[index];
-    if (node->is_row && names->count)
-        forest_cells(forest, index, cells);
-    for (size_t i = 0; i < names->count; i++) {
-        struct str name = str_of(names->items[i]);
-        if (forest_id_of(forest, cell_text(name)) == node->id ||
-            (node->is_row && forest->image_column != NOT_FOUND &&
-             program_matches(name, cells[forest->image_column].text)))
-            return true;
-    }
-    return false;
-}
-
-/* Marks the subtrees and the lines of ancestors that were asked for, and unlinks the tree. */
-static void select_nodes(struct forest *forest, const struct forest_request *request, const char *name)
-{
-    struct cell *cells = mem_zeroed(forest->columns.count, sizeof *cells);
-    struct node *nodes = forest->nodes.items;
-    size_t subtree_depth = NOT_FOUND;
-    bool any = false;
-    for (struct tree_walk walk = TREE_WALK_START; forest_step(forest, &walk);) {
-        if (walk.leaving) {
-            subtree_depth = subtree_depth == walk.depth ? NOT_FOUND : subtree_depth;
-            continue;
-        }
-        if (subtree_depth == NOT_FOUND && is_named(forest, &request->under, walk.node, cells))
-            subtree_depth = walk.depth;
-        nodes[walk.node].shown = subtree_depth != NOT_FOUND;
-        if (is_named(forest, &request->ancestors, walk.node, cells)) {
-            nodes[walk.node].shown = true;
-            for (uint32_t up = nodes[walk.node].parent; up != NO_NODE && !nodes[up].shown; up = nodes[up].parent)
-                nodes[up].shown = true;
-        }
-        any |= nodes[walk.node].shown;
-    }
-    free(cells);
-    for (size_t i = 0; i < forest->row_count; i++) {
-        if (nodes[i].parent != NO_NODE && !nodes[nodes[i].parent].is_row) {
-            nodes[i].parent_id = nodes[nodes[i].parent].shown ? nodes[i].parent_id : 0;
-            nodes[i].parent = NO_NODE;
-        }
-        nodes[i].first_child = nodes[i].next_sibling = NO_NODE;
-    }
-    forest->nodes.count = forest->row_count;
-    forest->first_root = NO_NODE;
-    if (!any)
-        diag_say(forest->diag, DIAG_WARNING,
-                 "%s: no row matches --under or --ancestors; give an ID, or a name as the tree shows it", name);
-}
-
-static bool find_columns(struct forest *forest, struct table *table, const struct forest_request *request)
-{
-    const char *advice = "try: etl2csv -t processes TRACE | csvtree, or name the columns with --id and --parent";
-    if (!table->columns.count) {
-        VEC_PUSH(forest->columns, (struct column){"Pid", COLUMN_ID, "", false});
-        forest->image_column = NOT_FOUND;
-        return true;
-    }
-    forest->id_column = table_require(table, str_of(request->id ? request->id : "Pid"), advice);
-    forest->parent_column = request->may_be_flat
-                                ? table_find(table, "ParentPid")
-                                : table_require(table, str_of(request->parent ? request->parent : "ParentPid"), advice);
-    forest->image_column = table_has(table, "ImageName") ? table_find(table, "ImageName") : table_find(table, "Name");
-    forest->table_width = table->columns.count;
-    for (size_t i = 0; i < table->columns.count; i++) {
-        VEC_PUSH(forest->columns, *table_column(table, i));
-        VEC_LAST(forest->columns).name = str_copy(&forest->arena, str_of(table_column(table, i)->name)).ptr;
-    }
-    return !table->diag->failed;
-}
-
-bool forest_build(struct forest *forest, struct table *table, const struct forest_request *request)
-{
-    *forest = (struct forest){.diag = table->diag, .first_root = NO_NODE};
-    bool own_ids = request->id || request->parent;
-    struct links links = {table_has(table, "Start") ? table_find(table, "Start") : table_find(table, "Time"),
-                          table_find(table, "Instance"),
-                          own_ids || !table_has(table, "Instance") ? NOT_FOUND : table_find(table, "ParentInstance"),
-                          {0},
-                          false};
-    if (find_columns(forest, table, request) && read_rows(forest, table, &links)) {
-        const char *name = table->records.name;
-        struct ranked *by_age = mem_resize(NULL, forest->row_count, sizeof *by_age);
-        for (size_t i = 0; i < forest->row_count; i++)
-            by_age[i] = (struct ranked){rank_signed(forest->nodes.items[i].start), i};
-        sort_ranked(by_age, forest->row_count);
-        if (links.repeated_instances) {
-            diag_say(forest->diag, DIAG_WARNING,
-                     "%s: Instance repeats, so parents are found by ID and Start; give each recording its own csvtree",
-                     name);
-            map_free(&forest->by_instance);
-        }
-        bool by_instance = links.parent_instance != NOT_FOUND && forest->by_instance.count;
-        if (by_instance)
-            link_by_instance(forest, &links);
-        if (by_instance || link_by_id(forest, by_age))
-            cut_loops(forest, name);
-        order_children(forest, by_age);
-        if ((!request->join || forest_join(forest, request->join, table->options)) &&
-            (request->under.count || request->ancestors.count)) {
-            select_nodes(forest, request, name);
-            order_children(forest, by_age);
-        }
-        free(by_age);
-    }
-    free(links.parent_instances.items);
-    return !forest->diag->failed;
-}
-
 void forest_free(struct forest *forest)
 {
     free(forest->columns.items);
     free(forest->nodes.items);
+    free(forest->parent_instances.items);
+    free(forest->by_age);
+    tracker_free(&forest->tracker);
     map_free(&forest->by_instance);
     dict_free(&forest->text_ids);
+    buf_free(&forest->packed);
     arena_free(&forest->arena);
 }

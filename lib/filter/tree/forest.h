@@ -1,45 +1,52 @@
-/* Rows as a forest of parents and children: the work of csvtree. */
+/* Rows as a forest of parents and children. */
 #ifndef FILTER_TREE_FOREST_H
 #define FILTER_TREE_FOREST_H
 
-#include "base/map.h"
-#include "table/foreign/any_table.h"
-#include "table/write/writer.h"
+#include "table/sink.h"
+#include "table/tracker.h"
 
-#define NO_NODE UINT32_MAX
+#define NO_NODE NO_LIFE
 
-struct forest_request {
+struct forest_ids {
     const char *id, *parent; /* NULL for Pid and ParentPid */
-    const char *join;
-    bool may_be_flat; /* a table without parents is a list of roots */
-    os_paths under, ancestors;
+    bool may_be_flat;        /* a table without parents is a list of roots */
 };
 
 struct node {
-    const char *cells;      /* packed; read them with forest_cells */
-    uint64_t id, parent_id; /* see forest.c; 0 for none */
-    int64_t start;
+    const char *cells; /* packed; read them with forest_cells */
     uint32_t parent, first_child, next_sibling;
     bool is_row; /* otherwise it stands for a parent that the table lacks */
     bool shown;
 };
 
+/* All zeros is empty. Begin, put each row, then link. */
 struct forest {
     struct diag *diag;
+    struct heading heading;
     VEC(struct column) columns; /* the table's, then the joined ones */
-    size_t table_width, id_column, parent_column, image_column;
+    size_t table_width, id_column, parent_column, image_column, start_column;
     VEC(struct node) nodes; /* the rows in input order, then the missing parents */
+    struct tracker tracker; /* a life per node */
+    struct ranked *by_age;
     size_t row_count;
     uint32_t first_root;
     struct map by_instance;
+    VEC(uint64_t) parent_instances; /* by row */
+    bool follows_instances, repeated_instances;
     struct dict text_ids;
     fixed *joined; /* by row: its own amounts, then its subtree's */
+    struct buf packed;
     struct arena arena;
 };
 
-/* Free the forest whether or not this succeeds. */
-bool forest_build(struct forest *forest, struct table *table, const struct forest_request *request);
+bool forest_begin(struct forest *forest, const struct heading *given, struct forest_ids ids, struct diag *diag);
+void forest_put(struct forest *forest, const struct cell *cells);
+void forest_link(struct forest *forest);
+/* Links the nodes that are shown; forest_link has done so once. */
+void forest_arrange(struct forest *forest);
 void forest_free(struct forest *forest);
+/* The same number for any spelling of an ID; 0 for an empty cell. */
+uint64_t forest_id_of(struct forest *forest, struct cell cell);
 /* Fills a cell per column. */
 void forest_cells(const struct forest *forest, uint32_t node, struct cell *cells);
 
@@ -52,14 +59,5 @@ struct tree_walk {
 
 #define TREE_WALK_START ((struct tree_walk){NO_NODE, 0, false})
 bool forest_step(const struct forest *forest, struct tree_walk *walk);
-
-/* For forest_build. */
-uint64_t forest_id_of(struct forest *forest, struct cell cell);
-bool forest_join(struct forest *forest, const char *path, struct table_options options);
-
-enum tree_format { TREE_TEXT, TREE_JSON, TREE_DOT, TREE_HTML };
-bool forest_draw(const struct forest *forest, enum tree_format format, const char *picks, struct output *out);
-/* The rows in tree order, with Depth. */
-bool forest_write(const struct forest *forest, struct row_sink *sink);
 
 #endif

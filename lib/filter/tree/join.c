@@ -1,8 +1,9 @@
-/* csvtree --join: another table's numbers, summed by process and then by subtree. */
+#include "filter/tree/join.h"
+
 #include <stdlib.h>
 
 #include "filter/sum/summary.h"
-#include "filter/tree/forest.h"
+#include "table/foreign/any_table.h"
 #include "table/key.h"
 
 struct join {
@@ -35,8 +36,8 @@ static void index_holders(struct join *join)
         forest_cells(forest, node, cells);
         struct str image = join->by_image ? cells[forest->image_column].text : STR("");
         for (int round = image.len ? 0 : 1; round < 2; round++) {
-            size_t number =
-                dict_add(&join->holders, holder_key(join, forest->nodes.items[node].id, round ? STR("") : image));
+            size_t number = dict_add(&join->holders,
+                                     holder_key(join, forest->tracker.lives.items[node].id, round ? STR("") : image));
             if (number == join->by_holder.count)
                 VEC_PUSH(join->by_holder, (struct holder){node, false});
             else
@@ -53,7 +54,9 @@ static void add_column(struct forest *forest, const char *prefix, const struct c
     for (size_t i = 0; i < forest->columns.count; i++)
         if (strcmp(forest->columns.items[i].name, buf_cstr(&name)) == 0)
             buf_puts(&name, "Joined");
-    VEC_PUSH(forest->columns, (struct column){str_copy(&forest->arena, buf_str(&name)).ptr, amount->type, "", false});
+    VEC_PUSH(forest->columns, (struct column){.name = str_copy(&forest->arena, buf_str(&name)).ptr,
+                                              .unit = amount->unit,
+                                              .kind = amount->kind});
     buf_free(&name);
 }
 
@@ -62,11 +65,15 @@ static size_t key_count(const struct join *join)
     return join->by_image ? 2 : 1;
 }
 
-static bool begin(struct row_sink *sink, const struct column *columns, size_t count)
+static bool begin(struct row_sink *sink, const struct heading *heading)
 {
+    const struct column *columns = heading->columns;
     struct join *join = (struct join *)sink;
     struct forest *forest = join->forest;
-    join->amounts = count - key_count(join);
+    join->amounts = heading->at[COL_COUNT] + 1 - key_count(join);
+    struct reading reading = sink_reads(sink, heading, &forest->arena);
+    for (size_t i = 0; i <= heading->at[COL_COUNT]; i++)
+        read_column(reading, i);
     for (size_t i = 0; i < 2 * join->amounts; i++)
         add_column(forest, i < join->amounts ? "" : "Total", &columns[key_count(join) + i % join->amounts]);
     forest->joined = arena_zeroed(&forest->arena, forest->row_count * 2 * join->amounts, sizeof(fixed));
@@ -130,26 +137,32 @@ bool forest_join(struct forest *forest, const char *path, struct table_options o
         return false;
     struct join join = {.sink = {.begin = begin, .put = put},
                         .forest = forest,
-                        .by_instance =
-                            table_has(table, "Instance") && (forest->by_instance.count || !forest->row_count)};
-    join.by_image = !join.by_instance && table_has(table, "ImageName") && forest->image_column != NOT_FOUND;
+                        .by_instance = heading_has(table_heading(table), COL_INSTANCE) &&
+                                       (forest->by_instance.count || !forest->row_count)};
+    join.by_image =
+        !join.by_instance && heading_has(table_heading(table), COL_IMAGE_NAME) && forest->image_column != NOT_FOUND;
     const char *id = join.by_instance ? "Instance" : forest->columns.items[forest->id_column].name;
     struct buf keys = {0};
     buf_printf(&keys, "%s%s", id, join.by_image ? ",ImageName" : "");
     if (!join.by_instance)
         index_holders(&join);
-    if (table_require(table, str_of(id), "--join needs it; try: iosum --by Instance") != NOT_FOUND &&
-        summarize(table, &(struct summary_request){.by = buf_cstr(&keys)}, &join.sink))
+    const struct summary_request request = {.by = buf_cstr(&keys)};
+    struct row_sink *summary = summary_new(&request, &join.sink, forest->diag);
+    if (heading_require(table_heading(table), str_of(id), "--join needs it; try: iosum --by Instance", forest->diag) !=
+        NOT_FOUND)
+        table_send(table, summary);
+    sink_end(summary);
+    if (!forest->diag->failed)
         add_up_subtrees(forest, join.amounts);
     if (join.unmatched)
         diag_say(forest->diag, DIAG_NOTE,
-                 "%s: %zu of its processes are not in the tree, so their numbers are in no total", table->records.name,
-                 join.unmatched);
+                 "%s: %zu of its processes are not in the tree, so their numbers are in no total",
+                 table_heading(table)->origin->name, join.unmatched);
     if (join.ambiguous)
         diag_say(forest->diag, DIAG_WARNING,
                  "%s: %zu of its PIDs belong to several processes, and their numbers went to the first; make it with: "
                  "iosum --by Instance",
-                 table->records.name, join.ambiguous);
+                 table_heading(table)->origin->name, join.ambiguous);
     dict_free(&join.holders);
     free(join.by_holder.items);
     buf_free(&join.key);

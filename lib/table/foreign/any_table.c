@@ -1,47 +1,29 @@
-/* Files into one stream of rows. */
 #include "table/foreign/any_table.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
-#include "table/write/writer.h"
+#include "table/foreign/cells.h"
+#include "table/foreign/header.h"
+#include "table/foreign/spreadsheet.h"
+#include "table/foreign/survey.h"
+#include "table/foreign/titles.h"
+#include "table/read/strict.h"
 
-const char *table_where(struct table *table)
-{
-    table->text.len = 0;
-    buf_printf(&table->text, table->header.from_json ? "%s: row %" PRIu64 : "%s:%" PRIu64, table->records.name,
-               table->records.line);
-    return buf_cstr(&table->text);
-}
-
-static const char *column_list(struct table *table, const table_columns *columns)
-{
-    struct buf list = {0};
-    for (size_t i = 0; i < columns->count && list.len < 300; i++)
-        buf_printf(&list, "%s%.60s", i ? ", " : "", columns->items[i].column.name);
-    const char *copy = str_copy(&table->arena, buf_str(&list)).ptr;
-    buf_free(&list);
-    return copy;
-}
-
-size_t table_require(struct table *table, struct str name, const char *advice)
-{
-    size_t column = columns_find(&table->columns, name);
-    if (column == NOT_FOUND)
-        diag_fail(table->diag, "%s: no column \"%.*s\" (found %s); %s", table_where(table), STR_ARG(name),
-                  column_list(table, &table->columns), advice);
-    return column;
-}
-
-static bool wants_processes(const struct table *table)
-{
-    return str_among(str_of(table->diag->program), "csvtree proclife");
-}
-
-static const char *path_for_advice(const struct table *table)
-{
-    return strcmp(table->records.name, "<stdin>") == 0 ? "FILE" : table->paths[-1];
-}
+struct table {
+    struct diag *diag;
+    struct table_options options;
+    const char *const *paths;
+    size_t paths_left;
+    struct input *input;
+    struct row_origin origin;
+    struct column *columns; /* the first file's */
+    struct heading heading;
+    struct date_survey dates;
+    struct totals totals;
+    VEC(size_t) text_places;
+    struct arena arena;
+    struct sheet sheet; /* its fields are in the order of `columns` */
+};
 
 /* Peeking further than a short first line would stall a live stream, and a trace has zeros early on. */
 static bool is_trace(struct input *input)
@@ -71,63 +53,92 @@ static bool next_member(struct table *table)
     return false;
 }
 
-static bool read_header(struct table *table, table_columns *columns)
+static bool open_sheet(struct table *table)
 {
-    records_close(&table->records);
-    memset(&table->records, 0, sizeof table->records);
-    table->records.name = str_copy(&table->arena, str_of(input_name(table->input))).ptr;
-    table->header = (struct table_header){.titles = {table->header.titles.items, 0, table->header.titles.capacity}};
-    table->surveyed = false;
+    struct sheet *sheet = &table->sheet;
+    struct buf name = {0};
+    buf_utf8(&name, str_of(input_name(table->input)));
+    table->origin = (struct row_origin){
+        .name = str_copy(&table->arena, buf_str(&name)).ptr, .line = 1, .live = input_size(table->input) < 0};
+    buf_free(&name);
+    sheet_close(sheet);
+    *sheet = (struct sheet){.diag = table->diag,
+                            .options = &table->options,
+                            .dates = &table->dates,
+                            .origin = &table->origin,
+                            .arena = &table->arena,
+                            .path = strcmp(table->paths[-1], "-") == 0 ? "FILE" : table->paths[-1],
+                            .records.name = table->origin.name};
     if (is_trace(table->input))
         return diag_fail(table->diag, "%s: this is an ETW trace, not a table; try: etl2csv -t %s %s | %s",
-                         table->records.name, wants_processes(table) ? "processes" : "disk", path_for_advice(table),
-                         strcmp(table->diag->program, "tsdiff") == 0 ? "iosum --stable > summary.csv"
-                                                                     : table->diag->program);
-    if (!text_source_open(&table->records.source, table->input, table->options.encoding, table->diag) ||
-        !dialect_detect(&table->records, &table->header, &table->arena))
+                         table->origin.name, table->options.wants_processes ? "processes" : "disk", sheet->path,
+                         table->options.consumer);
+    if (!text_source_open(&sheet->records.source, table->input, table->options.encoding, table->diag) ||
+        !header_read(sheet))
         return false;
-    vocabulary_apply(&table->records, &table->header, columns, &table->arena);
-    for (const char *first = " \t\n,;|\xEF\xC2(TtGg"; *first; first++)
-        table->suspect[(uint8_t)*first] = true;
-    if (table->records.style == STYLE_XPERF)
-        memset(table->suspect, true, sizeof table->suspect);
-    if (table->header.titles.count)
-        table->suspect[(uint8_t)table->header.titles.items[0].ptr[0]] = true;
-    if (!table->options.accept_procmon && columns_find(columns, STR("Operation")) != NOT_FOUND &&
-        columns_find(columns, STR("Detail")) != NOT_FOUND)
-        return diag_fail(table->diag, "%s: this is a Process Monitor export; try: procmon2csv -t %s %s | %s",
-                         table->records.name, wants_processes(table) ? "processes" : "file", path_for_advice(table),
-                         table->diag->program);
+    table->origin.line = MAX(sheet->records.line, 1);
+    table->origin.counts_rows = sheet->rewritten;
+    titles_resolve(sheet);
     return true;
 }
 
-/* Puts a later file's columns in the order of the first file's. */
-static bool adopt_columns(struct table *table, table_columns *found)
+static struct column *sheet_columns(struct table *table, struct heading *heading)
 {
-    bool same = found->count == table->columns.count;
-    for (size_t i = 0; same && i < found->count; i++)
-        same = columns_find(found, str_of(table_column(table, i)->name)) != NOT_FOUND;
-    if (!same)
-        return !found->count ||
-               diag_fail(table->diag,
-                         "%s: its columns (%s) are not those of the file before it (%s); read the two apart",
-                         table->records.name, column_list(table, found), column_list(table, &table->columns));
-    for (size_t i = 0; i < found->count; i++) {
-        struct table_column column = found->items[columns_find(found, str_of(table_column(table, i)->name))];
-        column.column = *table_column(table, i);
-        if (column.minus != NOT_FOUND)
-            column.minus = table_find(table, found->items[column.minus].column.name);
-        table->columns.items[i] = column;
+    const struct sheet *sheet = &table->sheet;
+    struct column *columns = arena_zeroed(&table->arena, sheet->fields.count, sizeof *columns);
+    for (size_t i = 0; i < sheet->fields.count; i++)
+        columns[i] = sheet->fields.items[i].column;
+    heading_init(heading, columns, sheet->fields.count, &table->origin);
+    heading_refine(heading, columns);
+    return columns;
+}
+
+static void start_rows(struct table *table)
+{
+    table->text_places.count = 0;
+    for (size_t i = 0; i < table->sheet.fields.count; i++) {
+        struct field *field = &table->sheet.fields.items[i];
+        field->column = table->columns[i];
+        if (field->column.unit == UNIT_TEXT)
+            VEC_PUSH(table->text_places, field->place);
     }
-    return true;
+    totals_start(&table->totals, &table->sheet);
 }
 
-static bool open_later_file(struct table *table)
+/* Puts a later file's fields in the order of the first file's. */
+static bool adopt_columns(struct table *table)
 {
-    table_columns found = {0};
-    bool opened = next_member(table) && read_header(table, &found) && adopt_columns(table, &found);
-    free(found.items);
-    return opened;
+    struct heading found;
+    sheet_columns(table, &found);
+    size_t count = table->heading.count, *places = mem_zeroed(2 * count, sizeof *places), *back = places + count;
+    bool same = found.count == count;
+    for (size_t i = 0; same && i < count; i++) {
+        const char *name = table->columns[i].name;
+        places[i] = strcmp(name, found.columns[i].name) == 0 ? i : heading_find(&found, str_of(name));
+        same = places[i] != NOT_FOUND && !back[places[i]];
+        if (same)
+            back[places[i]] = i + 1;
+    }
+    struct field *fields = table->sheet.fields.items,
+                 *unordered = same ? arena_copy(&table->arena, fields, count * sizeof *fields) : NULL;
+    for (size_t i = 0; same && i < count; i++) {
+        fields[i] = unordered[places[i]];
+        fields[i].minus = fields[i].minus == NOT_FOUND ? NOT_FOUND : back[fields[i].minus] - 1;
+    }
+    free(places);
+    return same ||
+           diag_fail(table->diag, "%s: its columns (%s) are not those of the file before it (%s); read the two apart",
+                     table->origin.name, columns_listed(found.columns, found.count).text,
+                     columns_listed(table->columns, count).text);
+}
+
+/* An empty JSON array has no columns, and is passed over. */
+static bool open_next_sheet(struct table *table)
+{
+    while (next_member(table) && open_sheet(table))
+        if (table->sheet.fields.count)
+            return true;
+    return false;
 }
 
 struct table *table_open(const char *const *paths, size_t count, struct table_options options, struct diag *diag)
@@ -135,108 +146,167 @@ struct table *table_open(const char *const *paths, size_t count, struct table_op
     struct table *table = NEW(struct table);
     table->diag = diag;
     table->options = options;
+    table->options.consumer = options.consumer ? options.consumer : "iosum";
     table->paths = paths;
     table->paths_left = count;
     table->dates.earliest = (struct moment){INT64_MAX, INT64_MAX, false};
-    while (!table->columns.count && next_member(table) && read_header(table, &table->columns))
+    open_next_sheet(table);
+    if (diag->failed) {
+        table_close(table);
+        return NULL;
+    }
+    table->columns = sheet_columns(table, &table->heading);
+    start_rows(table);
+    return table;
+}
+
+const struct heading *table_heading(const struct table *table)
+{
+    return &table->heading;
+}
+
+bool table_settle_units(struct table *table)
+{
+    bool settled = survey_units(&table->sheet);
+    for (size_t i = 0; i < table->sheet.fields.count; i++)
+        table->columns[i] = table->sheet.fields.items[i].column;
+    return settled;
+}
+
+static inline size_t texts_up_to_two(const struct table *table)
+{
+    const uint32_t *starts = table->sheet.records.starts;
+    size_t texts = 0;
+    for (size_t i = 0; i < table->text_places.count && texts < 2; i++)
+        texts += starts[table->text_places.items[i] + 1] - starts[table->text_places.items[i]] > 1;
+    return texts;
+}
+
+/* Most records are plainly rows: they have the right fields, with a number first or two texts. */
+static inline bool is_row(struct table *table)
+{
+    struct sheet *sheet = &table->sheet;
+    struct records *records = &sheet->records;
+    bool fits = records->count == sheet->titles.count && !records->garbled && !sheet->is_wanted;
+    char first = *records->base;
+    bool like_header = first == *sheet->titles.items[0].ptr;
+    if (fits && !like_header && (is_digit(first) || (is_letter(first) && texts_up_to_two(table) == 2)))
+        return true;
+    if (!sheet_is_row(sheet, records, true)) {
+        if (fits && like_header)
+            totals_restart(&table->totals);
+        return false;
+    }
+    sheet->on_row = true;
+    return sheet_vouches(sheet, records) || !totals_claim_row(&table->totals, sheet);
+}
+
+static inline bool next_row_of_sheet(struct table *table)
+{
+    while (!table->diag->failed && records_next(&table->sheet.records))
+        if (is_row(table))
+            return table->sheet.on_row = true;
+    return table->sheet.on_row = false;
+}
+
+static bool open_later_sheet(struct table *table)
+{
+    if (table->diag->failed || !open_next_sheet(table) || !adopt_columns(table))
+        return false;
+    start_rows(table);
+    return true;
+}
+
+bool table_has_rows(struct table *table)
+{
+    while (table->sheet.fields.count && !table->sheet.on_row && !next_row_of_sheet(table) && open_later_sheet(table))
         continue;
-    if (!diag->failed)
-        return table;
-    table_close(table);
-    return NULL;
+    return table->sheet.on_row;
+}
+
+__attribute__((always_inline)) static inline void read_cell(struct sheet *sheet, struct field *field, struct cell *cell)
+{
+    const struct records *records = &sheet->records;
+    struct str text = record_field(records, field->place);
+    if (field->strict && (field->column.unit == UNIT_TEXT || !text.len))
+        *cell = cell_of(records->plain && records->separator == ',' ? CELL_PLAIN : CELL_TEXT, text);
+    else if (!field->strict || field->column.unit == UNIT_ANY || !strict_number(text, field->column.unit, cell) ||
+             (cell->kind == CELL_FIXED && field->column.kind == KIND_IDENTIFIER))
+        *cell = foreign_cell(sheet, field);
+    else if (cell->kind == CELL_FIXED && !field->saw_point && memchr(text.ptr, '.', text.len))
+        foreign_note_mark(sheet, field, '.');
+}
+
+/* `known` is the amount's cell, if that has been read. */
+static inline void add_to_totals(struct table *table, const struct cell *known)
+{
+    struct totals *totals = &table->totals;
+    struct str text = record_field(&table->sheet.records, totals->amount->place);
+    fixed value = !text.len ? FIXED_NONE
+                  : known && !cell_holds_text(known)
+                      ? cell_number(known)
+                      : foreign_number(&table->sheet, totals->amount, &table->sheet.records);
+    totals->sum += value == FIXED_NONE || fixed_abs(totals->sum) > FIXED_LIMIT ? 0 : value;
+    totals->rows++;
+}
+
+/* `used` lists the columns that the sink looks at. */
+static bool send_sheet(struct table *table, struct row_sink *sink, const size_t *used, size_t used_count,
+                       struct cell *cells)
+{
+    struct sheet *sheet = &table->sheet;
+    struct field *fields = sheet->fields.items, *amount = table->totals.amount;
+    for (size_t i = 0; sink->units && i < sheet->fields.count; i++)
+        fields[i].column.unit = sink->units[i];
+    const struct cell *amount_cell =
+        amount && sink_uses(sink, (size_t)(amount - fields)) ? &cells[amount - fields] : NULL;
+    for (bool more = sheet->on_row || next_row_of_sheet(table); more; more = next_row_of_sheet(table)) {
+        bool admitted = !sink->admits || sink->admits(field_text(&fields[sink->sieve], &sheet->records));
+        for (size_t i = 0; admitted && i < used_count; i++)
+            read_cell(sheet, &fields[used[i]], &cells[used[i]]);
+        if (amount)
+            add_to_totals(table, admitted ? amount_cell : NULL);
+        table->origin.line = sheet->records.line;
+        if (admitted && (table->diag->failed || !sink->put(sink, cells)))
+            return false;
+    }
+    return true;
+}
+
+bool table_send(struct table *table, struct row_sink *sink)
+{
+    if ((sink->needs_units && sink->needs_units(sink, &table->heading) && !table_settle_units(table)) ||
+        !sink->begin(sink, &table->heading))
+        return false;
+    size_t count = table->heading.count, used_count = 0, *used = arena_zeroed(&table->arena, count, sizeof *used);
+    struct cell *cells = arena_zeroed(&table->arena, count, sizeof *cells);
+    for (size_t i = 0; i < count; i++)
+        if (sink_uses(sink, i))
+            used[used_count++] = i;
+    while (table->sheet.fields.count && send_sheet(table, sink, used, used_count, cells) && open_later_sheet(table))
+        continue;
+    return !table->diag->failed;
 }
 
 void table_close(struct table *table)
 {
     if (!table)
         return;
-    records_close(&table->records);
+    sheet_close(&table->sheet);
     input_close(table->input);
-    free(table->header.titles.items);
-    free(table->columns.items);
     free(table->dates.days.items);
-    buf_free(&table->text);
+    free(table->text_places.items);
     arena_free(&table->arena);
     free(table);
 }
 
-/* Blank rows, and the header again where files were joined with cat. */
-static bool is_filler(const struct table *table, const struct records *records)
+bool table_run(const char *const *paths, size_t count, struct table_options options, struct row_sink *filter,
+               struct diag *diag)
 {
-    bool blank = true, header = !table->header.from_json && records->count == table->header.titles.count;
-    for (size_t i = 0; i < records->count && (blank || header); i++) {
-        struct str field = str_trim(record_field(records, i));
-        blank &= !field.len;
-        header = header && str_equal(str_skip(field, !i && str_starts(field, "\xEF\xBB\xBF") ? 3 : 0),
-                                     table->header.titles.items[i]);
-    }
-    struct str first = record_field(records, 0);
-    return blank || header ||
-           (records->count == 1 && records->expected > 1 &&
-            (str_is(first, "```") || str_is(first, "\x1A") || str_starts(first, "#TYPE ")));
-}
-
-/* A spreadsheet's last row would count everything twice. It has a label, and no other text. */
-static bool is_total(const struct table *table, const struct records *records)
-{
-    size_t label = 0;
-    while (label + 1 < records->count && !str_trim(record_field(records, label)).len)
-        label++;
-    struct str text = str_trim(record_field(records, label));
-    bool total = text.len < 16 && (names_match(text, STR("Total")) || names_match(text, STR("Grand Total")) ||
-                                   names_match(text, STR("Gesamt")));
-    bool ours = false;
-    for (size_t i = 0; total && i < table->columns.count; i++) {
-        const struct table_column *column = &table->columns.items[i];
-        if (column->field == label)
-            ours |= vocabulary_type(str_of(column->column.name)) != COLUMN_UNKNOWN &&
-                    !str_among(str_of(column->column.name), "Metric Event Symbol");
-        else if (column->column.type == COLUMN_TEXT)
-            total = !str_trim(record_field(records, column->field)).len;
-    }
-    return total && ours;
-}
-
-bool table_is_row(const struct table *table, struct records *records, bool report)
-{
-    if (!records->garbled && is_filler(table, records))
-        return false;
-    if (records->style == STYLE_XPERF && records->count > 2 && !str_is(record_field(records, 2), "Process"))
-        return false;
-    size_t expected = table->header.titles.count;
-    while (records->count > expected && !str_trim(record_field(records, records->count - 1)).len)
-        records->count--;
-    /* Rows from JSON lack the keys that came later, and any row may lack a header's nameless tail. */
-    for (; records->count < expected && !records->garbled &&
-           (table->header.from_json || !table->header.titles.items[records->count].len);
-         records->count++)
-        records->starts[records->count + 1] = records->starts[records->count] + 1;
-    if (records->garbled && report)
-        diag_say(table->diag, DIAG_DAMAGE,
-                 "%s:%" PRIu64 ": a quote is misplaced or never closed, so this row is left out; quote the whole "
-                 "field, and double the quotes in it",
-                 records->name, records->line);
-    else if (records->count != expected && report)
-        diag_say(table->diag, DIAG_DAMAGE,
-                 "%s:%" PRIu64 ": %zu fields where the header has %zu, so this row is left out; mend it, or quote "
-                 "fields that hold the separator",
-                 records->name, records->line, records->count, expected);
-    if (records->garbled || records->count != expected)
-        return false;
-    bool total = !table->header.from_json && is_total(table, records);
-    if (total && report)
-        diag_say(table->diag, DIAG_NOTE, "%s:%" PRIu64 ": taking this row as a total of the others, and leaving it out",
-                 records->name, records->line);
-    return !total;
-}
-
-bool table_next_slowly(struct table *table, bool have_record)
-{
-    while (!have_record || !table_is_row(table, &table->records, true)) {
-        if (table->diag->failed || (!have_record && !open_later_file(table)))
-            return false;
-        have_record = records_next(&table->records);
-    }
-    table->rows++;
-    return true;
+    struct table *table = diag->failed ? NULL : table_open(paths, count, options, diag);
+    if (table)
+        table_send(table, filter);
+    filter->end(filter);
+    table_close(table);
+    return !diag->failed;
 }

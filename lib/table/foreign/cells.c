@@ -1,202 +1,177 @@
-/* What one cell means. */
+#include "table/foreign/cells.h"
+
 #include "base/date.h"
-#include "base/quoting.h"
-#include "table/foreign/any_table.h"
+#include "table/foreign/survey.h"
+#include "table/read/strict.h"
 
-/* Names hold dots, spaces and brackets, so the PID is in the last brackets, if that is a number. */
-static struct str split_process(struct str text, struct str *pid)
+static bool counts_whole_things(const struct field *field, const struct unit *unit)
 {
-    text = str_trim(text);
-    size_t open = text.len;
-    while (open && text.ptr[open - 1] != '(')
-        open--;
-    *pid = open > 1 && text.ptr[text.len - 1] == ')' ? str_trim((struct str){text.ptr + open, text.len - open - 1})
-                                                     : STR("");
-    uint64_t number;
-    if (parse_uint(str_skip(*pid, str_starts(*pid, "-")), &number))
-        return str_trim(str_head(text, open - 1));
-    *pid = STR("");
-    return text;
+    return unit ? unit->whole : field->column.unit == UNIT_WHOLE || field->column.unit == UNIT_BYTES;
 }
 
-struct str view_text(const struct table_column *column, const struct records *records, struct buf *scratch)
+static bool refuse_two_readings(struct sheet *sheet, const struct field *field, struct str text)
 {
-    struct str text = record_field(records, column->field), pid;
-    switch (column->view) {
-    case VIEW_PROCESS_NAME: return split_process(text, &pid);
-    case VIEW_PROCESS_PID: split_process(text, &pid); return pid;
-    case VIEW_BASE_NAME: return path_base(text);
-    case VIEW_GUARDED: return str_skip(text, str_starts(text, "'") && looks_like_formula(text));
-    case VIEW_ENTITIES:
-        scratch->len = 0;
-        for (size_t at; (at = str_find(text, "&amp;")) != NOT_FOUND; text = str_skip(text, at + 5))
-            buf_add(scratch, str_head(text, at + 1));
-        buf_add(scratch, text);
-        return buf_str(scratch);
-    default: return text;
-    }
-}
-
-struct str table_text_slowly(struct table *table, size_t column)
-{
-    return view_text(&table->columns.items[column], &table->records, &table->text);
-}
-
-static bool counts_whole_things(const struct table_column *column, const struct unit *unit)
-{
-    enum column_type type = column->column.type;
-    return unit ? unit->whole : type == COLUMN_ID || type == COLUMN_KEY || type == COLUMN_COUNT || type == COLUMN_BYTES;
+    return diag_fail(
+        sheet->diag,
+        "%s: \"%.*s\" in column %s can be read two ways, and the rest of the column does not say which; give "
+        "--decimal point or --decimal comma",
+        sheet_place(sheet).text, STR_ARG(text), field->column.name);
 }
 
 /* Whether the mark in "1,234" or "1.234" groups thousands. Fails if nothing settles it. */
-static bool mark_groups(struct table *table, struct table_column *column, struct str text,
-                        const struct numeral *numeral, const struct unit *unit)
+static bool mark_groups(struct sheet *sheet, struct field *field, struct str text, const struct numeral *numeral,
+                        const struct unit *unit)
 {
-    if (table->header.from_json && numeral->ambiguous == '.')
+    bool whole = counts_whole_things(field, unit), has_fraction = numeral->digits % 1000 != 0;
+    if (sheet->from_json && numeral->ambiguous == '.')
         return false;
-    if (table->options.decimal_mark)
-        return numeral->ambiguous != table->options.decimal_mark;
-    if (counts_whole_things(column, unit) || column->always_decimals)
-        return !column->always_decimals;
-    if (column->saw_point == column->saw_comma && !table->surveyed && !table_survey(table))
+    if (sheet->options->decimal_mark)
+        return numeral->ambiguous != sheet->options->decimal_mark;
+    field->saw_grouping |= has_fraction;
+    if (whole ? has_fraction : field->marks_known)
+        return whole;
+    if (field->saw_point == field->saw_comma && !(whole && field->saw_grouping) && !survey_sheet(sheet))
         return false;
-    column->relied_on_mark = true;
-    if (column->saw_point != column->saw_comma)
-        return numeral->ambiguous != (column->saw_point ? '.' : ',');
+    field->relied_on_mark = !whole;
+    if (field->saw_point != field->saw_comma)
+        return numeral->ambiguous != (field->saw_point ? '.' : ',');
     /* Where the decimal mark is a comma, programs separate fields with semicolons. */
-    if (column->saw_point || numeral->ambiguous == ',' || table->records.separator == ';')
-        diag_fail(table->diag,
-                  "%s: \"%.*s\" in column %s can be read two ways, and the rest of the column does not say which; give "
-                  "--decimal point or --decimal comma",
-                  table_where(table), STR_ARG(text), column->column.name);
+    bool usual_decimal = numeral->ambiguous == (sheet->separator == ';' ? ',' : '.');
+    if (whole)
+        return field->saw_grouping || field->marks_known || numeral->unit || !usual_decimal ||
+               refuse_two_readings(sheet, field, text);
+    if (field->saw_point || numeral->ambiguous == ',' || !usual_decimal)
+        refuse_two_readings(sheet, field, text);
     return false;
 }
 
-static void note_mark(struct table *table, struct table_column *column, char mark)
+void foreign_note_mark(struct sheet *sheet, struct field *field, char mark)
 {
-    bool *saw = mark == '.' ? &column->saw_point : &column->saw_comma;
-    if (!*saw && column->relied_on_mark)
-        diag_fail(table->diag,
+    bool *saw = mark == '.' ? &field->saw_point : &field->saw_comma;
+    if (!*saw && field->relied_on_mark)
+        diag_fail(sheet->diag,
                   "%s: column %s has both decimal points and decimal commas, so an earlier number can be read two "
                   "ways; give --decimal point or --decimal comma",
-                  table_where(table), column->column.name);
+                  sheet_place(sheet).text, field->column.name);
     *saw = true;
 }
 
-static bool unit_suits(const struct table_column *column, const struct unit *unit)
+static bool read_numeral(struct sheet *sheet, struct field *field, struct str text, fixed *value)
 {
-    enum column_type type = column->column.type == COLUMN_TIME ? COLUMN_DURATION : column->column.type;
-    return !unit || unit->type == type || type == COLUMN_UNKNOWN || type == COLUMN_RATIO;
-}
-
-static bool read_numeral(struct table *table, struct table_column *column, struct str text, fixed *value)
-{
+    enum column_unit wanted = field->column.unit;
     struct numeral numeral;
-    if (!numeral_parse(text, &numeral) || !unit_suits(column, numeral.unit))
+    if (!numeral_parse(text, &numeral) || (numeral.unit && numeral.unit->measures != wanted && wanted != UNIT_NUMBER))
         return false;
-    const struct unit *unit = numeral.unit ? numeral.unit : column->unit;
-    if (!unit && column->needs_unit)
-        diag_fail(table->diag, "%s: column \"%.*s\" has no unit; add one to its name, like (ms) or (us)",
-                  table_where(table), STR_ARG(column->title));
+    const struct unit *unit = numeral.unit ? numeral.unit : field->unit;
+    if (!unit && field->needs_unit)
+        diag_fail(sheet->diag, "%s: column \"%s\" has no unit; add one to its name, like (ms) or (us)",
+                  sheet_place(sheet).text, sheet->titles.items[field->place].ptr);
     if (numeral.decimal_mark)
-        note_mark(table, column, numeral.decimal_mark);
-    bool groups = numeral.ambiguous && mark_groups(table, column, text, &numeral, unit);
+        foreign_note_mark(sheet, field, numeral.decimal_mark);
+    bool groups = numeral.ambiguous && mark_groups(sheet, field, text, &numeral, unit);
     if (!numeral_value(&numeral, groups, unit ? unit->worth : FIXED_ONE, value))
         return false;
     /* "1.5 KB" is rounded already, but a fraction of a plain count or byte is a misreading. */
-    if (column->column.type == COLUMN_BYTES && unit && !unit->whole)
+    if (wanted == UNIT_BYTES && unit && unit->worth != FIXED_ONE)
         *value = fixed_divide(*value, FIXED_ONE) * FIXED_ONE;
-    return column->column.type == COLUMN_UNKNOWN || !counts_whole_things(column, unit) ||
-           (unit && unit->type != COLUMN_BYTES) || *value % FIXED_ONE == 0;
+    return (wanted != UNIT_WHOLE && wanted != UNIT_BYTES) || *value % FIXED_ONE == 0;
 }
 
-static bool read_time(struct table *table, const struct table_column *column, struct str text, fixed *value)
+static bool read_time(struct sheet *sheet, const struct field *field, struct str text, fixed *value)
 {
     struct moment moment;
-    int64_t time, origin = 0;
+    int64_t time = 0, origin = 0;
     struct str rest = str_trim(text);
-    bool read = column->column.type == COLUMN_TIME && moment_parse(text, &moment)
-                    ? table_moment(table, text, &moment, &time, &origin)
-                    : clock_parse(&rest, &time) && !rest.len;
-    *value = read ? (fixed)(time - origin) * 100 * FIXED_NS : FIXED_NONE;
+    bool instant = field->column.kind == KIND_INSTANT;
+    bool read = instant && moment_parse(text, &moment) ? survey_moment(sheet, text, &moment, &time, &origin)
+                : instant                              ? clock_parse(&rest, &time) && !rest.len
+                                                       : timespan_parse(text, &time);
+    *value = ((fixed)time - origin) * 100 * FIXED_NS;
     return read;
 }
 
 /* False if the cell holds something other than a number or a mark of absence. */
-static bool read_number(struct table *table, struct table_column *column, fixed *value)
+static bool read_number(struct sheet *sheet, struct field *field, fixed *value)
 {
-    struct str text = view_text(column, &table->records, &table->text);
-    bool timed = column->column.type == COLUMN_TIME || column->column.type == COLUMN_DURATION;
-    if (column->view == VIEW_ENTITIES)
-        text = record_field(&table->records, column->field);
-    if (read_numeral(table, column, text, value) || (timed && read_time(table, column, text, value))) {
+    const struct column *column = &field->column;
+    struct str text = field_text(field, &sheet->records);
+    bool may_be_time = column->unit == UNIT_MS || column->kind == KIND_UNKNOWN;
+    if (read_numeral(sheet, field, text, value) || (may_be_time && read_time(sheet, field, text, value))) {
         const fixed never = (fixed)FIXED_ONE * 1000 * 1000000000;
-        bool absent = column->wpa_lifetime ? *value > never || (!*value && strcmp(column->column.name, "Start") == 0)
-                                           : column->column.type == COLUMN_ID &&
-                                                 (*value == -FIXED_ONE || *value == (fixed)UINT64_MAX * FIXED_ONE);
+        bool absent = field->absent_as_number ? *value > never || (!*value && column->id == COL_START)
+                                              : column->kind == KIND_IDENTIFIER && column->unit == UNIT_WHOLE &&
+                                                    (*value == -FIXED_ONE ||
+                                                     (*value == (fixed)UINT64_MAX * FIXED_ONE && !sheet->our_names));
         *value = absent ? FIXED_NONE : *value;
         return true;
     }
     *value = FIXED_NONE;
-    return is_missing(text) || (table->records.style == STYLE_XPERF && str_among(text, "MIN MAX"));
+    return is_missing(text) || str_among(text, field->absent_words);
 }
 
-static fixed number_or_damage(struct table *table, struct table_column *column)
+fixed foreign_number(const struct sheet *sheet, struct field *field, const struct records *records)
+{
+    struct str text = field_text(field, records);
+    int64_t whole = field->strict ? quick_integer(text) : -1;
+    struct numeral numeral;
+    fixed value;
+    if (whole >= 0 || !numeral_parse(text, &numeral))
+        return whole >= 0 ? (fixed)whole * FIXED_ONE : FIXED_NONE;
+    const struct unit *unit = numeral.unit ? numeral.unit : field->unit;
+    int decimal = sheet->options->decimal_mark           ? sheet->options->decimal_mark
+                  : field->saw_point != field->saw_comma ? (field->saw_point ? '.' : ',')
+                  : counts_whole_things(field, unit)     ? 0
+                  : field->marks_known                   ? numeral.ambiguous
+                  : sheet->separator == ';'              ? ','
+                                                         : '.';
+    return numeral_value(&numeral, numeral.ambiguous != decimal, unit ? unit->worth : FIXED_ONE, &value) ? value
+                                                                                                         : FIXED_NONE;
+}
+
+static fixed number_or_damage(struct sheet *sheet, struct field *field)
 {
     fixed value;
-    if (!read_number(table, column, &value) && !table->diag->failed)
-        diag_say(table->diag, DIAG_DAMAGE,
+    if (!read_number(sheet, field, &value) && !sheet->diag->failed)
+        diag_say(sheet->diag, DIAG_DAMAGE,
                  "%s: \"%.*s\" in column %s is not %s, so it counts as unknown; mend or empty the cell",
-                 table_where(table), STR_ARG(record_field(&table->records, column->field)), column->column.name,
-                 counts_whole_things(column, NULL) ? "a whole number" : "a number");
+                 sheet_place(sheet).text, STR_ARG(record_field(&sheet->records, field->place)), field->column.name,
+                 counts_whole_things(field, NULL) ? "a whole number" : "a number");
     return value;
 }
 
-fixed table_number_slowly(struct table *table, size_t column)
-{
-    struct table_column *own = &table->columns.items[column];
-    fixed value = number_or_damage(table, own),
-          less = own->minus == NOT_FOUND ? 0 : number_or_damage(table, &table->columns.items[own->minus]);
-    return value == FIXED_NONE || less == FIXED_NONE ? FIXED_NONE : value - less;
-}
-
-static struct cell date_cell(struct table *table, struct str text)
+static struct cell date_cell(struct sheet *sheet, struct field *field, struct str text)
 {
     struct moment moment;
     if (!moment_parse(text, &moment))
         return cell_text(text);
-    enum date_order order = table->options.date_order;
+    enum date_order order = sheet->options->date_order;
     bool day_first =
-        order == DATES_DAY_FIRST || moment.month_first == UNKNOWN || (!order && table->dates.month_first_fails);
+        order == DATES_DAY_FIRST || moment.month_first == UNKNOWN || (!order && sheet->dates->month_first_fails);
     bool month_first =
-        order == DATES_MONTH_FIRST || moment.day_first == UNKNOWN || (!order && table->dates.day_first_fails);
+        order == DATES_MONTH_FIRST || moment.day_first == UNKNOWN || (!order && sheet->dates->day_first_fails);
     if (day_first == month_first && moment.day_first != moment.month_first)
         return cell_text(text);
-    table->text.len = 0;
-    buf_filetime(&table->text, (uint64_t)(day_first ? moment.day_first : moment.month_first));
-    buf_puts(&table->text, moment.utc ? "Z" : "");
-    return cell_text(buf_str(&table->text));
+    field->scratch.len = 0;
+    buf_filetime(&field->scratch, (uint64_t)(day_first ? moment.day_first : moment.month_first));
+    buf_puts(&field->scratch, moment.utc ? "Z" : "");
+    return cell_text(buf_str(&field->scratch));
 }
 
-struct cell table_cell(struct table *table, size_t column)
+struct cell foreign_cell(struct sheet *sheet, struct field *field)
 {
-    if (column == NOT_FOUND)
-        return NO_CELL;
-    struct table_column *own = &table->columns.items[column];
-    enum column_type type = own->column.type;
-    struct str text = table_text(table, column);
-    if (type == COLUMN_TEXT && own->is_date)
-        return date_cell(table, text);
-    if (type == COLUMN_TEXT || !text.len)
-        return cell_of(table->records.plain && table->records.separator == ',' ? CELL_PLAIN : CELL_TEXT, text);
-    bool timed = type == COLUMN_TIME || type == COLUMN_DURATION;
-    int64_t whole = own->quick && !timed && (text.ptr[0] != '0' || text.len == 1) ? quick_integer(text) : -1;
-    if (whole >= 0)
-        return cell_int(whole);
-    if (type == COLUMN_UNKNOWN)
-        return cell_text(text);
-    if (type != COLUMN_ID && type != COLUMN_KEY)
-        return cell_typed(table_number(table, column), type);
+    const struct column *column = &field->column;
+    struct str text = field_text(field, &sheet->records);
+    if (column->unit == UNIT_TEXT)
+        return column->id == COL_CREATED && !sheet->our_names ? date_cell(sheet, field, text) : cell_text(text);
+    if (column->unit == UNIT_ANY) {
+        uint64_t whole;
+        bool plain = text.len && text.len <= 16 && (text.ptr[0] != '0' || text.len == 1) && parse_uint(text, &whole);
+        return plain ? cell_int((int64_t)whole) : cell_text(text);
+    }
     fixed value;
-    return read_number(table, own, &value) ? cell_typed(value, type) : cell_text(str_trim(table_text(table, column)));
+    if (column->unit == UNIT_WHOLE && !column_is_measure(column))
+        return read_number(sheet, field, &value) ? cell_typed(value, column->unit) : cell_text(str_trim(text));
+    value = number_or_damage(sheet, field);
+    fixed less = field->minus == NOT_FOUND ? 0 : number_or_damage(sheet, &sheet->fields.items[field->minus]);
+    return cell_typed(value == FIXED_NONE || less == FIXED_NONE ? FIXED_NONE : value - less, column->unit);
 }

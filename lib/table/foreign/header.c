@@ -3,10 +3,14 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "table/foreign/numeral.h"
+#include "table/foreign/adapters.h"
+#include "table/foreign/loose_records.h"
 #include "table/foreign/titles.h"
+#include "table/read/strict.h"
 
 enum { LINES_SAMPLED = 40 };
+
+static const struct adapter *const adapters[] = {ADAPTERS};
 
 /* One line of the sample, under one separator. */
 struct line_shape {
@@ -14,26 +18,6 @@ struct line_shape {
     uint64_t line;
     size_t fields, filled, known, numbers;
 };
-
-static bool refuse_other_kinds(struct records *records, struct str start)
-{
-    struct diag *diag = records->source.diag;
-    const char *name = records->name, *path = strcmp(name, "<stdin>") == 0 ? "FILE" : name;
-    struct str first_line = str_head(start, 256);
-    first_line = str_cut(&first_line, '\n');
-    if (first_line.len && memchr(first_line.ptr, 0, first_line.len))
-        return diag_fail(diag, "%s:1: this is binary data, not a table; give CSV or JSON", name);
-    start = str_head(str_trim(start), 4096);
-    static const char *const wperf_keys[] = {"\"Performance_counter\"", "\"sampling\"", "\"count_duration\"",
-                                             "\"Predefined_Events\"", "\"Multiplexing\""};
-    for (size_t i = 0; i < COUNT(wperf_keys) && str_starts(start, "{"); i++)
-        if (str_find(start, wperf_keys[i]) != NOT_FOUND)
-            return diag_fail(diag, "%s: this is wperf's JSON, not a table; try: wperf2csv %s | %s", name, path,
-                             diag->program);
-    if (str_starts(start, "<"))
-        return diag_fail(diag, "%s:1: this is XML or HTML, not a table; export it as CSV", name);
-    return true;
-}
 
 /* Skips blank lines and those that exporters put first. Returns the separator that one names, or 0. */
 static char skip_preamble(struct records *records)
@@ -60,31 +44,10 @@ static char skip_preamble(struct records *records)
     }
 }
 
-struct place {
-    size_t at;
-    uint64_t line;
-    bool exhausted;
-};
-
-/* Until go_back, records come only from the text at hand, which therefore stays where it is. */
-static struct place remember(struct records *records)
-{
-    struct place place = {records->at, records->next_line, records->exhausted};
-    records->exhausted = true;
-    return place;
-}
-
-static void go_back(struct records *records, struct place place)
-{
-    records->at = place.at;
-    records->next_line = place.line;
-    records->exhausted = place.exhausted;
-}
-
 /* Reads lines of the text at hand, and leaves the position where it was. */
 static size_t sample_lines(struct records *records, struct line_shape *shapes, size_t limit)
 {
-    struct place start = remember(records);
+    struct records_place start = records_remember(records);
     size_t count = 0;
     struct diag quiet = {0}, *diag = records->source.diag;
     records->source.diag = &quiet;
@@ -94,7 +57,7 @@ static size_t sample_lines(struct records *records, struct line_shape *shapes, s
             struct str field = str_trim(record_field(records, i));
             struct numeral numeral;
             shape.filled += field.len > 0;
-            shape.known += vocabulary_knows(field);
+            shape.known += title_is_known(field);
             shape.numbers += numeral_parse(field, &numeral);
         }
         if (shape.filled)
@@ -103,7 +66,7 @@ static size_t sample_lines(struct records *records, struct line_shape *shapes, s
     records->source.diag = diag;
     if (quiet.failed && !count)
         diag_fail(diag, "%s", quiet.error);
-    go_back(records, start);
+    records_go_back(records, start);
     return count;
 }
 
@@ -160,34 +123,6 @@ static size_t choose_header(struct records *records, char named, size_t lines, b
     return best_score;
 }
 
-/* Its headers are translated, so it is known by a row: name, PID, session name, session, "7,116 K". */
-static bool is_tasklist_row(const struct records *records)
-{
-    uint64_t number;
-    struct numeral memory;
-    return (records->count == 5 || records->count == 9) && parse_uint(record_field(records, 1), &number) &&
-           parse_uint(record_field(records, 3), &number) && numeral_parse(record_field(records, 4), &memory) &&
-           memory.unit == unit_named(STR("K"));
-}
-
-static void detect_tasklist(struct records *records, struct table_header *header)
-{
-    static const char titles[] = "ImageName Pid SessionName Session WorkingSet Status User CpuTime WindowTitle";
-    struct place first_row = remember(records);
-    for (int row = 0; row < 2 && !header->tasklist; row++) {
-        size_t row_at = records->at;
-        if (!records_next(records) || !is_tasklist_row(records))
-            continue;
-        header->tasklist = true;
-        struct str rest = str_of(titles);
-        for (size_t i = 0; i < records->count; i++)
-            VEC_PUSH(header->titles, str_word(&rest));
-        first_row.at = row_at;
-        first_row.line = records->line;
-    }
-    go_back(records, first_row);
-}
-
 /* East Asian keyboards give full-width forms of the ASCII characters. */
 static struct str plain_title(struct str title, struct arena *arena)
 {
@@ -208,82 +143,114 @@ static struct str unit_in_cell(struct str cell)
 }
 
 /* A row of nothing but units and dashes under the header is part of it. */
-static void read_units_row(struct records *records, struct table_header *header, struct arena *arena)
+static void read_units_row(struct sheet *sheet)
 {
-    struct place place = remember(records);
+    struct records *records = &sheet->records;
+    bool any = !sheet->our_names;
+    struct records_place place = records_remember(records);
     bool units = memchr(records->text.ptr + records->at, '\n', records->text.len - records->at) &&
-                 records_next(records) && records->count == header->titles.count;
+                 records_next(records) && records->count == sheet->titles.count;
     for (size_t i = 0; units && i < records->count; i++) {
         struct str cell = unit_in_cell(record_field(records, i));
-        units = !cell.len || str_is(cell, "-") ||
-                (unit_named(cell) && vocabulary_type(header->titles.items[i]) != COLUMN_TEXT);
+        struct column titled = column_of(column_named(sheet->titles.items[i]));
+        units = !cell.len || str_is(cell, "-") || (unit_named(cell) && titled.unit != UNIT_TEXT);
+        any |= unit_named(cell) && column_is_numeric(&titled);
     }
+    units &= any;
+    sheet->our_names &= !units;
     struct buf title = {0};
     for (size_t i = 0; units && i < records->count; i++) {
         struct str cell = unit_in_cell(record_field(records, i));
         title.len = 0;
-        buf_printf(&title, "%.*s (%.*s)", STR_ARG(header->titles.items[i]), STR_ARG(cell));
-        if (unit_named(cell) && !str_ends_nocase(header->titles.items[i], ")"))
-            header->titles.items[i] = str_copy(arena, buf_str(&title));
+        buf_printf(&title, "%.*s (%.*s)", STR_ARG(sheet->titles.items[i]), STR_ARG(cell));
+        if (unit_named(cell) && !str_ends_nocase(sheet->titles.items[i], ")"))
+            sheet->titles.items[i] = str_copy(sheet->arena, buf_str(&title));
     }
     buf_free(&title);
-    go_back(records, units ? (struct place){records->at, records->next_line, place.exhausted} : place);
+    records_go_back(records, units ? (struct records_place){records->at, records->next_line, place.exhausted} : place);
 }
 
-static void read_titles(struct records *records, struct table_header *header, struct arena *arena)
+static bool read_titles(struct sheet *sheet)
 {
-    records->padded = records->count > 1 && records->separator != '\t';
+    struct records *records = &sheet->records;
+    sheet->our_quoting = !str_starts(sheet_ahead(sheet), "\"");
+    if (!records_next(records))
+        return false;
+    records->padded = records->count > 1 && records->separator != '\t' && !sheet->our_names;
     for (size_t i = 0; i < records->count; i++) {
         struct str title = record_field(records, i);
-        VEC_PUSH(header->titles, plain_title(str_trim(title), arena));
+        VEC_PUSH(sheet->titles,
+                 sheet->our_names ? str_copy(sheet->arena, title) : plain_title(str_trim(title), sheet->arena));
         records->padded &= !i || !title.len || title.ptr[0] == ' ';
-        if (str_is(str_trim(title), "CommandLine"))
-            records->greedy = i;
     }
-    struct str first = header->titles.items[0];
-    if (str_is(first, "Node") && records->separator == ',' && records->greedy && !records->padded) {
-        records->style = STYLE_WMIC;
-    } else if (str_is(first, "Start Time") && records->count >= 8 && str_is(header->titles.items[3], "DataPtr")) {
-        records->style = STYLE_XPERF;
-        records->greedy = records->count - 1;
-    }
+    read_units_row(sheet);
+    return true;
 }
 
-bool dialect_detect(struct records *records, struct table_header *header, struct arena *arena)
+static bool is_json(struct str start)
 {
-    records->next_line = 1;
-    records->separator = ',';
-    while (records_fill(records, true) && records->text.len < 2 * SPLIT_SLACK &&
-           !memchr(records->text.ptr, '\n', records->text.len))
-        continue;
-    char named = skip_preamble(records);
-    struct str start = str_trim(str_skip(buf_str(&records->text), records->at));
-    if (!start.len)
-        return diag_fail(records->source.diag, "%s: no header and no rows; check the step that was to write it",
-                         records->name);
-    if (!refuse_other_kinds(records, start))
-        return false;
-    if (str_starts(start, "{") || (str_starts(start, "[") && (str_trim(str_skip(start, 1)).len == 0 ||
-                                                              strchr("{]", str_trim(str_skip(start, 1)).ptr[0]))))
-        return json_rows_convert(records, header, arena);
+    struct str inside = str_trim(str_skip(start, 1));
+    return str_starts(start, "{") || (str_starts(start, "[") && (!inside.len || strchr("{]", inside.ptr[0])));
+}
 
+static bool find_foreign_header(struct sheet *sheet, char named)
+{
+    struct records *records = &sheet->records;
     /* A live stream must not be kept waiting for a sample when its first line is plainly the header. */
-    bool plain = choose_header(records, named, 1, false) >= 3000;
+    struct diag *diag = records->source.diag, quiet = {0};
+    records->source.diag = &quiet;
+    bool json = is_json(str_trim(sheet_ahead(sheet))), plain = json || choose_header(records, named, 1, false) >= 3000;
+    records->source.diag = diag;
     while (!plain && records->text.len < 256 * KIB && records_fill(records, true))
         continue;
-    choose_header(records, named, plain ? 1 : LINES_SAMPLED, true);
-    bool quoted = records->text.ptr[records->at] == '"';
-    if (quoted)
-        detect_tasklist(records, header);
-    if (!header->tasklist) {
-        if (!records_next(records))
+    for (size_t i = 0; i < COUNT(adapters) && !sheet->titles.count; i++)
+        if (adapters[i]->open && !adapters[i]->open(sheet))
             return false;
-        read_titles(records, header, arena);
-        read_units_row(records, header, arena);
+    if (json) {
+        sheet->rewritten = sheet->from_json = true;
+        return json_rows_convert(records, sheet->origin->live ? sheet->options->live_columns : NULL, &sheet->titles,
+                                 sheet->arena);
     }
-    if (quoted && records->style == STYLE_WMIC)
-        records->style = STYLE_CSV;
-    records->expected = header->titles.count;
-    records->split = records->style == STYLE_CSV && !records->padded ? split_best() : NULL;
+    if (sheet->titles.count)
+        return true;
+    choose_header(records, named, plain ? 1 : LINES_SAMPLED, true);
+    return read_titles(sheet);
+}
+
+/* Whether JSON's keys are a header that we write. */
+static bool has_our_keys(const struct sheet *sheet)
+{
+    struct buf line = {0};
+    for (size_t i = 0; i < sheet->titles.count; i++)
+        buf_printf(&line, "%s%.*s", i ? "," : "", STR_ARG(sheet->titles.items[i]));
+    bool ours = strict_separator(buf_str(&line));
+    buf_free(&line);
+    return ours;
+}
+
+bool header_read(struct sheet *sheet)
+{
+    struct records *records = &sheet->records;
+    records->next_line = 1;
+    records->separator = ',';
+    records->read = read_loosely;
+    records_fill(records, true);
+    char named = skip_preamble(records);
+    struct str rest = sheet_ahead(sheet), line = str_line(&rest);
+    if (!str_trim(sheet_ahead(sheet)).len)
+        return diag_fail(sheet->diag, "%s: no header and no rows; check the step that was to write it", records->name);
+    char ours = strict_separator(line);
+    sheet->our_names = ours;
+    if (ours)
+        records->separator = (char)(memchr(line.ptr, ours, line.len) ? ours : NO_SEPARATOR);
+    if (!(ours ? read_titles(sheet) : find_foreign_header(sheet, named)))
+        return false;
+    sheet->our_names |= sheet->from_json && has_our_keys(sheet);
+    sheet->separator = records->separator;
+    records->expected = sheet->from_json ? 0 : sheet->titles.count;
+    records->split = records->padded ? NULL : split_best();
+    for (size_t i = 0; i < COUNT(adapters) && sheet->titles.count && !sheet->our_names; i++)
+        if (adapters[i]->take_rows && !adapters[i]->take_rows(sheet))
+            return false;
     return true;
 }

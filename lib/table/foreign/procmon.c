@@ -3,243 +3,238 @@
 #include <stdlib.h>
 
 #include "base/date.h"
-#include "base/map.h"
-#include "table/columns.h"
+#include "table/common_tables.h"
+#include "table/foreign/moment.h"
+#include "table/foreign/numeral.h"
+#include "table/tracker.h"
 
 struct process {
-    int64_t pid, parent_pid, parent, start, end, exit_code, session;
+    int64_t pid, parent_pid, exit_code, session;
     struct str image, user, command_line;
     bool announced; /* only its parent's Process Create has been seen */
 };
 
-struct export
-{
-    struct table *table;
+struct procmon {
+    struct row_sink sink, *out;
+    struct diag *diag;
+    const struct row_origin *origin;
+    const struct cell *cells; /* of the row at hand */
     size_t clock, relative, name, pid, operation, path, result, detail, duration, tid, parent_pid, command_line, user,
         session;
-    int64_t first_time, last_time, days, now_ns;
-    VEC(struct process) processes;
-    struct map latest; /* PID to instance */
+    int64_t first_time, last_time, days, now_ns, period;
+    VEC(struct process) processes; /* by life */
+    struct tracker tracker;
     struct dict texts;
+    bool wants_processes, has_operations;
+    struct arena arena;
 };
 
-static bool find_columns(struct export *export, struct table *table)
+static size_t need(struct procmon *procmon, const struct heading *heading, const char *title)
 {
-    const char *advice = "in Process Monitor, show that column and save as CSV again";
-    *export = (struct export){
-        .table = table,
-        .first_time = UNKNOWN,
-        .relative = table_find(table, "RelativeTime"),
-        .duration = table_find(table, "Duration"),
-        .tid = table_find(table, "Tid"),
-        .parent_pid = table_find(table, "ParentPid"),
-        .command_line = table_find(table, "CommandLine"),
-        .user = table_find(table, "User"),
-        .session = table_find(table, "Session"),
-    };
-    export->operation = table_require(table, STR("Operation"), "give a CSV file saved from Process Monitor");
-    export->clock = export->relative != NOT_FOUND ? export->relative : table_require(table, STR("Time of Day"), advice);
-    export->name = table_require(table, STR("Process Name"), advice);
-    export->pid = table_require(table, STR("PID"), advice);
-    export->path = table_require(table, STR("Path"), advice);
-    export->result = table_require(table, STR("Result"), advice);
-    export->detail = table_require(table, STR("Detail"), advice);
-    return !table->diag->failed;
+    return heading_require(heading, str_of(title), "in Process Monitor, show that column and save as CSV again",
+                           procmon->diag);
 }
 
-static void complain(struct export *export, const char *what, struct str text)
+static bool find_columns(struct procmon *procmon, const struct heading *heading)
 {
-    diag_say(export->table->diag, DIAG_DAMAGE, "%s: \"%.*s\" is not %s, so it counts as unknown; save the export again",
-             table_where(export->table), STR_ARG(text), what);
+    procmon->origin = heading->origin;
+    procmon->relative = heading_find(heading, STR("RelativeTime"));
+    procmon->duration = heading->at[COL_DURATION];
+    procmon->tid = heading->at[COL_TID];
+    procmon->parent_pid = heading->at[COL_PARENT_PID];
+    procmon->command_line = heading->at[COL_COMMAND_LINE];
+    procmon->user = heading->at[COL_USER];
+    procmon->session = heading->at[COL_SESSION];
+    procmon->operation =
+        heading_require(heading, STR("Operation"), "give a CSV file saved from Process Monitor", procmon->diag);
+    procmon->clock = procmon->relative != NOT_FOUND ? procmon->relative : need(procmon, heading, "Time of Day");
+    procmon->name = need(procmon, heading, "Process Name");
+    procmon->pid = need(procmon, heading, "PID");
+    procmon->path = need(procmon, heading, "Path");
+    procmon->result = need(procmon, heading, "Result");
+    procmon->detail = need(procmon, heading, "Detail");
+    struct reading reading = sink_reads(&procmon->sink, heading, &procmon->arena);
+    const size_t texts[] = {procmon->clock,  procmon->name,     procmon->operation,    procmon->path, procmon->result,
+                            procmon->detail, procmon->duration, procmon->command_line, procmon->user};
+    for (size_t i = 0; i < COUNT(texts); i++)
+        read_text(reading, texts[i]);
+    read_number(reading, procmon->pid);
+    read_number(reading, procmon->tid);
+    read_number(reading, procmon->parent_pid);
+    read_number(reading, procmon->session);
+    return !procmon->diag->failed;
+}
+
+static void complain(struct procmon *procmon, const char *what, struct str text)
+{
+    diag_say(procmon->diag, DIAG_DAMAGE, "%s: \"%.*s\" is not %s, so it counts as unknown; save the export again",
+             origin_place(procmon->origin).text, STR_ARG(text), what);
 }
 
 /* The clock has no date, so a long step back is midnight. */
-static void read_clock(struct export *export)
+static void read_clock(struct procmon *procmon)
 {
-    struct str text = str_trim(table_text(export->table, export->clock)), rest = text;
+    struct str text = str_trim(text_at(procmon->cells, procmon->clock)), rest = text;
     int64_t time;
-    export->now_ns = UNKNOWN;
+    procmon->now_ns = UNKNOWN;
     if (!clock_parse(&rest, &time) || rest.len) {
-        complain(export, "a time", text);
+        complain(procmon, "a time", text);
         return;
     }
-    if (export->first_time == UNKNOWN)
-        export->first_time = export->last_time = time;
-    if (export->relative == NOT_FOUND && export->days < 10000)
-        export->days += (time < export->last_time - FILETIME_DAY / 2) -
-                        (export->days && time > export->last_time + FILETIME_DAY / 24 * 23);
-    export->last_time = time;
-    export->now_ns = (time + export->days * FILETIME_DAY - export->first_time) * 100;
+    if (procmon->first_time == UNKNOWN) {
+        procmon->first_time = procmon->last_time = time;
+        procmon->period = clock_lacks_hours(text) ? FILETIME_DAY / 24 : FILETIME_DAY;
+        if (clock_lacks_hours(text))
+            diag_say(procmon->diag, DIAG_WARNING,
+                     "%s: these times are minutes and seconds, as a spreadsheet saves them, so they are rounded and "
+                     "can be off by hours; give the file as Process Monitor saved it",
+                     procmon->origin->name);
+    }
+    if ((procmon->relative == NOT_FOUND || procmon->period != FILETIME_DAY) && procmon->days < 10000)
+        procmon->days += (time < procmon->last_time - procmon->period / 2) -
+                         (procmon->days && time > procmon->last_time + procmon->period / 24 * 23);
+    procmon->last_time = time;
+    procmon->now_ns = (time + procmon->days * procmon->period - procmon->first_time) * 100;
 }
 
-static int64_t whole_cell(struct export *export, size_t column)
+static int64_t whole_cell(struct procmon *procmon, size_t column)
 {
-    fixed value = table_number(export->table, column);
+    fixed value = number_at(procmon->cells, column);
     return value == FIXED_NONE || fixed_abs(value) > (fixed)UINT32_MAX * FIXED_ONE ? UNKNOWN
                                                                                    : (int64_t)(value / FIXED_ONE);
 }
 
 /* What follows a key in Detail, up to `until`. Values can hold commas. */
-static struct str detail_text(struct export *export, const char *key, const char *until)
+static struct str detail_text(struct procmon *procmon, const char *key, const char *until)
 {
-    struct str detail = table_text(export->table, export->detail);
+    struct str detail = text_at(procmon->cells, procmon->detail);
     size_t at = str_find(detail, key);
     struct str value = at == NOT_FOUND ? STR("") : str_skip(detail, at + strlen(key));
     return str_head(value, str_find(value, until));
 }
 
-static int64_t detail_number(struct export *export, const char *key, bool required)
+static int64_t detail_number(struct procmon *procmon, const char *key, bool required)
 {
-    struct str text = detail_text(export, key, ", ");
+    struct str text = detail_text(procmon, key, ", ");
     struct numeral numeral;
     fixed value;
     if (numeral_parse(text, &numeral) && numeral_value(&numeral, true, FIXED_ONE, &value) && value % FIXED_ONE == 0 &&
         fixed_abs(value / FIXED_ONE) <= INT64_MAX)
         return (int64_t)(value / FIXED_ONE);
     if (required)
-        complain(export, "a Detail with the number that this operation has", table_text(export->table, export->detail));
+        complain(procmon, "a Detail with the number that this operation has", text_at(procmon->cells, procmon->detail));
     return UNKNOWN;
 }
 
-static struct str kept(struct export *export, struct str text)
+static struct str kept(struct procmon *procmon, struct str text)
 {
-    return dict_intern(&export->texts, is_missing(text) ? STR("") : text);
+    return dict_intern(&procmon->texts, is_missing(text) ? STR("") : text);
 }
 
-static struct process *add_process(struct export *export, int64_t pid)
+static uint32_t add_process(struct procmon *procmon, int64_t pid)
 {
-    VEC_PUSH(export->processes, (struct process){pid, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, STR(""),
-                                                 STR(""), STR(""), false});
-    map_put(&export->latest, (uint64_t)pid, export->processes.count);
-    return &VEC_LAST(export->processes);
-}
-
-static struct process *latest_holder(const struct export *export, int64_t pid)
-{
-    uint64_t instance = pid == UNKNOWN ? 0 : map_get(&export->latest, (uint64_t)pid);
-    return instance ? &export->processes.items[instance - 1] : NULL;
-}
-
-static int64_t instance_of(const struct export *export, const struct process *process)
-{
-    return process ? process - export->processes.items + 1 : UNKNOWN;
+    VEC_PUSH(procmon->processes, (struct process){pid, UNKNOWN, UNKNOWN, UNKNOWN, STR(""), STR(""), STR(""), false});
+    return tracker_begin(&procmon->tracker, life_id(pid), UNKNOWN);
 }
 
 /* The row's process. Handles are closed after Process Exit, so only a start or another name begins a new one. */
-static struct process *row_process(struct export *export, bool starts)
+static uint32_t row_process(struct procmon *procmon, bool starts)
 {
-    int64_t pid = whole_cell(export, export->pid);
-    struct process *process = latest_holder(export, pid);
-    struct str name = table_text(export->table, export->name);
-    if (!process || (!process->announced && (starts || !str_equal_nocase(process->image, name))))
-        process = add_process(export, pid);
+    int64_t pid = whole_cell(procmon, procmon->pid);
+    uint32_t life = tracker_holder(&procmon->tracker, life_id(pid));
+    struct str name = text_at(procmon->cells, procmon->name);
+    if (life == NO_LIFE || (!procmon->processes.items[life].announced &&
+                            (starts || !str_equal_nocase(procmon->processes.items[life].image, name))))
+        life = add_process(procmon, pid);
+    struct process *process = &procmon->processes.items[life];
     if (!process->image.len || process->announced) {
         process->announced = false;
-        process->image = kept(export, table_text(export->table, export->name));
-        process->user = kept(export, table_text(export->table, export->user));
-        process->session = whole_cell(export, export->session);
-        if (table_text(export->table, export->command_line).len)
-            process->command_line = kept(export, table_text(export->table, export->command_line));
-        if (export->parent_pid != NOT_FOUND)
-            process->parent_pid = whole_cell(export, export->parent_pid);
+        process->image = kept(procmon, name);
+        process->user = kept(procmon, text_at(procmon->cells, procmon->user));
+        process->session = whole_cell(procmon, procmon->session);
+        if (text_at(procmon->cells, procmon->command_line).len)
+            process->command_line = kept(procmon, text_at(procmon->cells, procmon->command_line));
+        if (procmon->parent_pid != NOT_FOUND)
+            process->parent_pid = whole_cell(procmon, procmon->parent_pid);
     }
-    return process;
+    return life;
 }
 
-static void note_start(struct export *export, struct process *process)
+static void note_start(struct procmon *procmon, uint32_t life)
 {
-    process->start = export->now_ns;
-    process->parent_pid = detail_number(export, "Parent PID: ", true);
-    const struct process *parent = latest_holder(export, process->parent_pid);
-    process->parent = parent != process ? instance_of(export, parent) : UNKNOWN;
+    struct process *process = &procmon->processes.items[life];
+    procmon->tracker.lives.items[life].start = procmon->now_ns;
+    process->parent_pid = detail_number(procmon, "Parent PID: ", true);
     /* The environment, which follows, can hold secrets. */
-    struct str command_line = detail_text(export, "Command line: ", ", Current directory: ");
+    struct str command_line = detail_text(procmon, "Command line: ", ", Current directory: ");
     if (!process->command_line.len)
-        process->command_line = kept(export, str_head(command_line, str_find(command_line, ", Environment: ")));
+        process->command_line = kept(procmon, str_head(command_line, str_find(command_line, ", Environment: ")));
 }
 
 /* The row is the parent's. Its child's Process Start may have been filtered out. */
-static void note_creation(struct export *export, int64_t parent)
+static void note_creation(struct procmon *procmon, uint32_t parent)
 {
-    int64_t pid = detail_number(export, "PID: ", true);
-    const struct process *known = latest_holder(export, pid);
-    if (pid == UNKNOWN || (known && known->parent == parent && known->end == UNKNOWN && known->start != UNKNOWN))
+    int64_t pid = detail_number(procmon, "PID: ", true);
+    uint32_t life = tracker_holder(&procmon->tracker, life_id(pid));
+    const struct life *known = life == NO_LIFE ? NULL : &procmon->tracker.lives.items[life];
+    int64_t parent_pid = procmon->processes.items[parent].pid;
+    if (pid == UNKNOWN || (known && procmon->processes.items[life].parent_pid == parent_pid && known->end == UNKNOWN &&
+                           known->start != UNKNOWN))
         return;
-    struct process *child = add_process(export, pid);
+    life = add_process(procmon, pid);
+    procmon->tracker.lives.items[life].start = procmon->now_ns;
+    tracker_adopt(&procmon->tracker, life, parent);
+    struct process *child = &procmon->processes.items[life];
     child->announced = true;
-    child->start = export->now_ns;
-    child->parent = parent;
-    child->parent_pid = export->processes.items[parent - 1].pid;
-    child->image = kept(export, path_base(table_text(export->table, export->path)));
-    child->command_line = kept(export, detail_text(export, "Command line: ", ", Current directory: "));
+    child->parent_pid = parent_pid;
+    child->image = kept(procmon, path_base(text_at(procmon->cells, procmon->path)));
+    child->command_line = kept(procmon, detail_text(procmon, "Command line: ", ", Current directory: "));
 }
 
-/* Follows one row, and returns the instance of its process. */
-static int64_t follow(struct export *export)
+/* Follows one row, and returns its process. */
+static uint32_t follow(struct procmon *procmon)
 {
-    read_clock(export);
-    struct str operation = table_text(export->table, export->operation);
-    bool starts = str_is(operation, "Process Start"), exits = str_is(operation, "Process Exit"),
-         creates = str_is(operation, "Process Create");
-    struct process *process = row_process(export, starts);
-    int64_t instance = instance_of(export, process);
+    read_clock(procmon);
+    struct str operation = text_at(procmon->cells, procmon->operation);
+    bool starts = str_is(operation, "Process Start");
+    uint32_t life = row_process(procmon, starts);
     if (starts)
-        note_start(export, process);
-    if (exits) {
-        int64_t status = detail_number(export, "Exit Status: ", true);
-        process->end = export->now_ns;
-        process->exit_code = status == UNKNOWN ? UNKNOWN : (uint32_t)status;
+        note_start(procmon, life);
+    if (str_is(operation, "Process Exit")) {
+        int64_t status = detail_number(procmon, "Exit Status: ", true);
+        procmon->tracker.lives.items[life].end = procmon->now_ns;
+        procmon->processes.items[life].exit_code = status == UNKNOWN ? UNKNOWN : (uint32_t)status;
     }
-    if (creates && str_is(table_text(export->table, export->result), "SUCCESS"))
-        note_creation(export, instance);
-    return instance;
+    if (str_is(operation, "Process Create") && str_is(text_at(procmon->cells, procmon->result), "SUCCESS"))
+        note_creation(procmon, life);
+    return life;
 }
 
-static void free_export(struct export *export)
+static void write_processes(struct procmon *procmon)
 {
-    free(export->processes.items);
-    map_free(&export->latest);
-    dict_free(&export->texts);
-}
-
-/* A parent that showed itself only later is the first holder of its PID, if that was there all along. */
-static void find_late_parents(struct export *export)
-{
-    struct map first = {0};
-    for (size_t i = export->processes.count; i-- > 0;)
-        map_put(&first, (uint64_t) export->processes.items[i].pid, i + 1);
-    for (size_t i = 0; i < export->processes.count; i++) {
-        struct process *process = &export->processes.items[i];
-        uint64_t holder = process->parent == UNKNOWN && process->parent_pid != UNKNOWN
-                              ? map_get(&first, (uint64_t)process->parent_pid)
-                              : 0;
-        if (holder && holder != i + 1 && export->processes.items[holder - 1].start == UNKNOWN)
-            process->parent = (int64_t)holder;
-    }
-    map_free(&first);
-}
-
-bool procmon_write_processes(struct table *table, struct row_sink *sink)
-{
-    static const struct column columns[] = {PROCESS_COLUMNS};
-    struct export export;
-    bool more = find_columns(&export, table) && sink->begin(sink, columns, COUNT(columns));
-    while (more && table_next(table))
-        follow(&export);
-    find_late_parents(&export);
-    for (size_t i = 0; more && i < export.processes.count; i++) {
-        const struct process *p = &export.processes.items[i];
+    struct life *lives = procmon->tracker.lives.items;
+    for (size_t i = 0; i < procmon->processes.count; i++)
+        lives[i].parent_id = life_id(procmon->processes.items[i].parent_pid);
+    free(tracker_link(&procmon->tracker));
+    bool more = true;
+    for (uint32_t i = 0; more && i < procmon->processes.count; i++) {
+        const struct process *p = &procmon->processes.items[i];
+        const struct life *life = &lives[i];
         struct cell cells[] = {
-            cell_int(p->pid),       cell_int(p->parent_pid),
-            cell_text(p->image),    cell_ns(p->start),
-            cell_ns(p->end),        cell_ns(p->start == UNKNOWN || p->end == UNKNOWN ? UNKNOWN : p->end - p->start),
-            cell_int(p->exit_code), cell_int(p->session),
-            cell_text(p->user),     cell_uint(i + 1),
-            cell_int(p->parent),    cell_text(p->command_line)};
-        more = sink->put(sink, cells);
+            cell_int(p->pid),
+            cell_int(p->parent_pid),
+            cell_text(p->image),
+            cell_ns(life->start),
+            cell_ns(life->end),
+            cell_ns(life->start == UNKNOWN || life->end == UNKNOWN ? UNKNOWN : life->end - life->start),
+            cell_int(p->exit_code),
+            cell_int(p->session),
+            cell_text(p->user),
+            cell_int(life_instance(i)),
+            cell_int(life_instance(life->parent)),
+            cell_text(p->command_line)};
+        more = procmon->out->put(procmon->out, cells);
     }
-    free_export(&export);
-    return more;
 }
 
 /* Empty for what is not a file operation, or moves no data like FASTIO_ACQUIRE. */
@@ -311,55 +306,85 @@ static struct cell status_of(struct str result)
 }
 
 /* In seconds, and always with decimals. */
-static struct cell duration_cell(struct export *export)
+static struct cell duration_cell(struct procmon *procmon)
 {
-    struct str text = table_text(export->table, export->duration);
+    struct str text = text_at(procmon->cells, procmon->duration);
     struct numeral numeral;
     fixed value = FIXED_NONE;
     if (!is_missing(text) &&
         !(numeral_parse(text, &numeral) && numeral_value(&numeral, false, unit_named(STR("s"))->worth, &value))) {
-        complain(export, "a duration", text);
+        complain(procmon, "a duration", text);
         return NO_CELL;
     }
-    return cell_typed(value, COLUMN_DURATION);
+    return cell_typed(value, UNIT_MS);
 }
 
-static bool put_operation(struct export *export, struct row_sink *sink, int64_t instance, struct str type)
+static bool put_operation(struct procmon *procmon, uint32_t life, struct str type)
 {
-    const struct process *process = &export->processes.items[instance - 1];
-    struct str result = str_trim(table_text(export->table, export->result));
+    const struct process *process = &procmon->processes.items[life];
+    struct str result = str_trim(text_at(procmon->cells, procmon->result));
     bool transfer = str_among(type, "Read Write"), succeeded = str_is_nocase(result, "SUCCESS");
-    int64_t length = transfer ? detail_number(export, "Length: ", succeeded) : UNKNOWN,
-            offset = transfer ? detail_number(export, "Offset: ", false) : UNKNOWN;
-    struct cell cells[FILE_COLUMN_COUNT + 1] = {
-        cell_ns(export->now_ns),   cell_int(process->pid), cell_int(whole_cell(export, export->tid)),
-        cell_text(process->image), cell_int(instance),     cell_text(type)};
+    int64_t length = transfer ? detail_number(procmon, "Length: ", succeeded) : UNKNOWN,
+            offset = transfer ? detail_number(procmon, "Offset: ", false) : UNKNOWN;
+    struct cell cells[FILE_COLUMN_COUNT] = {
+        cell_ns(procmon->now_ns),  cell_int(process->pid),        cell_int(whole_cell(procmon, procmon->tid)),
+        cell_text(process->image), cell_int(life_instance(life)), cell_text(type)};
     cells[FILE_OP_OFFSET] = offset < 0 ? NO_CELL : cell_int(offset);
     cells[FILE_OP_SIZE] = transfer && result.len ? cell_int(succeeded ? length : 0) : NO_CELL;
     cells[FILE_OP_REQUESTED] = cell_int(length);
-    cells[FILE_OP_DURATION] = duration_cell(export);
+    cells[FILE_OP_DURATION] = duration_cell(procmon);
     cells[FILE_OP_STATUS] = status_of(result);
     cells[FILE_OP_PAGING] =
-        cell_uint(transfer && str_find(table_text(export->table, export->detail), "Paging I/O") != NOT_FOUND);
-    cells[FILE_OP_NAME] = cell_text(table_text(export->table, export->path));
-    cells[FILE_COLUMN_COUNT] = cell_text(process->command_line);
-    return sink->put(sink, cells);
+        cell_uint(transfer && str_find(text_at(procmon->cells, procmon->detail), "Paging I/O") != NOT_FOUND);
+    cells[FILE_OP_NAME] = cell_text(text_at(procmon->cells, procmon->path));
+    cells[FILE_OP_COMMAND_LINE] = cell_text(process->command_line);
+    return procmon->out->put(procmon->out, cells);
 }
 
-bool procmon_write_file(struct table *table, struct row_sink *sink)
+static bool begin(struct row_sink *sink, const struct heading *heading)
 {
-    static const struct column columns[] = {FILE_COLUMNS, COMMAND_LINE_COLUMN};
-    struct export export;
-    bool more = find_columns(&export, table) && sink->begin(sink, columns, COUNT(columns)), any = false;
-    while (more && table_next(table)) {
-        int64_t instance = follow(&export);
-        struct str type = type_of(table_text(table, export.operation), table_text(table, export.detail));
-        any |= type.len > 0;
-        more = !type.len || put_operation(&export, sink, instance, type);
-    }
-    if (more && !any && !table->diag->failed)
-        diag_say(table->diag, DIAG_WARNING,
-                 "%s: no file operations; in Process Monitor, turn on Show File System Activity", table->records.name);
-    free_export(&export);
-    return more;
+    static const column_ref processes[] = {PROCESS_COLUMNS}, file[] = {FILE_COLUMNS};
+    struct procmon *procmon = (struct procmon *)sink;
+    return find_columns(procmon, heading) &&
+           (procmon->wants_processes ? sink_begin_known(procmon->out, processes, COUNT(processes))
+                                     : sink_begin_known(procmon->out, file, COUNT(file)));
+}
+
+static bool put(struct row_sink *sink, const struct cell *cells)
+{
+    struct procmon *procmon = (struct procmon *)sink;
+    procmon->cells = cells;
+    uint32_t life = follow(procmon);
+    struct str type = procmon->wants_processes
+                          ? STR("")
+                          : type_of(text_at(cells, procmon->operation), text_at(cells, procmon->detail));
+    procmon->has_operations |= type.len > 0;
+    return !type.len || put_operation(procmon, life, type);
+}
+
+static void end(struct row_sink *sink)
+{
+    struct procmon *procmon = (struct procmon *)sink;
+    if (!procmon->diag->failed && procmon->wants_processes)
+        write_processes(procmon);
+    else if (!procmon->diag->failed && !procmon->has_operations)
+        diag_say(procmon->diag, DIAG_WARNING,
+                 "%s: no file operations; in Process Monitor, turn on Show File System Activity",
+                 procmon->origin->name);
+    free(procmon->processes.items);
+    tracker_free(&procmon->tracker);
+    dict_free(&procmon->texts);
+    arena_free(&procmon->arena);
+    free(procmon);
+}
+
+struct row_sink *procmon_new(bool wants_processes, struct row_sink *out, struct diag *diag)
+{
+    struct procmon *procmon = NEW(struct procmon);
+    *procmon = (struct procmon){.sink = {.begin = begin, .put = put, .end = end},
+                                .out = out,
+                                .diag = diag,
+                                .first_time = UNKNOWN,
+                                .wants_processes = wants_processes};
+    return &procmon->sink;
 }

@@ -2,9 +2,9 @@
 #ifndef TABLE_FOREIGN_PROCMON_H
 #define TABLE_FOREIGN_PROCMON_H
 
-#include "table/foreign/any_table.h"
+#include "table/sink.h"
 
-bool procmon_write_file(struct table *table, struct row_sink *sink);
-bool procmon_write_processes(struct table *table, struct row_sink *sink);
+/* Makes the file table, or the processes table. */
+struct row_sink *procmon_new(bool wants_processes, struct row_sink *out, struct diag *diag);
 
 #endif

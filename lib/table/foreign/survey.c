@@ -1,6 +1,6 @@
-/* What only a whole column can tell: its type, its decimal mark, and the order of day and month. */
+#include "table/foreign/survey.h"
+
 #include "base/date.h"
-#include "table/foreign/any_table.h"
 
 enum { DAYS_COMPARED = 512 };
 
@@ -20,65 +20,76 @@ static void note_moment(struct date_survey *dates, struct moment moment)
         VEC_PUSH(dates->days, day);
 }
 
-static void survey_row(struct table *table, const struct records *records, struct buf *scratch)
+static void survey_numeral(struct field *field, struct str text, const struct numeral *numeral)
 {
-    for (struct table_column *column = table->columns.items; column < table->columns.items + table->columns.count;
-         column++) {
-        enum column_type type = column->column.type;
-        if (type == COLUMN_TEXT || type == COLUMN_ID || type == COLUMN_KEY || type == COLUMN_COUNT)
+    /* Hexadecimal and zero-padded numbers are addresses and codes, not amounts. */
+    bool code = text.len > 1 && text.ptr[0] == '0' && (is_digit(text.ptr[1]) || ascii_lower(text.ptr[1]) == 'x');
+    *(code ? &field->texts : &field->numbers) += 1;
+    field->saw_point |= numeral->decimal_mark == '.';
+    field->saw_comma |= numeral->decimal_mark == ',';
+    field->cell_unit = numeral->unit ? numeral->unit : field->cell_unit;
+    /* Among whole numbers: "1.024" can only be grouped, and a plain 512 shows that decimals are not always written. */
+    field->saw_grouping |= numeral->ambiguous
+                               ? numeral->digits % 1000 != 0
+                               : !numeral->exponent && !numeral->decimal_mark && fixed_abs(numeral->digits) < 1000;
+}
+
+static void survey_row(struct sheet *sheet, const struct records *records)
+{
+    for (size_t i = 0; i < sheet->fields.count; i++) {
+        struct field *field = &sheet->fields.items[i];
+        if (field->column.unit == UNIT_TEXT)
             continue;
-        struct str text = view_text(column, records, scratch);
+        struct str text = record_field(records, field->place);
         struct numeral numeral;
         struct moment moment;
         if (numeral_parse(text, &numeral)) {
-            /* Hexadecimal and zero-padded numbers are addresses and codes, not amounts. */
-            bool code =
-                text.len > 1 && text.ptr[0] == '0' && (is_digit(text.ptr[1]) || ascii_lower(text.ptr[1]) == 'x');
-            *(code ? &column->texts : &column->numbers) += 1;
-            column->saw_point |= numeral.decimal_mark == '.';
-            column->saw_comma |= numeral.decimal_mark == ',';
-            column->cell_unit = numeral.unit ? numeral.unit : column->cell_unit;
+            survey_numeral(field, text, &numeral);
         } else if (!is_missing(text)) {
-            column->texts++;
-            if (type == COLUMN_TIME && moment_parse(text, &moment))
-                note_moment(&table->dates, moment);
+            field->texts++;
+            if (field->column.kind == KIND_INSTANT && moment_parse(text, &moment))
+                note_moment(sheet->dates, moment);
         }
     }
 }
 
-bool table_survey(struct table *table)
+bool survey_sheet(struct sheet *sheet)
 {
-    struct records *fork = records_fork(&table->records);
+    struct records *fork = sheet->surveyed ? NULL : records_fork(&sheet->records);
     if (!fork)
-        return false;
+        return !sheet->diag->failed;
     /* Times count from the earliest date of the first file that has any. */
-    struct moment origin = table->dates.earliest;
-    bool first_dates = !table->dates.days.count;
-    struct buf scratch = {0};
-    if (table->rows)
-        survey_row(table, &table->records, &scratch);
+    struct moment origin = sheet->dates->earliest;
+    bool first_dates = !sheet->dates->days.count;
+    if (sheet->on_row)
+        survey_row(sheet, &sheet->records);
     while (records_next(fork))
-        if (table_is_row(table, fork, false))
-            survey_row(table, fork, &scratch);
-    table->dates.earliest = first_dates ? table->dates.earliest : origin;
-    buf_free(&scratch);
+        if (sheet_is_row(sheet, fork, false))
+            survey_row(sheet, fork);
+    sheet->dates->earliest = first_dates ? sheet->dates->earliest : origin;
     records_free_fork(fork);
-    table->surveyed = true;
-    return !table->diag->failed;
+    sheet->surveyed = true;
+    return !sheet->diag->failed;
 }
 
-bool table_settle_types(struct table *table)
+bool survey_units(struct sheet *sheet)
 {
-    for (struct table_column *column = table->columns.items; column < table->columns.items + table->columns.count;
-         column++) {
-        if (column->column.type != COLUMN_UNKNOWN)
+    for (size_t i = 0; i < sheet->fields.count; i++) {
+        struct field *field = &sheet->fields.items[i];
+        struct column *column = &field->column, known = column_of(column->id);
+        if (column->unit != UNIT_ANY)
             continue;
-        if (!table->surveyed && !table_survey(table))
+        if (!survey_sheet(sheet))
             return false;
-        if (column->texts > column->numbers)
-            column->column.type = COLUMN_TEXT;
-        else if (column->numbers)
-            column->column.type = column->cell_unit ? column->cell_unit->type : COLUMN_NUMBER;
+        if (field->texts > field->numbers || (known.kind == KIND_KEY && sheet->our_names)) {
+            column->unit = UNIT_TEXT;
+            column->kind = KIND_KEY;
+        } else if (field->numbers) {
+            bool ratio = (field->cell_unit && field->cell_unit->measures == UNIT_NUMBER) ||
+                         (known.kind == KIND_RATIO && strcmp(known.name, column->name) == 0);
+            column->unit = field->cell_unit ? field->cell_unit->measures : UNIT_NUMBER;
+            column->kind = ratio ? KIND_RATIO : KIND_AMOUNT;
+        }
     }
     return true;
 }
@@ -97,20 +108,21 @@ static bool readings_agree(const struct date_survey *dates, bool order_only)
     return true;
 }
 
-bool table_moment(struct table *table, struct str text, const struct moment *moment, int64_t *filetime, int64_t *origin)
+bool survey_moment(struct sheet *sheet, struct str text, const struct moment *moment, int64_t *filetime,
+                   int64_t *origin)
 {
-    struct date_survey *dates = &table->dates;
-    if (!table->surveyed && !table_survey(table))
+    struct date_survey *dates = sheet->dates;
+    if (!survey_sheet(sheet))
         return false;
-    enum date_order order = table->options.date_order;
+    enum date_order order = sheet->options->date_order;
     if (!order && dates->month_first_fails != dates->day_first_fails)
         order = dates->month_first_fails ? DATES_DAY_FIRST : DATES_MONTH_FIRST;
     if (!order && dates->agreed_days != dates->days.count &&
-        (dates->month_first_fails || !readings_agree(dates, table->options.times_only_order)))
-        return diag_fail(table->diag,
+        (dates->month_first_fails || !readings_agree(dates, sheet->options->times_only_order)))
+        return diag_fail(sheet->diag,
                          "%s: the dates, like \"%.*s\", do not show whether day or month comes first; give "
                          "--date-order dmy or --date-order mdy",
-                         table_where(table), STR_ARG(text));
+                         sheet_place(sheet).text, STR_ARG(text));
     dates->agreed_days = dates->days.count;
     *filetime = order == DATES_DAY_FIRST ? moment->day_first : moment->month_first;
     *origin = order == DATES_DAY_FIRST ? dates->earliest.day_first : dates->earliest.month_first;

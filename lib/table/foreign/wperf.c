@@ -3,45 +3,28 @@
 #include <jansson.h>
 
 #include "table/foreign/numeral.h"
-#include "table/read/text_source.h"
+#include "table/foreign/wperf_file.h"
 
-#define FILE_SIZE_LIMIT (1024 * MIB)
+static const column_ref counter_columns[] = {COL_TIME, COL_DURATION, COL_CORE,   COL_EVENT,
+                                             COL_NOTE, COL_VALUE,    COL_SCALED, ON_REQUEST(COL_COVERAGE)};
+static const column_ref metric_columns[] = {COL_TIME, COL_DURATION, COL_CORE, COL_METRIC, COL_VALUE, COL_UNIT};
+static const column_ref sample_columns[] = {COL_EVENT, COL_SYMBOL,  COL_MODULE,
+                                            COL_COUNT, COL_PERCENT, ON_REQUEST(COL_INTERVAL)};
+static const column_ref line_columns[] = {COL_EVENT, COL_SYMBOL, COL_MODULE,  COL_SOURCE_FILE,
+                                          COL_LINE,  COL_COUNT,  COL_PERCENT, ON_REQUEST(COL_INTERVAL)};
 
-const char *const wperf_table_names[] = {"counters", "metrics", "samples", "lines"};
+struct conversion;
 
-#define INTERVAL_COLUMNS \
-    {"Time", COLUMN_TIME, "", false}, {"Duration", COLUMN_DURATION, "", false}, \
-    { \
-        "Core", COLUMN_KEY, "", false \
-    }
-#define SYMBOL_COLUMNS \
-    {"Event", COLUMN_TEXT, "", false}, {"Symbol", COLUMN_TEXT, "", false}, \
-    { \
-        "Module", COLUMN_TEXT, "", false \
-    }
-#define SHARE_COLUMNS \
-    {"Count", COLUMN_COUNT, "", false}, {"Percent", COLUMN_RATIO, "", false}, \
-    { \
-        "Interval", COLUMN_ID, "", true \
-    }
-
-static const struct column counter_columns[] = {INTERVAL_COLUMNS,
-                                                {"Event", COLUMN_TEXT, "", false},
-                                                {"Note", COLUMN_TEXT, "", false},
-                                                {"Value", COLUMN_COUNT, "", false},
-                                                {"Scaled", COLUMN_COUNT, "", false},
-                                                {"Coverage", COLUMN_RATIO, "", true}};
-static const struct column metric_columns[] = {INTERVAL_COLUMNS,
-                                               {"Metric", COLUMN_TEXT, "", false},
-                                               {"Value", COLUMN_RATIO, "", false},
-                                               {"Unit", COLUMN_TEXT, "", false}};
-static const struct column sample_columns[] = {SYMBOL_COLUMNS, SHARE_COLUMNS};
-static const struct column line_columns[] = {
-    SYMBOL_COLUMNS, {"SourceFile", COLUMN_TEXT, "", false}, {"Line", COLUMN_KEY, "", false}, SHARE_COLUMNS};
+struct wperf_table {
+    const char *name, *advice;
+    const column_ref *columns;
+    size_t count;
+    void (*put_count)(struct conversion *conversion, const json_t *count); /* NULL for samples */
+};
 
 struct conversion {
-    const char *name, *encoding;
-    enum wperf_table table;
+    const char *name;
+    const struct wperf_table *table;
     struct row_sink *sink;
     struct diag *diag;
     bool stopped;
@@ -102,6 +85,8 @@ static void put_counter(struct conversion *conversion, const json_t *counter, fi
     struct str all = text_of(counter, "multiplexed"), counted = str_cut(&all, '/');
     uint64_t rounds[2] = {1, 1};
     bool multiplexed = parse_uint(counted, &rounds[0]) && parse_uint(all, &rounds[1]);
+    if (str_is(counted, "unknown"))
+        rounds[0] = rounds[1] = 0;
     fixed value = number_of(conversion, counter, "counter_value", true),
           scaled = number_of(conversion, counter, "scaled_value", false);
     /* A counter that never had a turn has measured nothing. */
@@ -113,9 +98,9 @@ static void put_counter(struct conversion *conversion, const json_t *counter, fi
     buf_puts(&conversion->text, unit.len && text_of(counter, "event_note").len ? "," : "");
     buf_add(&conversion->text, text_of(counter, "event_note"));
     put(conversion,
-        (struct cell[]){cell_typed(conversion->start, COLUMN_TIME), cell_typed(conversion->duration, COLUMN_DURATION),
-                        plain(core), cell_text(text_of(counter, "event_name")), cell_text(buf_str(&conversion->text)),
-                        plain(value), plain(scaled), cell_fixed(fixed_percent(rounds[0], rounds[1]), 2)});
+        (struct cell[]){cell_typed(conversion->start, UNIT_MS), cell_typed(conversion->duration, UNIT_MS), plain(core),
+                        cell_text(text_of(counter, "event_name")), cell_text(buf_str(&conversion->text)), plain(value),
+                        plain(scaled), cell_fixed(fixed_percent(rounds[0], rounds[1]), 2)});
 }
 
 /* The "overall" sections repeat these as sums, so they make no rows. */
@@ -142,15 +127,42 @@ static void put_counters(struct conversion *conversion, const json_t *count)
     buf_free(&unit);
 }
 
+/* Those of the L3 cache and the memory controller are texts with a unit, like "0.06MB". */
+static void put_unit_metrics(struct conversion *conversion, const json_t *list, const char *part)
+{
+    const char *key;
+    json_t *row, *value;
+    EACH(row, list) {
+        json_object_foreach(row, key, value)
+        {
+            struct str text = text_of(row, key), digits = text;
+            while (digits.len && !is_digit(digits.ptr[digits.len - 1]))
+                digits.len--;
+            fixed number;
+            if (!json_is_string(value) || digits.len == text.len || str_is(text_of(row, part), "all") ||
+                !parse_amount(digits, &number, &(const struct unit *){0}))
+                continue;
+            conversion->text.len = 0;
+            buf_printf(&conversion->text, "%s %.*s %s", part, STR_ARG(text_of(row, part)), key);
+            put(conversion,
+                (struct cell[]){cell_typed(conversion->start, UNIT_MS), cell_typed(conversion->duration, UNIT_MS),
+                                NO_CELL, cell_text(buf_str(&conversion->text)), plain(number),
+                                cell_text(str_skip(text, digits.len))});
+        }
+    }
+}
+
 static void put_metrics(struct conversion *conversion, const json_t *count)
 {
     const json_t *metric;
     EACH(metric, json_object_get(member(count, "core", "ts_metric"), "Telemetry_Solution_Metrics"))
         put(conversion,
-            (struct cell[]){
-                cell_typed(conversion->start, COLUMN_TIME), cell_typed(conversion->duration, COLUMN_DURATION),
-                plain(number_of(conversion, metric, "core", true)), cell_text(text_of(metric, "metric_name")),
-                plain(number_of(conversion, metric, "value", true)), cell_text(text_of(metric, "unit"))});
+            (struct cell[]){cell_typed(conversion->start, UNIT_MS), cell_typed(conversion->duration, UNIT_MS),
+                            plain(number_of(conversion, metric, "core", true)),
+                            cell_text(text_of(metric, "metric_name")),
+                            plain(number_of(conversion, metric, "value", true)), cell_text(text_of(metric, "unit"))});
+    put_unit_metrics(conversion, json_object_get(member(count, "dsu", "l3metric"), "L3_Cache_Metrics"), "cluster");
+    put_unit_metrics(conversion, json_object_get(member(count, "dmc", "ddr"), "DDR_Metrics"), "channel");
 }
 
 static fixed milliseconds(fixed seconds)
@@ -162,13 +174,19 @@ static fixed milliseconds(fixed seconds)
 static void put_counts(struct conversion *conversion, const json_t *document)
 {
     const json_t *timeline = json_object_get(document, "timeline"), *counting = json_object_get(document, "counting");
+    /* A timeline in CSV does not say how long each count took. */
+    bool timed = timeline && !json_object_get(document, "untimed");
     fixed pause = timeline ? milliseconds(number_of(conversion, document, "count_interval", true)) : 0;
-    conversion->start = 0;
+    conversion->start = timeline && !timed ? FIXED_NONE : 0;
+    if (timeline && !timed)
+        diag_say(conversion->diag, DIAG_NOTE,
+                 "%s: a timeline in CSV has no times, so Time and Duration are empty; wperf --json has them",
+                 conversion->name);
     for (size_t i = 0; i < (timeline ? json_array_size(timeline) : 1); i++) {
         const json_t *count = timeline ? json_array_get(timeline, i) : counting ? counting : document;
-        fixed elapsed = milliseconds(number_of(conversion, count, "Time_elapsed", timeline != NULL));
+        fixed elapsed = milliseconds(number_of(conversion, count, "Time_elapsed", timed));
         conversion->duration = elapsed ? elapsed : FIXED_NONE; /* SPE writes 0 for a time that it did not take */
-        (conversion->table == WPERF_COUNTERS ? put_counters : put_metrics)(conversion, count);
+        conversion->table->put_count(conversion, count);
         bool known = conversion->start != FIXED_NONE && elapsed != FIXED_NONE && pause != FIXED_NONE;
         conversion->start = known ? conversion->start + elapsed + pause : FIXED_NONE;
     }
@@ -220,7 +238,7 @@ static void put_samples(struct conversion *conversion, const json_t *document)
     EACH(event, json_object_get(sampling, "events")) {
         fixed interval = number_of(conversion, event, "interval", false);
         struct cell interval_cell = interval ? plain(interval) : NO_CELL;
-        if (conversion->table == WPERF_LINES) {
+        if (conversion->table->columns == line_columns) {
             put_lines(conversion, event, interval_cell);
             continue;
         }
@@ -234,58 +252,29 @@ static void put_samples(struct conversion *conversion, const json_t *document)
     }
 }
 
-/* Some versions of wperf leave raw tabs inside strings, which JSON forbids. */
-static void escape_controls(struct str raw, struct buf *json)
+const struct wperf_table *wperf_table_named(const char *name)
 {
-    bool in_string = false;
-    for (size_t i = 0; i < raw.len; i++) {
-        char c = raw.ptr[i];
-        if (in_string && (uint8_t)c < 0x20)
-            buf_printf(json, "\\u%04x", (unsigned)c);
-        else
-            buf_char(json, c);
-        in_string ^= c == '"';
-        if (in_string && c == '\\' && i + 1 < raw.len)
-            buf_char(json, raw.ptr[++i]);
-    }
-}
-
-static json_t *load(struct conversion *conversion, const char *path)
-{
-    struct buf raw = {0}, json = {0};
-    json_t *document = NULL;
-    json_error_t error;
-    if (text_read_file(path, conversion->encoding, FILE_SIZE_LIMIT, &raw, conversion->diag)) {
-        escape_controls(buf_str(&raw), &json);
-        document = json_loadb(buf_str(&json).ptr, json.len, JSON_ALLOW_NUL, &error);
-        if (!document)
-            diag_fail(conversion->diag, "%s:%d: not JSON (%s); give what wperf writes with --json", conversion->name,
-                      error.line, error.text);
-    }
-    buf_free(&raw);
-    buf_free(&json);
-    return document;
+    static const struct wperf_table tables[] = {
+        {"counters", "wperf stat", counter_columns, COUNT(counter_columns), put_counters},
+        {"metrics", "wperf stat -m METRIC", metric_columns, COUNT(metric_columns), put_metrics},
+        {"samples", "wperf record or wperf sample", sample_columns, COUNT(sample_columns), NULL},
+        {"lines", "wperf record --annotate", line_columns, COUNT(line_columns), NULL},
+    };
+    for (size_t i = 0; i < COUNT(tables); i++)
+        if (str_is_nocase(str_of(name), tables[i].name))
+            return &tables[i];
+    return NULL;
 }
 
 static bool begin(struct conversion *conversion, const json_t *document)
 {
-    static const struct {
-        const struct column *columns;
-        size_t count;
-    } tables[] = {{counter_columns, COUNT(counter_columns)},
-                  {metric_columns, COUNT(metric_columns)},
-                  {sample_columns, COUNT(sample_columns)},
-                  {line_columns, COUNT(line_columns)}};
-    if (conversion->table == WPERF_WHATEVER_FITS)
-        conversion->table = json_object_get(document, "sampling") ? WPERF_SAMPLES : WPERF_COUNTERS;
-    return conversion->sink->begin(conversion->sink, tables[conversion->table].columns,
-                                   tables[conversion->table].count);
+    if (!conversion->table)
+        conversion->table = wperf_table_named(json_object_get(document, "sampling") ? "samples" : "counters");
+    return sink_begin_known(conversion->sink, conversion->table->columns, conversion->table->count);
 }
 
 static void convert(struct conversion *conversion, const json_t *document, bool first)
 {
-    static const char *const advice[] = {"wperf stat", "wperf stat -m METRIC", "wperf record or wperf sample",
-                                         "wperf record --annotate"};
     if (!json_is_object(json_object_get(document, "core")) && !json_is_array(json_object_get(document, "timeline")) &&
         !json_is_object(json_object_get(document, "sampling"))) {
         diag_fail(conversion->diag, "%s: %s; give the JSON of wperf stat, wperf record or wperf sample",
@@ -299,19 +288,19 @@ static void convert(struct conversion *conversion, const json_t *document, bool 
     conversion->rows = 0;
     if (conversion->stopped)
         return;
-    (conversion->table < WPERF_SAMPLES ? put_counts : put_samples)(conversion, document);
+    (conversion->table->put_count ? put_counts : put_samples)(conversion, document);
     if (!conversion->rows)
         diag_say(conversion->diag, DIAG_WARNING, "%s: no %s; choose another table with -t, or record with %s",
-                 conversion->name, wperf_table_names[conversion->table], advice[conversion->table]);
+                 conversion->name, conversion->table->name, conversion->table->advice);
 }
 
-bool wperf_convert(const char *const *paths, size_t count, const char *encoding, enum wperf_table table,
+bool wperf_convert(const char *const *paths, size_t count, const char *encoding, const struct wperf_table *table,
                    struct row_sink *sink, struct diag *diag)
 {
-    struct conversion conversion = {.encoding = encoding, .table = table, .sink = sink, .diag = diag};
+    struct conversion conversion = {.table = table, .sink = sink, .diag = diag};
     for (size_t i = 0; i < count && !diag->failed && !conversion.stopped; i++) {
         conversion.name = strcmp(paths[i], "-") == 0 ? "<stdin>" : paths[i];
-        json_t *document = load(&conversion, paths[i]);
+        json_t *document = wperf_load(paths[i], conversion.name, encoding, diag);
         if (document)
             convert(&conversion, document, i == 0);
         json_decref(document);

@@ -3,13 +3,13 @@
 #define TABLE_FOREIGN_WPERF_H
 
 #include "base/diag.h"
-#include "table/row.h"
+#include "table/sink.h"
 
-enum wperf_table { WPERF_COUNTERS, WPERF_METRICS, WPERF_SAMPLES, WPERF_LINES, WPERF_WHATEVER_FITS };
-extern const char *const wperf_table_names[WPERF_WHATEVER_FITS];
+/* NULL if there is none. */
+const struct wperf_table *wperf_table_named(const char *name);
 
-/* Several files are one table. */
-bool wperf_convert(const char *const *paths, size_t count, const char *encoding, enum wperf_table table,
+/* Several files are one table; with a NULL `table`, the one that the first holds. */
+bool wperf_convert(const char *const *paths, size_t count, const char *encoding, const struct wperf_table *table,
                    struct row_sink *sink, struct diag *diag);
 
 #endif

@@ -1,186 +1,312 @@
-/* JSON and JSON Lines as a table. Values are found by hand, because jansson would turn numbers
- * into doubles and refuse those past 2^63; it still decodes every string that has an escape. */
+#include "table/read/json_rows.h"
+
 #include <inttypes.h>
-#include <jansson.h>
 #include <stdlib.h>
+#include <yajl/yajl_parse.h>
 
 #include "base/map.h"
 #include "base/quoting.h"
-#include "table/foreign/header.h"
+#include "base/sort.h"
+#include "table/read/rewrite.h"
 
-struct conversion {
-    struct records *records;
-    struct dict keys;
-    VEC(struct span { size_t start, len; }) values; /* by key, in `row` */
-    struct buf row, key, csv;
-    int spool; /* -1 while the CSV is small enough to stay in memory */
-    size_t open_arrays;
-    uint64_t rows;
+struct member {
+    size_t row, key, start, len; /* its text is in `values` */
 };
 
-/* The byte `ahead` of the position, or -1 past the end. */
-static int peek(struct records *records, size_t ahead)
+struct conversion {
+    struct text_source source;
+    const char *name;
+    yajl_handle parser;
+    struct rewrite out;
+    struct dict keys;
+    bool keys_frozen, in_list, saw_list;
+    uint64_t line, bytes_in_value;
+    struct buf input, key, values;
+    /* An outermost object and its Children are held until it ends, so that a parent can come first. */
+    VEC(struct member) members;
+    VEC(size_t) open_rows;
+    size_t held_rows;
+    bool in_children;
+    size_t value_start, nesting; /* of an array or object that is one cell */
+    VEC(struct str) fields;
+};
+
+static int by_row(const void *a, const void *b, void *context)
 {
-    while (records->at + ahead >= records->text.len)
-        if (ahead > RECORD_SIZE_LIMIT || !records_fill(records, false))
-            return -1;
-    return (uint8_t)records->text.ptr[records->at + ahead];
+    (void)context;
+    return COMPARE(((const struct member *)a)->row, ((const struct member *)b)->row);
 }
 
-static int skip_space(struct records *records)
+static void write_rows(struct conversion *json, size_t count)
 {
-    int c;
-    for (; (c = peek(records, 0)) == ' ' || c == '\n' || c == '\r' || c == '\t'; records->at++)
-        records->next_line += c == '\n';
-    return c;
-}
-
-static bool accept(struct records *records, char wanted)
-{
-    bool there = skip_space(records) == wanted;
-    records->at += there;
-    return there;
-}
-
-/* Takes one value's text, however deeply it nests; empty if it never ends. */
-static struct str take_value(struct records *records)
-{
-    size_t len = 0, depth = 0;
-    bool in_string = false;
-    for (int c = skip_space(records); in_string || depth || !(c < 0 || strchr(",:]} \t\r\n", c));
-         c = peek(records, ++len)) {
-        if (c < 0)
-            return STR("");
-        if (in_string)
-            len += c == '\\';
-        else
-            depth = depth + (c == '{' || c == '[') - (c == '}' || c == ']');
-        in_string ^= c == '"';
-        records->next_line += c == '\n';
-    }
-    records->at += len;
-    return (struct str){records->text.ptr + records->at - len, len};
-}
-
-static bool add_value(struct buf *into, struct str value)
-{
-    if (!str_starts(value, "\"")) {
-        buf_add(into, str_is(value, "null") ? STR("") : value);
-        return value.len &&
-               (strchr("{[-", value.ptr[0]) || is_digit(value.ptr[0]) || str_among(value, "null true false"));
-    }
-    if (!memchr(value.ptr, '\\', value.len)) {
-        buf_bytes(into, value.ptr + 1, value.len - MIN(value.len, 2));
-        return value.len >= 2 && value.ptr[value.len - 1] == '"';
-    }
-    json_t *string = json_loadb(value.ptr, value.len, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
-    if (string)
-        buf_bytes(into, json_string_value(string), json_string_length(string));
-    json_decref(string);
-    return string != NULL;
-}
-
-static bool end_row(struct conversion *conversion)
-{
-    for (size_t i = 0; i < conversion->values.count; i++) {
-        struct span span = conversion->values.items[i];
-        buf_puts(&conversion->csv, i ? "," : "");
-        buf_csv(&conversion->csv, str_head(str_skip(buf_str(&conversion->row), span.start), span.len));
-        conversion->values.items[i].len = 0;
-    }
-    buf_char(&conversion->csv, '\n');
-    conversion->row.len = 0;
-    conversion->rows++;
-    if (conversion->csv.len < 4 * MIB)
-        return true;
-    struct diag *diag = conversion->records->source.diag;
-    conversion->spool = conversion->spool < 0 ? spool_open(diag) : conversion->spool;
-    bool written = conversion->spool >= 0 && spool_write(conversion->spool, buf_str(&conversion->csv), diag);
-    conversion->csv.len = 0;
-    return written;
-}
-
-/* Reads an object's members, after its brace. It stops early at csvtree's Children, which are rows too. */
-static bool read_object(struct conversion *conversion)
-{
-    struct records *records = conversion->records;
-    if (accept(records, '}'))
-        return true;
-    do {
-        conversion->key.len = 0;
-        if (skip_space(records) != '"' || !add_value(&conversion->key, take_value(records)) || !accept(records, ':'))
-            return false;
-        if (str_is(buf_str(&conversion->key), "Children") && accept(records, '[')) {
-            conversion->open_arrays++;
-            return end_row(conversion);
+    const size_t width = json->keys.keys.count;
+    if (count > 1)
+        VEC_SORT(json->members, by_row, NULL);
+    VEC_RESERVE(json->fields, width + 1);
+    for (size_t row = 0, at = 0; row < count; row++) {
+        memset(json->fields.items, 0, width * sizeof *json->fields.items);
+        for (; at < json->members.count && json->members.items[at].row == row; at++) {
+            const struct member *member = &json->members.items[at];
+            json->fields.items[member->key] = (struct str){buf_str(&json->values).ptr + member->start, member->len};
         }
-        size_t key = dict_add(&conversion->keys, buf_str(&conversion->key)), start = conversion->row.len;
-        if (key == COLUMN_LIMIT)
-            return diag_fail(records->source.diag,
-                             "%s:%" PRIu64 ": more than the limit of %d columns; give rows with the same keys",
-                             records->name, records->next_line, COLUMN_LIMIT);
-        if (key == conversion->values.count)
-            VEC_PUSH(conversion->values, (struct span){0});
-        if (!add_value(&conversion->row, take_value(records)))
-            return false;
-        conversion->values.items[key] = (struct span){start, conversion->row.len - start};
-    } while (accept(records, ','));
-    return accept(records, '}') && end_row(conversion);
-}
-
-static bool read_rows(struct conversion *conversion)
-{
-    struct records *records = conversion->records;
-    bool in_list = false;
-    while (skip_space(records) >= 0) {
-        if (accept(records, '{')) {
-            if (!read_object(conversion))
-                return false;
-        } else if (!in_list && !conversion->open_arrays && accept(records, '[')) {
-            in_list = true;
-        } else if (conversion->open_arrays && accept(records, ']')) {
-            conversion->open_arrays--;
-            if (!accept(records, '}'))
-                return false;
-        } else if (in_list && accept(records, ']')) {
-            in_list = false;
-        } else if (!accept(records, ',')) {
-            return false;
-        }
+        for (size_t i = 0; i < width; i++)
+            rewrite_field(&json->out, json->fields.items[i]);
+        rewrite_end_row(&json->out);
     }
-    return !in_list && !conversion->open_arrays;
+    json->members.count = json->values.len = json->held_rows = 0;
 }
 
-bool json_rows_convert(struct records *records, struct table_header *header, struct arena *arena)
+static size_t key_number(struct conversion *json)
 {
-    struct diag *diag = records->source.diag;
-    struct conversion conversion = {.records = records, .spool = -1};
-    bool whole = read_rows(&conversion);
-    if (!whole && !conversion.rows)
-        diag_fail(diag, "%s:%" PRIu64 ": not JSON that holds rows; give an array of objects, or one object per line",
-                  records->name, records->next_line);
-    else if (!whole && !diag->failed)
-        diag_say(diag, DIAG_DAMAGE,
+    struct str key = buf_str(&json->key);
+    if (!json->keys_frozen)
+        return dict_add(&json->keys, key);
+    for (size_t i = 0; i < json->keys.keys.count; i++)
+        if (names_match(key, json->keys.keys.items[i]))
+            return i;
+    return NOT_FOUND;
+}
+
+static bool end_value(struct conversion *json)
+{
+    size_t key = key_number(json), start = json->value_start;
+    if (key != NOT_FOUND)
+        VEC_PUSH(json->members, (struct member){VEC_LAST(json->open_rows), key, start, json->values.len - start});
+    json->bytes_in_value = 0;
+    return key != COLUMN_LIMIT ||
+           diag_fail(json->source.diag,
+                     "%s:%" PRIu64 ": more than the limit of %d columns; give rows with the same keys", json->name,
+                     json->line, COLUMN_LIMIT);
+}
+
+/* False where only a row may stand. */
+static bool begin_value(struct conversion *json)
+{
+    struct buf *values = &json->values;
+    if (!json->nesting)
+        json->value_start = values->len;
+    else if (!strchr("[{:", values->ptr[values->len - 1]))
+        buf_char(values, ',');
+    return json->open_rows.count && !json->in_children;
+}
+
+static int add_value(struct conversion *json, struct str text, bool is_string)
+{
+    if (!begin_value(json))
+        return false;
+    (is_string && json->nesting ? buf_json : buf_add)(&json->values, text);
+    return json->nesting || end_value(json);
+}
+
+static int on_null(void *context)
+{
+    return add_value(context, ((struct conversion *)context)->nesting ? STR("null") : STR(""), false);
+}
+
+static int on_boolean(void *context, int value)
+{
+    return add_value(context, value ? STR("true") : STR("false"), false);
+}
+
+static int on_number(void *context, const char *text, size_t len)
+{
+    return add_value(context, (struct str){text, len}, false);
+}
+
+static int on_string(void *context, const unsigned char *text, size_t len)
+{
+    return add_value(context, (struct str){(const char *)text, len}, true);
+}
+
+static int on_key(void *context, const unsigned char *text, size_t len)
+{
+    struct conversion *json = context;
+    if (json->nesting) {
+        on_string(context, text, len);
+        buf_char(&json->values, ':');
+    } else {
+        json->key.len = 0;
+        buf_bytes(&json->key, text, len);
+    }
+    return true;
+}
+
+static int open_nested(struct conversion *json, char bracket)
+{
+    bool allowed = begin_value(json);
+    buf_char(&json->values, bracket);
+    json->nesting++;
+    return allowed;
+}
+
+static int close_nested(struct conversion *json, char bracket)
+{
+    buf_char(&json->values, bracket);
+    return --json->nesting || end_value(json);
+}
+
+static int on_object(void *context)
+{
+    struct conversion *json = context;
+    if (json->open_rows.count && !json->in_children)
+        return open_nested(json, '{');
+    VEC_PUSH(json->open_rows, json->held_rows++);
+    json->in_children = false;
+    return true;
+}
+
+static int on_object_end(void *context)
+{
+    struct conversion *json = context;
+    if (json->nesting)
+        return close_nested(json, '}');
+    json->in_children = --json->open_rows.count;
+    json->bytes_in_value = 0;
+    if (!json->open_rows.count)
+        write_rows(json, json->held_rows);
+    return true;
+}
+
+static int on_array(void *context)
+{
+    struct conversion *json = context;
+    if (!json->open_rows.count && !json->in_list)
+        return json->in_list = json->saw_list = true;
+    if (json->open_rows.count && !json->nesting && !json->in_children && str_is(buf_str(&json->key), "Children"))
+        return json->in_children = true;
+    return open_nested(json, '[');
+}
+
+static int on_array_end(void *context)
+{
+    struct conversion *json = context;
+    if (json->nesting)
+        return close_nested(json, ']');
+    *(json->in_children ? &json->in_children : &json->in_list) = false;
+    return true;
+}
+
+/* All but the row that was being read are whole. */
+static void report_break(struct conversion *json)
+{
+    size_t unfinished = json->open_rows.count && !json->in_children && VEC_LAST(json->open_rows) + 1 == json->held_rows;
+    write_rows(json, json->held_rows - unfinished);
+    if (!json->out.rows)
+        diag_fail(json->source.diag,
+                  "%s:%" PRIu64 ": not JSON that holds rows; give an array of objects, or one object per line",
+                  json->name, json->line);
+    else if (!json->source.diag->failed)
+        diag_say(json->source.diag, DIAG_DAMAGE,
                  "%s:%" PRIu64
                  ": the JSON is broken or cut short, so the rows from here on are left out; write it again",
-                 records->name, records->next_line);
-    for (size_t i = 0; i < conversion.keys.keys.count; i++)
-        VEC_PUSH(header->titles, str_copy(arena, conversion.keys.keys.items[i]));
-    header->from_json = true;
+                 json->name, json->line);
+}
 
-    if (conversion.spool >= 0 && spool_write(conversion.spool, buf_str(&conversion.csv), diag))
-        buf_free(&conversion.csv);
-    text_source_close(&records->source);
-    records->source = (struct text_source){
-        .diag = diag, .fd = conversion.spool, .ended = conversion.spool < 0, .raw = conversion.csv};
-    records->text.len = records->at = 0;
-    records->exhausted = false;
-    records->next_line = 1;
-    records->split = split_best();
-    records_fill(records, false);
-    dict_free(&conversion.keys);
-    free(conversion.values.items);
-    buf_free(&conversion.row);
-    buf_free(&conversion.key);
+/* Parses the text at hand, or else the next that comes. False at the end. */
+static bool convert_some(struct conversion *json)
+{
+    bool more = json->input.len || text_source_read(&json->source, &json->input);
+    struct str text = buf_str(&json->input);
+    json->input.len = 0;
+    json->bytes_in_value += text.len;
+    yajl_status status =
+        more ? yajl_parse(json->parser, (const unsigned char *)text.ptr, text.len) : yajl_complete_parse(json->parser);
+    text = status == yajl_status_ok ? text : str_head(text, yajl_get_bytes_consumed(json->parser));
+    for (size_t i = 0; i < text.len; i++)
+        json->line += text.ptr[i] == '\n';
+    bool sound = status == yajl_status_ok && json->bytes_in_value <= RECORD_SIZE_LIMIT;
+    if (!sound)
+        report_break(json);
+    return more && sound;
+}
+
+static void free_conversion(void *context)
+{
+    struct conversion *json = context;
+    yajl_free(json->parser);
+    text_source_close(&json->source);
+    dict_free(&json->keys);
+    buf_free(&json->out.csv);
+    buf_free(&json->input);
+    buf_free(&json->key);
+    buf_free(&json->values);
+    free(json->members.items);
+    free(json->open_rows.items);
+    free(json->fields.items);
+    free(json);
+}
+
+static bool make_live_rows(void *context, struct buf *bytes)
+{
+    struct conversion *json = context;
+    bool more = json->out.csv.len || convert_some(json);
+    buf_add(bytes, buf_str(&json->out.csv));
+    json->out.csv.len = 0;
+    return more;
+}
+
+static bool can_go_live(const struct conversion *json)
+{
+    const struct dict *keys = &json->keys;
+    return json->out.rows && !json->out.spool && !json->saw_list && dict_find(keys, STR("Time")) != NOT_FOUND &&
+           dict_find(keys, STR("Event")) != NOT_FOUND && dict_find(keys, STR("Pid")) != NOT_FOUND;
+}
+
+static void *resize(void *context, void *block, size_t size)
+{
+    (void)context;
+    return mem_resize(block, 1, size);
+}
+
+static void *allocate(void *context, size_t size)
+{
+    return resize(context, NULL, size);
+}
+
+static void release(void *context, void *block)
+{
+    (void)context;
+    free(block);
+}
+
+bool json_rows_convert(struct records *records, const enum column_id *live, title_list *titles, struct arena *arena)
+{
+    static const yajl_callbacks callbacks = {.yajl_null = on_null,
+                                             .yajl_boolean = on_boolean,
+                                             .yajl_number = on_number,
+                                             .yajl_string = on_string,
+                                             .yajl_start_map = on_object,
+                                             .yajl_map_key = on_key,
+                                             .yajl_end_map = on_object_end,
+                                             .yajl_start_array = on_array,
+                                             .yajl_end_array = on_array_end};
+    struct diag *diag = records->source.diag;
+    struct conversion *json = NEW(struct conversion);
+    *json = (struct conversion){.source = records->source, .name = records->name, .line = records->next_line};
+    records->source = (struct text_source){.diag = diag, .fd = -1};
+    buf_add(&json->input, str_skip(buf_str(&records->text), records->at));
+    json->parser = yajl_alloc(&callbacks, &(yajl_alloc_funcs){allocate, resize, release, NULL}, json);
+    yajl_config(json->parser, yajl_allow_multiple_values, 1);
+    yajl_config(json->parser, yajl_dont_validate_strings, 1);
+    bool goes_live = false;
+    while (!goes_live && convert_some(json) && rewrite_drain(&json->out, diag))
+        goes_live = live && can_go_live(json);
+    json->keys_frozen = true;
+    for (; goes_live && *live != COL_NONE; live++)
+        dict_add(&json->keys, str_of(column_of(*live).name));
+    for (size_t i = 0; i < json->keys.keys.count; i++)
+        VEC_PUSH(*titles, str_copy(arena, json->keys.keys.items[i]));
+    if (goes_live) {
+        records_switch(records, (struct text_source){.diag = diag,
+                                                     .name = records->name,
+                                                     .fd = -1,
+                                                     .make = make_live_rows,
+                                                     .free_maker = free_conversion,
+                                                     .maker = json});
+    } else {
+        rewrite_finish(&json->out, records);
+        json->out.csv = (struct buf){0};
+        free_conversion(json);
+    }
     return !diag->failed;
 }

@@ -22,9 +22,7 @@ bool records_fill(struct records *records, bool keep)
     return !records->exhausted;
 }
 
-/* Makes the line that starts `from` bytes into the record whole. Returns where it ends, and
- * in `*next` where the one after it starts, both counted from the record's start. */
-static size_t find_line_end(struct records *records, size_t from, size_t *next)
+size_t records_line_end(struct records *records, size_t from, size_t *next)
 {
     for (size_t at = from;;) {
         const char *text = records->text.ptr + records->at;
@@ -50,45 +48,23 @@ static size_t find_line_end(struct records *records, size_t from, size_t *next)
     }
 }
 
-static struct str record_text(const struct records *records, size_t from, size_t to)
+struct str records_text(const struct records *records, size_t from, size_t to)
 {
     return (struct str){records->text.ptr + records->at + from, to - from};
 }
 
-static void restart(struct records *records)
+void records_restart(struct records *records)
 {
     records->count = records->rebuilt.len = 0;
 }
 
-static void add_field(struct records *records, struct str field)
+void records_add_field(struct records *records, struct str field)
 {
     if (records->count > COLUMN_LIMIT)
         return;
     buf_add(&records->rebuilt, records->padded ? str_trim(field) : field);
     buf_char(&records->rebuilt, '\n');
     records->starts[++records->count] = (uint32_t)records->rebuilt.len;
-}
-
-static size_t count_separators(const struct records *records, struct str line)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < line.len; i++)
-        count += line.ptr[i] == records->separator;
-    return count;
-}
-
-/* Quotes mean nothing here. Separators beyond those expected belong to the greedy field. */
-static void split_literally(struct records *records, struct str line)
-{
-    size_t fields = count_separators(records, line) + 1,
-           extra = records->expected && fields > records->expected ? fields - records->expected : 0;
-    restart(records);
-    for (size_t i = 0; i < fields - extra; i++) {
-        struct str field = str_cut(&line, records->separator);
-        for (size_t more = i == records->greedy ? extra : 0; more; more--)
-            field.len += 1 + str_cut(&line, records->separator).len;
-        add_field(records, field);
-    }
 }
 
 struct csv_progress {
@@ -98,7 +74,7 @@ struct csv_progress {
 
 static void on_field(void *text, size_t len, void *context)
 {
-    add_field(((struct csv_progress *)context)->records, (struct str){text, len});
+    records_add_field(((struct csv_progress *)context)->records, (struct str){text, len});
 }
 
 static void on_record(int terminator, void *context)
@@ -113,8 +89,7 @@ static int no_space(unsigned char c)
     return 0;
 }
 
-/* Parses a record that can span lines. Returns its length, or 0 if its quotes break the rules. */
-static size_t parse_quoted(struct records *records, bool trim, uint64_t *lines)
+size_t records_parse(struct records *records, bool trim, size_t second_line)
 {
     struct csv_parser parser;
     struct csv_progress progress = {records, false};
@@ -123,15 +98,17 @@ static size_t parse_quoted(struct records *records, bool trim, uint64_t *lines)
     csv_set_blk_size(&parser, records->rebuilt.capacity < 64 * KIB ? 1000 : MIB);
     if (!trim)
         csv_set_space_func(&parser, no_space);
-    restart(records);
+    records_restart(records);
     size_t at = 0;
-    for (*lines = 0; !progress.done && csv_error(&parser) == CSV_SUCCESS; ++*lines) {
-        size_t next, end = find_line_end(records, at, &next);
+    uint64_t lines = 0;
+    for (; !progress.done && csv_error(&parser) == CSV_SUCCESS; lines++) {
+        size_t next, end = records_line_end(records, at, &next);
         if (next - at > 64 * KIB || at > 64 * KIB)
             csv_set_blk_size(&parser, MIB);
-        csv_parse(&parser, record_text(records, at, end).ptr, MIN(end + 1, next) - at, on_field, on_record, &progress);
+        csv_parse(&parser, records_text(records, at, end).ptr, MIN(end + 1, next) - at, on_field, on_record, &progress);
         if (!progress.done && csv_error(&parser) == CSV_SUCCESS && next > end + 1)
-            csv_parse(&parser, record_text(records, end + 1, next).ptr, next - end - 1, on_field, on_record, &progress);
+            csv_parse(&parser, records_text(records, end + 1, next).ptr, next - end - 1, on_field, on_record,
+                      &progress);
         at = next;
         if (next == end && csv_error(&parser) == CSV_SUCCESS) {
             progress.done = csv_fini(&parser, on_field, on_record, &progress) == 0;
@@ -142,71 +119,65 @@ static size_t parse_quoted(struct records *records, bool trim, uint64_t *lines)
     csv_free(&parser);
     if (error == CSV_ENOMEM)
         mem_exhausted();
-    return progress.done && error == CSV_SUCCESS ? at : 0;
+    bool swallowed_lines = at > second_line && records->expected && records->count != records->expected;
+    if (!progress.done || error != CSV_SUCCESS || swallowed_lines)
+        return 0;
+    records->next_line += lines > 1 ? lines - 1 : 0;
+    return at;
 }
 
-static size_t read_csv(struct records *records, size_t end, size_t next)
+size_t records_garble(struct records *records, size_t end, size_t next)
 {
-    uint64_t lines;
-    size_t len = parse_quoted(records, records->padded, &lines);
-    if (!len && !records->padded && records->separator != '\t')
-        len = parse_quoted(records, true, &lines);
-    bool swallowed = len > next && records->expected && records->count != records->expected;
-    if (len && !swallowed) {
-        records->next_line += lines > 1 ? lines - 1 : 0;
+    records_restart(records);
+    records_add_field(records, records_text(records, 0, end));
+    records->garbled = true;
+    return next;
+}
+
+/* Between tabs, quotes count only around a whole field. */
+static size_t split_at_tabs(struct records *records, size_t end, size_t next)
+{
+    struct buf bare = {0};
+    struct str line = records_text(records, 0, end);
+    records_restart(records);
+    for (size_t at = 0; at <= line.len;) {
+        struct str rest = str_skip(line, at), field = str_cut(&rest, records->separator);
+        bool quoted = field.len >= 2 && field.ptr[0] == '"' && field.ptr[field.len - 1] == '"';
+        bare.len = 0;
+        for (size_t i = 1; quoted && i + 1 < field.len; i += 1u + (field.ptr[i] == '"')) {
+            quoted = field.ptr[i] != '"' || (i + 2 < field.len && field.ptr[i + 1] == '"');
+            buf_char(&bare, field.ptr[i]);
+        }
+        records_add_field(records, quoted ? buf_str(&bare) : field);
+        at += field.len + 1;
+    }
+    buf_free(&bare);
+    return next;
+}
+
+size_t records_read_strictly(struct records *records, size_t end, size_t next)
+{
+    size_t len = records_parse(records, records->padded, next);
+    if (len)
         return len;
-    }
-    /* Programs that quote nothing write such lines. If the separators add up, that is the only reading. */
-    struct str line = record_text(records, 0, end);
-    bool unclosed = str_starts(line, "\"") || str_find(line, (char[]){records->separator, '"', 0}) != NOT_FOUND;
-    size_t quotes = 0;
-    for (size_t i = 0; i < line.len; i++)
-        quotes += line.ptr[i] == '"';
-    records->garbled = count_separators(records, line) + 1 != records->expected ||
-                       (unclosed && quotes % 2 && records->separator != '\t');
-    restart(records);
-    if (records->garbled)
-        add_field(records, line);
-    else
-        split_literally(records, line);
-    return next;
-}
-
-static bool starts_xperf_row(struct str line)
-{
-    struct str first = str_trim(str_cut(&line, ',')), second = str_trim(str_cut(&line, ','));
-    uint64_t number;
-    return (str_is(first, "MIN") || parse_uint(first, &number)) &&
-           (str_is(second, "MAX") || parse_uint(second, &number));
-}
-
-static size_t read_xperf(struct records *records, size_t end, size_t next)
-{
-    for (bool is_row = starts_xperf_row(record_text(records, 0, end)); is_row;) {
-        size_t after, following_end = find_line_end(records, next, &after);
-        if (after == next || starts_xperf_row(record_text(records, next, following_end)))
-            break;
-        end = following_end;
-        next = after;
-        records->next_line++;
-    }
-    split_literally(records, record_text(records, 0, end));
-    return next;
+    return (records->separator == '\t' || records->separator == NO_SEPARATOR ? split_at_tabs
+                                                                             : records_garble)(records, end, next);
 }
 
 bool records_next_slowly(struct records *records)
 {
     records->line = records->next_line++;
     records->plain = records->garbled = false;
-    size_t next, end = find_line_end(records, 0, &next);
+    size_t next, end = records_line_end(records, 0, &next);
     if (!next || records->source.diag->failed)
         return false;
-    if (records->style == STYLE_XPERF)
-        next = read_xperf(records, end, next);
-    else if (records->style == STYLE_WMIC || !end)
-        split_literally(records, record_text(records, 0, end));
-    else
-        next = read_csv(records, end, next);
+    records->opens_with_quote = records->text.ptr[records->at] == '"';
+    if (end) {
+        next = (records->read ? records->read : records_read_strictly)(records, end, next);
+    } else {
+        records_restart(records);
+        records_add_field(records, STR(""));
+    }
     records->at += next;
     seal(&records->rebuilt);
     records->base = records->rebuilt.ptr;
@@ -243,4 +214,18 @@ void records_close(struct records *records)
     text_source_close(&records->source);
     buf_free(&records->text);
     buf_free(&records->rebuilt);
+}
+
+struct records_place records_remember(struct records *records)
+{
+    struct records_place place = {records->at, records->next_line, records->exhausted};
+    records->exhausted = true;
+    return place;
+}
+
+void records_go_back(struct records *records, struct records_place place)
+{
+    records->at = place.at;
+    records->next_line = place.line;
+    records->exhausted = place.exhausted;
 }

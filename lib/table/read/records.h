@@ -8,30 +8,33 @@
 #define RECORD_SIZE_LIMIT (16 * MIB)
 enum { COLUMN_LIMIT = 4096 };
 
-enum record_style {
-    STYLE_CSV,
-    STYLE_WMIC,  /* nothing is quoted, and one field takes the commas that are left over */
-    STYLE_XPERF, /* the same with padding, and the last field can run over several lines */
-};
+/* For a table of one column. UTF-8 never has this byte. */
+#define NO_SEPARATOR '\xFF'
+
+struct records;
+
+/* Makes the fields of the record whose first line ends at `end`, with the next line at `next`. Returns its length. */
+typedef size_t record_reader(struct records *records, size_t end, size_t next);
 
 struct records {
     struct text_source source;
     const char *name;
     char separator;
-    enum record_style style;
-    bool padded;       /* spaces around fields mean nothing */
-    size_t expected;   /* fields in a record; 0 while that is not known */
-    size_t greedy;     /* the field that takes what is left over */
-    split_line *split; /* NULL to parse every record the slow way */
-    struct buf text;   /* a line feed and SPLIT_SLACK bytes follow its end */
-    size_t at;         /* where the next record starts */
-    bool exhausted;    /* `text` holds all that is left */
+    record_reader *read; /* for what `split` does not take; NULL for records_read_strictly */
+    bool padded;         /* spaces around fields mean nothing */
+    size_t expected;     /* fields in a record; 0 while that is not known */
+    size_t greedy;       /* the field that takes what is left over */
+    split_line *split;   /* NULL to parse every record the slow way */
+    struct buf text;     /* a line feed and SPLIT_SLACK bytes follow its end */
+    size_t at;           /* where the next record starts */
+    bool exhausted;      /* `text` holds all that is left */
     uint64_t line, next_line;
     /* The current record, which lives until the next. Each field has 8 readable bytes after it. */
     const char *base;
     size_t count;
-    bool plain;   /* it had no quotes */
-    bool garbled; /* its quotes make no sense; it has one field, its first line */
+    bool plain;            /* it had no quotes */
+    bool opens_with_quote; /* only set if it is not plain */
+    bool garbled;          /* its quotes make no sense; it has one field, its first line */
     uint32_t starts[COLUMN_LIMIT + 2 + SPLIT_SLACK];
     struct buf rebuilt;
 };
@@ -67,9 +70,32 @@ static inline bool records_next(struct records *records)
     return true;
 }
 
+struct records_place {
+    size_t at;
+    uint64_t line;
+    bool exhausted;
+};
+
+/* Until records_go_back, records come only from the text at hand, which therefore stays where it is. */
+struct records_place records_remember(struct records *records);
+void records_go_back(struct records *records, struct records_place place);
+
 /* A second reader of the records that follow the current one; NULL on failure. */
 struct records *records_fork(struct records *records);
 void records_free_fork(struct records *fork);
 void records_close(struct records *records);
+
+/* For a record_reader. Places count from the record's start. */
+
+/* RFC 4180 by libcsv, and TSV. Anything else is garbled. */
+record_reader records_read_strictly;
+record_reader records_garble;
+/* Parses a record that can span lines. Returns its length, or 0 if its quotes break the rules. */
+size_t records_parse(struct records *records, bool trim, size_t second_line);
+/* Makes the line that starts at `from` whole. Returns where it ends, and in `*next` where the one after it starts. */
+size_t records_line_end(struct records *records, size_t from, size_t *next);
+struct str records_text(const struct records *records, size_t from, size_t to);
+void records_restart(struct records *records);
+void records_add_field(struct records *records, struct str field);
 
 #endif

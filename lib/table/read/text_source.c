@@ -37,6 +37,12 @@ static size_t take_bytes(struct text_source *source, struct buf *into)
 {
     if (source->ended)
         return 0;
+    if (source->make) {
+        size_t before = into->len;
+        while (into->len == before && !source->ended)
+            source->ended = !source->make(source->maker, into);
+        return into->len - before;
+    }
     char *room = buf_reserve(into, READ_SIZE);
     int64_t got = source->input ? (int64_t)input_read(source->input, room, READ_SIZE)
                                 : os_read_at(source->fd, room, READ_SIZE, source->offset);
@@ -99,7 +105,8 @@ bool text_source_read(struct text_source *source, struct buf *text)
 bool text_source_fork(struct text_source *source, struct text_source *copy)
 {
     bool is_file = source->input && input_size(source->input) >= 0;
-    while (source->input && !is_file && source->raw.len < FORK_IN_MEMORY && take_bytes(source, &source->raw))
+    while ((source->make || (source->input && !is_file && source->raw.len < FORK_IN_MEMORY)) &&
+           take_bytes(source, &source->raw))
         continue;
     if (source->input && !source->ended) {
         source->fd = input_take_file(source->input, &source->size);
@@ -110,6 +117,7 @@ bool text_source_fork(struct text_source *source, struct text_source *copy)
     *copy = *source;
     copy->raw = (struct buf){0};
     copy->warned = true;
+    copy->free_maker = NULL;
     copy->decoder = source->decoder ? os_decoder_open(source->encoding) : NULL;
     buf_add(&copy->raw, buf_str(&source->raw));
     return !source->diag->failed;
@@ -121,6 +129,9 @@ void text_source_close(struct text_source *source)
     source->fd = -1;
     os_decoder_close(source->decoder);
     source->decoder = NULL;
+    if (source->free_maker)
+        source->free_maker(source->maker);
+    source->free_maker = NULL;
     buf_free(&source->raw);
 }
 

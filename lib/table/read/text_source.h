@@ -14,6 +14,10 @@ struct text_source {
     const char *encoding;       /* NULL for UTF-8 */
     struct os_decoder *decoder; /* of that */
     bool has_bom, ended, warned;
+    /* Optional: makes the bytes, in place of `input` and `fd`. False at their end. */
+    bool (*make)(void *maker, struct buf *bytes);
+    void (*free_maker)(void *maker);
+    void *maker;
     struct buf raw; /* taken and not yet decoded */
 };
 

@@ -3,30 +3,10 @@
 #include <stdlib.h>
 
 #include "base/quoting.h"
+#include "table/total_labels.h"
 
-const char *const table_format_names[FORMAT_COUNT] = {"csv",   "tsv",      "json",  "jsonl",
-                                                      "table", "markdown", "excel", "html"};
-
-static char next_name_character(struct str name, size_t *at)
-{
-    while (*at < name.len) {
-        char c = name.ptr[(*at)++];
-        if (is_letter(c) || is_digit(c) || (c & 0x80) || c == '#' || c == '%')
-            return ascii_lower(c);
-    }
-    return '\0';
-}
-
-bool names_match(struct str a, struct str b)
-{
-    for (size_t i = 0, j = 0;;) {
-        char c = next_name_character(a, &i);
-        if (c != next_name_character(b, &j))
-            return false;
-        if (!c)
-            return true;
-    }
-}
+const struct table_form *const table_forms[] = {&csv_form,      &tsv_form,   &json_form, &jsonl_form, &aligned_form,
+                                                &markdown_form, &excel_form, &html_form, NULL};
 
 static bool pick(const struct column *columns, size_t count, struct str name, column_choice *choice, struct diag *diag)
 {
@@ -64,118 +44,57 @@ bool table_pick_columns(const struct column *columns, size_t count, const char *
     return choice->count || diag_fail(diag, "-c: no columns; name at least one");
 }
 
+void buf_cell_for_people(struct buf *buf, const struct cell *cell, enum column_unit unit)
+{
+    uint64_t whole;
+    fixed bytes = unit != UNIT_BYTES                     ? FIXED_NONE
+                  : parse_uint(text_at(cell, 0), &whole) ? (fixed)whole * FIXED_ONE
+                                                         : cell_number(cell);
+    if (bytes == FIXED_NONE)
+        buf_cell(buf, cell);
+    else
+        buf_size(buf, bytes);
+}
+
+bool writer_could_be_misread(const struct table_writer *writer, const struct cell *cells)
+{
+    const size_t *shown = writer->shown.items;
+    struct str first = text_at(cells, shown[0]), label = STR("");
+    if (!writer->begun)
+        return false;
+    if (str_ends_nocase(first, writer_column(writer, 0)->name) &&
+        first.len <= strlen(writer_column(writer, 0)->name) + 8)
+        return true;
+    /* A lone column does not show whether it is CSV or TSV. */
+    if (writer->shown.count == 1 && needs_dollar_quotes(first))
+        return true;
+    size_t filled = 0, texts = 0;
+    for (size_t i = 0; i < writer->shown.count && texts < 2; i++) {
+        const struct cell *cell = &cells[shown[i]];
+        if (cell->kind == CELL_EMPTY || (cell_holds_text(cell) && !str_trim(cell->text).len))
+            continue;
+        label = filled++ ? label : text_at(cell, 0);
+        texts += writer_column(writer, i)->unit == UNIT_TEXT;
+    }
+    return !filled || (texts < 2 && is_total_label(label));
+}
+
 static bool finish_row(struct table_writer *writer)
 {
     writer->rows++;
     return writer->live ? output_flush(writer->out) : output_drain(writer->out);
 }
 
-/* The hot path of every pipeline: room is reserved per row, and again only after a long text. */
-static void format_csv(const struct row_sink *sink, struct buf *buf, const struct cell *cells)
-{
-    const struct table_writer *writer = (const struct table_writer *)sink;
-    const size_t *shown = writer->shown.items, count = writer->shown.count, room = count * (NUMBER_ROOM + 1) + 4;
-    char *out = buf_reserve(buf, room);
-    for (size_t i = 0; i < count; i++) {
-        const struct cell *cell = &cells[shown[i]];
-        if (!cell_holds_text(cell)) {
-            out = put_cell(out, cell);
-        } else if (cell->text.len <= NUMBER_ROOM && (cell->kind == CELL_PLAIN || cell->kind == CELL_NUMERAL)) {
-            out = copy_short(out, cell->text);
-        } else {
-            buf_commit(buf, out);
-            (cell->kind == CELL_PLAIN ? buf_add : buf_csv)(buf, cell->text);
-            out = buf_reserve(buf, room);
-        }
-        *out++ = ',';
-    }
-    buf_commit(buf, out - 1);
-    if (count == 1 && cells[shown[0]].kind == CELL_EMPTY)
-        buf_puts(buf, "\"\""); /* readers skip a blank line */
-    buf_char(buf, '\n');
-}
-
-/* One line per row, for cut and awk. Quotes are needed only where a reader would take one as opening. */
-static void add_tsv_text(struct buf *buf, struct str text)
-{
-    bool quoted = str_starts(text, "\"");
-    buf_puts(buf, quoted ? "\"" : "");
-    for (size_t i = 0; i < text.len; i++) {
-        char c = text.ptr[i];
-        if (c == '\t' || c == '\n' || c == '\r')
-            buf_puts(buf, c == '\t' ? "\\t" : c == '\n' ? "\\n" : "\\r");
-        else
-            buf_repeat(buf, c, c == '"' && quoted ? 2 : 1);
-    }
-    buf_puts(buf, quoted ? "\"" : "");
-}
-
-static void add_excel_text(struct buf *buf, struct str text)
-{
-    bool guarded = looks_like_formula(text);
-    size_t start = buf->len;
-    buf_puts(buf, guarded ? "'" : "");
-    buf_csv(buf, text);
-    if (guarded && csv_needs_quotes(text))
-        memcpy(buf->ptr + start, (char[]){'"', '\''}, 2); /* the guard belongs inside the quotes */
-}
-
-void buf_cell_json(struct buf *buf, const struct cell *cell)
-{
-    if (cell->kind == CELL_TEXT || cell->kind == CELL_PLAIN) {
-        buf_json(buf, cell->text);
-        return;
-    }
-    buf_puts(buf, cell->kind == CELL_EMPTY ? "null" : cell->kind == CELL_STATUS ? "\"" : "");
-    buf_cell(buf, cell);
-    buf_puts(buf, cell->kind == CELL_STATUS ? "\"" : "");
-}
-
-static void format_delimited(const struct row_sink *sink, struct buf *buf, const struct cell *cells)
-{
-    const struct table_writer *writer = (const struct table_writer *)sink;
-    for (size_t i = 0; i < writer->shown.count; i++) {
-        const struct cell *cell = &cells[writer->shown.items[i]];
-        if (i)
-            buf_char(buf, writer->format == FORMAT_TSV ? '\t' : ',');
-        if (!cell_holds_text(cell) || cell->kind == CELL_NUMERAL)
-            buf_cell(buf, cell);
-        else if (writer->format == FORMAT_TSV)
-            add_tsv_text(buf, cell->text);
-        else
-            add_excel_text(buf, cell->text);
-    }
-    buf_char(buf, '\n');
-}
-
-static void format_json(const struct row_sink *sink, struct buf *buf, const struct cell *cells)
-{
-    const struct table_writer *writer = (const struct table_writer *)sink;
-    if (writer->format == FORMAT_JSON)
-        buf_puts(buf, ",\n");
-    for (size_t i = 0; i < writer->shown.count; i++) {
-        buf_add(buf, writer->json_keys.items[i]);
-        buf_cell_json(buf, &cells[writer->shown.items[i]]);
-    }
-    buf_puts(buf, writer->format == FORMAT_JSON ? "}" : "}\n");
-}
-
-/* A JSON array has no comma before its first row. */
-static bool opens_array(const struct table_writer *writer)
-{
-    return writer->format == FORMAT_JSON && !writer->rows;
-}
-
 static bool put_formatted(struct row_sink *sink, struct str rows)
 {
     struct table_writer *writer = (struct table_writer *)sink;
-    return output_add(writer->out, str_skip(rows, opens_array(writer))) && finish_row(writer);
+    return output_add(writer->out, str_skip(rows, writer->rows ? 0 : writer->form->separator)) && finish_row(writer);
 }
 
-static bool put_row(struct row_sink *sink, const struct cell *cells)
+static bool put_for_machines(struct row_sink *sink, const struct cell *cells)
 {
     struct table_writer *writer = (struct table_writer *)sink;
-    if (opens_array(writer)) {
+    if (!writer->rows) {
         writer->text.len = 0;
         sink->format(sink, &writer->text, cells);
         return put_formatted(sink, buf_str(&writer->text));
@@ -186,75 +105,73 @@ static bool put_row(struct row_sink *sink, const struct cell *cells)
 
 static bool put_for_people(struct row_sink *sink, const struct cell *cells)
 {
-    aligned_put((struct table_writer *)sink, cells);
-    return finish_row((struct table_writer *)sink);
-}
-
-static void begin_json(struct table_writer *writer)
-{
+    struct table_writer *writer = (struct table_writer *)sink;
     for (size_t i = 0; i < writer->shown.count; i++) {
+        const struct cell *cell = &cells[writer->shown.items[i]];
         writer->text.len = 0;
-        buf_char(&writer->text, i ? ',' : '{');
-        buf_json(&writer->text, str_of(writer->columns.items[writer->shown.items[i]].name));
-        buf_char(&writer->text, ':');
-        VEC_PUSH(writer->json_keys, str_copy(&writer->arena, buf_str(&writer->text)));
+        buf_cell_for_people(&writer->text, cell, writer->for_people ? writer_column(writer, i)->unit : UNIT_TEXT);
+        writer->form->put(writer, i, buf_str(&writer->text), cell);
     }
-    buf_puts(&writer->out->buf, writer->format == FORMAT_JSON ? "[" : "");
+    return finish_row(writer);
 }
 
-static bool begin(struct row_sink *sink, const struct column *columns, size_t count)
+void writer_put_names(struct table_writer *writer)
+{
+    struct cell *names = arena_zeroed(&writer->arena, writer->heading.count, sizeof *names);
+    for (size_t i = 0; i < writer->shown.count; i++) {
+        struct str name = str_of(writer_column(writer, i)->name);
+        names[writer->shown.items[i]] = cell_text(name);
+        if (writer->form->put)
+            writer->form->put(writer, i, name, NULL);
+    }
+    if (writer->form->format)
+        writer->form->format(&writer->sink, &writer->out->buf, names);
+}
+
+static bool begin(struct row_sink *sink, const struct heading *heading)
 {
     struct table_writer *writer = (struct table_writer *)sink;
-    if (!table_pick_columns(columns, count, writer->picks, &writer->shown, writer->out->diag))
+    if (!table_pick_columns(heading->columns, heading->count, writer->picks, &writer->shown, writer->out->diag))
         return false;
-    struct cell *header = arena_zeroed(&writer->arena, count, sizeof *header);
-    for (size_t i = 0; i < count; i++) {
-        header[i] = cell_text(str_copy(&writer->arena, str_of(columns[i].name)));
-        VEC_PUSH(writer->columns, (struct column){header[i].text.ptr, columns[i].type, "", false});
-    }
-    sink->used = writer->used = arena_zeroed(&writer->arena, count, sizeof(bool));
+    writer->live |= heading->trickles && writer->form != &aligned_form;
+    heading_copy(&writer->heading, heading, &writer->arena);
+    struct reading reading = sink_reads(sink, heading, &writer->arena);
     for (size_t i = 0; i < writer->shown.count; i++)
-        writer->used[writer->shown.items[i]] = true;
+        read_column(reading, writer->shown.items[i]);
+    buf_add(&writer->out->buf, str_of(writer->form->opening));
+    (writer->form->begin ? writer->form->begin : writer_put_names)(writer);
     writer->begun = true;
-    if (sink->format == format_json) {
-        begin_json(writer);
-    } else if (sink->put == put_for_people) {
-        aligned_begin(writer);
-    } else {
-        buf_puts(&writer->out->buf, writer->format == FORMAT_EXCEL ? "\xEF\xBB\xBF" : "");
-        return sink->put(sink, header);
-    }
-    return true;
+    return !writer->live || output_flush(writer->out);
 }
 
-void table_writer_init(struct table_writer *writer, struct output *out, enum table_format format, const char *picks)
+void table_writer_init(struct table_writer *writer, struct output *out, const struct table_form *form,
+                       const char *picks)
 {
-    static void (*const formatters[FORMAT_COUNT])(const struct row_sink *, struct buf *, const struct cell *) = {
-        [FORMAT_CSV] = format_csv,   [FORMAT_TSV] = format_delimited, [FORMAT_EXCEL] = format_delimited,
-        [FORMAT_JSON] = format_json, [FORMAT_JSONL] = format_json,
-    };
     *writer = (struct table_writer){.sink = {.begin = begin,
-                                             .put = formatters[format] ? put_row : put_for_people,
-                                             .format = formatters[format],
+                                             .put = form->format ? put_for_machines : put_for_people,
+                                             .format = form->format,
                                              .put_formatted = put_formatted},
                                     .out = out,
-                                    .format = format,
+                                    .form = form,
                                     .picks = picks,
-                                    .for_people = format == FORMAT_TABLE || format == FORMAT_HTML};
+                                    .for_people = form->shows_units};
 }
 
 void table_writer_finish(struct table_writer *writer)
 {
-    if (writer->begun && writer->format == FORMAT_JSON)
-        buf_puts(&writer->out->buf, writer->rows ? "\n]\n" : "]\n");
-    else if (writer->begun && writer->sink.put == put_for_people)
-        aligned_end(writer);
-    free(writer->columns.items);
+    if (writer->begun && writer->form->end)
+        writer->form->end(writer);
     free(writer->shown.items);
-    free(writer->json_keys.items);
-    free(writer->held.items);
+    free(writer->kept.items);
     free(writer->widths.items);
     arena_free(&writer->arena);
     buf_free(&writer->text);
     *writer = (struct table_writer){0};
+}
+
+void table_write_prose(struct output *out, const struct table_form *form, enum prose_kind kind, struct str text)
+{
+    buf_puts(&out->buf, form->prose[kind].before);
+    form->add_text(&out->buf, text);
+    buf_puts(&out->buf, form->prose[kind].after);
 }

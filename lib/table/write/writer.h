@@ -3,63 +3,84 @@
 #define TABLE_WRITE_WRITER_H
 
 #include "os/output.h"
-#include "table/row.h"
-
-enum table_format {
-    FORMAT_CSV,
-    FORMAT_TSV,
-    FORMAT_JSON,
-    FORMAT_JSONL,
-    FORMAT_TABLE,
-    FORMAT_MARKDOWN,
-    FORMAT_EXCEL,
-    FORMAT_HTML,
-    FORMAT_COUNT
-};
-extern const char *const table_format_names[FORMAT_COUNT];
-
-typedef VEC(size_t) column_choice;
+#include "table/sink.h"
 
 struct table_writer {
     struct row_sink sink;
     struct output *out;
-    enum table_format format;
+    const struct table_form *form;
     const char *picks; /* "A,B" or "+C"; NULL for the usual columns */
     bool live;         /* flush every row */
-    bool for_people;   /* KiB and MiB; always so in an aligned table */
-    /* The rest is private. */
-    VEC(struct column) columns;
+    bool for_people;   /* KiB and MiB */
+    /* The rest is for the forms. */
+    struct heading heading;
     column_choice shown;
-    VEC(struct str) json_keys;
-    bool *used;
     bool begun;
     uint64_t rows;        /* those handed in as one text count as one */
-    VEC(struct str) held; /* cells of an aligned table that wait for the widths to be known */
+    VEC(struct str) kept; /* JSON's keys, or the cells that wait for their widths to be known */
     VEC(size_t) widths;
     struct arena arena;
     struct buf text;
 };
 
-void table_writer_init(struct table_writer *writer, struct output *out, enum table_format format, const char *picks);
+enum prose_kind { PROSE_HEADING, PROSE_TEXT, PROSE_PASS, PROSE_FAIL, PROSE_KIND_COUNT };
+
+struct table_form {
+    const char *name;
+    /* Without `begin`, the names are written as a row. */
+    void (*begin)(struct table_writer *writer), (*end)(struct table_writer *writer);
+    const char *opening;
+    /* A form for machines has `format`, which runs on any thread. Its first row loses `separator` bytes. */
+    void (*format)(const struct row_sink *writer, struct buf *text, const struct cell *cells);
+    size_t separator;
+    /* A form for people has these. `cell` is NULL in the header. */
+    void (*put)(struct table_writer *writer, size_t place, struct str text, const struct cell *cell);
+    void (*add_text)(struct buf *buf, struct str text);
+    struct {
+        const char *before, *after;
+    } prose[PROSE_KIND_COUNT];
+    bool shows_units;
+};
+
+extern const struct table_form csv_form, excel_form, tsv_form, json_form, jsonl_form, aligned_form, markdown_form,
+    html_form;
+/* A NULL ends the list. */
+extern const struct table_form *const table_forms[];
+
+static inline bool form_is_for_people(const struct table_form *form)
+{
+    return form && form->put;
+}
+
+void table_writer_init(struct table_writer *writer, struct output *out, const struct table_form *form,
+                       const char *picks);
 /* Ends the table, if one was begun, and frees the writer's memory. */
 void table_writer_finish(struct table_writer *writer);
-
 /* The columns that `picks` asks for. Fails on a name that is not there. */
 bool table_pick_columns(const struct column *columns, size_t count, const char *picks, column_choice *choice,
                         struct diag *diag);
-/* Compares column names, ignoring case, spaces and punctuation. */
-bool names_match(struct str a, struct str b);
+/* Between tables, in a form for people. */
+void table_write_prose(struct output *out, const struct table_form *form, enum prose_kind kind, struct str text);
+
 /* A cell as people read it: sizes with a unit. Not yet escaped. */
-void buf_cell_for_people(struct buf *buf, const struct cell *cell, enum column_type type);
+void buf_cell_for_people(struct buf *buf, const struct cell *cell, enum column_unit unit);
 void buf_cell_json(struct buf *buf, const struct cell *cell);
 
-/* Prose between tables, in FORMAT_TABLE, FORMAT_MARKDOWN or FORMAT_HTML. */
-enum prose_kind { PROSE_HEADING, PROSE_TEXT, PROSE_PASS, PROSE_FAIL };
-void table_write_prose(struct output *out, enum table_format format, enum prose_kind kind, struct str text);
+static inline const struct column *writer_column(const struct table_writer *writer, size_t place)
+{
+    return &writer->heading.columns[writer->shown.items[place]];
+}
 
-/* For writer.c: the forms that people read. */
-void aligned_begin(struct table_writer *writer);
-void aligned_put(struct table_writer *writer, const struct cell *cells);
-void aligned_end(struct table_writer *writer);
+/* For the forms. */
+void writer_put_names(struct table_writer *writer);
+bool writer_could_be_misread(const struct table_writer *writer, const struct cell *cells);
+
+/* Whether a reader could take the row for a blank line, the header again or a total. Quotes around its first
+ * field say that it is none of them. */
+static inline bool writer_must_quote(const struct table_writer *writer, const struct cell *cells)
+{
+    const struct cell *first = &cells[writer->shown.items[0]];
+    return (first->kind == CELL_EMPTY || cell_holds_text(first)) && writer_could_be_misread(writer, cells);
+}
 
 #endif

@@ -44,7 +44,6 @@ void etl_feed_start(struct etl_feed *feed);
 /* The run lives until the next call, unless the caller swaps in another. NULL at the end. */
 struct etl_run *etl_feed_next(struct etl_feed *feed);
 void etl_run_free(struct etl_run *run);
-void etl_census_add(struct etl_census *census, struct str identity, uint64_t count);
 /* Says why a run's buffer could not be loaded. */
 void etl_report_load(const struct etl_trace *trace, const struct etl_run *run);
 

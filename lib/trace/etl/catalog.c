@@ -2,35 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/number.h"
-
-static const struct {
-    const char *word;
-    struct etl_field field;
-} types[] = {
-    {"u32", {.type = ETL_U32}},
-    {"ptr", {.type = ETL_PTR}},
-    {"wstr", {.type = ETL_WSTR}},
-    {"u64", {.type = ETL_U64}},
-    {"size", {.type = ETL_SIZE}},
-    {"u8", {.type = ETL_U8}},
-    {"u16", {.type = ETL_U16}},
-    {"i8", {.type = ETL_I8}},
-    {"i16", {.type = ETL_I16}},
-    {"i32", {.type = ETL_I32}},
-    {"i64", {.type = ETL_I64}},
-    {"str", {.type = ETL_STR}},
-    {"hex64", {.type = ETL_HEX64}},
-    {"guid", {.type = ETL_GUID}},
-    {"sid", {.type = ETL_SID}},
-    {"token", {.type = ETL_TOKEN}},
-    {"utf8", {.type = ETL_STR, .format = ETL_AS_UTF8}},
-    {"port", {.type = ETL_U16, .format = ETL_AS_PORT}},
-    {"ip4", {.type = ETL_U32, .format = ETL_AS_IPV4}},
-    {"ip6", {.type = ETL_BINARY, .format = ETL_AS_IPV6, .length_is = ETL_STATED, .length = 16}},
-    {"ptrs", {.type = ETL_PTR, .count_is = ETL_TO_END}},
-    {"bytes", {.type = ETL_BINARY, .length_is = ETL_TO_END}},
-};
+#include "trace/etl/layout_text.h"
 
 static const struct {
     struct str name;
@@ -79,45 +51,6 @@ static const struct {
 #undef NAMED
 };
 
-static struct etl_field type_named(struct str word)
-{
-    for (size_t i = 0; i < COUNT(types); i++)
-        if (str_is(word, types[i].word))
-            return types[i].field;
-    uint64_t length = 0;
-    parse_uint(str_skip(word, 1), &length);
-    return (struct etl_field){
-        .type = str_starts(word, "w") ? ETL_WSTR : ETL_BINARY, .length_is = ETL_STATED, .length = (uint16_t)length};
-}
-
-/* Names here are plain and distinct, so this skips the work of etl_schema_new: every tool run pays for it. */
-static void parse_fields(struct arena *arena, struct str text, etl_fields *fields)
-{
-    uint16_t last = ETL_NO_FIELD;
-    bool optional = false;
-    for (struct str group; (group = str_trim(str_cut(&text, ';'))).len;) {
-        if (str_starts(group, "|")) {
-            optional = true;
-            group = str_skip(group, 1);
-        }
-        struct etl_field model = type_named(str_word(&group));
-        model.optional = optional;
-        model.next = model.first_member = ETL_NO_FIELD;
-        for (struct str name; (name = str_trim(str_cut(&group, ','))).len;) {
-            struct etl_field *field = etl_fields_add(fields, &last);
-            *field = model;
-            if (str_is(name, "_"))
-                continue;
-            char *key = arena_alloc(arena, name.len + 3);
-            key[0] = key[name.len + 1] = '"';
-            key[name.len + 2] = ':';
-            field->name = name;
-            field->key = (struct str){key, name.len + 3};
-            memcpy(key + 1, name.ptr, name.len);
-        }
-    }
-}
-
 static struct etl_shape shape_of(const etl_fields *fields, size_t pointer_size)
 {
     struct etl_shape shape = {0};
@@ -161,7 +94,7 @@ struct etl_catalog *etl_catalog_new(void)
     etl_fields fields = {0};
     for (const struct layout_row *row = etl_layouts; row->fields; row++) {
         fields.count = 0;
-        parse_fields(&catalog->arena, str_of(row->fields), &fields);
+        layout_parse(&catalog->arena, str_of(row->fields), &fields);
         struct etl_schema layout = {
             .fields = arena_copy(&catalog->arena, fields.items, fields.count * sizeof *fields.items),
             .field_count = fields.count,

@@ -137,8 +137,8 @@ enum etl_role {
 
 /* Sets of roles. */
 #define ROLE(name) (UINT64_C(1) << ROLE_##name)
-#define ROLES(first, last) ((ROLE(last) << 1) - ROLE(first))
 #define ALL_ROLES UINT64_MAX
+_Static_assert(ROLE_COUNT <= 64, "a set of roles is one word");
 
 /* Fields that the joining code reads at speed, whatever their place in each version. */
 enum etl_slot {

@@ -46,7 +46,7 @@ struct layout_event {
 
 /* `fields` reads "type Name, Name; type Name". A field named _ is skipped. After "|", fields are
  * absent if the payload ends before them. wN is N UTF-16 units, bN is N bytes, and ptrs is as many
- * pointers as remain; catalog.c has the other types. */
+ * pointers as remain; layout_text.c has the other types. */
 struct layout_row {
     enum etl_class class;
     uint8_t version;

@@ -1,5 +1,7 @@
-/* The pass in time order. Each buffer is a sorted run, loaded when the merge reaches its earliest
+/* Each buffer is a sorted run, loaded when the merge reaches its earliest
  * record, so nothing depends on the order of buffers in the file or on the header's CPU count. */
+#include "trace/etl/merge.h"
+
 #include <stdlib.h>
 
 #include "base/sort.h"
@@ -15,7 +17,7 @@ struct stream {
 };
 
 struct etl_merge {
-    struct etl_trace *trace;
+    const struct etl_trace *trace;
     struct etl_feed feed;
     VEC(size_t) order;
     size_t loaded;
@@ -44,7 +46,7 @@ static void look_ahead(struct etl_merge *merge)
     merge->waiting.ticks = more ? merge->trace->buffers.items[merge->waiting.buffer].first_ticks : INT64_MAX;
 }
 
-struct etl_merge *etl_merge_open(struct etl_trace *trace, struct etl_filter wanted)
+struct etl_merge *etl_merge_open(const struct etl_trace *trace, struct etl_filter wanted)
 {
     struct etl_merge *merge = NEW(struct etl_merge);
     merge->trace = trace;
@@ -83,7 +85,7 @@ static void push(struct etl_merge *merge, struct etl_run *loaded)
 
 static bool load_next(struct etl_merge *merge)
 {
-    struct etl_trace *trace = merge->trace;
+    const struct etl_trace *trace = merge->trace;
     struct etl_run *run = etl_feed_next(&merge->feed);
     if (run->load == LOAD_OK && run->record_count != trace->buffers.items[run->buffer].record_count)
         run->load = LOAD_CHANGED;

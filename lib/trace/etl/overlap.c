@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/sort.h"
-#include "trace/etl/reader.h"
+#include "trace/etl/scan.h"
 
 static int by_cpu_and_time(const void *left, const void *right, void *context)
 {

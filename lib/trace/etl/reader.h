@@ -5,6 +5,7 @@
 
 #include "base/map.h"
 #include "base/number.h"
+#include "trace/etl/census.h"
 #include "trace/etl/source.h"
 
 enum { MAX_SOURCES = 255, MAX_CPUS = 2048 };
@@ -29,16 +30,6 @@ static inline bool etl_buffer_has(const struct etl_buffer *buffer, struct etl_fi
     return (buffer->classic_roles & filter.classic) | (buffer->manifest_roles & filter.manifest);
 }
 
-/* How many records there are of each built-in layout and, if asked for, of each other identity. */
-struct etl_census {
-    uint64_t *by_layout;
-    struct dict identities;
-    VEC(uint64_t) by_identity;
-    size_t last; /* the identity that was counted last */
-};
-
-void etl_census_free(struct etl_census *census);
-
 struct etl_trace {
     struct diag *diag;
     struct etl_catalog *catalog;
@@ -61,19 +52,6 @@ struct etl_trace {
 /* Opens the files and finds their buffers. The trace starts as zeros; close it whether or not this succeeds. */
 bool etl_trace_open(struct etl_trace *trace, const char *const *paths, size_t count, struct diag *diag);
 void etl_trace_close(struct etl_trace *trace);
-
-/* Gives `take` the wanted records in file order; they live until it returns. Reports damage. */
-bool etl_scan(struct etl_trace *trace, struct etl_filter wanted, bool count_identities,
-              void (*take)(void *context, const struct etl_record *record), void *context);
-
-/* After the scan: whether two files hold wanted records of the same stretch of time on one CPU, and which. */
-bool etl_find_overlap(const struct etl_trace *trace, struct etl_filter wanted, size_t sources[2]);
-
-/* After the scan: the wanted records by time, with ties in file order. */
-struct etl_merge *etl_merge_open(struct etl_trace *trace, struct etl_filter wanted);
-/* The record lives until the next call. Returns NULL at the end, or after a failure. */
-const struct etl_record *etl_merge_next(struct etl_merge *merge);
-void etl_merge_close(struct etl_merge *merge);
 
 int64_t etl_scale_slowly(int64_t value, uint64_t multiplier, uint64_t divisor);
 

@@ -69,6 +69,11 @@ etl_record_parse(const struct etl_catalog *catalog, const uint8_t *bytes, size_t
     return true;
 }
 
+static inline bool etl_plays(const struct etl_record *record, uint64_t roles)
+{
+    return roles >> record->role & 1;
+}
+
 static inline struct str etl_payload(const struct etl_record *record)
 {
     return (struct str){(const char *)record->bytes + record->payload_at, (size_t)(record->size - record->payload_at)};

@@ -1,4 +1,5 @@
-/* The first pass, in file order. */
+#include "trace/etl/scan.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 

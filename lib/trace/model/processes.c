@@ -50,65 +50,31 @@ static void merge_facts(struct process_facts *known, const struct process_facts 
     known->user = known->user.len ? known->user : more->user;
 }
 
-static void apply_event(struct processes *processes, struct map *latest, const struct process_event *event,
-                        size_t place)
+static void apply_event(struct processes *processes, const struct process_event *event, uint32_t place)
 {
-    uint64_t instance = map_get(latest, event->pid);
-    struct process *process = instance ? &processes->all.items[instance - 1] : NULL;
+    struct tracker *tracker = &processes->tracker;
+    uint32_t holder = tracker_holder(tracker, life_id(event->pid));
     bool starts = event->role == ROLE_PROCESS_START, ends = event->role == ROLE_PROCESS_END;
-    if (!process || process->facts.key != event->facts.key ||
-        (starts && (process->start != UNKNOWN || process->end != UNKNOWN))) {
-        uint32_t next = (uint32_t)processes->all.count + 1;
-        VEC_PUSH(processes->all,
-                 (struct process){
-                     .pid = event->pid, .instance = next, .facts = event->facts, .start = UNKNOWN, .end = UNKNOWN});
-        map_put(latest, event->pid, next);
-        process = &VEC_LAST(processes->all);
+    if (holder == NO_LIFE || processes->all.items[holder].facts.key != event->facts.key ||
+        (starts && (tracker->lives.items[holder].start != UNKNOWN || tracker->lives.items[holder].end != UNKNOWN))) {
+        holder = tracker_begin(tracker, life_id(event->pid), UNKNOWN);
+        VEC_PUSH(processes->all, (struct process){.pid = event->pid, .instance = holder + 1, .facts = event->facts});
     }
-    merge_facts(&process->facts, &event->facts);
-    size_t *listed = &process->listed[event->role != ROLE_PROCESS_DCSTART];
+    struct life *life = &tracker->lives.items[holder];
+    merge_facts(&processes->all.items[holder].facts, &event->facts);
+    /* A rundown lists processes oldest first. */
+    uint32_t *listed = &life->listed[event->role != ROLE_PROCESS_DCSTART];
     if (starts)
-        process->start = event->ticks;
+        life->start = event->ticks;
     else if (ends)
-        process->end = event->ticks;
+        life->end = event->ticks;
     else if (!*listed)
         *listed = place;
     timeline_add(&processes->by_pid, event->pid, event->ticks,
                  starts ? MARK_BEGIN
                  : ends ? MARK_END
                         : MARK_ALIVE,
-                 process->instance - 1);
-}
-
-/* A rundown lists processes oldest first, so one listed after the child only has its parent's old PID. */
-static bool could_be_parent(const struct process *holder, const struct process *child)
-{
-    return holder != child && holder->start <= child->start &&
-           !(child->listed[0] && holder->listed[0] > child->listed[0]) &&
-           !(child->listed[1] && holder->listed[1] > child->listed[1]);
-}
-
-static struct process *find_parent(struct processes *processes, const struct ranked *by_pid,
-                                   const struct process *child)
-{
-    enum { TRIES = 1024 }; /* keeps a crafted trace from taking quadratic time */
-    /* Instances are numbered in time order, so later ones with a start are too young. */
-    size_t low = 0;
-    uint64_t pid = (uint64_t)child->facts.parent_pid;
-    for (size_t high = processes->all.count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (by_pid[middle].key < pid || (by_pid[middle].key == pid && by_pid[middle].item < child->instance))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    size_t end = low;
-    while (end < processes->all.count && end < low + TRIES / 64 && by_pid[end].key == pid)
-        end++;
-    for (size_t i = end; i-- > 0 && i + TRIES > low && by_pid[i].key == pid;)
-        if (could_be_parent(&processes->all.items[by_pid[i].item], child))
-            return &processes->all.items[by_pid[i].item];
-    return NULL;
+                 holder);
 }
 
 static int by_ticks(const void *a, const void *b, void *context)
@@ -123,30 +89,25 @@ void processes_seal(struct processes *processes)
     for (size_t i = 0; i < processes->events.count; i++)
         classic |= processes->events.items[i].classic;
     VEC_SORT(processes->events, by_ticks, NULL);
-    struct map latest = {0};
-    for (size_t i = 0; i < processes->events.count; i++)
+    for (uint32_t i = 0; i < processes->events.count; i++)
         if (processes->events.items[i].classic == classic)
-            apply_event(processes, &latest, &processes->events.items[i], i + 1);
-    map_free(&latest);
+            apply_event(processes, &processes->events.items[i], i + 1);
     timeline_seal(&processes->by_pid);
-
-    struct ranked *by_pid = mem_zeroed(processes->all.count, sizeof *by_pid);
-    for (size_t i = 0; i < processes->all.count; i++)
-        by_pid[i] = (struct ranked){processes->all.items[i].pid, i};
-    sort_ranked(by_pid, processes->all.count);
     for (size_t i = 0; i < processes->all.count; i++) {
         struct process *process = &processes->all.items[i];
         struct str image = path_base(process->facts.path);
         process->image = cell_of(csv_needs_quotes(image) ? CELL_TEXT : CELL_PLAIN, image);
-        process->parent = find_parent(processes, by_pid, process);
+        process->life = &processes->tracker.lives.items[i];
+        processes->tracker.lives.items[i].parent_id = life_id(process->facts.parent_pid);
     }
-    free(by_pid);
+    free(tracker_link(&processes->tracker));
 }
 
 void processes_free(struct processes *processes)
 {
     free(processes->events.items);
     free(processes->all.items);
+    tracker_free(&processes->tracker);
     timeline_free(&processes->by_pid);
     dict_free(&processes->texts);
     buf_free(&processes->text);

@@ -2,11 +2,13 @@
 #ifndef TRACE_MODEL_PROCESSES_H
 #define TRACE_MODEL_PROCESSES_H
 
-#include "table/row.h"
+#include "table/cell.h"
+#include "table/tracker.h"
 #include "trace/etl/record.h"
 #include "trace/model/timeline.h"
 
-#define PROCESS_ROLES ROLES(PROCESS_START, PROCESS_DEFUNCT)
+#define PROCESS_ROLES \
+    (ROLE(PROCESS_START) | ROLE(PROCESS_END) | ROLE(PROCESS_DCSTART) | ROLE(PROCESS_DCEND) | ROLE(PROCESS_DEFUNCT))
 
 /* What one event says of a process, or what all its events say. Absent numbers are UNKNOWN. */
 struct process_facts {
@@ -18,11 +20,8 @@ struct process_facts {
 struct process {
     uint32_t pid, instance;
     struct process_facts facts;
-    struct cell image; /* the path's last part */
-    int64_t start, end;
-    size_t listed[2]; /* its place in the opening and in the closing rundown, or 0 */
-    struct process *parent;
-    bool in_scope;
+    struct cell image;       /* the path's last part */
+    const struct life *life; /* in ticks */
 };
 
 /* All zeros is empty. */
@@ -35,6 +34,7 @@ struct processes {
         bool classic;
     }) events;
     VEC(struct process) all; /* by instance, less 1 */
+    struct tracker tracker;
     struct timeline by_pid;
     struct dict texts;
     struct buf text;
@@ -45,11 +45,5 @@ bool processes_take(struct processes *processes, const struct etl_record *record
 /* Makes the instances, from the classic events if there are any. */
 void processes_seal(struct processes *processes);
 void processes_free(struct processes *processes);
-
-static inline struct process *processes_at(struct processes *processes, uint32_t pid, int64_t ticks)
-{
-    const struct mark *mark = timeline_at(&processes->by_pid, pid, ticks).mark;
-    return mark ? &processes->all.items[mark->value] : NULL;
-}
 
 #endif

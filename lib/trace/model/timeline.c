@@ -33,7 +33,7 @@ void timeline_seal(struct timeline *timeline)
         spans[arrived[i].identifier].end++;
     for (uint32_t i = 0, first = 0; i < timeline->identifiers.count; i++) {
         uint32_t size = spans[i].end;
-        spans[i] = (struct mark_span){first, first, first};
+        spans[i] = (struct mark_span){first, first};
         first += size;
     }
     for (size_t i = 0; i < count; i++)
@@ -46,33 +46,21 @@ void timeline_seal(struct timeline *timeline)
 }
 
 /* The index of the span's first mark later than `ticks`. */
-static inline uint32_t first_after(const struct mark *marks, struct mark_span *span, int64_t ticks)
+static inline uint32_t first_after(const struct mark *marks, const struct mark_span *span, int64_t ticks)
 {
-    uint32_t low = span->first, high = span->end, hint = span->hint;
-    if (hint > low && marks[hint - 1].ticks > ticks)
-        high = hint - 1;
-    else if (hint < high && marks[hint].ticks <= ticks)
-        low = hint + 1;
-    else
-        return hint;
-    if (low + 2 < high && marks[low + 2].ticks > ticks)
-        high = low + 2;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (marks[middle].ticks <= ticks)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return span->hint = low;
+    uint32_t low = span->first, left = span->end - low;
+    for (; left > 1; left -= left / 2)
+        low += marks[low + left / 2 - 1].ticks <= ticks ? left / 2 : 0;
+    return low + (marks[low].ticks <= ticks);
 }
 
-struct sighting timeline_search(struct timeline *timeline, uint64_t identifier, int64_t ticks)
+struct sighting timeline_search(const struct timeline *timeline, struct recent_life *recent, uint64_t identifier,
+                                int64_t ticks)
 {
     uint64_t number = map_get(&timeline->identifiers, identifier);
     if (!number)
         return (struct sighting){0};
-    struct mark_span *span = &timeline->spans[number - 1];
+    const struct mark_span *span = &timeline->spans[number - 1];
     const struct mark *marks = timeline->marks.items;
     uint32_t next = first_after(marks, span, ticks);
     bool has_previous = next > span->first, has_next = next < span->end;
@@ -81,16 +69,15 @@ struct sighting timeline_search(struct timeline *timeline, uint64_t identifier, 
                               : has_next && marks[next].kind != MARK_BEGIN     ? &marks[next]
                                                                                : NULL;
     if (life) {
-        *timeline_recent(timeline, identifier) =
-            (struct recent_life){identifier, has_previous ? marks[next - 1].ticks : INT64_MIN,
-                                 has_next ? marks[next].ticks : INT64_MAX, life};
+        *recent = (struct recent_life){identifier, has_previous ? marks[next - 1].ticks : INT64_MIN,
+                                       has_next ? marks[next].ticks : INT64_MAX, life};
         return (struct sighting){life, true};
     }
     bool previous_is_nearer = has_previous && (!has_next || ticks - marks[next - 1].ticks <= marks[next].ticks - ticks);
     return (struct sighting){&marks[next - previous_is_nearer], false};
 }
 
-const struct mark *timeline_from(struct timeline *timeline, uint64_t identifier, int64_t ticks)
+const struct mark *timeline_from(const struct timeline *timeline, uint64_t identifier, int64_t ticks)
 {
     uint64_t number = map_get(&timeline->identifiers, identifier);
     if (!number)

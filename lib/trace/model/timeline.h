@@ -3,8 +3,8 @@
 #define TRACE_MODEL_TIMELINE_H
 
 #include "base/map.h"
+#include "trace/etl/record.h"
 
-/* In the order of the BEGIN, END and ALIVE roles. */
 enum mark_kind { MARK_BEGIN, MARK_END, MARK_ALIVE };
 
 struct mark {
@@ -20,15 +20,24 @@ struct timeline {
     VEC(struct mark) marks;
     struct mark_span {
         uint32_t first, end;
-        uint32_t hint; /* where the last look-up ended; the next is usually the same */
     } * spans;
-    /* Most look-ups repeat a recent one. */
+};
+
+/* Most look-ups repeat a recent one. Each thread has its own of these; all zeros is empty. */
+struct timeline_memo {
     struct recent_life {
         uint64_t identifier;
         int64_t from, until;
         const struct mark *mark;
     } recent[256];
 };
+
+static inline enum mark_kind mark_kind_of(const struct etl_record *record)
+{
+    return etl_plays(record, ROLE(PROCESS_START) | ROLE(THREAD_BEGIN) | ROLE(NAME_BEGIN) | ROLE(KEY_BEGIN)) ? MARK_BEGIN
+           : etl_plays(record, ROLE(PROCESS_END) | ROLE(THREAD_END) | ROLE(NAME_END) | ROLE(KEY_END))       ? MARK_END
+                                                                                                      : MARK_ALIVE;
+}
 
 void timeline_add(struct timeline *timeline, uint64_t identifier, int64_t ticks, enum mark_kind kind, uint32_t value);
 void timeline_seal(struct timeline *timeline);
@@ -39,22 +48,20 @@ struct sighting {
     bool within_life;        /* otherwise the mark is merely the nearest */
 };
 
-struct sighting timeline_search(struct timeline *timeline, uint64_t identifier, int64_t ticks);
+/* `recent` is set to the life that was found. */
+struct sighting timeline_search(const struct timeline *timeline, struct recent_life *recent, uint64_t identifier,
+                                int64_t ticks);
 
-static inline struct recent_life *timeline_recent(struct timeline *timeline, uint64_t identifier)
+static inline struct sighting timeline_at(const struct timeline *timeline, struct timeline_memo *memo,
+                                          uint64_t identifier, int64_t ticks)
 {
-    return &timeline->recent[identifier * 0x9E3779B97F4A7C15u >> 56];
-}
-
-static inline struct sighting timeline_at(struct timeline *timeline, uint64_t identifier, int64_t ticks)
-{
-    const struct recent_life *recent = timeline_recent(timeline, identifier);
+    struct recent_life *recent = &memo->recent[identifier * 0x9E3779B97F4A7C15u >> 56];
     if (recent->identifier == identifier && ticks >= recent->from && ticks < recent->until)
         return (struct sighting){recent->mark, true};
-    return timeline_search(timeline, identifier, ticks);
+    return timeline_search(timeline, recent, identifier, ticks);
 }
 
 /* The first mark at or after `ticks`, or NULL. */
-const struct mark *timeline_from(struct timeline *timeline, uint64_t identifier, int64_t ticks);
+const struct mark *timeline_from(const struct timeline *timeline, uint64_t identifier, int64_t ticks);
 
 #endif

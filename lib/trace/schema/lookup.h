@@ -4,7 +4,7 @@
 
 #include "trace/etl/reader.h"
 
-#define SCHEMA_ROLES ROLES(EVENT_INFO, MANIFEST)
+#define SCHEMA_ROLES (ROLE(EVENT_INFO) | ROLE(MAP_INFO) | ROLE(MANIFEST))
 
 struct etl_schemas *etl_schemas_new(const struct etl_trace *trace);
 void etl_schemas_free(struct etl_schemas *schemas);

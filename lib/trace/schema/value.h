@@ -2,7 +2,7 @@
 #ifndef TRACE_SCHEMA_VALUE_H
 #define TRACE_SCHEMA_VALUE_H
 
-#include "table/row.h"
+#include "table/cell.h"
 #include "trace/etl/record.h"
 
 #define NO_LENGTH UINT64_MAX

@@ -6,11 +6,11 @@
 
 enum { DECODED = 3 };
 
-static const struct column columns[] = {
-    {"Provider", COLUMN_TEXT, "name, or else GUID", false},
-    {"Event", COLUMN_TEXT, "name, or else number", false},
-    {"Count", COLUMN_COUNT, "records", false},
-    {"Decoded", COLUMN_COUNT, "records whose whole payload has named fields", true},
+static const column_ref columns[] = {
+    COL_PROVIDER,
+    COL_EVENT,
+    COL_COUNT,
+    ON_REQUEST(COL_DECODED),
 };
 
 struct tally {
@@ -19,7 +19,7 @@ struct tally {
 };
 
 struct counts {
-    struct model *model;
+    struct run *run;
     struct map by_schema; /* to tally + 1 */
     VEC(struct tally) tallies;
     struct etl_decoder decoder;
@@ -41,12 +41,12 @@ static struct tally *tally_of(struct counts *counts, const struct etl_schema *sc
 static bool count_record(void *context, const struct etl_record *record)
 {
     struct counts *counts = context;
-    struct model *model = counts->model;
-    if (!scope_has(model, event_actor(model, record), record->ticks, record->ticks))
+    struct run *run = counts->run;
+    if (!run_has(run, event_actor(run, record), record->ticks, record->ticks))
         return true;
-    struct tally *tally = tally_of(counts, etl_schema_of(model->schemas, record));
+    struct tally *tally = tally_of(counts, etl_schema_of(run->recording->schemas, record));
     enum etl_decoded outcome =
-        sink_uses(model->sink, DECODED) ? etl_decode(&counts->decoder, record, tally->schema) : DECODED_NONE;
+        sink_uses(run->sink, DECODED) ? etl_decode(&counts->decoder, record, tally->schema) : DECODED_NONE;
     tally->count++;
     tally->decoded += outcome == DECODED_WHOLE;
     if (outcome == DECODED_MISFIT && !counts->misfits++)
@@ -57,16 +57,15 @@ static bool count_record(void *context, const struct etl_record *record)
 /* The scan has counted already, unless each record must be looked at. */
 static bool count_all(struct counts *counts)
 {
-    struct model *model = counts->model;
-    if (model->scoped || model->query->from_ns != UNKNOWN || model->query->to_ns != UNKNOWN ||
-        sink_uses(model->sink, DECODED))
-        return model_walk(model, (struct etl_filter){ALL_ROLES, ALL_ROLES}, count_record, counts);
-    const struct etl_census *census = &model->trace->census;
-    for (size_t i = 0; i < model->trace->catalog->layouts.count; i++)
+    struct run *run = counts->run;
+    if (run->recording->in_scope || scope_has_window(&run->query->scope) || sink_uses(run->sink, DECODED))
+        return model_walk(run->model, (struct etl_filter){ALL_ROLES, ALL_ROLES}, count_record, counts);
+    const struct etl_census *census = &run->trace->census;
+    for (size_t i = 0; i < run->trace->catalog->layouts.count; i++)
         if (census->by_layout[i])
-            tally_of(counts, model->trace->catalog->layouts.items[i])->count += census->by_layout[i];
+            tally_of(counts, run->trace->catalog->layouts.items[i])->count += census->by_layout[i];
     for (size_t i = 0; i < census->by_identity.count; i++)
-        tally_of(counts, etl_schema_of_identity(model->schemas, census->identities.keys.items[i]))->count +=
+        tally_of(counts, etl_schema_of_identity(run->recording->schemas, census->identities.keys.items[i]))->count +=
             census->by_identity.items[i];
     return true;
 }
@@ -79,10 +78,10 @@ static int by_name(const void *left, const void *right, void *context)
     return order ? order : str_compare(a->name, b->name);
 }
 
-static void write_counts(struct model *model)
+static void write_counts(struct run *run)
 {
-    struct counts counts = {.model = model};
-    bool more = model_begin(model) && count_all(&counts);
+    struct counts counts = {.run = run};
+    bool more = run_begin(run) && count_all(&counts);
     VEC_SORT(counts.tallies, by_name, NULL);
     for (size_t i = 0; more && i < counts.tallies.count;) {
         struct tally sum = counts.tallies.items[i++];
@@ -92,15 +91,19 @@ static void write_counts(struct model *model)
         }
         struct cell cells[] = {cell_text(sum.schema->provider), cell_text(sum.schema->name), cell_uint(sum.count),
                                cell_uint(sum.decoded)};
-        more = !event_is_selected(model->query, sum.schema) || model->sink->put(model->sink, cells);
+        more = !event_is_selected(run->query, sum.schema) || run->sink->put(run->sink, cells);
     }
-    event_report_misfits(model, counts.misfits, counts.first_misfit);
+    event_report_misfits(run, counts.misfits, counts.first_misfit);
     map_free(&counts.by_schema);
     free(counts.tallies.items);
     etl_decoder_free(&counts.decoder);
 }
 
 const struct trace_table counts_table = {
-    "counts",     "how many records there are of each event", columns, COUNT(columns), SCHEMA_ROLES, 0, NULL, 0,
-    write_counts,
+    .name = "counts",
+    .help = "how many records there are of each event",
+    TABLE_COLUMNS(columns),
+    .context = SCHEMA_ROLES,
+    .counts_identities = true,
+    .write = write_counts,
 };

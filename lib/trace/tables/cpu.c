@@ -11,7 +11,7 @@ struct cpu_state {
 };
 
 struct switch_walk {
-    struct model *model;
+    struct run *run;
     bool (*visit)(void *context, const struct stint *stint);
     void *context;
     uint64_t broken;
@@ -34,7 +34,7 @@ static bool switch_out(struct switch_walk *walk, struct stint stint, uint32_t in
         return true;
     }
     stint.start = before.since;
-    stint.actor = model_thread(walk->model, stint.actor.tid, stint.start, (struct actor){0, 0, NULL});
+    stint.actor = lens_thread(&walk->run->lens, stint.actor.tid, stint.start, (struct actor){0, 0, NULL});
     return walk->visit(walk->context, &stint);
 }
 
@@ -48,7 +48,7 @@ static bool visit_batch(struct switch_walk *walk, const struct etl_record *recor
         if (cur.failed)
             break;
         written += kind == 2 ? packet >> 15 : (packet & UINT32_MAX) >> 2;
-        struct stint stint = {.end = etl_ticks(walk->model->trace, record->source, written),
+        struct stint stint = {.end = etl_ticks(walk->run->trace, record->source, written),
                               .state = UNKNOWN,
                               .wait_reason = UNKNOWN,
                               .cpu = record->cpu};
@@ -75,52 +75,47 @@ static bool visit_record(void *context, const struct etl_record *record)
     return switch_out(context, stint, (uint32_t)etl_get(record, SLOT_THREAD));
 }
 
-bool stints_walk(struct model *model, bool (*visit)(void *context, const struct stint *stint), void *context,
+bool stints_walk(struct run *run, bool (*visit)(void *context, const struct stint *stint), void *context,
                  uint64_t *broken)
 {
     struct switch_walk *walk = NEW(struct switch_walk);
-    walk->model = model;
+    walk->run = run;
     walk->visit = visit;
     walk->context = context;
-    bool more = model_walk(model, (struct etl_filter){SWITCH_ROLES, 0}, visit_record, walk);
+    bool more = model_walk(run->model, (struct etl_filter){SWITCH_ROLES, 0}, visit_record, walk);
     *broken = walk->broken;
     free(walk);
     return more;
 }
 
-static const struct column columns[] = {
-    LIFE_COLUMNS,
-    {"Cpu", COLUMN_KEY, "processor", false},
-    {"State", COLUMN_KEY, "the thread's, as it left: 1 ready, 4 terminated, 5 waiting", false},
-    {"WaitReason", COLUMN_KEY, "if it left to wait", false},
-    COMMAND_LINE_COLUMN,
+static const column_ref columns[] = {
+    LIFE_COLUMNS, COL_CPU, COL_STATE, COL_WAIT_REASON, ON_REQUEST(COL_COMMAND_LINE),
 };
 
 static bool put_stint(void *context, const struct stint *stint)
 {
     struct cell cells[COUNT(columns)] = {
         [LIFE_COLUMN_COUNT] = cell_uint(stint->cpu), cell_int(stint->state), cell_int(stint->wait_reason)};
-    return model_put_life(context, cells, stint->actor, stint->start, stint->end);
+    return run_put_life(context, cells, stint->actor, stint->start, stint->end);
 }
 
-static void write_cpu(struct model *model)
+static void write_cpu(struct run *run)
 {
     uint64_t broken;
-    if (model_begin(model) && stints_walk(model, put_stint, model, &broken) && broken)
-        diag_say(model->diag, DIAG_WARNING,
+    if (run_begin(run) && stints_walk(run, put_stint, run, &broken) && broken)
+        diag_say(run->diag, DIAG_WARNING,
                  "%s: context switches are missing in %" PRIu64
                  " places, and the time around them has no row; use a trace that is not filtered and lost no events",
-                 model->trace->sources.items[0].name, broken);
+                 run->name, broken);
 }
 
 const struct trace_table cpu_table = {
-    "cpu",
-    "one row per stretch of time that a thread ran on a CPU",
-    columns,
-    COUNT(columns),
-    ACTOR_ROLES,
-    SWITCH_ROLES,
-    "xperf -on PROC_THREAD+CSWITCH, or the WPR keyword CSwitch",
-    UINT64_C(0x104) << 32,
-    write_cpu,
+    .name = "cpu",
+    .help = "one row per stretch of time that a thread ran on a CPU",
+    TABLE_COLUMNS(columns),
+    .context = ACTOR_ROLES,
+    .rows_from = SWITCH_ROLES,
+    .advice = "xperf -on PROC_THREAD+CSWITCH, or the WPR keyword CSwitch",
+    .capture_mask = UINT64_C(0x104) << 32,
+    .write = write_cpu,
 };

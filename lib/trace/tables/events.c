@@ -9,33 +9,33 @@
 enum { TIME, CPU, PID, TID, IMAGE_NAME, PROVIDER, EVENT, FIELDS, VERSION, INSTANCE, COMMAND_LINE, FIRST_FIELD };
 enum { FLAT_LIMIT = 4000 };
 
-static const struct column columns[] = {
-    {"Time", COLUMN_TIME, "when it was logged", false},
-    {"Cpu", COLUMN_KEY, "processor", false},
-    {"Pid", COLUMN_ID, "the process that it is about", false},
-    {"Tid", COLUMN_ID, "the thread", false},
-    {"ImageName", COLUMN_TEXT, "program name", false},
-    {"Provider", COLUMN_TEXT, "name, or else GUID", false},
-    {"Event", COLUMN_TEXT, "name, or else number", false},
-    {"Fields", COLUMN_TEXT, "a JSON object", false},
-    {"EventVersion", COLUMN_KEY, "of the event's layout", true},
-    {"Instance", COLUMN_ID, "the process, as in the processes table", true},
-    COMMAND_LINE_COLUMN,
+static const column_ref columns[] = {
+    COL_TIME,
+    COL_CPU,
+    COL_PID,
+    COL_TID,
+    COL_IMAGE_NAME,
+    COL_PROVIDER,
+    COL_EVENT,
+    COL_FIELDS,
+    ON_REQUEST(COL_EVENT_VERSION),
+    ON_REQUEST(COL_INSTANCE),
+    ON_REQUEST(COL_COMMAND_LINE),
 };
 
 static const struct etl_filter everything = {ALL_ROLES, ALL_ROLES};
 
-struct actor event_actor(struct model *model, const struct etl_record *record)
+struct actor event_actor(struct run *run, const struct etl_record *record)
 {
     bool fits = etl_fits(record), names_thread = fits && etl_has(record, SLOT_THREAD);
     uint32_t tid = names_thread ? (uint32_t)etl_get(record, SLOT_THREAD) : record->tid;
     if (fits && etl_has(record, SLOT_PROCESS)) {
         uint32_t pid = (uint32_t)etl_get(record, SLOT_PROCESS);
-        return model_process(model, pid, names_thread || pid == record->pid ? tid : NO_ID, record->ticks);
+        return lens_process(&run->lens, pid, names_thread || pid == record->pid ? tid : NO_ID, record->ticks);
     }
     if (names_thread || (record->pid == NO_ID && tid != NO_ID))
-        return model_thread(model, tid, record->ticks, logger_of(record));
-    return model_process(model, record->pid, tid, record->ticks);
+        return lens_thread(&run->lens, tid, record->ticks, logger_of(record));
+    return lens_process(&run->lens, record->pid, tid, record->ticks);
 }
 
 bool event_is_selected(const struct trace_query *query, const struct etl_schema *schema)
@@ -48,13 +48,13 @@ bool event_is_selected(const struct trace_query *query, const struct etl_schema 
     return !query->events.count;
 }
 
-void event_report_misfits(const struct model *model, uint64_t count, const struct etl_schema *first)
+void event_report_misfits(const struct run *run, uint64_t count, const struct etl_schema *first)
 {
     if (first)
-        diag_say(model->diag, DIAG_WARNING,
+        diag_say(run->diag, DIAG_WARNING,
                  "%s: %" PRIu64 " payloads do not fit their schema and stay in hex, the first of %.*s/%.*s; give the "
                  "right manifest with --manifest",
-                 model->trace->sources.items[0].name, count, STR_ARG(first->provider), STR_ARG(first->name));
+                 run->name, count, STR_ARG(first->provider), STR_ARG(first->name));
 }
 
 struct misfits {
@@ -84,7 +84,7 @@ struct event_item {
 };
 
 struct events_walk {
-    struct model *model;
+    struct run *run;
     struct event_rows *rows;
     struct etl_decoder decoder;
     struct map verdicts; /* schema to 1 + whether it is selected */
@@ -98,27 +98,27 @@ struct events_walk {
 static const struct etl_schema *select_record(struct events_walk *walk, const struct etl_record *record,
                                               struct actor *actor)
 {
-    struct model *model = walk->model;
-    const struct etl_schema *schema = etl_schema_of(model->schemas, record);
-    if (model->query->events.count) {
+    struct run *run = walk->run;
+    const struct etl_schema *schema = etl_schema_of(run->recording->schemas, record);
+    if (run->query->events.count) {
         if (!map_get(&walk->verdicts, (uintptr_t)schema))
-            map_put(&walk->verdicts, (uintptr_t)schema, 1u + event_is_selected(model->query, schema));
+            map_put(&walk->verdicts, (uintptr_t)schema, 1u + event_is_selected(run->query, schema));
         if (map_get(&walk->verdicts, (uintptr_t)schema) == 1)
             return NULL;
     }
     walk->selected++;
-    *actor = event_actor(model, record);
-    return scope_has(model, *actor, record->ticks, record->ticks) ? schema : NULL;
+    *actor = event_actor(run, record);
+    return run_has(run, *actor, record->ticks, record->ticks) ? schema : NULL;
 }
 
 static void add_field_column(struct events_walk *walk, struct str name)
 {
     struct buf title = {0};
     for (size_t i = 0; i < COUNT(columns); i++)
-        if (str_is_nocase(name, columns[i].name))
+        if (str_is_nocase(name, column_of(columns[i]).name))
             buf_puts(&title, "Fields.");
     buf_add(&title, name);
-    VEC_PUSH(walk->columns, (struct column){str_copy(&walk->arena, buf_str(&title)).ptr, COLUMN_UNKNOWN, "", false});
+    VEC_PUSH(walk->columns, (struct column){.name = str_copy(&walk->arena, buf_str(&title)).ptr});
     buf_free(&title);
 }
 
@@ -135,8 +135,8 @@ static bool collect_fields(void *context, const struct etl_record *record)
             walk->columns.count)
             add_field_column(walk, walk->decoder.members.items[i].name);
     return walk->rows->field_names.keys.count <= FLAT_LIMIT ||
-           diag_fail(walk->model->diag, "%s: --flat would make more than %d columns; choose events with --event",
-                     walk->model->trace->sources.items[0].name, FLAT_LIMIT);
+           diag_fail(walk->run->diag, "%s: --flat would make more than %d columns; choose events with --event",
+                     walk->run->name, FLAT_LIMIT);
 }
 
 static void add_misfits(struct misfits *all, struct misfits more)
@@ -204,32 +204,31 @@ static bool add_event(void *context, const struct etl_record *record)
 
 static bool put_rows(struct events_walk *walk)
 {
-    struct model *model = walk->model;
-    if (!model->sink->begin(model->sink, walk->columns.items, walk->columns.count))
+    struct run *run = walk->run;
+    if (!sink_begin(run->sink, walk->columns.items, walk->columns.count))
         return false;
-    walk->rows->decode = walk->rows->flat || sink_uses(model->sink, FIELDS);
+    walk->rows->decode = walk->rows->flat || sink_uses(run->sink, FIELDS);
     parallel_rows_start(
-        &walk->workers, model->sink,
+        &walk->workers, run->sink,
         (struct row_recipe){make_row, retire, walk->rows, walk->columns.count, sizeof(struct event_scratch)});
-    bool whole = model_walk(model, everything, add_event, walk);
+    bool whole = model_walk(run->model, everything, add_event, walk);
     return parallel_rows_finish(&walk->workers) && whole;
 }
 
-static void write_events(struct model *model)
+static void write_events(struct run *run)
 {
-    bool flat = model->query->flat;
-    struct events_walk walk = {.model = model, .decoder.list_members = flat};
+    bool flat = run->query->flat;
+    struct events_walk walk = {.run = run, .decoder.list_members = flat};
     struct event_rows *rows = walk.rows = arena_zeroed(&walk.arena, 1, sizeof *rows);
-    *rows = (struct event_rows){.trace = model->trace, .flat = flat};
+    *rows = (struct event_rows){.trace = run->trace, .flat = flat};
     for (size_t i = 0; i < COUNT(columns); i++)
-        VEC_PUSH(walk.columns, columns[i]);
+        VEC_PUSH(walk.columns, column_of(columns[i]));
     walk.columns.items[FIELDS].optional = flat;
-    if ((!flat || model_walk(model, everything, collect_fields, &walk)) && put_rows(&walk) &&
-        model->query->events.count && !walk.selected)
-        diag_say(model->diag, DIAG_WARNING,
-                 "%s: no event matches --event; see which there are with: etl2csv -t counts TRACE",
-                 model->trace->sources.items[0].name);
-    event_report_misfits(model, rows->misfits.count, rows->misfits.first);
+    if ((!flat || model_walk(run->model, everything, collect_fields, &walk)) && put_rows(&walk) &&
+        run->query->events.count && !walk.selected)
+        diag_say(run->diag, DIAG_WARNING,
+                 "%s: no event matches --event; see which there are with: etl2csv -t counts TRACE", run->name);
+    event_report_misfits(run, rows->misfits.count, rows->misfits.first);
     etl_decoder_free(&walk.decoder);
     map_free(&walk.verdicts);
     dict_free(&rows->field_names);
@@ -238,13 +237,9 @@ static void write_events(struct model *model)
 }
 
 const struct trace_table events_table = {
-    "events",
-    "every record, in time order (the default)",
-    columns,
-    COUNT(columns),
-    ACTOR_ROLES | SCHEMA_ROLES,
-    0,
-    NULL,
-    0,
-    write_events,
+    .name = "events",
+    .help = "every record, in time order (the default)",
+    TABLE_COLUMNS(columns),
+    .context = ACTOR_ROLES | SCHEMA_ROLES,
+    .write = write_events,
 };

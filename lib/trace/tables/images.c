@@ -4,11 +4,11 @@
 
 #include "base/sort.h"
 
-#define IMAGE_ROLES ROLES(IMAGE_BEGIN, IMAGE_ALIVE)
+#define IMAGE_ROLES (ROLE(IMAGE_BEGIN) | ROLE(IMAGE_END) | ROLE(IMAGE_ALIVE))
 enum { KERNEL_SPACE = 0, SYSTEM_PID = 4 };
 
 struct image_walk {
-    struct model *model;
+    struct run *run;
     image_list *images;
     struct dict places; /* a space and a base */
     VEC(size_t) latest; /* by place */
@@ -25,12 +25,12 @@ static bool visit_record(void *context, const struct etl_record *record)
     uint32_t pid = etl_has(record, SLOT_PROCESS) ? (uint32_t)etl_get(record, SLOT_PROCESS) : record->pid;
     bool loads = record->role == ROLE_IMAGE_BEGIN;
     struct image seen = {
-        .actor = model_process(walk->model, pid, loads && pid == record->pid ? record->tid : NO_ID, record->ticks),
+        .actor = lens_process(&walk->run->lens, pid, loads && pid == record->pid ? record->tid : NO_ID, record->ticks),
         .base = etl_get(record, SLOT_ADDRESS),
         .size = etl_get(record, SLOT_SIZE),
         .start = loads ? record->ticks : UNKNOWN,
         .end = UNKNOWN,
-        .name = names_add(&walk->model->names, etl_tail_text(record)),
+        .name = namer_add(&walk->run->lens.namer, etl_tail_text(record)),
     };
     /* A driver that loads during the recording is reported in the System process. */
     seen.space = pid == SYSTEM_PID && seen.base >> (record->wide ? 63 : 31) ? KERNEL_SPACE : space_of(seen.actor);
@@ -48,10 +48,10 @@ static bool visit_record(void *context, const struct etl_record *record)
     return true;
 }
 
-bool images_collect(struct model *model, image_list *images)
+bool images_collect(struct run *run, image_list *images)
 {
-    struct image_walk walk = {.model = model, .images = images};
-    bool whole = model_walk(model, model_one_source(model, IMAGE_ROLES, IMAGE_ROLES), visit_record, &walk);
+    struct image_walk walk = {.run = run, .images = images};
+    bool whole = model_walk(run->model, model_one_source(run->model, IMAGE_ROLES, IMAGE_ROLES), visit_record, &walk);
     dict_free(&walk.places);
     free(walk.latest.items);
     return whole;
@@ -102,37 +102,32 @@ const struct image *images_find(const image_list *images, struct actor actor, ui
     return image ? image : find_in_space(images, KERNEL_SPACE, address, ticks);
 }
 
-static const struct column columns[] = {
-    LIFE_COLUMNS,
-    {"FileName", COLUMN_TEXT, "path", false},
-    {"Base", COLUMN_TEXT, "address", false},
-    {"Size", COLUMN_BYTES, "in memory", false},
-    COMMAND_LINE_COLUMN,
+static const column_ref columns[] = {
+    LIFE_COLUMNS, COL_FILE_NAME, COL_BASE, COL_SIZE, ON_REQUEST(COL_COMMAND_LINE),
 };
 
-static void write_images(struct model *model)
+static void write_images(struct run *run)
 {
     image_list images = {0};
-    bool more = model_begin(model) && images_collect(model, &images);
+    bool more = run_begin(run) && images_collect(run, &images);
     for (size_t i = 0; more && i < images.count; i++) {
         const struct image *image = &images.items[i];
         char base[NUMBER_ROOM];
-        struct cell cells[COUNT(columns)] = {[LIFE_COLUMN_COUNT] = names_path(&model->names, image->name),
+        struct cell cells[COUNT(columns)] = {[LIFE_COLUMN_COUNT] = namer_path(&run->lens.namer, image->name),
                                              hex_cell(base, image->base),
                                              cell_uint(image->size)};
-        more = model_put_life(model, cells, image->actor, image->start, image->end);
+        more = run_put_life(run, cells, image->actor, image->start, image->end);
     }
     free(images.items);
 }
 
 const struct trace_table images_table = {
-    "images",
-    "one row per program or library that a process had loaded",
-    columns,
-    COUNT(columns),
-    ACTOR_ROLES | ROLE(VOLUME),
-    IMAGE_ROLES,
-    "xperf -on PROC_THREAD+LOADER, or the WPR keyword Loader",
-    0x4,
-    write_images,
+    .name = "images",
+    .help = "one row per program or library that a process had loaded",
+    TABLE_COLUMNS(columns),
+    .context = ACTOR_ROLES | ROLE(VOLUME),
+    .rows_from = IMAGE_ROLES,
+    .advice = "xperf -on PROC_THREAD+LOADER, or the WPR keyword Loader",
+    .capture_mask = 0x4,
+    .write = write_images,
 };

@@ -2,7 +2,7 @@
 #ifndef TRACE_TABLES_IMAGES_H
 #define TRACE_TABLES_IMAGES_H
 
-#include "trace/model/model.h"
+#include "trace/tables/run.h"
 
 struct image {
     struct actor actor;
@@ -16,7 +16,7 @@ struct image {
 typedef VEC(struct image) image_list;
 
 /* In order of first appearance. */
-bool images_collect(struct model *model, image_list *images);
+bool images_collect(struct run *run, image_list *images);
 /* Sorts the list for images_find. */
 void images_sort(image_list *images);
 /* The image of the process, or else of the kernel, that holds the address; or NULL. */

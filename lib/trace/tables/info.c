@@ -1,17 +1,17 @@
 /* The info table. */
 #include "base/date.h"
-#include "trace/model/model.h"
+#include "trace/tables/run.h"
 
-static const struct column columns[] = {{"Name", COLUMN_TEXT, "", false}, {"Value", COLUMN_TEXT, "", false}};
+static const column_ref columns[] = {COL_NAME, COL_VALUE};
 
 static struct cell yes_or_no(bool yes)
 {
     return cell_text(yes ? STR("yes") : STR("no"));
 }
 
-static void write_info(struct model *model)
+static void write_info(struct run *run)
 {
-    const struct etl_trace *trace = model->trace;
+    const struct etl_trace *trace = run->trace;
     const struct etl_logfile *header = trace->header;
     uint64_t events_lost = 0, buffers_lost = 0;
     bool closed = true, wrapped = false;
@@ -25,8 +25,8 @@ static void write_info(struct model *model)
     buf_printf(&version, "%u.%u.%u", header->major, header->minor, header->build);
     if (header->start_time && buf_filetime(&start, header->start_time))
         buf_char(&start, 'Z');
-    for (const struct trace_table *const *table = trace_tables; *table; table++)
-        if (model_has(model, (*table)->rows_from))
+    for (const struct trace_table *const *table = run->all_tables; *table; table++)
+        if (model_has(run->model, (*table)->rows_from))
             buf_printf(&tables, "%s%s", tables.len ? " " : "", (*table)->name);
     const struct {
         const char *name;
@@ -40,7 +40,7 @@ static void write_info(struct model *model)
                                                              : "performance counter"))},
         {"ClockHz", cell_uint(header->hz)},
         {"StartUtc", cell_text(buf_str(&start))},
-        {"Length", time_cell(model, trace->last_ticks)},
+        {"Length", time_cell(run, trace->last_ticks)},
         {"Files", cell_uint(trace->sources.count)},
         {"Buffers", cell_uint(trace->buffers.count)},
         {"Records", cell_uint(trace->record_count)},
@@ -49,17 +49,21 @@ static void write_info(struct model *model)
         {"Compressed", yes_or_no(header->mode & MODE_COMPRESSED)},
         {"Closed", yes_or_no(closed)},
         {"Overwritten", yes_or_no(wrapped)},
-        {"Damaged", yes_or_no(model->diag->damages)},
+        {"Damaged", yes_or_no(run->diag->damages)},
         {"Tables", cell_text(buf_str(&tables))},
     };
-    bool more = model_begin(model);
+    bool more =
+        sink_begin(run->sink, (struct column[]){column_in(COL_NAME, UNIT_TEXT), column_in(COL_VALUE, UNIT_TEXT)}, 2);
     for (size_t i = 0; more && i < COUNT(rows); i++)
-        more = model->sink->put(model->sink, (struct cell[]){cell_text(str_of(rows[i].name)), rows[i].value});
+        more = run->sink->put(run->sink, (struct cell[]){cell_text(str_of(rows[i].name)), rows[i].value});
     buf_free(&version);
     buf_free(&start);
     buf_free(&tables);
 }
 
 const struct trace_table info_table = {
-    "info", "facts about the recording, and which tables have rows", columns, COUNT(columns), 0, 0, NULL, 0, write_info,
+    .name = "info",
+    .help = "facts about the recording, and which tables have rows",
+    TABLE_COLUMNS(columns),
+    .write = write_info,
 };

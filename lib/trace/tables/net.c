@@ -1,24 +1,20 @@
 /* The net table. TCP's Copy events repeat bytes that Recv has, so they make no row. */
-#include "trace/model/model.h"
 #include "trace/schema/value.h"
+#include "trace/tables/run.h"
 
-static const struct column columns[] = {
-    ACTION_COLUMNS,
-    {"Type", COLUMN_TEXT, "Send, Recv, Connect, Accept, Disconnect, Retransmit or Reconnect", false},
-    {"Protocol", COLUMN_TEXT, "TCP or UDP", false},
-    {"LocalAddress", COLUMN_TEXT, "IPv4 or IPv6", false},
-    {"LocalPort", COLUMN_ID, "", false},
-    {"RemoteAddress", COLUMN_TEXT, "", false},
-    {"RemotePort", COLUMN_KEY, "", false},
-    {"Size", COLUMN_BYTES, "bytes of data", false},
-    COMMAND_LINE_COLUMN,
+static const column_ref columns[] = {
+    ACTION_COLUMNS,    COL_TYPE,       COL_PROTOCOL,
+    COL_LOCAL_ADDRESS, COL_LOCAL_PORT, COL_REMOTE_ADDRESS,
+    COL_REMOTE_PORT,   COL_SIZE,       ON_REQUEST(COL_COMMAND_LINE),
 };
+
+#define NET_ROLES (ROLE(TCP) | ROLE(UDP))
 
 /* Places in every network layout. */
 enum { DEST_ADDRESS = 2, SOURCE_ADDRESS, DEST_PORT, SOURCE_PORT };
 
 struct net_walk {
-    struct model *model;
+    struct run *run;
     struct buf texts[2];
 };
 
@@ -39,30 +35,29 @@ static bool visit(void *context, const struct etl_record *record)
     *cell++ = cell_of(CELL_PLAIN, record->role == ROLE_UDP ? STR("UDP") : STR("TCP"));
     for (size_t i = 0; i < COUNT(order); i++)
         *cell++ = etl_value_show(&record->layout->fields[order[i]], values.bytes[order[i]],
-                                 i % 2 ? &walk->model->text : &walk->texts[i / 2]);
+                                 i % 2 ? &walk->run->text : &walk->texts[i / 2]);
     *cell = cell_uint(etl_get(record, SLOT_SIZE));
-    return model_put_action(walk->model, cells,
-                            model_process(walk->model, (uint32_t)etl_get(record, SLOT_PROCESS), NO_ID, record->ticks),
-                            record->ticks);
+    return run_put_action(walk->run, cells,
+                          lens_process(&walk->run->lens, (uint32_t)etl_get(record, SLOT_PROCESS), NO_ID, record->ticks),
+                          record->ticks);
 }
 
-static void write_net(struct model *model)
+static void write_net(struct run *run)
 {
-    struct net_walk walk = {.model = model};
-    if (model_begin(model))
-        model_walk(model, model_one_source(model, ROLES(TCP, UDP), ROLES(TCP, UDP)), visit, &walk);
+    struct net_walk walk = {.run = run};
+    if (run_begin(run))
+        model_walk(run->model, model_one_source(run->model, NET_ROLES, NET_ROLES), visit, &walk);
     buf_free(&walk.texts[0]);
     buf_free(&walk.texts[1]);
 }
 
 const struct trace_table net_table = {
-    "net",
-    "one row per TCP or UDP event",
-    columns,
-    COUNT(columns),
-    ACTOR_ROLES,
-    ROLES(TCP, UDP),
-    "xperf -on PROC_THREAD+NETWORKTRACE, or the WPR keyword NetworkTrace",
-    0x10000,
-    write_net,
+    .name = "net",
+    .help = "one row per TCP or UDP event",
+    TABLE_COLUMNS(columns),
+    .context = ACTOR_ROLES,
+    .rows_from = NET_ROLES,
+    .advice = "xperf -on PROC_THREAD+NETWORKTRACE, or the WPR keyword NetworkTrace",
+    .capture_mask = 0x10000,
+    .write = write_net,
 };

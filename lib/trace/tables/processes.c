@@ -7,12 +7,12 @@
 
 enum { IMAGE_PATH = PROCESS_COLUMN_COUNT, CPU_TIME, PEAK_MEMORY, PEAK_COMMIT };
 
-static const struct column columns[] = {
+static const column_ref columns[] = {
     PROCESS_COLUMNS,
-    {"ImagePath", COLUMN_TEXT, "the program's file", true},
-    {"CpuTime", COLUMN_DURATION, "during the recording", true},
-    {"PeakMemory", COLUMN_BYTES, "largest working set", true},
-    {"PeakCommit", COLUMN_BYTES, "most private memory", true},
+    ON_REQUEST(COL_IMAGE_PATH),
+    ON_REQUEST(COL_CPU_TIME),
+    ON_REQUEST(COL_PEAK_MEMORY),
+    ON_REQUEST(COL_PEAK_COMMIT),
 };
 
 struct extra {
@@ -23,7 +23,7 @@ struct extra {
 };
 
 struct extras {
-    struct model *model;
+    struct run *run;
     struct extra *by_instance; /* entry 0 takes what belongs to no process */
 };
 
@@ -44,7 +44,7 @@ static bool add_stint(void *context, const struct stint *stint)
 {
     const struct extras *extras = context;
     return add_cpu_time(extra_of(extras, stint->actor.process),
-                        etl_span_ns(extras->model->trace, stint->end - stint->start));
+                        etl_span_ns(extras->run->trace, stint->end - stint->start));
 }
 
 static bool add_thread(void *context, const struct thread *thread)
@@ -56,7 +56,8 @@ static bool add_counters(void *context, const struct etl_record *record)
 {
     const struct extras *extras = context;
     struct extra *extra = extra_of(
-        extras, processes_at(&extras->model->processes, (uint32_t)etl_get(record, SLOT_PROCESS), record->ticks));
+        extras,
+        lens_process(&extras->run->lens, (uint32_t)etl_get(record, SLOT_PROCESS), NO_ID, record->ticks).process);
     struct etl_values values;
     if (etl_values_read(record, &values)) {
         extra->peak_memory = MAX(extra->peak_memory, (int64_t)etl_values_uint(&values, "PeakWorkingSetSize", 0));
@@ -69,13 +70,13 @@ static bool add_paths(struct extras *extras)
 {
     enum { KERNEL_NAME_LENGTH = 14 }; /* some events cut a program's name there */
     image_list images = {0};
-    bool whole = images_collect(extras->model, &images);
+    bool whole = images_collect(extras->run, &images);
     for (size_t i = 0; i < images.count; i++) {
         const struct process *process = images.items[i].actor.process;
         struct extra *extra = extra_of(extras, process);
         if (!process || extra->path.kind != CELL_EMPTY)
             continue;
-        struct cell path = names_path(&extras->model->names, images.items[i].name);
+        struct cell path = namer_path(&extras->run->lens.namer, images.items[i].name);
         struct str name = path_base(path.text), own = process->image.text;
         if (str_equal_nocase(own.len >= KERNEL_NAME_LENGTH ? str_head(name, own.len) : name, own))
             extra->path = path;
@@ -86,68 +87,67 @@ static bool add_paths(struct extras *extras)
 
 static bool add_cpu_times(struct extras *extras)
 {
-    struct model *model = extras->model;
-    if (!model_has(model, SWITCH_ROLES))
-        return threads_walk(model, add_thread, extras);
+    struct run *run = extras->run;
+    if (!model_has(run->model, SWITCH_ROLES))
+        return threads_walk(run, add_thread, extras);
     uint64_t broken;
-    bool whole = stints_walk(model, add_stint, extras, &broken);
+    bool whole = stints_walk(run, add_stint, extras, &broken);
     if (broken)
-        diag_say(model->diag, DIAG_WARNING,
+        diag_say(run->diag, DIAG_WARNING,
                  "%s: context switches are missing, so CpuTime can be low; use a trace that is not filtered and lost "
                  "no events",
-                 model->trace->sources.items[0].name);
+                 run->name);
     return whole;
 }
 
-static bool put_process(struct model *model, const struct process *process, const struct extra *extra)
+static bool put_process(struct run *run, const struct process *process, const struct extra *extra)
 {
     const struct process_facts *facts = &process->facts;
-    bool has_path = facts->path.len > process->image.text.len && sink_uses(model->sink, IMAGE_PATH);
+    bool has_path = facts->path.len > process->image.text.len && sink_uses(run->sink, IMAGE_PATH);
     bool has_cpu_time = extra->cpu_seen && !extra->cpu_incomplete;
     int64_t peak_commit = MAX(extra->peak_commit, facts->peak_commit);
     struct cell cells[] = {
         cell_uint(process->pid),
         cell_int(facts->parent_pid),
         process->image,
-        time_cell(model, process->start),
-        time_cell(model, process->end),
-        span_cell(model, process->start, process->end),
+        time_cell(run, process->life->start),
+        time_cell(run, process->life->end),
+        span_cell(run, process->life->start, process->life->end),
         cell_int(facts->exit_code),
         cell_int(facts->session),
         cell_text(facts->user),
         cell_uint(process->instance),
-        process->parent ? cell_uint(process->parent->instance) : NO_CELL,
+        cell_int(life_instance(process->life->parent)),
         cell_text(facts->command_line),
-        has_path ? names_dos_path(&model->names, facts->path) : extra->path,
-        has_cpu_time ? cell_typed(extra->cpu_ns * FIXED_NS, COLUMN_DURATION) : NO_CELL,
+        has_path ? namer_dos_path(&run->lens.namer, facts->path) : extra->path,
+        has_cpu_time ? cell_typed(extra->cpu_ns * FIXED_NS, UNIT_MS) : NO_CELL,
         extra->peak_memory ? cell_int(extra->peak_memory) : NO_CELL,
         peak_commit ? cell_int(peak_commit) : NO_CELL,
     };
-    return !scope_has(model, (struct actor){process->pid, NO_ID, process}, process->start, process->end) ||
-           model->sink->put(model->sink, cells);
+    return !run_has(run, (struct actor){process->pid, NO_ID, process}, process->life->start, process->life->end) ||
+           run->sink->put(run->sink, cells);
 }
 
-static void write_processes(struct model *model)
+static void write_processes(struct run *run)
 {
-    const struct row_sink *sink = model->sink;
-    struct extras extras = {model, mem_zeroed(model->processes.all.count + 1, sizeof(struct extra))};
-    bool more = model_begin(model) && (!sink_uses(sink, IMAGE_PATH) || add_paths(&extras)) &&
+    const struct row_sink *sink = run->sink;
+    struct extras extras = {run, mem_zeroed(run->model->processes.all.count + 1, sizeof(struct extra))};
+    bool more = run_begin(run) && (!sink_uses(sink, IMAGE_PATH) || add_paths(&extras)) &&
                 (!sink_uses(sink, CPU_TIME) || add_cpu_times(&extras));
     if (more && (sink_uses(sink, PEAK_MEMORY) || sink_uses(sink, PEAK_COMMIT)))
-        more = model_walk(model, (struct etl_filter){ROLE(PROCESS_COUNTERS), 0}, add_counters, &extras);
-    for (size_t i = 0; more && i < model->processes.all.count; i++)
-        more = put_process(model, &model->processes.all.items[i], &extras.by_instance[i + 1]);
+        more = model_walk(run->model, (struct etl_filter){ROLE(PROCESS_COUNTERS), 0}, add_counters, &extras);
+    for (size_t i = 0; more && i < run->model->processes.all.count; i++)
+        more = put_process(run, &run->model->processes.all.items[i], &extras.by_instance[i + 1]);
     free(extras.by_instance);
 }
 
 const struct trace_table processes_table = {
-    "processes",
-    "one row per process",
-    columns,
-    COUNT(columns),
-    ACTOR_ROLES | ROLE(VOLUME),
-    PROCESS_ROLES,
-    "xperf -on PROC_THREAD, or the WPR keyword ProcessThread",
-    0x1,
-    write_processes,
+    .name = "processes",
+    .help = "one row per process",
+    TABLE_COLUMNS(columns),
+    .context = ACTOR_ROLES | ROLE(VOLUME),
+    .rows_from = PROCESS_ROLES,
+    .advice = "xperf -on PROC_THREAD, or the WPR keyword ProcessThread",
+    .capture_mask = 0x1,
+    .write = write_processes,
 };

@@ -1,72 +1,71 @@
 /* The registry table. */
 #include "base/text.h"
-#include "trace/model/model.h"
+#include "trace/tables/run.h"
 
-#define OPERATION_ROLES ROLES(KEY_OPEN, KEY_OTHER)
+#define OPERATION_ROLES (ROLE(KEY_OPEN) | ROLE(KEY_VALUE) | ROLE(KEY_OTHER))
 
-static const struct column columns[] = {
-    ACTION_COLUMNS,
-    {"Type", COLUMN_TEXT, "Open, Create, QueryValue, SetValue, Close, ...", false},
-    {"KeyName", COLUMN_TEXT, "the full name; it starts with ? if the trace names only its end", false},
-    {"ValueName", COLUMN_TEXT, "for operations on values", false},
-    {"Duration", COLUMN_DURATION, "how long it took", false},
-    {"Status", COLUMN_TEXT, "NTSTATUS", false},
-    COMMAND_LINE_COLUMN,
+static const column_ref columns[] = {
+    ACTION_COLUMNS, COL_TYPE, COL_KEY_NAME, COL_VALUE_NAME, COL_DURATION, COL_STATUS, ON_REQUEST(COL_COMMAND_LINE),
 };
 
-static void add_key_name(struct model *model, const struct etl_record *record)
+struct registry_walk {
+    struct run *run;
+    struct timeline_memo keys;
+};
+
+static void add_key_name(struct registry_walk *walk, const struct etl_record *record)
 {
+    struct run *run = walk->run;
     uint64_t handle = etl_get(record, SLOT_KEY);
-    struct sighting seen = timeline_at(&model->registry_keys, handle, record->ticks);
+    struct sighting seen = timeline_at(&run->model->registry_keys, &walk->keys, handle, record->ticks);
     /* A key can be let go in the same tick as its last use. */
     bool named = handle && seen.mark && (seen.within_life || seen.mark->ticks == record->ticks);
     if (named)
-        buf_add(&model->text, names_path(&model->names, seen.mark->value).text);
+        buf_add(&run->text, namer_path(&run->lens.namer, seen.mark->value).text);
     struct str own = etl_tail_text(record);
     if (record->role == ROLE_KEY_VALUE || !own.len || (record->role == ROLE_KEY_OTHER && named))
         return;
     if (load_u16(own.ptr) == '\\')
-        model->text.len = 0;
+        run->text.len = 0;
     else if (handle)
-        buf_puts(&model->text, named ? "\\" : "?\\");
-    buf_utf16(&model->text, own, false);
+        buf_puts(&run->text, named ? "\\" : "?\\");
+    buf_utf16(&run->text, own, false);
 }
 
 static bool visit(void *context, const struct etl_record *record)
 {
-    struct model *model = context;
-    model->text.len = 0;
-    add_key_name(model, record);
-    size_t key_len = model->text.len;
+    struct run *run = ((struct registry_walk *)context)->run;
+    run->text.len = 0;
+    add_key_name(context, record);
+    size_t key_len = run->text.len;
     if (record->role == ROLE_KEY_VALUE)
-        buf_utf16(&model->text, etl_tail_text(record), false);
+        buf_utf16(&run->text, etl_tail_text(record), false);
     int64_t began = etl_has(record, SLOT_ELAPSED) ? record->ticks - ticks_bounded(etl_get(record, SLOT_ELAPSED))
-                                                  : model_earlier_time(model, record);
+                                                  : model_earlier_time(run->model, record);
     int64_t start = began == UNKNOWN ? record->ticks : began;
     struct cell cells[COUNT(columns)] = {
         [ACTION_COLUMN_COUNT] = cell_of(CELL_PLAIN, record->layout->name),
-        cell_text(str_head(buf_str(&model->text), key_len)),
-        cell_text(str_skip(buf_str(&model->text), key_len)),
-        span_cell(model, began, record->ticks),
+        cell_text(str_head(buf_str(&run->text), key_len)),
+        cell_text(str_skip(buf_str(&run->text), key_len)),
+        span_cell(run, began, record->ticks),
         cell_status((uint32_t)etl_get(record, SLOT_STATUS)),
     };
-    return model_put_action(model, cells, model_thread(model, record->tid, start, logger_of(record)), start);
+    return run_put_action(run, cells, lens_thread(&run->lens, record->tid, start, logger_of(record)), start);
 }
 
-static void write_registry(struct model *model)
+static void write_registry(struct run *run)
 {
-    if (model_begin(model))
-        model_walk(model, (struct etl_filter){OPERATION_ROLES, 0}, visit, model);
+    if (run_begin(run))
+        model_walk(run->model, (struct etl_filter){OPERATION_ROLES, 0}, visit, &(struct registry_walk){.run = run});
 }
 
 const struct trace_table registry_table = {
-    "registry",
-    "one row per registry operation",
-    columns,
-    COUNT(columns),
-    ACTOR_ROLES | ROLES(KEY_BEGIN, KEY_ALIVE),
-    OPERATION_ROLES,
-    "xperf -on PROC_THREAD+REGISTRY, or wpr -start Registry",
-    0x20000,
-    write_registry,
+    .name = "registry",
+    .help = "one row per registry operation",
+    TABLE_COLUMNS(columns),
+    .context = ACTOR_ROLES | KEY_NAME_ROLES,
+    .rows_from = OPERATION_ROLES,
+    .advice = "xperf -on PROC_THREAD+REGISTRY, or wpr -start Registry",
+    .capture_mask = 0x20000,
+    .write = write_registry,
 };

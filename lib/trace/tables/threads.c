@@ -12,7 +12,7 @@ struct live_thread {
 };
 
 struct thread_walk {
-    struct model *model;
+    struct run *run;
     bool (*visit)(void *context, const struct thread *thread);
     void *context;
     struct map by_tid; /* to entry + 1; a reused TID reuses its entry */
@@ -20,16 +20,15 @@ struct thread_walk {
     uint64_t serial;
 };
 
-static void learn_name(struct model *model, struct thread *thread, const struct etl_record *record)
+static void learn_name(struct run *run, struct thread *thread, const struct etl_record *record)
 {
     const struct etl_field *last = &record->layout->fields[record->layout->field_count - 1];
-    uint32_t name = last->type == ETL_WSTR ? names_add(&model->names, etl_tail_text(record)) : 0;
+    uint32_t name = last->type == ETL_WSTR ? namer_add(&run->lens.namer, etl_tail_text(record)) : 0;
     thread->name = name ? name : thread->name;
 }
 
 /* A header gives the CPU time of the thread that logged it, which need not be the one described. */
-static void learn_cpu_time(const struct model *model, struct live_thread *live, const struct etl_record *record,
-                           bool first)
+static void learn_cpu_time(const struct run *run, struct live_thread *live, const struct etl_record *record, bool first)
 {
     bool idle = !record->tid; /* every CPU's idle thread has TID 0 */
     int64_t used = record->tid == live->thread.actor.tid && !idle ? etl_record_cpu_time(record) : -1;
@@ -37,7 +36,7 @@ static void learn_cpu_time(const struct model *model, struct live_thread *live, 
         live->first_cpu_time = record->role == ROLE_THREAD_BEGIN ? 0 : used;
     bool known = !first && live->first_cpu_time >= 0 && used >= live->first_cpu_time;
     live->thread.cpu_ns =
-        known ? etl_scale_slowly(used - live->first_cpu_time, 100 * (uint64_t)model->trace->header->timer_resolution, 1)
+        known ? etl_scale_slowly(used - live->first_cpu_time, 100 * (uint64_t)run->trace->header->timer_resolution, 1)
               : UNKNOWN;
 }
 
@@ -54,13 +53,13 @@ static bool visit_record(void *context, const struct etl_record *record)
     if (fresh && live->serial && !walk->visit(walk->context, &live->thread))
         return false;
     if (fresh)
-        *live = (struct live_thread){{model_process(walk->model, pid, tid, record->ticks),
+        *live = (struct live_thread){{lens_process(&walk->run->lens, pid, tid, record->ticks),
                                       begins ? record->ticks : UNKNOWN, UNKNOWN, UNKNOWN, 0},
                                      ++walk->serial,
                                      -1};
-    learn_name(walk->model, &live->thread, record);
+    learn_name(walk->run, &live->thread, record);
     if (record->role != ROLE_THREAD_NAME)
-        learn_cpu_time(walk->model, live, record, fresh);
+        learn_cpu_time(walk->run, live, record, fresh);
     if (record->role != ROLE_THREAD_END)
         return true;
     live->thread.end = record->ticks;
@@ -74,11 +73,11 @@ static int by_serial(const void *a, const void *b, void *context)
     return COMPARE(((const struct live_thread *)a)->serial, ((const struct live_thread *)b)->serial);
 }
 
-bool threads_walk(struct model *model, bool (*visit)(void *context, const struct thread *thread), void *context)
+bool threads_walk(struct run *run, bool (*visit)(void *context, const struct thread *thread), void *context)
 {
-    struct thread_walk walk = {.model = model, .visit = visit, .context = context};
-    bool more =
-        model_walk(model, model_one_source(model, THREAD_ROLES, THREAD_ROLES | ROLE(THREAD_NAME)), visit_record, &walk);
+    struct thread_walk walk = {.run = run, .visit = visit, .context = context};
+    bool more = model_walk(run->model, model_one_source(run->model, THREAD_ROLES, THREAD_ROLES | ROLE(THREAD_NAME)),
+                           visit_record, &walk);
     VEC_SORT(walk.entries, by_serial, NULL);
     for (size_t i = 0; more && i < walk.entries.count; i++)
         more = !walk.entries.items[i].serial || visit(context, &walk.entries.items[i].thread);
@@ -87,35 +86,34 @@ bool threads_walk(struct model *model, bool (*visit)(void *context, const struct
     return more;
 }
 
-static const struct column columns[] = {
+static const column_ref columns[] = {
     LIFE_COLUMNS,
-    {"ThreadName", COLUMN_TEXT, "the last it was given", false},
-    {"CpuTime", COLUMN_DURATION, "during the recording, in steps of the system timer", true},
-    COMMAND_LINE_COLUMN,
+    COL_THREAD_NAME,
+    ON_REQUEST(COL_CPU_TIME),
+    ON_REQUEST(COL_COMMAND_LINE),
 };
 
 static bool put_thread(void *context, const struct thread *thread)
 {
-    struct model *model = context;
-    struct cell cells[COUNT(columns)] = {[LIFE_COLUMN_COUNT] = names_path(&model->names, thread->name),
+    struct run *run = context;
+    struct cell cells[COUNT(columns)] = {[LIFE_COLUMN_COUNT] = namer_path(&run->lens.namer, thread->name),
                                          cell_ns(thread->cpu_ns)};
-    return model_put_life(model, cells, thread->actor, thread->start, thread->end);
+    return run_put_life(run, cells, thread->actor, thread->start, thread->end);
 }
 
-static void write_threads(struct model *model)
+static void write_threads(struct run *run)
 {
-    if (model_begin(model))
-        threads_walk(model, put_thread, model);
+    if (run_begin(run))
+        threads_walk(run, put_thread, run);
 }
 
 const struct trace_table threads_table = {
-    "threads",
-    "one row per thread",
-    columns,
-    COUNT(columns),
-    ACTOR_ROLES,
-    THREAD_ROLES,
-    "xperf -on PROC_THREAD, or the WPR keyword ProcessThread",
-    0x2,
-    write_threads,
+    .name = "threads",
+    .help = "one row per thread",
+    TABLE_COLUMNS(columns),
+    .context = ACTOR_ROLES,
+    .rows_from = THREAD_ROLES,
+    .advice = "xperf -on PROC_THREAD, or the WPR keyword ProcessThread",
+    .capture_mask = 0x2,
+    .write = write_threads,
 };

@@ -2,7 +2,7 @@
 #ifndef TRACE_TABLES_THREADS_H
 #define TRACE_TABLES_THREADS_H
 
-#include "trace/model/model.h"
+#include "trace/tables/run.h"
 
 struct thread {
     struct actor actor;
@@ -12,7 +12,7 @@ struct thread {
 };
 
 /* Visits each thread as it ends, then those that outlive the recording. */
-bool threads_walk(struct model *model, bool (*visit)(void *context, const struct thread *thread), void *context);
+bool threads_walk(struct run *run, bool (*visit)(void *context, const struct thread *thread), void *context);
 
 struct stint {
     struct actor actor;
@@ -21,10 +21,10 @@ struct stint {
     uint16_t cpu;
 };
 
-#define SWITCH_ROLES ROLES(SWITCH, SWITCH_BATCH)
+#define SWITCH_ROLES (ROLE(SWITCH) | ROLE(SWITCH_BATCH))
 
 /* Visits each stretch whose two ends are in the trace. `*broken` counts those that lost one. */
-bool stints_walk(struct model *model, bool (*visit)(void *context, const struct stint *stint), void *context,
+bool stints_walk(struct run *run, bool (*visit)(void *context, const struct stint *stint), void *context,
                  uint64_t *broken);
 
 #endif

@@ -1,40 +1,23 @@
-/* Rows, as they pass from whatever makes a table to whatever writes or reads it. */
-#ifndef TABLE_ROW_H
-#define TABLE_ROW_H
+/* One value of a row. */
+#ifndef TABLE_CELL_H
+#define TABLE_CELL_H
 
 #include "base/number.h"
+#include "table/columns.h"
 
-enum column_type {
-    COLUMN_TEXT,
-    COLUMN_ID,    /* a number that names a thing, and differs between runs: Pid */
-    COLUMN_KEY,   /* a number that names the same thing in every run: Core */
-    COLUMN_COUNT, /* a whole number that adds up */
-    COLUMN_BYTES,
-    COLUMN_TIME, /* a point in time */
-    COLUMN_DURATION,
-    COLUMN_NUMBER,  /* any other amount */
-    COLUMN_RATIO,   /* a number that does not add up: Percent */
-    COLUMN_UNKNOWN, /* of an input table, until its cells have been surveyed */
-};
-
-struct column {
-    const char *name;
-    enum column_type type;
-    const char *help;
-    bool optional; /* written only when asked for */
-};
+enum { CELL_HOLDS_TEXT = 8 };
 
 enum cell_kind {
-    CELL_EMPTY,
+    CELL_EMPTY = 0,
     CELL_INT,
     CELL_UINT,
     CELL_NS,     /* written as milliseconds */
     CELL_STATUS, /* written like 0xC0000011 */
     CELL_FIXED,
-    CELL_TEXT,
-    CELL_PLAIN,   /* text known to need no quotes in CSV */
-    CELL_NUMERAL, /* text that is a valid JSON number */
-    CELL_JSON,    /* text that is any other JSON value */
+    CELL_TEXT = CELL_HOLDS_TEXT | 0,
+    CELL_PLAIN = CELL_HOLDS_TEXT | 1,   /* text known to need no quotes in CSV */
+    CELL_NUMERAL = CELL_HOLDS_TEXT | 2, /* text that is a valid JSON number */
+    CELL_JSON = CELL_HOLDS_TEXT | 3,    /* text that is any other JSON value */
 };
 
 /* Text is valid UTF-8, and need live only until the row has been put. */
@@ -90,10 +73,10 @@ static inline struct cell cell_fixed(fixed value, int decimals)
     return cell_make(value == FIXED_NONE ? CELL_EMPTY : CELL_FIXED, decimals, (uint64_t)value, (uint64_t)(value >> 64));
 }
 
-/* A number with the decimals that its type of column has. */
-static inline struct cell cell_typed(fixed value, enum column_type type)
+/* A number with the decimals that its unit has. */
+static inline struct cell cell_typed(fixed value, enum column_unit unit)
 {
-    return cell_fixed(value, type == COLUMN_TIME || type == COLUMN_DURATION ? 4 : DECIMALS_AS_NEEDED);
+    return cell_fixed(value, unit == UNIT_MS ? 4 : DECIMALS_AS_NEEDED);
 }
 
 static inline struct cell cell_of(enum cell_kind kind, struct str text)
@@ -108,7 +91,7 @@ static inline struct cell cell_text(struct str text)
 
 static inline bool cell_holds_text(const struct cell *cell)
 {
-    return cell->kind >= CELL_TEXT;
+    return cell->kind & CELL_HOLDS_TEXT;
 }
 
 /* Writes a cell that does not hold text; see NUMBER_ROOM. */
@@ -133,20 +116,16 @@ static inline void buf_cell(struct buf *buf, const struct cell *cell)
         buf_commit(buf, put_cell(buf_reserve(buf, NUMBER_ROOM), cell));
 }
 
-/* Takes one table: `begin` once, then `put` with a cell per column. False means stop;
- * the sink has then recorded why. It copies what it needs of the columns. */
-struct row_sink {
-    bool (*begin)(struct row_sink *sink, const struct column *columns, size_t count);
-    bool (*put)(struct row_sink *sink, const struct cell *cells);
-    const bool *used; /* after `begin`: which columns it will look at; NULL for all */
-    /* Optional, and together the same as `put`: a row's text can be made on any thread, and handed in later. */
-    void (*format)(const struct row_sink *sink, struct buf *text, const struct cell *cells);
-    bool (*put_formatted)(struct row_sink *sink, struct str rows);
-};
-
-static inline bool sink_uses(const struct row_sink *sink, size_t column)
+/* FIXED_NONE for text. A time is rounded as it is written, so that it makes no difference whether a row was piped. */
+static inline fixed cell_number(const struct cell *cell)
 {
-    return !sink->used || sink->used[column];
+    switch (cell->kind) {
+    case CELL_FIXED: return cell->number;
+    case CELL_INT: return (fixed)cell->integer * FIXED_ONE;
+    case CELL_UINT: return (fixed)cell->natural * FIXED_ONE;
+    case CELL_NS: return fixed_divide(cell->integer, 100) * 100 * FIXED_NS;
+    default: return FIXED_NONE;
+    }
 }
 
 #endif

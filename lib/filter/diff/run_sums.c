@@ -1,0 +1,94 @@
+#include "filter/diff/run_sums.h"
+
+#include "table/key.h"
+#include "table/operations.h"
+
+struct run_sink {
+    struct row_sink sink;
+    const struct measures *measures;
+    struct groups *sums;
+    struct diag *diag;
+    size_t *sources; /* of the keys, then of the metrics */
+    size_t type;
+    uint64_t rows;
+    struct arena arena;
+};
+
+static bool begin(struct row_sink *sink, const struct heading *heading)
+{
+    struct run_sink *run = (struct run_sink *)sink;
+    const struct measures *measures = run->measures;
+    size_t keys = measures->keys.count, count = keys + measures->metrics.count;
+    struct reading reading = sink_reads(sink, heading, &run->arena);
+    run->sources = arena_zeroed(&run->arena, count, sizeof *run->sources);
+    run->type = heading->at[COL_TYPE];
+    for (size_t i = 0, near = 0; i < count; near = run->sources[i++] + 1) {
+        const struct column *wanted = i < keys ? &measures->keys.items[i] : &measures->metrics.items[i - keys];
+        run->sources[i] = heading_find_near(heading, str_of(wanted->name), near);
+        if (run->sources[i] == NOT_FOUND)
+            return heading_require(heading, str_of(wanted->name),
+                                   i < keys ? "make both tables the same way, or choose shared keys with --by"
+                                            : "make both tables the same way, or choose shared metrics with --metric",
+                                   run->diag) != NOT_FOUND;
+        read_column(reading, run->sources[i]);
+        reading.units[run->sources[i]] = wanted->unit;
+    }
+    return true;
+}
+
+static bool put(struct row_sink *sink, const struct cell *cells)
+{
+    struct run_sink *run = (struct run_sink *)sink;
+    struct groups *sums = run->sums;
+    size_t keys = run->measures->keys.count;
+    for (size_t i = 0; i < keys; i++) {
+        struct str type = run->sources[i] == run->type ? text_at(cells, run->type) : STR("");
+        if (type.len && operation_of(&type) != UNFAMILIAR)
+            key_add_text(&sums->pending, type);
+        else
+            key_add_cell(&sums->pending, &cells[run->sources[i]]);
+    }
+    fixed *values = groups_row(sums);
+    for (size_t i = 0; i < sums->width; i++)
+        values[i] = cell_number(&cells[run->sources[keys + i]]);
+    groups_drain(sums);
+    run->rows++;
+    return true;
+}
+
+/* A ratio of rows that were merged is not known: percentiles and percentages do not add up. */
+static void forget_merged_ratios(const struct run_sink *run, const char *name)
+{
+    struct groups *sums = run->sums;
+    for (size_t metric = 0; metric < sums->width; metric++) {
+        const struct column *column = &run->measures->metrics.items[metric];
+        bool merged = false;
+        for (size_t key = 0; column->kind == KIND_RATIO && key < sums->rows.count; key++) {
+            merged |= sums->rows.items[key] > 1;
+            if (sums->rows.items[key] > 1)
+                sums->sums.items[key * sums->width + metric] = FIXED_NONE;
+        }
+        if (merged)
+            diag_say(run->diag, DIAG_NOTE,
+                     "%s: %s does not add up, so it is left empty where rows share a key; add keys with --by", name,
+                     column->name);
+    }
+}
+
+uint64_t run_sums_read(struct table *table, const struct measures *measures, struct groups *sums, struct diag *diag)
+{
+    struct run_sink run = {.sink = {.begin = begin, .put = put}, .measures = measures, .sums = sums, .diag = diag};
+    const char *name = table_heading(table)->origin->name;
+    if (!table_has_rows(table))
+        return 0;
+    if (!measures->metrics.count)
+        diag_fail(diag, "%s: no column of numbers to compare; name one with --metric, or summarise it with iosum",
+                  name);
+    else if (table_send(table, &run.sink))
+        groups_flush(sums);
+    forget_merged_ratios(&run, name);
+    if (sums->overflowed)
+        diag_fail(diag, "%s: a sum passes 10^22, the largest that is kept exactly; look for an absurd value", name);
+    arena_free(&run.arena);
+    return run.rows;
+}

@@ -1,0 +1,12 @@
+/* One run's table, summed by the keys of a comparison. */
+#ifndef FILTER_DIFF_RUN_SUMS_H
+#define FILTER_DIFF_RUN_SUMS_H
+
+#include "filter/diff/measures.h"
+#include "table/foreign/any_table.h"
+#include "table/groups.h"
+
+/* Adds the table's rows to the sums, whose width is that of the metrics. Returns how many there were. */
+uint64_t run_sums_read(struct table *table, const struct measures *measures, struct groups *sums, struct diag *diag);
+
+#endif

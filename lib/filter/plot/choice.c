@@ -1,0 +1,147 @@
+#include "filter/plot/choice.h"
+
+#include <stdlib.h>
+
+#define HAS(name) heading_has(&plot->heading, COL_##name)
+
+static const struct painter *choose_painter(const struct plot *plot)
+{
+    static const struct painter *const painters[] = {&line_painter, &bar_painter, &gantt_painter, &scatter_painter,
+                                                     &treemap_painter};
+    const struct plot_request *request = plot->request;
+    const struct heading *heading = &plot->heading;
+    for (size_t i = 0; i < COUNT(painters); i++)
+        if (str_is_nocase(str_of(request->kind), painters[i]->name))
+            return painters[i];
+    size_t x = request->x ? heading_find(heading, str_of(request->x)) : NOT_FOUND;
+    if (x != NOT_FOUND)
+        return heading->columns[x].unit == UNIT_TEXT         ? &bar_painter
+               : str_is_nocase(str_of(request->y), "Offset") ? &scatter_painter
+                                                             : &line_painter;
+    if (heading->is.changes || !heading->count)
+        return &bar_painter;
+    if (heading->is.lives && HAS(PID) && !request->y)
+        return &gantt_painter;
+    if (HAS(TIME) && HAS(OFFSET) && HAS(SERVICE_DURATION) && !request->y)
+        return &scatter_painter;
+    return HAS(TIME) ? &line_painter : HAS(DIR) && HAS(SIZE) ? &treemap_painter : &bar_painter;
+}
+
+static bool choose_x(struct plot *plot)
+{
+    const struct painter *painter = plot->painter;
+    const char *name = plot->request->x;
+    plot->x = name ? NOT_FOUND : heading_first(&plot->heading, painter->usual_x);
+    if (name || (plot->x == NOT_FOUND && painter->usual_x[0]))
+        plot->x = heading_require(&plot->heading, str_of(name ? name : column_of(painter->usual_x[0]).name),
+                                  "name another with -x", plot->diag);
+    if (plot->x != NOT_FOUND && painter->needs_number_x && plot->heading.columns[plot->x].unit == UNIT_TEXT)
+        return diag_fail(plot->diag, "-x: %s is text; try: csvplot bar", plot->heading.columns[plot->x].name);
+    return !plot->diag->failed;
+}
+
+static bool choose_y(struct plot *plot)
+{
+    const struct heading *heading = &plot->heading;
+    struct str name = str_of(plot->request->y);
+    /* In a diff, -y can also name the metric. */
+    if (name.len && !(heading->is.changes && HAS(METRIC) && heading_find(heading, name) == NOT_FOUND))
+        plot->y = heading_require(heading, name, "-y takes those", plot->diag);
+    else if (plot->painter == &scatter_painter && HAS(OFFSET))
+        plot->y = heading->at[COL_OFFSET];
+    else
+        plot->y = HEADING_FIRST(heading, COL_DELTA, COL_SIZE, COL_SCALED, COL_VALUE, COL_WORKING_SET, COL_TOTAL);
+    for (size_t i = 0; plot->y == NOT_FOUND && !HAS(TID) && !HAS(EVENT) && i < heading->count; i++)
+        plot->y = column_is_measure(&heading->columns[i]) ? i : NOT_FOUND;
+    plot->y = plot->y == NOT_FOUND ? heading->at[COL_COUNT] : plot->y;
+    struct column *amount = &plot->amount;
+    *amount = plot->y == NOT_FOUND ? column_of(COL_COUNT) : heading->columns[plot->y];
+    amount->unit = amount->id == COL_OFFSET                ? UNIT_BYTES
+                   : amount->id == COL_TOTAL && HAS(SHARE) ? UNIT_MS
+                                                           : amount->unit;
+    amount->kind = amount->id == COL_VALUE && heading->is.rates ? KIND_RATIO : amount->kind;
+    if (amount->unit == UNIT_TEXT)
+        return diag_fail(plot->diag, "%s: column %s is text; name a column of numbers with -y", heading->origin->name,
+                         amount->name);
+    return !plot->diag->failed;
+}
+
+static bool choose_keys(struct plot *plot)
+{
+    const struct heading *heading = &plot->heading;
+    for (struct str rest = str_of(plot->request->by); rest.len && !plot->diag->failed;)
+        VEC_PUSH(plot->keys, heading_require(heading, str_trim(str_cut(&rest, ',')), "--by takes those", plot->diag));
+    if (plot->request->by)
+        return !plot->diag->failed;
+    bool bars = plot->painter == &bar_painter;
+    size_t one = bars && plot->x != NOT_FOUND              ? plot->x
+                 : !heading->is.actions && !HAS(EXIT_CODE) ? NOT_FOUND
+                 : bars                                    ? HEADING_FIRST(heading, COL_FILE_NAME, COL_IMAGE_NAME)
+                 : plot->painter == &scatter_painter       ? HEADING_FIRST(heading, COL_TYPE, COL_IMAGE_NAME)
+                                                     : HEADING_FIRST(heading, COL_PROVIDER, COL_IMAGE_NAME, COL_TYPE);
+    if (one != NOT_FOUND)
+        VEC_PUSH(plot->keys, one);
+    else
+        series_usual_keys(heading, &plot->keys);
+    size_t kept = 0;
+    for (size_t i = 0; i < plot->keys.count; i++) {
+        enum column_id id = heading->columns[plot->keys.items[i]].id;
+        bool crowds = plot->painter == &line_painter && id == COL_FILE_NAME && HAS(IMAGE_NAME);
+        if (!crowds && !(id == COL_METRIC && heading->is.changes) && (plot->keys.items[i] != plot->x || bars))
+            plot->keys.items[kept++] = plot->keys.items[i];
+    }
+    plot->keys.count = kept;
+    return true;
+}
+
+static bool begin(struct row_sink *sink, const struct heading *heading)
+{
+    struct plot *plot = (struct plot *)sink;
+    heading_copy(&plot->heading, heading, &plot->arena);
+    plot->painter = choose_painter(plot);
+    plot->own = arena_zeroed(&plot->arena, 1, plot->painter->own_size);
+    if (!choose_x(plot) || !choose_y(plot) || !choose_keys(plot))
+        return false;
+    plot->reading = sink_reads(sink, heading, &plot->arena);
+    read_column(plot->reading, plot->x);
+    read_number(plot->reading, plot->y);
+    for (size_t i = 0; i < plot->keys.count; i++)
+        read_column(plot->reading, plot->keys.items[i]);
+    return !plot->painter->begin || plot->painter->begin(plot);
+}
+
+static bool put(struct row_sink *sink, const struct cell *cells)
+{
+    struct plot *plot = (struct plot *)sink;
+    plot->rows++;
+    plot->painter->put(plot, cells);
+    return true;
+}
+
+static void end(struct row_sink *sink)
+{
+    struct plot *plot = (struct plot *)sink;
+    if (!plot->diag->failed) {
+        plot->painter->draw(plot);
+        svg_end(plot->svg);
+    }
+    if (plot->painter && plot->painter->release)
+        plot->painter->release(plot);
+    free(plot->keys.items);
+    series_free(&plot->series);
+    buf_free(&plot->title);
+    buf_free(&plot->subtitle);
+    buf_free(&plot->text);
+    arena_free(&plot->arena);
+    free(plot);
+}
+
+struct row_sink *plot_new(const struct plot_request *request, struct output *out)
+{
+    struct plot *plot = NEW(struct plot);
+    *plot = (struct plot){.sink = {.begin = begin, .put = put, .end = end, .needs_units = sink_always_needs_units},
+                          .request = request,
+                          .diag = out->diag,
+                          .svg = &out->buf};
+    return &plot->sink;
+}

@@ -1,0 +1,162 @@
+#include "filter/sum/selection.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "table/foreign/numeral.h"
+
+/* A longer sign comes before one that it starts with. */
+static const struct relation {
+    const char *sign;
+    enum { BY_GLOB, BY_PATTERN, BY_SIZE } test;
+    bool negated, below, equal, above;
+} relations[] = {
+    {"!=", BY_GLOB, .negated = true},
+    {"=", .test = BY_GLOB},
+    {"!~", BY_PATTERN, .negated = true},
+    {"~", .test = BY_PATTERN},
+    {">=", BY_SIZE, .equal = true, .above = true},
+    {">", BY_SIZE, .above = true},
+    {"<=", BY_SIZE, .equal = true, .below = true},
+    {"<", BY_SIZE, .below = true},
+};
+
+/* Splits at the first sign, unless what stands before a later one is a column's very name. Returns the name. */
+static struct str split_condition(struct condition *condition, const struct heading *heading)
+{
+    struct str text = str_of(condition->text), name = {0};
+    for (size_t at = 0; at < text.len; at++) {
+        const struct relation *relation = relations;
+        while (relation < relations + COUNT(relations) && !str_starts(str_skip(text, at), relation->sign))
+            relation++;
+        if (relation == relations + COUNT(relations))
+            continue;
+        struct str before = str_trim(str_head(text, at));
+        size_t column = heading_find(heading, before);
+        if (!condition->relation || (column != NOT_FOUND && str_is(before, heading->columns[column].name))) {
+            name = before;
+            condition->relation = relation;
+            condition->operand = str_skip(text, at + strlen(relation->sign));
+        }
+    }
+    return name;
+}
+
+static bool read_operand(struct condition *condition, struct diag *diag)
+{
+    const struct column *column = &condition->term.column;
+    const struct unit *unit;
+    bool is_number = parse_amount(condition->operand, &condition->number, &unit);
+    bool fits = is_number && column->unit != UNIT_TEXT &&
+                (!unit || unit->measures == column->unit || column->unit == UNIT_NUMBER || column->unit == UNIT_ANY);
+    condition->number = fits ? condition->number : FIXED_NONE;
+    if (condition->relation->test == BY_PATTERN)
+        return (condition->pattern = pattern_new(condition->operand, PATTERN_ANY_CASE, condition->text, diag));
+    if (fits || condition->relation->test == BY_GLOB)
+        return true;
+    return diag_fail(diag, "--where %s: %s", condition->text,
+                     column->unit == UNIT_TEXT ? "that column is text; match it with = or ~"
+                     : is_number               ? "that is not a unit of this column; use another, or none"
+                                 : "not a number; write it, in quotes, like 'Size>1.5MiB' or 'IODuration>=20ms'");
+}
+
+static bool add_condition(struct selection *selection, const char *text, struct arena *arena, struct diag *diag)
+{
+    struct condition condition = {.text = text};
+    struct str name = split_condition(&condition, selection->heading);
+    if (!condition.relation)
+        return diag_fail(
+            diag, "--where %s: no =, !=, <, > or ~ in it; write it, in quotes, like 'Type=Read' or 'Size>1MiB'", text);
+    if (!term_named(selection->heading, name, "--where takes those, and Dir, Dir:N, Ext or Input", &condition.term,
+                    arena, diag) ||
+        !read_operand(&condition, diag))
+        return false;
+    /* Asking for rows by name overrides the usual choice. */
+    if (!condition.relation->negated && condition.term.source == selection->type)
+        selection->type = NOT_FOUND;
+    if (!condition.relation->negated && condition.term.source == selection->source)
+        selection->source = NOT_FOUND;
+    VEC_PUSH(selection->conditions, condition);
+    return true;
+}
+
+static bool may_move_data(struct str type)
+{
+    return operation_of(&type) != OTHER_OPERATION;
+}
+
+bool selection_make(struct selection *selection, const struct heading *heading, const struct summary_request *request,
+                    struct row_sink *sink, struct reading reading, struct arena *arena, struct diag *diag)
+{
+    bool usual = heading->is.io && !heading->is.io_summary && !heading->is.trace_events && !request->all;
+    bool of_files = !heading_has(heading, COL_PROTOCOL) &&
+                    HEADING_FIRST(heading, COL_FILE_NAME, COL_IMAGE_NAME, COL_PID) != NOT_FOUND;
+    *selection =
+        (struct selection){.heading = heading,
+                           .type = usual && (heading->is.operations || of_files) ? heading->at[COL_TYPE] : NOT_FOUND,
+                           .source = usual ? heading->at[COL_SOURCE] : NOT_FOUND};
+    for (size_t i = 0; i < request->where.count; i++) {
+        if (!add_condition(selection, request->where.items[i], arena, diag))
+            return false;
+        const struct condition *condition = &VEC_LAST(selection->conditions);
+        (condition->relation->test == BY_SIZE ? read_number : read_column)(reading, condition->term.source);
+    }
+    read_column(reading, selection->type);
+    read_column(reading, selection->source);
+    if (selection->type != NOT_FOUND && !heading->is.operations)
+        read_column(reading, heading->at[COL_SIZE]);
+    sink->sieve = selection->type;
+    sink->admits = selection->type != NOT_FOUND && heading->is.operations ? may_move_data : NULL;
+    return true;
+}
+
+static bool holds(struct selection *selection, const struct condition *condition, const struct cell *cells)
+{
+    const struct relation *relation = condition->relation;
+    struct cell cell = cell_at(cells, condition->term.source);
+    fixed number = cell_number(&cell);
+    if (relation->test == BY_SIZE)
+        return number != FIXED_NONE && (number < condition->number   ? relation->below
+                                        : number > condition->number ? relation->above
+                                                                     : relation->equal);
+    char digits[NUMBER_ROOM];
+    struct str text =
+        cell_holds_text(&cell) ? cell.text : (struct str){digits, (size_t)(put_cell(digits, &cell) - digits)};
+    text = term_text(&condition->term, text, selection->heading, &selection->text);
+    if (relation->test == BY_PATTERN)
+        return pattern_matches(condition->pattern, text);
+    return str_glob(condition->operand, text) || (number != FIXED_NONE && number == condition->number) ||
+           (condition->term.derivation == EXTENSION && str_glob(condition->operand, str_skip(text, 1)));
+}
+
+bool selection_meets_conditions(struct selection *selection, const struct cell *cells)
+{
+    bool all = true;
+    for (size_t i = 0; i < selection->conditions.count; i++) {
+        struct condition *condition = &selection->conditions.items[i];
+        if (!all && condition->ever_met)
+            continue;
+        bool met = holds(selection, condition, cells) != condition->relation->negated;
+        condition->ever_met |= met;
+        all &= met;
+    }
+    return all;
+}
+
+void selection_warn_of_unmet(const struct selection *selection, struct diag *diag)
+{
+    for (size_t i = 0; i < selection->conditions.count; i++) {
+        const struct condition *condition = &selection->conditions.items[i];
+        if (!condition->ever_met)
+            diag_say(diag, DIAG_WARNING, "--where %s: no row meets this; see the values with: iosum --by %s",
+                     condition->text, condition->term.column.name);
+    }
+}
+
+void selection_free(struct selection *selection)
+{
+    for (size_t i = 0; i < selection->conditions.count; i++)
+        pattern_free(selection->conditions.items[i].pattern);
+    free(selection->conditions.items);
+    buf_free(&selection->text);
+}

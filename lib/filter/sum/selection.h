@@ -1,0 +1,49 @@
+/* Which rows a summary counts: the usual ones, and those of --where. */
+#ifndef FILTER_SUM_SELECTION_H
+#define FILTER_SUM_SELECTION_H
+
+#include "base/pattern.h"
+#include "filter/sum/request.h"
+#include "filter/sum/term.h"
+
+struct condition {
+    const char *text;
+    struct term term;
+    const struct relation *relation;
+    struct str operand;
+    fixed number; /* the operand, or FIXED_NONE */
+    struct pattern *pattern;
+    bool ever_met;
+};
+
+/* All zeros is empty. */
+struct selection {
+    const struct heading *heading;
+    VEC(struct condition) conditions;
+    size_t type, source; /* the columns behind the usual choice, or NOT_FOUND */
+    struct buf text;
+};
+
+/* Also tells the sink, whose `reading` this is, what it needs. */
+bool selection_make(struct selection *selection, const struct heading *heading, const struct summary_request *request,
+                    struct row_sink *sink, struct reading reading, struct arena *arena, struct diag *diag);
+bool selection_meets_conditions(struct selection *selection, const struct cell *cells);
+void selection_warn_of_unmet(const struct selection *selection, struct diag *diag);
+void selection_free(struct selection *selection);
+
+/* `*transfer` says whether the row is known to be a read or a write. */
+static inline bool selection_takes(struct selection *selection, const struct cell *cells, bool *transfer)
+{
+    struct str type = text_at(cells, selection->type), source = text_at(cells, selection->source);
+    enum operation operation = type.len ? operation_of(&type) : UNFAMILIAR;
+    *transfer = operation == TRANSFER;
+    /* Where it is not certain that rows are operations, one that has bytes stays. */
+    if (operation == OTHER_OPERATION &&
+        (selection->heading->is.operations || number_at(cells, selection->heading->at[COL_SIZE]) <= 0))
+        return false;
+    if (source.len >= STR("VolumeSnapshot").len && names_match(source, STR("VolumeSnapshot")))
+        return false;
+    return !selection->conditions.count || selection_meets_conditions(selection, cells);
+}
+
+#endif

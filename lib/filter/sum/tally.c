@@ -1,0 +1,166 @@
+#include "filter/sum/tally.h"
+
+#include <stdlib.h>
+
+#include "table/key.h"
+#include "table/parallel_rows.h"
+
+static int by_falling_value(const void *a, const void *b, void *context)
+{
+    const fixed *values = context;
+    return COMPARE(values[((const struct ranked *)b)->item], values[((const struct ranked *)a)->item]);
+}
+
+/* A row that stands for many has no keys but a label, in its first text column. */
+static void fill_label(const struct plan *plan, struct cell *cells, const char *label)
+{
+    size_t best = NOT_FOUND;
+    for (size_t i = 0; i < plan->keys.count; i++) {
+        const struct term *term = &plan->keys.items[i];
+        cells[term->place] = NO_CELL;
+        best = MIN(best, term->place + (term->column.unit == UNIT_TEXT ? 0 : plan->columns.count));
+    }
+    if (best != NOT_FOUND)
+        cells[best % plan->columns.count] = cell_text(str_of(label));
+}
+
+/* The total is no `group`. */
+static void fill_numbers(const struct tally *tally, struct cell *cells, const fixed *sums, size_t group)
+{
+    const struct plan *plan = &tally->plan;
+    for (size_t i = 0; i < plan->sums.count; i++)
+        cells[plan->sums.items[i].place] = cell_typed(sums[i], plan->sums.items[i].column.unit);
+    if (tally->whole != FIXED_NONE)
+        cells[plan->percent_place] = sums[tally->share_of] == FIXED_NONE
+                                         ? NO_CELL
+                                         : cell_fixed(fixed_percent(sums[tally->share_of], tally->whole), 2);
+    if (!plan->request->stats)
+        return;
+    struct spread spread =
+        group == NOT_FOUND ? quantiles_of(&tally->all_quantiles, 0) : quantiles_of(&tally->quantiles, group);
+    const fixed stats[STATS_COLUMN_COUNT] = {spread.min, spread.mean, spread.p50, spread.p95, spread.p99, spread.max};
+    for (size_t i = 0; i < STATS_COLUMN_COUNT; i++)
+        cells[plan->stats_place + i] = i == 1 ? cell_fixed(stats[i], 4) : cell_typed(stats[i], plan->stats.column.unit);
+}
+
+static void fill_group(const struct tally *tally, struct cell *cells, size_t group)
+{
+    struct str key = tally->keys.keys.items[group];
+    for (const struct term *term = tally->plan.keys.items; key.len; term++)
+        key_take(&key, term->column.unit, &cells[term->place]);
+    fill_numbers(tally, cells, tally->groups.sums.items + group * tally->groups.width, group);
+}
+
+static bool sort_by_column(const struct tally *tally, struct ranked *order, struct cell *cells)
+{
+    const struct plan *plan = &tally->plan;
+    size_t place = tally->plan.request->sort ? NOT_FOUND : plan->sums.items[0].place, count = tally->keys.keys.count;
+    for (size_t i = 0; tally->plan.request->sort && i < plan->columns.count; i++)
+        if (names_match(str_of(tally->plan.request->sort), str_of(plan->columns.items[i].name)))
+            place = i;
+    if (place == NOT_FOUND || plan->columns.items[place].unit == UNIT_TEXT)
+        return diag_fail(tally->plan.diag, "--sort: the result has no column of numbers named \"%s\"; try %s",
+                         tally->plan.request->sort, plan->sums.items[0].column.name);
+    fixed *values = mem_zeroed(count, sizeof *values);
+    for (size_t group = 0; group < count; group++) {
+        fill_group(tally, cells, group);
+        values[group] = cells[place].kind == CELL_FIXED ? cells[place].number : FIXED_NONE;
+    }
+    sort_stable(order, count, sizeof *order, by_falling_value, values);
+    free(values);
+    return true;
+}
+
+/* The sums of some groups. */
+static bool add_up(struct tally *tally, const struct ranked *groups, size_t count, fixed *sums)
+{
+    size_t width = tally->groups.width;
+    for (size_t j = 0; j < width; j++) {
+        sums[j] = !count && tally->plan.sums.items[j].source != NOT_FOUND ? 0 : FIXED_NONE;
+        for (size_t i = 0; i < count && !tally->groups.overflowed; i++)
+            tally->groups.overflowed = !fixed_add(&sums[j], tally->groups.sums.items[groups[i].item * width + j]);
+    }
+    sums[width - 1] = count ? sums[width - 1] : 0;
+    return !tally->groups.overflowed ||
+           diag_fail(tally->plan.diag,
+                     "%s: a sum passes 10^22, the largest that is kept exactly; look for an absurd value",
+                     tally->plan.heading->origin->name);
+}
+
+static void fold_quantiles(struct tally *tally, const struct ranked *order, size_t shown)
+{
+    size_t count = tally->keys.keys.count, *into = mem_zeroed(count, sizeof *into);
+    for (size_t i = 0; i < count; i++)
+        into[order[i].item] = i < shown ? order[i].item : count;
+    quantiles_seal(&tally->quantiles, into);
+    free(into);
+}
+
+static size_t make_group_row(const void *context, void *scratch, const void *item, size_t left, struct cell *cells)
+{
+    (void)scratch;
+    const struct tally *tally = context;
+    const struct ranked *group = item;
+    groups_prefetch(&tally->groups, group, left / sizeof *group);
+    fill_group(tally, cells, group->item);
+    return sizeof *group;
+}
+
+/* Percent is of the sum that the rows are sorted by, or else of the first that is known. */
+static void choose_share(struct tally *tally, const fixed *total)
+{
+    const struct plan *plan = &tally->plan;
+    for (size_t i = plan->sums.count; i-- > 0;)
+        tally->share_of = total[i] == FIXED_NONE ? tally->share_of : i;
+    for (size_t i = 0; plan->request->sort && i < plan->sums.count; i++)
+        tally->share_of =
+            names_match(str_of(plan->request->sort), str_of(plan->sums.items[i].column.name)) ? i : tally->share_of;
+    tally->whole = plan->percent_place == NOT_FOUND ? FIXED_NONE : total[tally->share_of];
+}
+
+bool tally_write(struct tally *tally, struct row_sink *sink)
+{
+    const struct summary_request *request = tally->plan.request;
+    size_t count = tally->keys.keys.count, shown = request->top ? MIN(request->top, count) : count;
+    struct ranked *order = mem_zeroed(count, sizeof *order);
+    struct cell *cells = mem_zeroed(tally->plan.columns.count, sizeof *cells);
+    fixed *total = mem_zeroed(2 * tally->groups.width, sizeof *total), *rest = total + tally->groups.width;
+    for (size_t i = 0; i < count; i++)
+        order[i].item = i;
+    bool more = add_up(tally, order, count, total);
+    choose_share(tally, total);
+    keys_sort(tally->keys.keys.items, order, count);
+    quantiles_seal(&tally->quantiles, NULL);
+    quantiles_seal(&tally->all_quantiles, NULL);
+    more = more && (!(request->sort || request->top) || sort_by_column(tally, order, cells)) &&
+           add_up(tally, order + shown, count - shown, rest) &&
+           sink_begin(sink, tally->plan.columns.items, tally->plan.columns.count);
+    tally->whole =
+        more && tally->whole != FIXED_NONE && sink_uses(sink, tally->plan.percent_place) ? tally->whole : FIXED_NONE;
+    struct row_recipe recipe = {.make = make_group_row, .context = tally, .width = tally->plan.columns.count};
+    more = more && parallel_rows_put_all(sink, recipe, order, shown, sizeof *order);
+    if (more && shown < count) {
+        fold_quantiles(tally, order, shown);
+        fill_label(&tally->plan, cells, "(other)");
+        fill_numbers(tally, cells, rest, count);
+        more = sink->put(sink, cells);
+    }
+    if (more && (tally->plan.keys.count ? request->end_with_total : !count)) {
+        fill_label(&tally->plan, cells, "(total)");
+        fill_numbers(tally, cells, total, NOT_FOUND);
+        more = sink->put(sink, cells);
+    }
+    free(order);
+    free(cells);
+    free(total);
+    return more;
+}
+
+void tally_free(struct tally *tally)
+{
+    plan_free(&tally->plan);
+    dict_free(&tally->keys);
+    groups_free(&tally->groups);
+    quantiles_free(&tally->quantiles);
+    quantiles_free(&tally->all_quantiles);
+}

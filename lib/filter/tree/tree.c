@@ -1,0 +1,108 @@
+#include "filter/tree/tree.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "filter/tree/join.h"
+
+struct tree {
+    struct row_sink sink, *rows;
+    const struct tree_request *request;
+    struct output *out;
+    struct forest forest;
+};
+
+static bool is_named(struct forest *forest, const os_paths *names, uint32_t index, struct cell *cells)
+{
+    const struct node *node = &forest->nodes.items[index];
+    if (node->is_row && names->count)
+        forest_cells(forest, index, cells);
+    for (size_t i = 0; i < names->count; i++) {
+        struct str name = str_of(names->items[i]);
+        if (forest_id_of(forest, cell_text(name)) == forest->tracker.lives.items[index].id ||
+            (node->is_row && forest->image_column != NOT_FOUND &&
+             program_matches(name, cells[forest->image_column].text)))
+            return true;
+    }
+    return false;
+}
+
+/* Marks the subtrees and the lines of ancestors that were asked for, and keeps only those. */
+static void select_nodes(struct forest *forest, const struct tree_request *request)
+{
+    struct cell *cells = mem_zeroed(forest->columns.count, sizeof *cells);
+    struct node *nodes = forest->nodes.items;
+    size_t subtree_depth = NOT_FOUND;
+    bool any = false;
+    for (struct tree_walk walk = TREE_WALK_START; forest_step(forest, &walk);) {
+        if (walk.leaving) {
+            subtree_depth = subtree_depth == walk.depth ? NOT_FOUND : subtree_depth;
+            continue;
+        }
+        if (subtree_depth == NOT_FOUND && is_named(forest, &request->under, walk.node, cells))
+            subtree_depth = walk.depth;
+        nodes[walk.node].shown = subtree_depth != NOT_FOUND;
+        if (is_named(forest, &request->ancestors, walk.node, cells)) {
+            nodes[walk.node].shown = true;
+            for (uint32_t up = nodes[walk.node].parent; up != NO_NODE && !nodes[up].shown; up = nodes[up].parent)
+                nodes[up].shown = true;
+        }
+        any |= nodes[walk.node].shown;
+    }
+    free(cells);
+    for (size_t i = 0; i < forest->row_count; i++) {
+        if (nodes[i].parent != NO_NODE && !nodes[nodes[i].parent].is_row && !nodes[nodes[i].parent].shown)
+            forest->tracker.lives.items[i].parent_id = 0;
+        nodes[i].parent = nodes[i].first_child = nodes[i].next_sibling = NO_NODE;
+    }
+    forest->nodes.count = forest->tracker.lives.count = forest->row_count;
+    forest->first_root = NO_NODE;
+    forest_arrange(forest);
+    if (!any)
+        diag_say(forest->diag, DIAG_WARNING,
+                 "%s: no row matches --under or --ancestors; give an ID, or a name as the tree shows it",
+                 forest->heading.origin->name);
+}
+
+static bool begin(struct row_sink *sink, const struct heading *heading)
+{
+    struct tree *tree = (struct tree *)sink;
+    return forest_begin(&tree->forest, heading, tree->request->ids, tree->out->diag);
+}
+
+static bool put(struct row_sink *sink, const struct cell *cells)
+{
+    forest_put(&((struct tree *)sink)->forest, cells);
+    return true;
+}
+
+static void show(struct tree *tree)
+{
+    const struct tree_request *request = tree->request;
+    struct forest *forest = &tree->forest;
+    forest_link(forest);
+    if (request->join && !forest_join(forest, request->join, request->reading))
+        return;
+    if (request->under.count || request->ancestors.count)
+        select_nodes(forest, request);
+    if (request->style)
+        forest_draw(forest, request->style, request->picks, tree->out);
+    else
+        forest_write(forest, tree->rows);
+}
+
+static void end(struct row_sink *sink)
+{
+    struct tree *tree = (struct tree *)sink;
+    if (!tree->out->diag->failed)
+        show(tree);
+    forest_free(&tree->forest);
+    free(tree);
+}
+
+struct row_sink *tree_new(const struct tree_request *request, struct row_sink *rows, struct output *out)
+{
+    struct tree *tree = NEW(struct tree);
+    *tree = (struct tree){{.begin = begin, .put = put, .end = end}, rows, request, .out = out};
+    return &tree->sink;
+}

@@ -1,0 +1,22 @@
+/* What a cell of a Type column names. */
+#ifndef TABLE_OPERATIONS_H
+#define TABLE_OPERATIONS_H
+
+#include "base/str.h"
+
+enum operation { TRANSFER, OTHER_OPERATION, UNFAMILIAR };
+
+enum operation operation_of_slowly(struct str *type);
+
+/* Also gives a known type its usual spelling. An unfamiliar one is kept, since it may be a transfer. */
+static inline enum operation operation_of(struct str *type)
+{
+    if (str_equal(*type, STR("Read")) || str_equal(*type, STR("Write")))
+        return TRANSFER;
+    if (str_equal(*type, STR("Create")) || str_equal(*type, STR("Close")) || str_equal(*type, STR("Cleanup")) ||
+        str_equal(*type, STR("QueryInfo")))
+        return OTHER_OPERATION;
+    return operation_of_slowly(type);
+}
+
+#endif

@@ -1,0 +1,74 @@
+#include "trace/etl/layout_text.h"
+
+#include "base/number.h"
+
+static const struct {
+    const char *word;
+    struct etl_field field;
+} types[] = {
+    {"u32", {.type = ETL_U32}},
+    {"ptr", {.type = ETL_PTR}},
+    {"wstr", {.type = ETL_WSTR}},
+    {"u64", {.type = ETL_U64}},
+    {"size", {.type = ETL_SIZE}},
+    {"u8", {.type = ETL_U8}},
+    {"u16", {.type = ETL_U16}},
+    {"i8", {.type = ETL_I8}},
+    {"i16", {.type = ETL_I16}},
+    {"i32", {.type = ETL_I32}},
+    {"i64", {.type = ETL_I64}},
+    {"str", {.type = ETL_STR}},
+    {"hex64", {.type = ETL_HEX64}},
+    {"guid", {.type = ETL_GUID}},
+    {"sid", {.type = ETL_SID}},
+    {"token", {.type = ETL_TOKEN}},
+    {"utf8", {.type = ETL_STR, .format = ETL_AS_UTF8}},
+    {"port", {.type = ETL_U16, .format = ETL_AS_PORT}},
+    {"ip4", {.type = ETL_U32, .format = ETL_AS_IPV4}},
+    {"ip6", {.type = ETL_BINARY, .format = ETL_AS_IPV6, .length_is = ETL_STATED, .length = 16}},
+    {"ptrs", {.type = ETL_PTR, .count_is = ETL_TO_END}},
+    {"bytes", {.type = ETL_BINARY, .length_is = ETL_TO_END}},
+};
+
+static struct etl_field type_named(struct str word)
+{
+    for (size_t i = 0; i < COUNT(types); i++)
+        if (str_is(word, types[i].word))
+            return types[i].field;
+    uint64_t length = 0;
+    bool sized = parse_uint(str_skip(word, 1), &length) && length && length <= UINT16_MAX;
+    return (struct etl_field){.type = !sized                  ? ETL_UNKNOWN_TYPE
+                                      : str_starts(word, "w") ? ETL_WSTR
+                                      : str_starts(word, "b") ? ETL_BINARY
+                                                              : ETL_UNKNOWN_TYPE,
+                              .length_is = ETL_STATED,
+                              .length = (uint16_t)length};
+}
+
+/* Names here are plain and distinct, so this skips the work of etl_schema_new: every tool run pays for it. */
+void layout_parse(struct arena *arena, struct str text, etl_fields *fields)
+{
+    uint16_t last = ETL_NO_FIELD;
+    bool optional = false;
+    for (struct str group; (group = str_trim(str_cut(&text, ';'))).len;) {
+        if (str_starts(group, "|")) {
+            optional = true;
+            group = str_skip(group, 1);
+        }
+        struct etl_field model = type_named(str_word(&group));
+        model.optional = optional;
+        model.next = model.first_member = ETL_NO_FIELD;
+        for (struct str name; (name = str_trim(str_cut(&group, ','))).len;) {
+            struct etl_field *field = etl_fields_add(fields, &last);
+            *field = model;
+            if (str_is(name, "_"))
+                continue;
+            char *key = arena_alloc(arena, name.len + 3);
+            key[0] = key[name.len + 1] = '"';
+            key[name.len + 2] = ':';
+            field->name = name;
+            field->key = (struct str){key, name.len + 3};
+            memcpy(key + 1, name.ptr, name.len);
+        }
+    }
+}

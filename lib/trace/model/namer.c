@@ -1,0 +1,83 @@
+#include "trace/model/namer.h"
+
+#include <stdlib.h>
+
+#include "base/quoting.h"
+#include "base/text.h"
+
+uint32_t namer_add(struct namer *namer, struct str utf16)
+{
+    return utf16.len ? (uint32_t)(namer->names->utf16.keys.count + dict_add(&namer->added, utf16)) + 1 : 0;
+}
+
+const struct rename *namer_follow(struct namer *namer, const struct etl_record *record)
+{
+    uint64_t irp = etl_get(record, SLOT_IRP);
+    if (record->role == ROLE_FILE_NEW_NAME) {
+        VEC_PUSH(namer->renames, (struct rename){etl_get(record, SLOT_KEY), etl_get(record, SLOT_OBJECT), record->ticks,
+                                                 namer_add(namer, etl_tail_text(record))});
+        map_put(&namer->renaming, irp, namer->renames.count);
+        return NULL;
+    }
+    uint64_t number = map_remove(&namer->renaming, irp);
+    const struct rename *rename = number ? &namer->renames.items[number - 1] : NULL;
+    if (!rename || !rename->name || (uint32_t)etl_get(record, SLOT_STATUS) >= 0x80000000u)
+        return NULL;
+    map_put(&namer->renamed, rename->key, number);
+    return rename;
+}
+
+uint32_t namer_at(struct namer *namer, uint64_t key, int64_t ticks, bool *certain)
+{
+    struct sighting seen = timeline_at(namer->names->keys, &namer->memo, key, ticks);
+    *certain = seen.within_life;
+    if (!seen.mark)
+        return 0;
+    uint64_t number = map_get(&namer->renamed, key);
+    const struct rename *rename = number ? &namer->renames.items[number - 1] : NULL;
+    return rename && seen.mark->ticks <= rename->ticks && rename->ticks < ticks ? rename->name : seen.mark->value;
+}
+
+struct cell namer_dos_path(struct namer *namer, struct str nt_path)
+{
+    struct str prefix = STR("");
+    for (size_t i = 0; i < namer->names->volumes.count; i++) {
+        const struct volume *volume = &namer->names->volumes.items[i];
+        if (str_equal_nocase(str_head(nt_path, volume->nt.len), volume->nt)) {
+            prefix = volume->dos;
+            nt_path = str_skip(nt_path, volume->nt.len);
+            break;
+        }
+    }
+    char *joined = arena_alloc(&namer->arena, prefix.len + nt_path.len);
+    memcpy(joined, prefix.ptr, prefix.len);
+    memcpy(joined + prefix.len, nt_path.ptr, nt_path.len);
+    struct str path = {joined, prefix.len + nt_path.len};
+    return cell_of(csv_needs_quotes(path) ? CELL_TEXT : CELL_PLAIN, path);
+}
+
+struct cell namer_make_path(struct namer *namer, uint32_t name)
+{
+    const struct dict *scanned = &namer->names->utf16;
+    if (!name)
+        return NO_CELL;
+    while (namer->paths.count <= name)
+        VEC_PUSH(namer->paths, NO_CELL);
+    namer->text.len = 0;
+    buf_utf16(&namer->text,
+              name <= scanned->keys.count ? scanned->keys.items[name - 1]
+                                          : namer->added.keys.items[name - 1 - scanned->keys.count],
+              false);
+    return namer->paths.items[name] = namer_dos_path(namer, buf_str(&namer->text));
+}
+
+void namer_free(struct namer *namer)
+{
+    dict_free(&namer->added);
+    free(namer->paths.items);
+    map_free(&namer->renaming);
+    map_free(&namer->renamed);
+    free(namer->renames.items);
+    arena_free(&namer->arena);
+    buf_free(&namer->text);
+}

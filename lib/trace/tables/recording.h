@@ -1,0 +1,23 @@
+/* The files of a query, opened and scanned. */
+#ifndef TRACE_TABLES_RECORDING_H
+#define TRACE_TABLES_RECORDING_H
+
+#include "trace/model/model.h"
+#include "trace/schema/lookup.h"
+#include "trace/tables/query.h"
+
+/* All zeros is closed. It must not move while it is open. */
+struct recording {
+    const struct trace_query *query;
+    struct etl_trace trace;
+    struct model model;
+    struct etl_schemas *schemas; /* made as they are asked for, so for one thread only */
+    bool *in_scope;              /* by instance, less 1; NULL if every process is */
+};
+
+/* The model learns from records with the `context` roles. Close the recording whether or not this succeeds. */
+bool recording_open(struct recording *recording, const struct trace_query *query, uint64_t context,
+                    bool count_identities, struct diag *diag);
+void recording_close(struct recording *recording);
+
+#endif

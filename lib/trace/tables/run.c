@@ -1,0 +1,52 @@
+#include "trace/tables/run.h"
+
+void run_open(struct run *run, const struct recording *recording, const struct trace_table *table,
+              struct row_sink *sink)
+{
+    *run = (struct run){.table = table,
+                        .query = recording->query,
+                        .recording = recording,
+                        .trace = &recording->trace,
+                        .model = &recording->model,
+                        .name = recording->trace.sources.items[0].name,
+                        .sink = sink,
+                        .diag = recording->trace.diag};
+    lens_open(&run->lens, run->model);
+    for (size_t i = 0; i < table->column_count; i++)
+        if (column_of(table->columns[i]).id == COL_COMMAND_LINE)
+            run->command_line = i;
+}
+
+void run_close(struct run *run)
+{
+    lens_close(&run->lens);
+    buf_free(&run->text);
+}
+
+bool run_begin(struct run *run)
+{
+    return sink_begin_known(run->sink, run->table->columns, run->table->column_count);
+}
+
+/* A time too large to be told is after any window. */
+static int64_t window_ns(const struct run *run, int64_t ticks)
+{
+    int64_t ns = etl_time_ns(run->trace, ticks);
+    return ns == UNKNOWN && ticks != UNKNOWN ? INT64_MAX : ns;
+}
+
+bool run_overlaps(const struct run *run, int64_t start, int64_t end)
+{
+    return scope_overlaps(&run->query->scope, window_ns(run, start), window_ns(run, end));
+}
+
+bool run_put_life(struct run *run, struct cell *cells, struct actor actor, int64_t start, int64_t end)
+{
+    if (!run_has(run, actor, start, end))
+        return true;
+    cells[0] = time_cell(run, start);
+    cells[1] = time_cell(run, end);
+    actor_cells(cells + 2, cells + run->command_line, actor);
+    cells[LIFE_COLUMN_COUNT - 1] = span_cell(run, start, end);
+    return run->sink->put(run->sink, cells);
+}

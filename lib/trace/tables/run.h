@@ -1,0 +1,107 @@
+/* The making of one table from a recording. */
+#ifndef TRACE_TABLES_RUN_H
+#define TRACE_TABLES_RUN_H
+
+#include "table/common_tables.h"
+#include "table/sink.h"
+#include "trace/model/lens.h"
+#include "trace/tables/recording.h"
+
+struct run;
+
+struct trace_table {
+    const char *name, *help;
+    const column_ref *columns;
+    size_t column_count;
+    uint64_t context;   /* the roles that the scan must keep for it */
+    uint64_t rows_from; /* the roles without which it is empty */
+    /* What to record if they are missing, and the kernel's flag for that. */
+    const char *advice;
+    uint64_t capture_mask;
+    bool counts_identities; /* it needs the scan's census */
+    /* Begins the sink and writes the rows. */
+    void (*write)(struct run *run);
+};
+
+#define TABLE_COLUMNS(array) .columns = (array), .column_count = COUNT(array)
+
+struct run {
+    const struct trace_table *table;
+    const struct trace_table *const *all_tables; /* a NULL ends them */
+    const struct trace_query *query;
+    const struct recording *recording;
+    const struct etl_trace *trace;
+    const struct model *model;
+    const char *name; /* the recording's, for messages */
+    struct row_sink *sink;
+    struct diag *diag;
+    size_t command_line; /* the place of that column */
+    struct lens lens;
+    struct buf text;
+};
+
+void run_open(struct run *run, const struct recording *recording, const struct trace_table *table,
+              struct row_sink *sink);
+void run_close(struct run *run);
+/* Begins the sink with the table's own columns. */
+bool run_begin(struct run *run);
+
+static inline struct cell id_cell(uint32_t id)
+{
+    return id == NO_ID ? NO_CELL : cell_uint(id);
+}
+
+static inline struct cell time_cell(const struct run *run, int64_t ticks)
+{
+    return cell_ns(etl_time_ns(run->trace, ticks));
+}
+
+static inline struct cell span_cell(const struct run *run, int64_t start, int64_t end)
+{
+    bool known = start != UNKNOWN && end != UNKNOWN && MAX(start, end) < TICKS_LIMIT;
+    return known ? cell_ns(etl_span_ns(run->trace, end - start)) : NO_CELL;
+}
+
+static inline struct cell hex_cell(char room[NUMBER_ROOM], uint64_t value)
+{
+    return cell_of(CELL_PLAIN, (struct str){room, (size_t)(put_hex(room, value) - room)});
+}
+
+/* Fills Pid, Tid, ImageName and Instance, and the command line. */
+static inline void actor_cells(struct cell *cells, struct cell *command_line, struct actor actor)
+{
+    cells[0] = id_cell(actor.pid);
+    cells[1] = id_cell(actor.tid);
+    cells[2] = actor.process ? actor.process->image : NO_CELL;
+    cells[3] = actor.process ? cell_uint(actor.process->instance) : NO_CELL;
+    *command_line = actor.process ? cell_text(actor.process->facts.command_line) : NO_CELL;
+}
+
+/* Whether any of a stretch of time is in the window; an UNKNOWN end is open. */
+bool run_overlaps(const struct run *run, int64_t start, int64_t end);
+
+static inline bool run_has(const struct run *run, struct actor actor, int64_t start, int64_t end)
+{
+    const bool *in_scope = run->recording->in_scope;
+    const struct scope *scope = &run->query->scope;
+    return (!in_scope || (actor.process ? in_scope[actor.process->instance - 1]
+                                        : actor.pid != NO_ID && scope_has_bare_pid(scope, actor.pid))) &&
+           (!scope_has_window(scope) || run_overlaps(run, start, end));
+}
+
+/* Completes a row that starts with the ACTION_COLUMNS, and puts it if it is in scope. */
+static inline bool run_put_action(struct run *run, struct cell *cells, struct actor actor, int64_t ticks)
+{
+    if (!run_has(run, actor, ticks, ticks))
+        return true;
+    cells[ACTION_TIME] = time_cell(run, ticks);
+    actor_cells(cells + ACTION_PID, cells + run->command_line, actor);
+    return run->sink->put(run->sink, cells);
+}
+
+/* The same for a row that starts with the LIFE_COLUMNS. */
+#define LIFE_COLUMNS COL_START, COL_END, COL_PID, COL_TID, COL_IMAGE_NAME, COL_INSTANCE, COL_DURATION
+enum { LIFE_COLUMN_COUNT = 7 };
+bool run_put_life(struct run *run, struct cell *cells, struct actor actor, int64_t start, int64_t end);
+
+#endif

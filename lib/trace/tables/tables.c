@@ -1,0 +1,61 @@
+#include "trace/tables/tables.h"
+
+#include "trace/etl/scan.h"
+
+extern const struct trace_table events_table, info_table, counts_table, processes_table, disk_table, file_table,
+    threads_table, images_table, faults_table, net_table, registry_table, cpu_table, samples_table;
+
+const struct trace_table *const trace_tables[] = {
+    &events_table, &info_table,   &counts_table, &processes_table, &disk_table, &file_table,    &threads_table,
+    &images_table, &faults_table, &net_table,    &registry_table,  &cpu_table,  &samples_table, NULL,
+};
+
+const struct trace_table *trace_table_named(const char *name)
+{
+    const struct trace_table *const *table = trace_tables;
+    while (*table && !str_is_nocase(str_of(name), (*table)->name))
+        table++;
+    return *table;
+}
+
+static void explain_absence(const struct run *run)
+{
+    const struct trace_table *table = run->table;
+    const char *name = run->name;
+    if (table->rows_from && !model_has(run->model, table->rows_from))
+        diag_say(run->diag, DIAG_WARNING, "%s: no events for the %s table%s; record with %s", name, table->name,
+                 run->model->capture_masks & table->capture_mask ? ", though the recording asked for them" : "",
+                 table->advice);
+    else if (table->rows_from && (table->context & THREAD_ROLES) && !run->model->processes.all.count)
+        diag_say(run->diag, DIAG_NOTE, "%s: no process events, so ImageName is empty; record with %s", name,
+                 processes_table.advice);
+}
+
+static void warn_of_overlap(const struct run *run)
+{
+    const struct trace_table *table = run->table;
+    const struct etl_source *sources = run->trace->sources.items;
+    size_t pair[2];
+    if (etl_find_overlap(run->trace, model_one_source(run->model, table->rows_from, table->rows_from), pair))
+        diag_say(run->diag, DIAG_WARNING,
+                 "%s: holds events for the %s table from the same time as %s, so rows can be doubled or confused; give "
+                 "each its own etl2csv",
+                 sources[pair[1]].name, table->name, sources[pair[0]].name);
+}
+
+bool trace_table_write(const struct trace_table *table, const struct trace_query *query, struct row_sink *sink,
+                       struct diag *diag)
+{
+    struct recording recording = {0};
+    if (recording_open(&recording, query, table->context, table->counts_identities, diag)) {
+        struct run run;
+        run_open(&run, &recording, table, sink);
+        run.all_tables = trace_tables;
+        explain_absence(&run);
+        warn_of_overlap(&run);
+        table->write(&run);
+        run_close(&run);
+    }
+    recording_close(&recording);
+    return !diag->failed;
+}
