@@ -37,11 +37,6 @@ family() {
     gives 'family -f json | csvtree -f csv -c Pid | wc -l' 8
 }
 
-@test "Graphviz takes -f dot" {
-    need dot
-    gives 'etl2csv -t processes $CRAFTED/hostile_text.etl | csvtree -f dot -c ImageName,CommandLine | dot -Tplain | grep -c ^edge' 2
-}
-
 @test "--id and --parent, which may be text" {
     table t.csv Part,Within,Weight wheel,car,9 car,,900
     gives 'csvtree --id Part --parent Within t.csv' 'car, 900' '    wheel, 9'

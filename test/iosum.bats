@@ -34,7 +34,7 @@ io() {
     gives 'io --total -c Size --where "filename=*.obj" --where Type!=Write' Size 6
     gives 'io --total -c Count --where Type=Flush' Count 1
     gives 'io --total -c Size,Count --where Pid=7' Size,Count 0,0
-    refuses 'io --where Type' "no = or !="
+    refuses 'io --where Type' "no =, !=, <, > or ~"
 }
 
 @test "--bucket rounds down, also before zero" {

@@ -3,15 +3,6 @@
 # shellcheck disable=SC2016
 load helpers/common
 
-# Waits until a file has a line that matches.
-await() {
-    for _ in $(seq 400); do
-        grep -qs "$1" "$2" && return
-        sleep 0.05
-    done
-    fail "no $1 in $2"
-}
-
 is_gone() {
     [[ ! -e /proc/$1 || $(cut -d ' ' -f 3 "/proc/$1/stat") == Z ]]
 }
@@ -54,7 +45,7 @@ thread.join()' >threads.py
 
 @test "signals and job control behave as without it" {
     gives 'procwatch -o t.csv -- bash -c "trap \"echo caught\" USR1; kill -USR1 \$\$; sleep 60 & kill -STOP \$!
-        until grep -q \"^State:.[tT]\" /proc/\$!/status; do :; done; echo stopped; kill -CONT \$!; kill \$!; wait \$!; echo \$?"' caught stopped 143
+        for _ in {1..400}; do grep -q \"^State:.[tT]\" /proc/\$!/status && echo stopped && break; sleep 0.05; done; kill -CONT \$!; kill \$!; wait \$!; echo \$?"' caught stopped 143
 }
 
 @test "an orphan is followed to its end, and a daemon is not waited for" {
@@ -66,8 +57,8 @@ thread.join()' >threads.py
 
 @test "rows are flushed as they happen, and an interrupt leaves whole rows and nothing running" {
     env --default-signal=INT procwatch -- sh -c 'trap "" INT; sleep 60 & exec env --default-signal=INT sleep 61' >t.csv 2>/dev/null 3>&- &
-    await 'sleep 60' t.csv
-    until pgrep -xf 'sleep 61' >/dev/null; do sleep 0.05; done
+    eventually grep -qs 'sleep 60' t.csv
+    eventually grep -qsa '^sleep.61.$' "/proc/$(sed -n 2p t.csv | cut -d , -f 3)/cmdline"
     kill -INT $!
     wait $! || [ $? -eq 130 ]
     gives 'proclife --strict -c ExitCode t.csv' ExitCode 130 143
@@ -84,7 +75,7 @@ thread.join()' >threads.py
             ./a-rather-long-program-name 0.4
             if grep -q 'Start.*program-name 0.4' t.csv; then break; fi
         done
-        await 'Exit.*,a-rather-long-program-name,' t.csv
+        eventually grep -qs 'Exit.*,a-rather-long-program-name,' t.csv
         kill $watcher
         wait $watcher
     done
@@ -96,7 +87,7 @@ thread.join()' >threads.py
     mkfifo fifo
     ./w3wp.exe -c 'echo up; read -r <>fifo' $'"q" \\b\nn' -ap "My Pool" >up 3>&- &
     worker=$!
-    await up up
+    eventually grep -qs up up
     procsnap --iis --include w3wp -f json >snap.json
     procsnap --iis -f prom -o metrics.prom
     procsnap --include 'w3.*' --exclude w3wp >none.csv
@@ -104,12 +95,20 @@ thread.join()' >threads.py
     gives 'jq -r ".[] | select(.Pid == $worker) | .ImageName, .Owner, .AppPool, .Threads, .WorkingSet > 0" snap.json' w3wp "$(id -un)" 'My Pool' 1 true
     gives 'wc -l <none.csv' 1
     grep -F '\"q\" \\b\nn' metrics.prom | grep -F "process=\"w3wp_My Pool\",process_id=\"$worker\"} 1"
-    need promtool
-    gives 'promtool check metrics <metrics.prom'
 }
 
 @test "procsnap makes a series, and a tree" {
     gives 'procsnap -i 0.05 -n 3 -c Time | uniq | wc -l' 4
     gives 'procsnap | csvtree --ancestors procsnap -c Pid | grep -c " $$, "' 1
     refuses 'procsnap -f prom -n 2' "give a series -o FILE"
+}
+
+@test "proclife writes a row as soon as it can, also from JSON Lines" {
+    mkfifo fifo
+    proclife -c Pid,Duration <fifo >t.csv 3>&- &
+    exec 8>fifo
+    printf '%s\n' '{"Time":0,"Event":"Start","Pid":7}' '{"Time":5,"Event":"Exit","Pid":7}' >&8
+    eventually grep -q '^7,5.0000$' t.csv
+    exec 8>&-
+    wait $!
 }

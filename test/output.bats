@@ -78,3 +78,14 @@ sums() {
     refuses 'iosum <$DATA/timeline.json' "try: wperf2csv FILE | iosum"
     refuses 'printf "Pid,Bytes\n1,2\n" | iosum' 'no column "Size" (found Pid, Bytes)'
 }
+
+@test "-o never destroys an input, and treats a descriptor or a dangling link as the shell does" {
+    cp "$CRAFTED/three_reads.etl" t.etl
+    refuses 'etl2csv -o t.etl t.etl' "also an input"
+    cmp t.etl "$CRAFTED/three_reads.etl"
+    [ -z "${WINEPREFIX:-}" ] || return 0
+    echo before >log
+    gives 'sums -c Count -o /dev/stdout >>log; head -n 2 log' before Count
+    ln -s target link
+    gives 'sums -c Count -o link; readlink link; head -n 1 target' target Count
+}

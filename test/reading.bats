@@ -165,3 +165,5 @@ DISK='etl2csv -t disk -c Time,Size,IODuration'
     awk 'BEGIN { print "Pid,ParentPid,CommandLine"; for (i = 1; i <= 5000; i++) printf "%d,%d,%03000d\n", i, i - 1, i }' >long.csv
     ETWPIPE_THREADS=3 csvtree -f csv -c Pid,ParentPid,CommandLine long.csv | cmp - long.csv
 }
+
+

@@ -13,11 +13,11 @@ status=0
 files=("$@")
 if [ $# -eq 0 ]; then
     for program in "$BUILD_DIR"/test/*_test; do
-        CMOCKA_MESSAGE_OUTPUT=TAP "$program" | grep -v '^# ok' || status=1
+        CMOCKA_MESSAGE_OUTPUT=TAP "$program" |
+            sed '/^# ok/d; s/^not ok \([0-9]*\) # SKIP \(.*\)/ok \1 \2 # skip/' || status=1
     done
     files=("$here"/*.bats)
-    # What these test is the packaging and the system's limits, which a sanitizer only gets in the way of.
-    [ -n "${SANITIZED:-}" ] || files+=("$here"/system/*.bats)
+    files+=("$here"/system/*.bats)
 fi
 bats --tap --print-output-on-failure "${files[@]}" </dev/null || status=1
 exit $status

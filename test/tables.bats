@@ -110,3 +110,8 @@ fields() {
     gives 'etl2csv --event DiskIo/Read --flat $CRAFTED/three_reads.etl | iosum --by DiskNumber --sum TransferSize' DiskNumber,TransferSize,Count 0,7,3
     gives 'etl2csv --event Process --flat -c ImageName,Fields.ImageName $CRAFTED/three_reads.etl' ImageName,Fields.ImageName a.exe,a.exe
 }
+
+@test "a process's file, its peaks, and its CPU time by the timer" {
+    gives 'etl2csv -t processes -c ImagePath,CpuTime,PeakMemory,PeakCommit $CRAFTED/process_extras.etl' ImagePath,CpuTime,PeakMemory,PeakCommit \
+        'C:\bin\a.exe,93.7500,5000,7000'
+}

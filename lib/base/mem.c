@@ -1,11 +1,11 @@
 #define _DEFAULT_SOURCE
 #include "base/mem.h"
 
+#include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
 
 #ifdef __linux__
-#include <setjmp.h>
 #include <sys/mman.h>
 #endif
 

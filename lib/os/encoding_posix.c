@@ -13,6 +13,8 @@ struct os_decoder {
 
 struct os_decoder *os_decoder_open(const char *name)
 {
+    /* The standard has a yen sign where Windows, which wrote the file, has the backslash of its paths. */
+    name = str_among(str_of(name), "Shift-JIS Shift_JIS SJIS") ? "CP932" : name;
     struct os_decoder *decoder = NEW(struct os_decoder);
     *decoder = (struct os_decoder){iconv_open("UTF-8", name), str_glob(STR("utf*16*"), str_of(name)) ? 2 : 1};
     if (decoder->converter != (iconv_t)-1)

@@ -7,6 +7,7 @@
 #include "os/archive.h"
 
 struct input {
+    bool (*is_plain)(struct str start);
     struct diag *diag;
     const char *path;
     int fd;
@@ -98,7 +99,7 @@ static void start_reading(void *context)
     struct str start = peek_start(input);
     if (!start.len) {
         diag_fail(input->diag, "%s: zero bytes of input; check the step that was to write it", input_name(input));
-    } else if (unpack_recognises(start)) {
+    } else if (!(input->is_plain && input->is_plain(start)) && unpack_recognises(start)) {
         /* A zip or 7z file keeps its directory at the end, so those must be seekable. */
         uint64_t size;
         input->fd = input_take_file(input, &size);
@@ -110,8 +111,14 @@ static void start_reading(void *context)
 
 struct input *input_open(const char *path, struct diag *diag)
 {
+    return input_open_known(path, NULL, diag);
+}
+
+struct input *input_open_known(const char *path, bool (*is_plain)(struct str start), struct diag *diag)
+{
     struct input *input = NEW(struct input);
-    *input = (struct input){.diag = diag, .path = path, .fd = strcmp(path, "-") == 0 ? OS_STDIN : os_open(path)};
+    *input = (struct input){
+        .diag = diag, .path = path, .is_plain = is_plain, .fd = strcmp(path, "-") == 0 ? OS_STDIN : os_open(path)};
     if (input->fd < 0)
         diag_fail(diag, "%s: cannot open: %s; check the path", path, strerror(errno));
     input->size = input->fd < 0 ? -1 : os_file_size(input->fd);

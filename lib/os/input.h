@@ -7,6 +7,9 @@
 
 /* "-" is standard input. Returns NULL on failure; zero bytes of input is one. */
 struct input *input_open(const char *path, struct diag *diag);
+/* The same, but what the caller knows by its first bytes is not shown to libarchive, which cannot survive a lack of
+ * memory. */
+struct input *input_open_known(const char *path, bool (*is_plain)(struct str start), struct diag *diag);
 void input_close(struct input *input);
 
 /* Moves to the first member, then to each next one. A plain or merely compressed file has one. */

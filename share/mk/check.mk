@@ -10,12 +10,18 @@ AGAIN = $(MAKE) --no-print-directory
 C_FILES = $(filter-out test/release/%,$(wildcard bin/*.c lib/*.h lib/*/*.[ch] lib/*/*/*.[ch] examples/*.c examples/*/*.[ch] test/*/*.[ch]))
 SCRIPTS = .ci/run $(wildcard share/mk/*.sh share/*.sh share/completions/*.sh examples/*.sh test/*.sh test/*.bats test/*/*.sh test/*/*.bash test/*/*.bats)
 
-.PHONY: check check-sanitized check-windows test-programs fuzz fuzz-programs bench format lint lint-format lint-tidy lint-shell lint-man lint-cppcheck
+.PHONY: check check-all check-system check-sanitized check-windows test-programs fuzz fuzz-programs bench format lint lint-format lint-tidy lint-shell lint-man lint-cppcheck
 
 test-programs: all $(UNIT_TESTS)
 
-check: test-programs ## run the tests
+check: | $(AFTER_SETUP) ## run the tests
+	+@$(AGAIN) $(if $(findstring -j,$(MAKEFLAGS)),,-j "$$(nproc)") test-programs
 	@test/run.sh $(BUILD) $(TESTS)
+
+check-all: check check-system check-windows ## the same, and those that need a browser, ssh, clang or Wine
+
+check-system: all
+	@test/run.sh $(BUILD) $(or $(TESTS),test/system/*.bats)
 
 check-sanitized: | $(AFTER_SETUP) ## run them under ASan and UBSan
 	+@SANITIZED=1 $(AGAIN) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)' check
@@ -42,7 +48,8 @@ $(BUILD)/targets/%: $(BUILD)/obj/test/fuzz/%.o $(BUILD)/obj/test/fuzz/support.o 
 bench: all ## time the tools beside their baselines; needs 5 GB in build/bench
 	@PATH="$(TOOL_PATH):$(abspath $(BUILD))/duckdb/bin" test/bench/run.sh $(BUILD)/bench
 
-format: ## lay out the C files
+format: ## lay out the C files, and write the column reference
+	awk -f share/mk/columns.awk lib/table/columns.def >man/etwpipe-columns.7
 	clang-format -i $(C_FILES)
 
 lint: lint-format lint-tidy lint-shell lint-man lint-cppcheck ## run the linters

@@ -1,6 +1,5 @@
 """browser.py report PAGE | viewer TRACE: checks made in headless Chromium."""
 import json
-import os
 import shutil
 import sys
 import tempfile
@@ -59,7 +58,7 @@ def main():
         options = webdriver.ChromeOptions()
         options.binary_location = shutil.which("chromium")
         for flag in ["headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking", "disable-component-update",
-                     "disable-sync", "disable-dev-shm-usage", "user-data-dir=" + profile, *(["no-sandbox"] if os.getuid() == 0 else [])]:
+                     "disable-sync", "disable-dev-shm-usage", "user-data-dir=" + profile, "no-sandbox"]:
             options.add_argument("--" + flag)
         options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
         with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as driver:

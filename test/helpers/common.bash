@@ -8,6 +8,8 @@ bats_load_library bats-assert
 HELPERS=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 ROOT=$(cd "$HELPERS/../.." && pwd)
 DATA=$ROOT/test/data
+FAULTS=$ROOT/test/faults
+PATH=$PATH:$ROOT/build/tools/usr/lib/chromium:$ROOT/build/tools/usr/bin:$ROOT/build/tools/usr/sbin
 SHARED=${ETWPIPE_SHARED:-$ROOT/../shared}
 SAMPLES=$SHARED/samples
 CRAFTED=$BATS_SUITE_TMPDIR/crafted
@@ -36,7 +38,16 @@ need_shared() {
 }
 
 need() {
-    command -v "$1" >/dev/null || skip "needs $1; run make setup check"
+    command -v "$1" >/dev/null || skip "needs $1; run make setup check-all"
+}
+
+# eventually COMMAND...: waits up to 20 seconds for it to succeed.
+eventually() {
+    for _ in $(seq 400); do
+        "$@" && return
+        sleep 0.05
+    done
+    fail "never true: $*"
 }
 
 # gives [-STATUS] 'PIPELINE' LINE...: the pipeline exits so and prints exactly these lines. Its messages are in $stderr.

@@ -50,11 +50,11 @@ class Trace:
         if self.open.get(cpu):
             self.buffers.append((cpu, self.open.pop(cpu)))
 
-    def kernel(self, ms, group, opcode, version, payload, who=None, cpu=0, ticks=None, compact=False, counters=0):
+    def kernel(self, ms, group, opcode, version, payload, who=None, cpu=0, ticks=None, compact=False, counters=0, used=(0, 0)):
         stamp, big = self.ticks(ms) if ticks is None else ticks, self.pointer == "Q"
         kind, rest = 16, struct.pack("<Q", stamp)
         if who:
-            kind, rest = 3 if compact else 1, struct.pack("<IIQ", who[1], who[0], stamp) + (b"" if compact else bytes(8))
+            kind, rest = 3 if compact else 1, struct.pack("<IIQ", who[1], who[0], stamp) + (b"" if compact else struct.pack("<II", *used))
         rest += b"\xEE" * 8 * counters + payload
         self.add(struct.pack("<BBBBHBB", version, counters, kind + big, 0xC0, 8 + len(rest), opcode, group) + rest, cpu)
 
@@ -82,12 +82,15 @@ class Trace:
         payload = self.pack("PIIIIPI", key or pid, pid, parent, 1, status, 0, 0) + sid + image.encode("latin-1") + b"\0" + wide(command) + wide("") * 2
         self.kernel(ms, PROCESS, opcode, version, payload + extra, who=(4, 8))
 
-    def thread(self, ms, opcode, pid, tid):
-        self.kernel(ms, THREAD, opcode, 3, self.pack("II7PI4B", pid, tid, *[0] * 12), who=(4, 8))
+    def thread(self, ms, opcode, pid, tid, who=(4, 8), **more):
+        self.kernel(ms, THREAD, opcode, 3, self.pack("II7PI4B", pid, tid, *[0] * 12), who=who, **more)
 
     def program(self, ms, opcode, pid, tid, image, parent=4, **more):
         self.process(ms, opcode, pid, parent, image, **more)
         self.thread(ms, opcode, pid, tid)
+
+    def image(self, ms, opcode, pid, base, size, path):
+        self.kernel(ms, IMAGE, opcode, 2, self.pack("PPIIIIP16x", base, size, pid, 0, 0, 0, 0) + wide(path), who=(pid, 8))
 
     def name(self, ms, opcode, key, path):
         self.kernel(ms, FILE, opcode, 2, self.pack("P", key) + wide(path))

@@ -322,6 +322,20 @@ def second_recorder():
     return trace
 
 
+@scenario
+def process_extras():
+    """The thread has used 4 ticks of the 15.625 ms timer at the start, and 10 at its end."""
+    trace = Trace()
+    trace.volume(VOLUME, "C:\\")
+    trace.process(1, 3, 100, 4, "a.exe")
+    trace.thread(1, 3, 100, 101, who=(100, 101), used=(1, 3))
+    trace.image(2, 3, 100, 0x10000, 0x1000, VOLUME + "lib\\b.dll")
+    trace.image(2, 3, 100, 0x20000, 0x1000, VOLUME + "bin\\a.exe")
+    trace.thread(200, 2, 100, 101, who=(100, 101), used=(3, 7))
+    trace.kernel(201, 3, 32, 2, trace.pack("4I11P", 100, 0, 0, 0, 9, 5000, 7000, *[0] * 8))
+    return trace
+
+
 if __name__ == "__main__":
     folder = pathlib.Path(sys.argv[1])
     folder.mkdir(parents=True, exist_ok=True)

@@ -19,7 +19,7 @@ shell_blocks() {
 }
 
 @test "every recipe in examples runs, and the README's picture is the one that they draw" {
-    for program in parallel /usr/sbin/sshd sqlite3 jq git; do need $program; done
+    for program in parallel sshd sqlite3 jq git; do need $program; done
     start_sshd
     { shell_blocks "$ROOT/examples/README.md" && echo 'cat comment.md; cmp treemap.svg "$EXAMPLES/treemap.svg"'; } >"$PWD/recipes.sh"
     run -0 env -C "$ROOT" HOME="$PWD" TMPDIR="$PWD" WORKERS="1/$login" bash -eo pipefail "$PWD/recipes.sh"
@@ -32,14 +32,18 @@ shell_blocks() {
 }
 
 @test "each man page has every option of its tool" {
-    need mandoc
     for source in "$ROOT"/bin/*.c; do
         tool=$(basename "$source" .c)
-        mandoc -Tascii "$ROOT/man/$tool.1" "$ROOT/man/etwpipe.7" | sed 's/.\x08//g' >manual.txt
+        # Only the lines that define an option.
+        sed -n '/^\.It .*Fl/{s/Fl \\-/--/g;p}' "$ROOT/man/$tool.1" "$ROOT/man/etwpipe.7" >manual.txt
         for option in $("$tool" --help | sed -nE 's/^  (-.,|   ) (--[a-z-]+).*/\2/p'); do
-            grep -q -e "$option" manual.txt || fail "$tool.1 lacks $option"
+            grep -qE -e "$option([^a-z-]|$)" manual.txt || fail "$tool.1 lacks $option"
         done
     done
+}
+
+@test "the column reference is the registry's" {
+    awk -f "$ROOT/share/mk/columns.awk" "$ROOT/lib/table/columns.def" | diff - "$ROOT/man/etwpipe-columns.7"
 }
 
 teardown() {
@@ -51,15 +55,17 @@ start_sshd() {
     port=$(python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
     [ "$(id -u)" -ne 0 ] || mkdir -p /run/sshd
     mkdir worker
-    /usr/sbin/sshd -f /dev/null -p "$port" -h "$PWD/host" -o ListenAddress=127.0.0.1 -o AuthorizedKeysFile="$PWD/user.pub" -o StrictModes=no \
+    # Run by root, it wants an account of its own, which only installing it would make.
+    { cat /etc/passwd && echo 'sshd:x:65533:65533::/:/bin/false'; } >passwd
+    LD_PRELOAD=libnss_wrapper.so NSS_WRAPPER_PASSWD=$PWD/passwd NSS_WRAPPER_GROUP=/etc/group "$(command -v sshd)" -f /dev/null -p "$port" -h "$PWD/host" -o ListenAddress=127.0.0.1 -o AuthorizedKeysFile="$PWD/user.pub" -o StrictModes=no \
         -o UsePAM=no -o PidFile="$PWD/sshd.pid" -o "SetEnv=PATH=$PATH HOME=$PWD/worker" -E "$PWD/sshd.log" 3>&-
-    until [ -s sshd.pid ]; do sleep 0.05; done
+    eventually test -s sshd.pid
     login="ssh -F /dev/null -p $port -i $PWD/user -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null -o LogLevel=ERROR -o BatchMode=yes 127.0.0.1"
 }
 
 @test "many machines over ssh equal one machine, and a failed job fails the whole" {
     need parallel
-    need /usr/sbin/sshd
+    need sshd
     start_sshd
     for run in 1 2 3; do
         mktrace --units $((run * 3)) --seed $run -o "run $run.etl"

@@ -57,6 +57,7 @@ main_job() {
     for program in shared static; do
         gives "./$program \$CRAFTED/three_reads.etl | tail -n 1" '31000000 ns a.exe DiskIo/Read '
     done
+    gives 'nm -g --defined-only $PREFIX/lib/libetl.a | grep " [A-Z] " | grep -vc " etl_" || true' 0
     gives 'readelf -d shared | grep -o "libetl[^]]*"' libetl.so.0
     gives 'nm -D --defined-only $PREFIX/lib/libetl.so | cut -d " " -f 3' "$(grep -oP 'ETL_API .*\b\Ketl_\w+(?=\()' "$PREFIX/include/etl.h" | LC_ALL=C sort)"
 }

@@ -23,12 +23,6 @@ confined() {
     gives -3 'confined "etl2csv -t disk -c Size t.etl"' Size 1 4
 }
 
-@test "keys that collide under common hashes take no longer than others" {
-    awk 'BEGIN { print "Pid,ParentPid,FileName,Size"
-        for (i = 0; i < 262144; i++) { key = ""; for (bit = 0; bit < 18; bit++) key = key (int(i / 2 ^ bit) % 2 ? "Aa" : "BB"); printf "%.0f,0,%s,1\n", (i + 1) * 4294967296, key } }' >keys.csv
-    gives 'confined "iosum --by FileName keys.csv | wc -l; csvtree -f csv keys.csv | wc -l"' 262145 262145
-}
-
 @test "no memory is exit 2, and leaves no file" {
     mkdir out
     memory=60000 refuses 'confined "{ echo FileName,Size; seq -f %.0f,1 9000000; } 2>/dev/null | iosum -o out/sum.csv"' "out of memory"

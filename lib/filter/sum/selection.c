@@ -89,11 +89,10 @@ bool selection_make(struct selection *selection, const struct heading *heading, 
                     struct row_sink *sink, struct reading reading, struct arena *arena, struct diag *diag)
 {
     bool usual = heading->is.io && !heading->is.io_summary && !heading->is.trace_events && !request->all;
-    bool of_files = !heading_has(heading, COL_PROTOCOL) &&
-                    HEADING_FIRST(heading, COL_FILE_NAME, COL_IMAGE_NAME, COL_PID) != NOT_FOUND;
     *selection =
         (struct selection){.heading = heading,
-                           .type = usual && (heading->is.operations || of_files) ? heading->at[COL_TYPE] : NOT_FOUND,
+                           .type = usual && !heading_has(heading, COL_PROTOCOL) ? heading->at[COL_TYPE] : NOT_FOUND,
+                           .least_size = HEADING_FIRST(heading, COL_FILE_NAME, COL_IMAGE_NAME, COL_PID) != NOT_FOUND,
                            .source = usual ? heading->at[COL_SOURCE] : NOT_FOUND};
     for (size_t i = 0; i < request->where.count; i++) {
         if (!add_condition(selection, request->where.items[i], arena, diag))

@@ -21,6 +21,7 @@ struct selection {
     const struct heading *heading;
     VEC(struct condition) conditions;
     size_t type, source; /* the columns behind the usual choice, or NOT_FOUND */
+    fixed least_size;
     struct buf text;
 };
 
@@ -38,8 +39,8 @@ static inline bool selection_takes(struct selection *selection, const struct cel
     enum operation operation = type.len ? operation_of(&type) : UNFAMILIAR;
     *transfer = operation == TRANSFER;
     /* Where it is not certain that rows are operations, one that has bytes stays. */
-    if (operation == OTHER_OPERATION &&
-        (selection->heading->is.operations || number_at(cells, selection->heading->at[COL_SIZE]) <= 0))
+    if (operation == OTHER_OPERATION && (selection->heading->is.operations ||
+                                         number_at(cells, selection->heading->at[COL_SIZE]) < selection->least_size))
         return false;
     if (source.len >= STR("VolumeSnapshot").len && names_match(source, STR("VolumeSnapshot")))
         return false;

@@ -90,10 +90,19 @@ static bool equals_whole(struct totals *totals, struct sheet *sheet, fixed value
     return equals(totals, value, totals->whole);
 }
 
+static bool is_words(struct str text)
+{
+    for (size_t i = 0; i < text.len; i++)
+        if (!is_letter(text.ptr[i]) && text.ptr[i] != ' ' && !(text.ptr[i] & 0x80))
+            return false;
+    return text.len > 1;
+}
+
 /* With no word that we know, it must close a table that we did not write, and stand out by its empty keys. */
 static bool is_nameless_total(struct totals *totals, struct sheet *sheet, const struct look *look, fixed value)
 {
-    bool not_ours = !sheet->our_names || !sheet->our_quoting || (look->lacks_type && !totals->type_was_empty);
+    bool not_ours = !sheet->our_names || !sheet->our_quoting ||
+                    (look->lacks_type && !totals->type_was_empty && is_words(look->label));
     return not_ours && value && look->empty_keys >= (totals->rows > 1 ? 1u : 2u) && !str_starts(look->label, "(") &&
            equals(totals, value, totals->sum) && !sum_the_rest(totals, sheet, 1, &(fixed){0});
 }

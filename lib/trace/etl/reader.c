@@ -75,7 +75,7 @@ static bool add_source(struct etl_trace *trace, struct input *input)
 
 static bool add_path(struct etl_trace *trace, const char *path)
 {
-    struct input *input = trace->input = input_open(path, trace->diag);
+    struct input *input = trace->input = input_open_known(path, etl_has_signature, trace->diag);
     bool found = false;
     while (input && !trace->diag->failed && input_next_member(input)) {
         struct str start = input_peek(input, ETL_SIGNATURE_SIZE);
