@@ -14,13 +14,15 @@ int main(int argc, char **argv)
         {0, "total", OPTION_FLAG, &request.total, NULL, "one row: the grand total"},
         {0, "where", OPTION_LIST, &request.where, "CONDITION",
          "only these rows: COL=GLOB, COL!=GLOB, COL~REGEX, COL>N, <, >= or <="},
-        {0, "all", OPTION_FLAG, &request.all, NULL, "keep every operation, and shadow copy I/O"},
+        {0, "all", OPTION_FLAG, &request.all, NULL, "keep every operation, shadow copy I/O and refused fast I/O"},
         {0, "sum", OPTION_NAMES, &request.sum, "A,B", "sum these columns"},
         {0, "bucket", OPTION_INTERVAL, &request.bucket_ns, "TIME", "add Time as the first key, in steps like 100ms"},
         {0, "stats", OPTION_TEXT, &request.stats, "COL", "add Min, Mean, P50, P95, P99 and Max of COL"},
         {0, "sort", OPTION_TEXT, &request.sort, "COL", "largest first"},
         {0, "top", OPTION_COUNT, &request.top, "N", "the N largest, and the rest as (other)"},
         {0, "stable", OPTION_FLAG, &request.stable, NULL, "no Pid, and paths that are the same on every run"},
+        {0, "own", OPTION_FLAG, &request.own, NULL,
+         "only what programs asked for: no paging I/O, nor a recorder's files"},
         {0, "rules", OPTION_INPUTS, &request.rule_files, "FILE",
          "rewrite paths: a pattern, a tab and a replacement per line"},
         {0},
@@ -35,7 +37,7 @@ int main(int argc, char **argv)
         .column_count = COUNT(columns),
         .examples = "  etl2csv -t disk build.etl | iosum --top 10 -f table\n"
                     "  etl2csv -t file build.etl | iosum --by Dir:2 --where Type=Read\n"
-                    "  etl2csv -t file --under msbuild.exe build.etl | iosum --stable > baseline.csv\n"
+                    "  etl2csv -t file --under msbuild.exe build.etl | iosum --stable --own > baseline.csv\n"
                     "  iosum --by ImageName wpa-export.csv\n",
     };
     struct cli cli;

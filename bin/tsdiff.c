@@ -1,43 +1,86 @@
 #include "cli/cli.h"
-#include "filter/diff/gate.h"
+#include "filter/diff/changes.h"
+#include "filter/diff/explain.h"
+#include "filter/diff/junit.h"
 
-static void add_limits(struct cli *cli, limit_list *limits, const os_paths *texts, bool per_row)
+static void add_limits(struct cli *cli, struct gate *gate, const os_paths *texts, bool per_row)
 {
     for (size_t i = 0; i < texts->count; i++) {
-        VEC_PUSH(*limits, (struct limit){.text = texts->items[i], .per_row = per_row});
-        gate_parse(&VEC_LAST(*limits), &cli->diag);
+        VEC_PUSH(gate->findings, (struct finding){.limit = {.text = texts->items[i], .per_row = per_row}});
+        limit_parse(&VEC_LAST(gate->findings).limit, &cli->diag);
     }
 }
 
-static void write_results(struct cli *cli, const struct diff *diff, const limit_list *limits, const char *junit_path)
+static bool explains(const struct cli *cli)
 {
-    bool for_people = form_is_for_people(cli->form) && !cli->picks;
-    if (junit_path) {
-        struct output junit;
-        if (output_open(&junit, junit_path, &cli->diag))
-            gate_write_junit(limits, &junit);
-        output_close(&junit, !cli->diag.failed);
-    }
-    if (for_people)
-        diff_explain(diff, limits, &cli->out, cli->form);
+    return form_is_for_people(cli->form) && !cli->picks;
+}
+
+/* With a NULL form, as JUnit. It is written even after a failure, so that no earlier PASS stays. */
+static void write_verdict_file(struct cli *cli, const struct gate *gate, const char *path,
+                               const struct table_form *form)
+{
+    struct diag diag = {0};
+    struct output out;
+    if (output_open(&out, path, &diag) && form)
+        verdict_explain(gate, &out, form);
+    else if (!diag.failed)
+        junit_write(gate, &out.buf);
+    output_close(&out, !diag.failed);
+    if (diag.failed)
+        diag_fail(&cli->diag, "%s", diag.error);
+}
+
+static void write_verdict_files(struct cli *cli, const struct gate *gate, const char *junit_path, bool also_output)
+{
+    if (junit_path)
+        write_verdict_file(cli, gate, junit_path, NULL);
+    if (also_output && gate_is_set(gate) && explains(cli) && !cli->replaced_input)
+        write_verdict_file(cli, gate, cli->output_path, cli->form);
+}
+
+/* In case this run is killed. */
+static void withdraw_earlier_verdict(struct cli *cli, struct gate gate, const char *junit_path)
+{
+    gate.verdict = NO_VERDICT;
+    buf_puts(&gate.obstacle, "the comparison did not finish");
+    write_verdict_files(
+        cli, &gate,
+        junit_path && os_kind_of(junit_path) == OS_FILE && os_descriptor_named(junit_path) < 0 ? junit_path : NULL,
+        cli->out.draft && os_kind_of(cli->output_path) == OS_FILE);
+    buf_free(&gate.obstacle);
+}
+
+static void write_results(struct cli *cli, const struct diff *diff, const struct gate *gate)
+{
+    if (diff->too_few)
+        diag_say(&cli->diag, DIAG_WARNING, TOO_FEW_RUNS, diff->runs.counts[OLD], diff->runs.counts[NEW]);
+    if (explains(cli))
+        diff_explain(diff, gate, &cli->out, cli->form);
     else
         diff_write(diff, cli_rows(cli));
     /* A log must say why the job failed, unless the verdict is on the same screen. */
-    for (size_t i = 0; i < limits->count && !(for_people && os_is_terminal(cli->out.fd)); i++)
-        if (limits->items[i].exceeded && !cli->quiet)
-            cli_say(cli, buf_str(&limits->items[i].verdict));
+    if (gate->verdict == PASS || (cli->quiet && gate->verdict == FAIL) ||
+        (explains(cli) && (cli->quiet || os_is_terminal(cli->out.fd))))
+        return;
+    struct output lines = {.diag = &cli->diag};
+    verdict_explain(gate, &lines, &aligned_form);
+    for (struct str rest = buf_str(&lines.buf), line; str_starts(line = str_line(&rest), verdict_name(gate->verdict));)
+        cli_say(cli, line);
+    buf_free(&lines.buf);
 }
 
 int main(int argc, char **argv)
 {
     struct diff_request request = {0};
+    struct gate gate = {0};
     os_paths on_totals = {0}, on_rows = {0};
     const char *junit_path = NULL;
     const struct cli_option options[] = {
         {0, "fail", OPTION_LIST, &on_totals, "LIMIT",
-         "exit 1 if a total rose by more: 'Size>10%', 'Size>5MiB', or both"},
+         "exit 1 if a total rose by more, like 'Size>10%,5MiB', or fell: 'Size<50%'"},
         {0, "fail-row", OPTION_LIST, &on_rows, "LIMIT", "the same for each row"},
-        {0, "exit-code", OPTION_FLAG, &request.any_change_fails, NULL, "exit 1 if anything changed"},
+        {0, "exit-code", OPTION_FLAG, &gate.any_change_fails, NULL, "exit 1 if anything changed"},
         {0, "junit", OPTION_TEXT, &junit_path, "FILE", "write each limit as a JUnit test case"},
         {0, "by", OPTION_NAMES, &request.by, "A,B", "the keys"},
         {0, "metric", OPTION_NAMES, &request.metrics, "A,B", "the numbers to compare"},
@@ -50,13 +93,13 @@ int main(int argc, char **argv)
     const struct cli_tool tool = {
         .name = "tsdiff",
         .operands = "OLD [NEW]",
-        .summary = "Compare two tables, or two folders with one table per run; NEW defaults to standard input.\nWrites "
+        .summary = "Compare two tables, or folders with one table per run; NEW defaults to standard input.\nWrites "
                    "the keys, then Metric,Old,New,Delta,Percent,Status.",
         .traits = CLI_READS_TABLES | CLI_WRITES_TABLES,
         .options = options,
         .examples =
             "  tsdiff old.csv new.csv -f table\n"
-            "  etl2csv -t file --under msbuild.exe new.etl | iosum --stable | tsdiff old.csv --fail 'Size>10%'\n"
+            "  etl2csv -t file --under msbuild.exe new.etl | iosum --stable --own | tsdiff old.csv --fail 'Size>10%'\n"
             "  tsdiff old-runs/ new-runs/ --fail 'IODuration>5%' -f markdown\n",
     };
     struct cli cli;
@@ -69,15 +112,20 @@ int main(int argc, char **argv)
                                                     (cli.operands.count == 1 && os_is_terminal(OS_STDIN)))))
         cli_misuse(&cli, "two things are needed to compare; usage: tsdiff [OPTION]... OLD [NEW]");
     cli_protect_inputs(&cli, "--junit", junit_path);
-    limit_list limits = {0};
-    add_limits(&cli, &limits, &on_totals, false);
-    add_limits(&cli, &limits, &on_rows, true);
-    struct diff diff = {0};
-    bool judged = !cli.diag.failed && diff_load(&diff, &request, &cli.diag) && gate_judge(&diff, &limits);
-    bool fails = judged && (gate_exceeded(&limits) || (request.any_change_fails && diff_has_changes(&diff)));
-    if (judged)
-        write_results(&cli, &diff, &limits, junit_path);
+    add_limits(&cli, &gate, &on_totals, false);
+    add_limits(&cli, &gate, &on_rows, true);
+    withdraw_earlier_verdict(&cli, gate, junit_path);
+    struct diff diff;
+    diff_load(&diff, &request, &cli.diag);
+    gate_judge(&gate, &diff, &cli.diag);
+    write_verdict_files(&cli, &gate, junit_path, cli.diag.failed);
+    if (!cli.diag.failed)
+        write_results(&cli, &diff, &gate);
+    int status = gate.verdict == PASS   ? EXIT_DONE
+                 : gate.verdict == FAIL ? EXIT_OVER_LIMIT
+                 : cli.diag.gaps.count  ? EXIT_DAMAGED
+                                        : EXIT_UNUSABLE;
     diff_free(&diff);
-    gate_free(&limits);
-    return cli_finish(&cli, fails ? EXIT_OVER_LIMIT : EXIT_DONE);
+    gate_free(&gate);
+    return cli_finish(&cli, status);
 }

@@ -23,10 +23,10 @@ show "Who started what, and how many milliseconds did it live?" \
 show "Who read and wrote which file?" \
     "etl2csv -t file old/build.etl | iosum --by ImageName,Type,FileName --sum Size --top 8 -f table"
 show "Keep that as the baseline: no PIDs, no temporary names, no virus scanner." \
-    "etl2csv -t file --under msbuild.exe old/build.etl | iosum --stable > baseline.csv"
+    "etl2csv -t file --under msbuild.exe old/build.etl | iosum --stable --own > baseline.csv"
 status=0
 show "What changed in the next build?" \
-    "etl2csv -t file --under msbuild.exe new/build.etl | iosum --stable | tsdiff baseline.csv --fail 'Size>10%' -qf table" || status=$?
+    "etl2csv -t file --under msbuild.exe new/build.etl | iosum --stable --own | tsdiff baseline.csv --fail 'Size>10%' -qf table" || status=$?
 echo
 echo "Exit status $status, which is what blocks the merge."
 [ "$status" -eq 1 ]

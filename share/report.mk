@@ -6,14 +6,14 @@
 # stamp with a plain name, touched when the trace or a setting changes, so make never sees a user's file name.
 
 OUT ?= report
-export TRACES BASELINE UNDER FAIL TABLE OUT
+export TRACES BASELINE UNDER FAIL TABLE OWN OUT
 
 nothing :=
 quoted = '$(subst ','\'',$(1))'
 STEP := bash $(call quoted,$(patsubst %.mk,%.sh,$(strip $(MAKEFILE_LIST))))
 WORK := $(subst $(nothing) ,\ ,$(OUT))/.work
 
-STAMPS := $(shell $(foreach name,TRACES BASELINE UNDER FAIL TABLE OUT,$(name)=$(call quoted,$($(name)))) $(STEP) plan)
+STAMPS := $(shell $(foreach name,TRACES BASELINE UNDER FAIL TABLE OWN OUT,$(name)=$(call quoted,$($(name)))) $(STEP) plan)
 ifneq ($(.SHELLSTATUS),0)
 $(error the report cannot be planned)
 endif

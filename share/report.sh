@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # The steps of report.mk, which passes its settings in the environment.
 set -euo pipefail
-shopt -s nullglob extglob inherit_errexit
+shopt -s nullglob extglob nocaseglob inherit_errexit
 export LC_ALL=C
 
 share=$(dirname "${BASH_SOURCE[0]}")
@@ -10,8 +10,13 @@ scope=()
 [ -z "${UNDER:-}" ] || scope=(--under "$UNDER")
 read -ra limits <<<"${FAIL:-}"
 
+# No earlier PASS may stay behind.
 die() {
     echo "report.mk: $1" >&2
+    rm -f "$OUT"/diff.{csv,md} "$work/page.done"
+    if [ -f "$OUT/index.html" ]; then
+        sed "/<!-- content -->/r"<(echo "<p class=\"fail\">NO VERDICT: $(escape "$1")</p>") "$share/report.html" >"$OUT/index.html"
+    fi
     exit 2
 }
 
@@ -26,9 +31,19 @@ keep() {
 
 # The name of a trace or table without its folder and extensions.
 stem() {
-    local name=${1##*/}
-    name=${name%.@(zip|cab|7z|gz|bz2|xz|zst)}
-    printf '%s' "${name%.@([eE][tT][lL]|csv)}"
+    sed -E 's/\.(zip|cab|7z|gz|bz2|xz|zst)$//I; s/\.(tar|tgz|diagsession)$//I; s/\.(etl|csv)$//I' <<<"${1##*/}"
+}
+
+id_of() {
+    echo "$1-$(printf '%s' "$2" | sha256sum | cut -c 1-16)"
+}
+
+# files_of SIDE FOLDER: its traces, or for the old side its summaries if it has no traces.
+files_of() {
+    local files=("$2"/*.@(etl|zip|cab|7z|tar|tgz|diagsession|@(etl|tar).@(gz|bz2|xz|zst)))
+    [ ${#files[@]} -gt 0 ] || [ "$1" = new ] || files=("$2"/*.csv)
+    [ -d "$2" ] || files=("$2")
+    [ ${#files[@]} -eq 0 ] || printf '%s\n' "${files[@]}"
 }
 
 # plan_side SIDE FOLDER: writes a stamp for each file, and prints the stamps' names.
@@ -36,18 +51,16 @@ plan_side() {
     local side=$1 folder=$2 file id name files=()
     local -A names=()
     [ -e "$folder" ] || die "$folder: no such folder; name one that holds traces"
-    files=("$folder"/*.@([eE][tT][lL]|zip|cab|7z|etl.gz|etl.bz2|etl.xz|etl.zst))
-    [ ${#files[@]} -gt 0 ] || [ "$side" = new ] || files=("$folder"/*.csv)
-    [ -d "$folder" ] || files=("$folder")
+    mapfile -t files < <(files_of "$side" "$folder")
     [ ${#files[@]} -gt 0 ] || die "$folder: no traces in it; name a folder of .etl files"
     for file in "${files[@]}"; do
         name=$(stem "$file")
         [ -z "${names[$name]:-}" ] || name=${file##*/}
         names[$name]=1
-        id=$side-$(printf '%s' "$name" | sha256sum | cut -c 1-16)
+        id=$(id_of "$side" "$name")
         [ -f "$OUT/$side/$name.csv" ] || rm -f "$work/$id.done"
         declare -p side file name | keep "$work/$id.source"
-        echo "$file $(stat -Lc '%s %y' -- "$file") ${UNDER:-} ${TABLE:-}" | keep "$work/$id.stamp"
+        echo "$file $(stat -Lc '%s %y %z %i' -- "$file") ${UNDER:-} $(<"$work/method")" | keep "$work/$id.stamp"
         echo "$id"
     done
 }
@@ -62,12 +75,41 @@ sweep() {
         . "$source"
         rm -f "$work/$id".* "$OUT/$side/$name.csv" "$OUT/tables/$side-$name".{info,processes,series,io}.csv
     done
+    for file in "$OUT"/{new,old}/*.csv; do
+        side=${file%/*} name=${file##*/}
+        grep -qx "$(id_of "${side##*/}" "${name%.csv}")" <<<"$1" || rm -f "$file"
+    done
+}
+
+setting() {
+    sed -n "s/\r$//; s/^$1=//p" "$2"
+}
+
+# Decides how to sum. Saved summaries decide that; those with no settings are from before --own.
+plan_method() {
+    local saved=${BASELINE:-.}/etwpipe.settings table=${TABLE:-} own=${OWN:-yes} key side
+    [ -d "${BASELINE:-.}" ] || saved=$BASELINE.settings
+    for side in new old; do
+        [[ -z ${BASELINE:-} || $(realpath -m -- "$BASELINE")/ != "$(realpath -m -- "$OUT/$side")"/* ]] ||
+            die "BASELINE is in $OUT/$side, which this would overwrite; copy that folder elsewhere first"
+    done
+    if [ -n "${BASELINE:-}" ] && [ -f "$saved" ]; then
+        table=${TABLE:-$(setting TABLE "$saved")} own=${OWN:-$(setting OWN "$saved")}
+        for key in "UNDER=${UNDER:-}" "TABLE=$table" "OWN=${own:=yes}"; do
+            [[ ${key#*=} == "$(setting "${key%%=*}" "$saved")" || $key == OWN=yes && -z $(setting OWN "$saved") ]] ||
+                die "the baseline was made with $(grep "^${key%%=*}=" "$saved"), not $key; use the same, or make it again"
+        done
+    elif [ -n "${BASELINE:-}" ] && [[ $(files_of old "$BASELINE" | head -n 1) == *.[cC][sS][vV] ]]; then
+        own=${OWN:-no}
+    fi
+    printf 'TABLE=%s\nOWN=%s\n' "$table" "$own" | keep "$work/method"
 }
 
 plan() {
     [ -n "${TRACES:-}" ] || die "no TRACES; run: make -f report.mk TRACES=dir [BASELINE=dir] [UNDER=name] [FAIL=limit] [OUT=dir]"
     mkdir -p "$work" "$OUT"/{new,old,tables}
     local ids
+    plan_method
     ids=$(plan_side new "$TRACES" && if [ -n "${BASELINE:-}" ]; then plan_side old "$BASELINE"; fi)
     sweep "$ids"
     [ -f "$OUT/index.html" ] || rm -f "$work/page.done"
@@ -84,15 +126,29 @@ fact() {
     sed -n "s/^$1,//p" "$2"
 }
 
+# A trace that cannot be read gets a summary that is only a gap.
 trace() {
     local side file name
     # shellcheck source=/dev/null
     . "$work/$1.source"
+    rm -f "$work/$1".{failed,table} "$OUT/tables/$side-$name".{info,processes,series,io}.csv
+    if ! "$BASH" "${BASH_SOURCE[0]}" tables "$1"; then
+        printf 'FileName\n"(gap: %s cannot be read)"\n' "${name//[\"\,]/_}" >"$OUT/$side/$name.csv"
+        touch "$work/$1.failed"
+    fi
+    touch "$work/$1.done"
+}
+
+tables() {
+    local side file name own=()
+    [ "$(setting OWN "$work/method")" = no ] || own=(--own)
+    # shellcheck source=/dev/null
+    . "$work/$1.source"
     echo "report.mk: reading $file"
-    local tables=$OUT/tables/$side-$name table=${TABLE:-} length counts
-    if [[ $file == *.csv ]]; then
-        iosum --stable -o "$OUT/$side/$name.csv" -- "$file"
-        touch "$work/$1.done"
+    local tables=$OUT/tables/$side-$name table length counts
+    table=$(setting TABLE "$work/method")
+    if [[ ${file,,} == *.csv ]]; then
+        iosum --stable -o "$OUT/$side/$name.csv" -- "$file" || [ $? -eq 3 ]
         return
     fi
     read_trace -t info -o "$tables.info.csv" -- "$file"
@@ -108,9 +164,8 @@ trace() {
     read_trace -qt "$table" "${scope[@]}" -- "$file" 2>/dev/null |
         iosum -q --bucket "$(awk -v ms="${length:-0}" 'BEGIN { for (step = 1; step * 300 < ms;) step *= 10; print (step > 1 && step * 60 > ms ? step / 2 : step) }')" \
             --by ImageName,Type -o "$tables.series.csv"
-    read_trace -t "$table" "${scope[@]}" -- "$file" | iosum --by ImageName,Instance,Type,FileName -o "$tables.io.csv"
-    iosum --stable -o "$OUT/$side/$name.csv" -- "$tables.io.csv"
-    touch "$work/$1.done"
+    read_trace -t "$table" "${scope[@]}" -- "$file" | iosum -q --by ImageName,Instance,Type,FileName -o "$tables.io.csv"
+    read_trace -qt "$table" "${scope[@]}" -- "$file" 2>/dev/null | iosum -q --stable "${own[@]}" -o "$OUT/$side/$name.csv"
 }
 
 escape() {
@@ -120,7 +175,7 @@ escape() {
 # Runs are tested against noise where there are enough of them.
 compare() {
     local old=("$OUT"/old/*.csv) new=("$OUT"/new/*.csv) options=() limit
-    [ ${#old[@]} -ge 4 ] && [ ${#new[@]} -ge 4 ] || options=(--no-test)
+    ((${#old[@]} >= 5 || (${#old[@]} >= 4 && ${#new[@]} >= 4))) || options=(--no-test)
     for limit in "${limits[@]}"; do options+=(--fail "$limit"); done
     tsdiff "${options[@]}" "$@" -- "$OUT/old" "$OUT/new"
 }
@@ -132,7 +187,7 @@ each_trace() {
         # shellcheck source=/dev/null
         . "$work/${source%% *}.source"
         tables=$OUT/tables/$side-$name
-        [[ $file == *.csv ]] || "$1"
+        [[ ${file,,} == *.csv || -f $work/${source%% *}.failed ]] || "$1"
     done <"$work/settings"
 }
 
@@ -149,36 +204,18 @@ health_cells() {
     echo '</tr>'
 }
 
-# Prints why no verdict on these traces can be trusted, if there is a reason.
-blindness() {
-    local info=("$OUT"/tables/*.info.csv)
-    if grep -qx 'Damaged,yes' "${info[@]}"; then
-        echo "a trace is damaged, so its totals can be low"
-    elif [ "$(cat "$work"/*.table | sort -u | wc -l)" -gt 1 ]; then
-        echo "some traces have file I/O and others only disk I/O; set TABLE=disk"
-    fi
-}
-
 verdict_section() {
-    local status=0 reason
-    reason=$(blindness)
-    [ -z "$reason" ] || echo "<p class=\"fail\">No verdict: $reason.</p>"
-    if grep -qE '^(EventsLost|BuffersLost),[1-9]|^Overwritten,yes|^Closed,no' "$OUT"/tables/*.info.csv; then
-        echo '<p class="warn">A recording lost events, so totals can be low. See Traces.</p>'
-    fi
     rm -f "$OUT"/diff.{csv,md}
     if [ -z "${BASELINE:-}" ]; then
         echo '<p>There is no BASELINE, so nothing is compared.</p>'
+        iosum -q --total -f html -- "$OUT"/new/*.csv 2>/dev/null | grep -F '(gap: ' || true
         return
     fi
-    compare -qf html 2>"$work/message" || status=$?
-    if [ $status -gt 1 ]; then
-        echo "<p class=\"fail\">No verdict: $(escape "$(<"$work/message")")</p>"
-        return
-    fi
-    compare -qo "$OUT/diff.csv" || [ $? -eq 1 ]
-    compare -qf markdown -o "$OUT/diff.md" || [ $? -eq 1 ]
-    csvplot -y Size --top 10 -- "$OUT/diff.csv"
+        compare -qf html -o "$work/verdict.html" 2>/dev/null || true
+    cat "$work/verdict.html"
+    compare -qf markdown -o "$OUT/diff.md" 2>/dev/null || true
+    compare -qo "$OUT/diff.csv" 2>/dev/null || true
+    [ ! -f "$OUT/diff.csv" ] || csvplot -qy Size --top 10 -- "$OUT/diff.csv"
 }
 
 trace_section() {
@@ -186,12 +223,12 @@ trace_section() {
     echo "<details class=\"trace\" ${unfold:-}><summary>$(escape "$name")</summary>"
     unfold=
     echo '<h3>Top I/O</h3>'
-    iosum --by ImageName,Type,FileName --top 15 -f html -c Size,IODuration,Count,ImageName,Type,FileName -- "$tables.io.csv"
+    iosum -q --by ImageName,Type,FileName --top 15 -f html -c Size,IODuration,Count,ImageName,Type,FileName -- "$tables.io.csv"
     echo '<h3>Timeline</h3>'
-    csvplot line -- "$tables.series.csv"
-    csvplot gantt -- "$tables.processes.csv"
+    csvplot line -q -- "$tables.series.csv"
+    csvplot gantt -q -- "$tables.processes.csv"
     echo '<h3>Treemap</h3>'
-    csvplot treemap -- "$tables.io.csv"
+    csvplot treemap -q -- "$tables.io.csv"
     echo '<h3>Process tree</h3><p>PID, name, lifetime, bytes of I/O with those of its descendants, and command line.</p>'
     csvtree -qf html -c ImageName,Duration,TotalSize,CommandLine --join "$tables.io.csv" -- "$tables.processes.csv"
     echo '</details>'
@@ -203,7 +240,7 @@ page() {
     trap 'rm -f "$draft"' EXIT
     {
         sed '/<!-- content -->/,$d' "$share/report.html"
-        echo "<p class=\"note\">$(escape "$TRACES${BASELINE:+ against $BASELINE}${UNDER:+, under $UNDER}"): $(cat "$work"/*.table | sort -u | paste -sd /) I/O. Times are in milliseconds.</p>"
+        echo "<p class=\"note\">$(escape "$TRACES${BASELINE:+ against $BASELINE}${UNDER:+, under $UNDER}"): $(cat /dev/null "$work"/*.table | sort -u | paste -sd /) I/O. Times are in milliseconds.</p>"
         echo '<h2>Verdict, and what changed</h2>'
         verdict_section
         echo '<h2>Traces</h2>'
@@ -212,13 +249,15 @@ page() {
         sed '1,/<!-- content -->/d' "$share/report.html"
     } >"$draft"
     mv "$draft" "$OUT/index.html"
-    touch "$work/page.done"
+    printf 'UNDER=%s\nTABLE=%s\nOWN=%s\n' "${UNDER:-}" "$(cat /dev/null "$work"/new-*.table | sort -u | head -n 1)" "$(setting OWN "$work/method")" |
+        keep "$OUT/new/etwpipe.settings"
     echo "report.mk: wrote $OUT/index.html"
+    [ -z "$(echo "$work"/*.failed)" ] || exit 2
+    touch "$work/page.done"
 }
 
 gate() {
     [ -n "${BASELINE:-}" ] || die "the gate has nothing to compare with; set BASELINE"
-    [ -z "$(blindness)" ] || die "no verdict: $(blindness)"
     compare -qf table
 }
 

@@ -4,7 +4,7 @@
 load helpers/common
 
 by_name() {
-    iosum --by FileName -c FileName,Size,IODuration "$@" | tail -n +2
+    iosum --tolerate 100 --by FileName -c FileName,Size,IODuration "$@" | tail -n +2
 }
 
 value() {

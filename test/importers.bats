@@ -23,7 +23,7 @@ load helpers/common
 @test "procmon2csv: the samples' file I/O" {
     need_shared
     cd "$SAMPLES" || return
-    sum='iosum --by Type,Status,Paging --sum Size,RequestedSize,IODuration | tail -n +2'
+    sum='iosum --all --where Type~Read\|Write --by Type,Status,Paging --sum Size,RequestedSize,IODuration | tail -n +2'
     gives "procmon2csv procmon/mixed-win7.csv.xz | $sum" Read,0x00000000,0,2146380,2146380,29.4335,650 Read,0x00000000,1,1286224,1286224,486.7424,69 \
         Read,0xC0000011,0,0,2,0.0041,2 Write,0x00000000,0,802978,802978,932.4132,923 Write,0x00000000,1,12288,12288,1.4091,2 Write,0xC00000BE,0,0,77,6772.4403,1
     gives "procmon2csv procmon/writes-win10.csv.xz | $sum" Write,0x00000000,0,110026681,110026681,1703.0982,3396 \

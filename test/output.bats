@@ -85,7 +85,7 @@ sums() {
     cmp t.etl "$CRAFTED/three_reads.etl"
     [ -z "${WINEPREFIX:-}" ] || return 0
     echo before >log
-    gives 'sums -c Count -o /dev/stdout >>log; head -n 2 log' before Count
+    gives 'iosum -c Count $DATA/wpa.csv -o /dev/stdout >>log; head -n 2 log' before Count
     ln -s target link
-    gives 'sums -c Count -o link; readlink link; head -n 1 target' target Count
+    gives 'iosum -c Count $DATA/wpa.csv -o link; readlink link; head -n 1 target' target Count
 }

@@ -4,7 +4,7 @@
 load helpers/common
 
 THREE=("Time,Size,IODuration" "10.0000,1,1.0000" "20.0000,2,1.0000" "30.0000,4,1.0000")
-DISK='etl2csv -t disk -c Time,Size,IODuration'
+DISK='etl2csv --tolerate 100 -t disk -c Time,Size,IODuration'
 
 @test "all three clocks, and a frequency that does not divide a second, give the same times" {
     for name in three_reads system_clock cycle_clock odd_clock; do

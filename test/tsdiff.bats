@@ -56,9 +56,8 @@ runs() {
 @test "a row that lost its value is not passed in silence" {
     table old.csv FileName,Size x,100 y,100 gone,5
     table new.csv FileName,Size x, y,150
-    gives 'tsdiff old.csv new.csv --fail "Size>10%" -c FileName,Delta' FileName,Delta y,50 gone,-5 x,
-    says "1 row has a value on one side and an empty cell on the other"
-    run -3 tsdiff --strict old.csv new.csv --fail-row 'Size>90%'
+    gives -2 'tsdiff old.csv new.csv --fail "Size>10%" -c FileName,Delta' FileName,Delta y,50 gone,-5 x,
+    says "1 row has an empty cell on one side"
 }
 
 @test "a column on one side only is named and left out, and Type has one spelling" {
@@ -81,7 +80,8 @@ runs() {
     assert_line -n 0 'FAIL Size>1%: total Size rose by 200 B (2.20%)'
     assert_line --regexp '^100 B +300 B +200 B +200.00 +up +cl +a.x.h$'
     assert_line --partial '1 new row differs only in path'
-    refute_output --partial big.h
+    assert_line --regexp '^8.8 KiB +a.big.h +b.big.h$'
+    refute_line --regexp 'added.*big.h'
     gives 'tsdiff old.csv new.csv -f markdown | grep "^#"' '### Totals' '### Size by process' '### Size by directory' '### Size by file' '### Moved'
 }
 
@@ -92,13 +92,13 @@ runs() {
     gives 'tsdiff old.csv new.csv -f table | grep began' 'The difference in Size began at 200.0000 ms.'
 }
 
-@test "folders give medians and P; a change within the noise trips no limit" {
+@test "folders give medians and P; runs too far apart have no verdict" {
     runs old 10 11 12 13 14
     runs higher 20 21 22 23 24
     runs mixed 9 15 30 8 40
     # Of the 252 ways to split ten runs, 2 are this clean.
     gives -1 'tsdiff old higher --fail "Size>5%"' FileName,Metric,Old,New,Delta,Percent,Status,P a,Size,12,22,10,83.33,up,0.0079
-    gives 'tsdiff old mixed --fail "Size>5%" --fail-row "Size>5%" --exit-code -c New,Status' New,Status 15,noise
+    gives -2 'tsdiff old mixed --fail "Size>5%" --fail-row "Size>5%" --exit-code -c New,Status' New,Status 15,noise
 }
 
 @test "a key missing from a run counts as zero there" {

@@ -3,6 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/text.h"
+
 bool diag_fail(struct diag *diag, const char *format, ...)
 {
     if (diag->failed)
@@ -32,4 +34,26 @@ void diag_progress(struct diag *diag, const char *stage, uint64_t done, uint64_t
 {
     if (diag->progress)
         diag->progress(diag->context, stage, done, total);
+}
+
+void diag_gap(struct diag *diag, const char *format, ...)
+{
+    struct gaps *gaps = &diag->gaps;
+    char cause[sizeof gaps->causes[0] - sizeof GAP_PREFIX ")"], text[sizeof gaps->causes[0]];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(cause, sizeof cause, format, args);
+    va_end(args);
+    snprintf(text, sizeof text, GAP_PREFIX "%.*s)", (int)utf8_valid_length(str_of(cause)), cause);
+    for (size_t i = 0; i < gaps->count; i++)
+        if (strcmp(gaps->causes[i], text) == 0)
+            return;
+    if (gaps->count < COUNT(gaps->causes) && gaps->tolerance < 100)
+        memcpy(gaps->causes[gaps->count++], text, sizeof text);
+}
+
+bool diag_tolerates(const struct diag *diag, double missing, double whole)
+{
+    return diag->gaps.tolerance >= 100 ||
+           missing * 100 <= whole * (diag->gaps.has_tolerance ? diag->gaps.tolerance : 1);
 }

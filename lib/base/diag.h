@@ -10,10 +10,22 @@ enum diag_level {
     DIAG_DAMAGE,  /* part of the input could not be used */
 };
 
+#define GAP_PREFIX "(gap: "
+
+/* What a table lacks. Messages do not cross a pipe, so these are written into it as rows. */
+struct gaps {
+    char causes[12][200]; /* each like "(gap: 3 buffers lost)" */
+    size_t count;
+    bool may_follow; /* the rows so far are not all that can show one */
+    bool has_tolerance;
+    double tolerance; /* a percentage; 1 unless set */
+};
+
 struct diag {
     bool failed;
     char error[1024]; /* the first failure: where, what, what to do */
     uint64_t warnings, damages;
+    struct gaps gaps;
     /* Both optional. After DIAG_SHOWN messages of a level, the rest are only counted. */
     void (*message)(void *context, enum diag_level level, const char *text);
     void (*progress)(void *context, const char *stage, uint64_t done, uint64_t total);
@@ -26,5 +38,10 @@ enum { DIAG_SHOWN = 20 };
 bool diag_fail(struct diag *diag, const char *format, ...) PRINTF_LIKE(2);
 void diag_say(struct diag *diag, enum diag_level level, const char *format, ...) PRINTF_LIKE(3);
 void diag_progress(struct diag *diag, const char *stage, uint64_t done, uint64_t total);
+
+/* Takes the cause alone, which should have no comma or quote. A repeat adds nothing. */
+void diag_gap(struct diag *diag, const char *format, ...) PRINTF_LIKE(2);
+/* Whether so much missing, beside so much that is there, is too little to make a gap. */
+bool diag_tolerates(const struct diag *diag, double missing, double whole);
 
 #endif

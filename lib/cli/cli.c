@@ -8,6 +8,7 @@
 #include "base/quoting.h"
 #include "cli/options.h"
 #include "os/input.h"
+#include "table/foreign/numeral.h"
 
 #define PROGRESS_DELAY_NS 500000000
 #define PROGRESS_STEP_NS 100000000
@@ -104,7 +105,7 @@ static void expect_input(struct cli *cli)
 }
 
 struct common {
-    const char *decimal, *date_order;
+    const char *decimal, *date_order, *tolerance;
     bool help, version;
     struct cli_option options[16];
 };
@@ -134,6 +135,10 @@ static void declare_common(struct cli *cli, struct common *common)
         *next++ = (struct cli_option){'c',         "columns", OPTION_NAMES,
                                       &cli->picks, "A,B",     "write these columns; +C adds one to the usual"};
     }
+    if (!(cli->tool->traits & CLI_HAS_NO_GAPS))
+        *next++ = (struct cli_option){0,           "tolerate",
+                                      OPTION_TEXT, &common->tolerance,
+                                      "PERCENT",   "how much may be missing before it is a gap (1); 100 for no gaps"};
     *next++ =
         (struct cli_option){'o', "output", OPTION_TEXT, &cli->output_path, "FILE", "write FILE, whole or not at all"};
     *next++ = (struct cli_option){0, "strict", OPTION_FLAG, &cli->strict, NULL, "exit 3 after a warning too"};
@@ -164,6 +169,17 @@ static void describe(const struct cli *cli, const struct common *common, struct 
                tool->manual ? "" : "(1) and etwpipe(7)", tool->examples);
 }
 
+static void set_tolerance(struct cli *cli, const char *text)
+{
+    fixed percent;
+    const struct unit *unit;
+    if (!parse_amount(str_of(text), &percent, &unit) || (unit && unit->measures != UNIT_NUMBER) || percent < 0 ||
+        percent > (fixed)100 * FIXED_ONE)
+        cli_misuse(cli, "--tolerate: \"%s\" is not a percentage; give one from 0 to 100", text);
+    cli->diag.gaps.has_tolerance = true;
+    cli->diag.gaps.tolerance = fixed_double(percent);
+}
+
 static void apply_common(struct cli *cli, const struct common *common)
 {
     struct str decimal = str_of(common->decimal), order = str_of(common->date_order);
@@ -175,6 +191,8 @@ static void apply_common(struct cli *cli, const struct common *common)
     cli->reading.date_order = !order.len                    ? DATES_UNSETTLED
                               : str_is_nocase(order, "dmy") ? DATES_DAY_FIRST
                                                             : DATES_MONTH_FIRST;
+    if (common->tolerance)
+        set_tolerance(cli, common->tolerance);
     if (!cli->format_name)
         cli->format_name = cli->tool->usual_format ? cli->tool->usual_format : "csv";
     for (const struct table_form *const *form = table_forms; *form; form++)

@@ -30,8 +30,9 @@ enum {
     CLI_WRITES_TABLES = 2, /* has -f and -c */
     CLI_NO_INPUT = 4,
     CLI_WANTS_PROCESSES = 32, /* for advice on input of the wrong kind */
-    CLI_READS_TEXT = 16,      /* has --encoding */
-    CLI_TAKES_COMMAND = 8,    /* the first operand ends the options */
+    CLI_HAS_NO_GAPS = 64,
+    CLI_READS_TEXT = 16,   /* has --encoding */
+    CLI_TAKES_COMMAND = 8, /* the first operand ends the options */
 };
 
 struct cli_tool {

@@ -26,6 +26,7 @@ static struct table_sort sort_of(const struct heading *heading)
         .readings = HAS(VALUE),
         .intervals = HAS(TIME) && HAS(DURATION) && HAS(VALUE),
         .rates = HAS(VALUE) && (HAS(UNIT) || HAS(COUNTER)),
+        .history = HAS(RUN) && HAS(METRIC) && HAS(VALUE),
         .changes = HAS(DELTA),
     };
     is.operations &= is.io && !is.io_summary && !is.trace_events;

@@ -29,6 +29,7 @@ struct table_sort {
     bool readings;         /* a row is a counter's or a metric's Value */
     bool intervals;        /* readings over the Duration from Time */
     bool rates;            /* readings that do not add up */
+    bool history;          /* tstrend's series */
     bool changes;          /* tsdiff's output */
 };
 

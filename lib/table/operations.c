@@ -1,5 +1,7 @@
 #include "table/operations.h"
 
+#include <inttypes.h>
+
 #include "table/columns.h"
 
 enum operation operation_of_slowly(struct str *type)
@@ -16,4 +18,13 @@ enum operation operation_of_slowly(struct str *type)
         }
     }
     return UNFAMILIAR;
+}
+
+void transfers_mark_unknown(uint64_t unknown, uint64_t transfers, const char *name, struct diag *diag)
+{
+    if (unknown)
+        diag_say(diag, DIAG_NOTE, "%s: %" PRIu64 " reads and writes have no Size, so they add only to the other totals",
+                 name, unknown);
+    if (!diag_tolerates(diag, (double)unknown, (double)transfers))
+        diag_gap(diag, "%" PRIu64 " of %" PRIu64 " transfers have no Size", unknown, transfers);
 }

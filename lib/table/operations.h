@@ -2,7 +2,7 @@
 #ifndef TABLE_OPERATIONS_H
 #define TABLE_OPERATIONS_H
 
-#include "base/str.h"
+#include "base/diag.h"
 
 enum operation { TRANSFER, OTHER_OPERATION, UNFAMILIAR };
 
@@ -18,5 +18,8 @@ static inline enum operation operation_of(struct str *type)
         return OTHER_OPERATION;
     return operation_of_slowly(type);
 }
+
+/* Says that some of the transfers have no Size, which is a gap if they are many. */
+void transfers_mark_unknown(uint64_t unknown, uint64_t transfers, const char *name, struct diag *diag);
 
 #endif

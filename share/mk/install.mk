@@ -28,6 +28,7 @@ install: all $(TOOLS:%=$(BUILD)/completions/%.done) ## install under PREFIX, and
 	install -m 755 $(PROGRAMS) "$(ROOT)/bin"
 	install -m 644 lib/etl.h "$(ROOT)/include"
 	install -m 644 $(addprefix share/,$(SHARED_FILES)) "$(ROOT)/share/etwpipe"
+	@chmod 755 "$(ROOT)"/share/etwpipe/*.sh
 	install -m 644 $(PUBLIC_LIBRARIES) "$(DESTDIR)$(LIBDIR)"
 	ln -sf libetl.so.$(VERSION) "$(DESTDIR)$(LIBDIR)/libetl.so.$(SOVERSION)"
 	ln -sf libetl.so.$(SOVERSION) "$(DESTDIR)$(LIBDIR)/libetl.so"

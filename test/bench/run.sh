@@ -69,6 +69,14 @@ compare 1 sort 'sort old.csv new.csv' 'tsdiff old.csv new.csv'
 compare 1 sort 'sort wide.csv' 'csvtree -f csv wide.csv'
 compare 1 sort 'sort chain.csv' 'csvtree -f csv chain.csv'
 
+if [ ! -d nights ]; then
+    mkdir nights
+    awk 'BEGIN { srand(1); for (night = 0; night < 1000; night++) { file = "nights/" night ".csv"; print "ImageName,Type,FileName,Size,Count" >file
+        for (i = 0; i < 10000; i++) printf "cl.exe,Read,d:\\src\\file%d.h,%d,3\n", i, 9000 + rand() * 2000 + (i == 7) * int(night / 250) * 2e6 >file
+        close(file) } }'
+fi
+rounds=3 compare 2 iosum 'iosum nights/*' 'tstrend nights'
+
 build="env -u MAKEFLAGS make -sj $(nproc) -C $root BUILD=$PWD/scratch"
 options=(--prepare "rm -rf $PWD/scratch")
 rounds=5 label='procwatch -- make' compare 1.05 make "$build" "procwatch -- $build"

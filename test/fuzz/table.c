@@ -1,5 +1,6 @@
 /* The table reader, under each thing that reads a table. The first byte chooses which, the second the form. */
-#include "filter/diff/gate.h"
+#include "filter/diff/changes.h"
+#include "filter/diff/explain.h"
 #include "filter/life/pairing.h"
 #include "filter/life/program_stats.h"
 #include "filter/plot/choice.h"
@@ -13,12 +14,13 @@ static void compare(struct fuzz_run *run, const char *path, unsigned choice)
 {
     struct diff_request request = {.sides = {path, path}, .all = choice & 8};
     struct diff diff;
-    limit_list limits = {0};
-    if (diff_load(&diff, &request, &run->diag) && gate_judge(&diff, &limits)) {
+    struct gate gate = {0};
+    if (diff_load(&diff, &request, &run->diag)) {
+        gate_judge(&gate, &diff, &run->diag);
         if (diff_has_changes(&diff))
             __builtin_trap();
         diff_write(&diff, &run->writer.sink);
-        diff_explain(&diff, &limits, &run->out, &markdown_form);
+        diff_explain(&diff, &gate, &run->out, &markdown_form);
     }
     diff_free(&diff);
 }

@@ -1,1 +1,5 @@
 # Where today's output differs from the first release's, because that was wrong. Each line says why.
+
+# A summary in which a third of the transfers have no Size must say so.
+s/^third.exe,300,Read,,3,,1.0000,1,,3$/&\nGAP,,GAP,GAP,,,,,GAP,/
+s/GAP/(gap: 1 of 3 transfers have no Size)/g

@@ -27,6 +27,7 @@ shell_blocks() {
     assert_line --regexp '^> cl.exe,Read,d:.*everything.hpp,[0-9]+$'
     assert_line --regexp '^cl.exe /c /O2 .*\|[0-9]+$'
     assert_line "blocked: exit 1"
+    assert_line --regexp '^night-9,.*everything.hpp$'
     assert_line --partial 'PASS IODuration>5%'
     assert_line --partial '**FAIL Size&gt;10%,1MiB: total Size rose'
 }

@@ -20,7 +20,7 @@ confined() {
 @test "a buffer that claims 4 GiB is damage, not an allocation" {
     cp "$CRAFTED/three_reads.etl" t.etl
     overwrite t.etl 12288 4 '\377'
-    gives -3 'confined "etl2csv -t disk -c Size t.etl"' Size 1 4
+    gives -3 'confined "etl2csv --tolerate 100 -t disk -c Size t.etl"' Size 1 4
 }
 
 @test "no memory is exit 2, and leaves no file" {
@@ -71,7 +71,7 @@ confined() {
     head -c 16384 "$CRAFTED/three_reads.etl" >t.etl
     truncate -s 5G t.etl
     tail -c 4096 "$CRAFTED/three_reads.etl" >>t.etl
-    gives 'confined "etl2csv -t disk -c Size t.etl"' Size 1 2 4
+    gives 'confined "etl2csv --tolerate 100 -t disk -c Size t.etl"' Size 1 2 4
 }
 
 @test "on a terminal: usage in place of waiting, and progress for long work" {

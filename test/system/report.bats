@@ -15,13 +15,13 @@ report() {
 
 @test "report.mk takes odd names, and redoes only what changed" {
     traces
-    gives 'report | wc -l; ls report/new' 4 '<b>#2.csv' 'build 1.csv'
+    gives 'report | wc -l; ls report/new' 4 '<b>#2.csv' 'build 1.csv' etwpipe.settings
     gives report
     touch "new traces/build 1.etl"
     gives report 'report.mk: reading new traces/build 1.etl' 'report.mk: wrote report/index.html'
     gives 'report FAIL="Size>50%"' 'report.mk: wrote report/index.html'
     rm "new traces/<b>#2.etl.gz"
-    gives 'report >/dev/null; ls report/new' 'build 1.csv'
+    gives 'report >/dev/null; ls report/new' 'build 1.csv' etwpipe.settings
 }
 
 @test "its gate fails on a regression, and when it cannot see" {
@@ -33,26 +33,88 @@ report() {
     assert_line --partial 'has no rows'
     truncate -s -65536 "new traces/build 1.etl"
     run -2 report gate FAIL='Size>50%'
-    assert_line --partial 'no verdict: a trace is damaged'
-    grep -q 'No verdict: a trace is damaged' report/index.html
+        assert_line --partial 'NO VERDICT: a table is incomplete (gap: the trace is damaged)'
+    grep -q 'NO VERDICT: .*the trace is damaged' report/index.html
 }
 
-@test "a failed step leaves the last page whole" {
-    traces
-    report
-    cp report/index.html before.html
-    echo junk >"new traces/junk.etl"
-    run -2 report
-    cmp report/index.html before.html
-    gives 'find report -name "*.tmp" -o -name "index.[0-9]*" -o -name "*junk*"'
+gate() {
+    make -sf "$ROOT/share/report.mk" UNDER=msbuild OUT=out gate "$@"
 }
 
-@test "the page says that events were lost, and takes saved summaries as its baseline" {
-    mkdir "new traces" old
-    cp "$CRAFTED/lossy.etl" "new traces"
-    etl2csv -t disk "$CRAFTED/three_reads.etl" | iosum --stable >old/baseline.csv
-    run -0 report gate UNDER=a.exe
-    grep -q 'A recording lost events' report/index.html
+@test "its verdict is tsdiff's, on gaps, odd runs and tables of different kinds" {
+    cp -r "$FAULTS"/gate/* .
+    while read -r traces baseline verdict; do
+        rm -rf out
+        run -2 gate TRACES="$traces" BASELINE="$baseline"
+        assert_output --partial "$verdict"
+        gives 'grep -o "class=\"fail\">[A-Z ]*[A-Z][: ]" out/index.html | head -n 1 | tr -d ":" | cut -d ">" -f 2 | xargs' "$verdict"
+    done <<<'lost base NO VERDICT
+noends base NO VERDICT
+orphan base NO VERDICT
+unclosed base25 NO VERDICT
+diskonly base NO VERDICT
+n4 o4 FAIL'
+}
+
+@test "a trace that cannot be read, or a report that cannot start, leaves a page with NO VERDICT" {
+    cp -r "$FAULTS"/gate/base{,25} .
+    cp -r base tonight
+    run -0 gate TRACES=tonight BASELINE=base
+    : >tonight/build.etl
+    run -2 gate TRACES=tonight BASELINE=base
+    gives 'grep -c "NO VERDICT.*build cannot be read" out/index.html; cat out/index.html out/diff.md | grep -c PASS || true' 1 0
+    run -0 gate TRACES=base BASELINE=base
+    run -2 gate TRACES=nowhere BASELINE=base
+    gives 'grep -c "NO VERDICT: nowhere" out/index.html; grep -c PASS out/index.html || true' 1 0
+}
+
+@test "a baseline is never overwritten, and is compared in the way that it was made" {
+    cp -r "$FAULTS"/gate/{base,doubled,warm.etl,cold.etl} .
+    gate TRACES=base BASELINE=base
+    cp -r out/new saved
+    run -2 gate TRACES=doubled BASELINE=out/new
+    diff -r saved out/new
+    run -0 gate TRACES=base BASELINE=saved
+    run -2 gate TRACES=base BASELINE=saved UNDER=cl.exe
+    assert_output --partial "made with UNDER=msbuild"
+    run -0 gate TRACES=cold.etl BASELINE=warm.etl
+    mkdir first-release
+    etl2csv -t file cold.etl | iosum -q --stable >first-release/cold.csv
+    run -0 gate TRACES=cold.etl BASELINE=first-release FAIL='Size>1% Size<1%'
+}
+
+@test "just the traces in TRACES count, in any wrapping, and as they are now" {
+    cp -r "$FAULTS"/gate/{base,doubled} .
+    gate TRACES=base BASELINE=base
+    rm -r out/.work
+    mkdir tonight
+    tar -czf tonight/b.tar.gz base
+    bsdtar -caf c.zip base && mv c.zip tonight/c.ZIP
+    truncate -s 1M {base,doubled}/build.etl
+    cp base/build.etl tonight/a.etl
+    touch -r tonight/a.etl doubled/build.etl
+    gate TRACES=tonight BASELINE=base
+    gives 'ls out/new' a.csv b.csv c.csv etwpipe.settings
+    cp -p doubled/build.etl tonight/a.etl
+    gate TRACES=tonight BASELINE=base
+    gives 'iosum --total -c Count out/new/a.csv' Count 40
+}
+
+@test "the CI recipe takes disk tables and any limits, and posts NO VERDICT too" {
+    cp -r "$FAULTS"/gate/{base,lost,diskonly,cold.etl} .
+    recipe=$ROOT/share/ci-gate.sh
+    run -3 "$recipe" accept b.csv lost/build.etl
+    "$recipe" accept b.csv base/build.etl
+    FAIL='Count>1% IODuration>1%' FAIL_ROW='Size>1%' "$recipe" check b.csv base/build.etl
+    for trace in lost/build.etl nothing.etl; do
+        run -3 "$recipe" check b.csv $trace
+        assert_output --partial '**NO VERDICT'
+    done
+    TABLE=disk run -3 "$recipe" check b.csv diskonly/build.etl
+    TABLE=disk "$recipe" accept d.csv diskonly/build.etl
+    "$recipe" check d.csv diskonly/build.etl
+    etl2csv -t file cold.etl | iosum -q --stable --sum Size >first-release.csv
+    FAIL='Size>1% Size<1%' "$recipe" check first-release.csv cold.etl
 }
 
 browser() {

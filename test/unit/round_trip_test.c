@@ -41,7 +41,7 @@ static size_t random_columns(column_ref *refs, size_t most)
 {
     static const column_ref common[] = {COL_FILE_NAME, COL_IMAGE_NAME, COL_SIZE, COL_TYPE, COL_PID, COL_COUNT};
     size_t count = 0;
-    bool taken[COL_LIMIT] = {[COL_NONE] = true};
+    bool taken[COL_LIMIT] = {[COL_NONE] = true, [COL_GAP] = true};
     for (size_t wanted = 1 + random_below(most); count < wanted;) {
         column_ref id = random_below(2) ? common[random_below(COUNT(common))] : (column_ref)random_below(COL_LIMIT);
         if (!taken[id] && column_of(id).unit != UNIT_ANY)

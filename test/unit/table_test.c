@@ -197,8 +197,8 @@ TEST(mann_whitney_matches_the_published_table)
         assert_true(p_at(table[i][0], table[i][1], table[i][2] + 1) > 0.05);
     }
     assert_true(fabs(p_at(30, 30, 317) - 0.05) < 0.001); /* past the exact range */
-    assert_false(enough_runs(3, 4));
-    assert_true(enough_runs(3, 5));
+    assert_false(ranks_can_tell(3, 4));
+    assert_true(ranks_can_tell(3, 5));
 }
 
 /* Twice the distance of U from its mean, counted pair by pair, for the split in which `olds` has a bit per old run. */

@@ -4,9 +4,12 @@
 #include <stdlib.h>
 
 #include "base/sort.h"
+#include "filter/diff/run_list.h"
 #include "filter/diff/significance.h"
 #include "table/key.h"
-#include "table/parallel_rows.h"
+
+#define CLEAR_LEVEL 0.01
+enum { HISTORY_RUNS = 5 };
 
 static enum change_status direction(fixed old, fixed new)
 {
@@ -17,96 +20,180 @@ static enum change_status direction(fixed old, fixed new)
                                : STATUS_DOWN;
 }
 
-/* Replaces one value per run with the two medians. A side that has no value at all stays unknown;
- * on the others, a run without one counts as zero. `scratch` is as long as `values`. */
-static struct evidence compare_runs(const struct diff *diff, struct rank_test *test, fixed *values, fixed *scratch,
-                                    fixed medians[2])
+/* Fills diff->values. A side that has no value at all stays unknown; on the others, a run without one counts as zero.
+ */
+static void gather(const struct diff *diff, size_t key, size_t metric, bool known[2])
 {
-    for (size_t side = OLD, first = 0; side <= NEW; first += diff->run_counts[side++]) {
-        bool known = false;
-        for (size_t run = first; run < first + diff->run_counts[side]; run++) {
-            known |= values[run] != FIXED_NONE;
-            scratch[run] = values[run] = values[run] == FIXED_NONE ? 0 : values[run];
-        }
-        medians[side] = known ? median_of(scratch + first, diff->run_counts[side]) : FIXED_NONE;
+    const size_t *counts = diff->runs.counts;
+    runs_values(&diff->runs, key, metric, diff->values, (size_t[2]){0});
+    known[OLD] = known[NEW] = false;
+    for (size_t run = 0; run < counts[OLD] + counts[NEW]; run++) {
+        known[run >= counts[OLD]] |= diff->values[run] != FIXED_NONE;
+        diff->values[run] = diff->values[run] == FIXED_NONE ? 0 : diff->values[run];
     }
-    return diff->tested ? rank_test_run(test, values, diff->run_counts[OLD], diff->run_counts[NEW])
-                        : (struct evidence){1, 1, ALL_EQUAL};
 }
 
-static bool judge_total(struct diff *diff, struct rank_test *test, size_t metric, fixed *values)
+static struct contrast contrast_gathered(const struct diff *diff)
 {
-    for (size_t run = 0; run < diff->runs.count; run++) {
-        const struct groups *groups = &diff->runs.items[run];
-        size_t keys = 0;
-        values[run] = FIXED_NONE;
-        for (size_t key = 0; key < groups->rows.count; key++) {
-            keys += groups->rows.items[key] > 0;
-            if (!fixed_add(&values[run], groups->sums.items[key * groups->width + metric]))
-                return diag_fail(
-                    diff->diag,
-                    "the total of %s passes 10^22, the largest that is kept exactly; look for an absurd value",
-                    diff->measures.metrics.items[metric].name);
-        }
-        if (keys > 1 && diff->measures.metrics.items[metric].kind == KIND_RATIO)
-            values[run] = FIXED_NONE;
-        diff->blind[metric] |= values[run] == FIXED_NONE;
-    }
+    return contrast_of(diff->values, diff->runs.counts, diff->values + diff->runs.counts[OLD] + diff->runs.counts[NEW]);
+}
+
+/* Such a key is zero at every place that is looked at. */
+static bool is_rare(const struct diff *diff, size_t key)
+{
+    size_t present[2];
+    runs_presence(&diff->runs, key, present);
+    return present[OLD] <= diff->runs.counts[OLD] / 4 && present[NEW] <= diff->runs.counts[NEW] / 4;
+}
+
+struct contrast diff_contrast(const struct diff *diff, size_t key, size_t metric)
+{
+    if (is_rare(diff, key))
+        return (struct contrast){.freedom = 1};
+    gather(diff, key, metric, (bool[2]){0});
+    return contrast_gathered(diff);
+}
+
+struct comparison {
     fixed medians[2];
-    double p = compare_runs(diff, test, values, values + diff->runs.count, medians).p;
+    struct evidence evidence;
+    double robust_p; /* 1 unless the sides are split */
+    bool split;
+};
+
+static struct comparison compare_runs(const struct diff *diff, struct rank_test *test, size_t key, size_t metric)
+{
+    struct comparison result = {.evidence = {1, 1, ALL_EQUAL}, .robust_p = 1};
+    bool known[2];
+    gather(diff, key, metric, known);
+    struct contrast contrast = is_rare(diff, key) ? (struct contrast){0} : contrast_gathered(diff);
     for (size_t side = OLD; side <= NEW; side++)
-        if (medians[side] == FIXED_NONE && medians[!side] != FIXED_NONE && !diff->row_counts[side])
+        result.medians[side] = known[side] ? contrast.sides[side].median : FIXED_NONE;
+    if (!diff->tested || is_rare(diff, key))
+        return result;
+    result.split = contrast_is_split(&contrast) && !diff->too_few;
+    /* Among many rows, some have two values that happen to fall cleanly; the ranks allow for that. */
+    if (result.split && (contrast.chance_error > 0 || key == ALL_KEYS || !diff->by_ranks))
+        result.robust_p = contrast_p(&contrast);
+    if (diff->by_ranks || diff->too_few)
+        result.evidence = rank_test_run(test, diff->values, diff->runs.counts[OLD], diff->runs.counts[NEW]);
+    else
+        result.evidence.p = result.robust_p;
+    return result;
+}
+
+static void judge_total(struct diff *diff, struct rank_test *test, size_t metric)
+{
+    const struct runs *runs = &diff->runs;
+    for (size_t run = 0; run < runs->counts[OLD] + runs->counts[NEW]; run++)
+        diff->blind[metric] |= runs->totals.items[run * runs->measures.metrics.count + metric] == FIXED_NONE;
+    struct comparison total = compare_runs(diff, test, ALL_KEYS, metric);
+    fixed *medians = total.medians;
+    for (size_t side = OLD; side <= NEW; side++)
+        if (medians[side] == FIXED_NONE && medians[!side] != FIXED_NONE && !runs->has_rows[side])
             medians[side] = 0;
     enum change_status status = direction(medians[OLD], medians[NEW]);
-    diff->totals[metric] = (struct change){medians[OLD], medians[NEW],
-                                           status && diff->tested && p > SIGNIFICANCE_LEVEL ? STATUS_NOISE : status, p};
-    return true;
+    bool noise = status && diff->tested && total.robust_p > CLEAR_LEVEL &&
+                 (!diff->by_ranks || total.evidence.p > SIGNIFICANCE_LEVEL);
+    diff->totals[metric] = (struct change){medians[OLD], medians[NEW], noise ? STATUS_NOISE : status, total.evidence.p};
 }
 
-static void judge_rows(struct diff *diff, struct rank_test *test, size_t metric, fixed *values)
+static void judge_rows(struct diff *diff, struct rank_test *test, size_t metric)
 {
-    size_t keys = diff->rows.keys.count, width = diff->measures.metrics.count;
+    size_t keys = diff->runs.keys.keys.count, width = diff->runs.measures.metrics.count;
     struct evidence *family = mem_zeroed(keys, sizeof *family);
+    bool *clear = mem_zeroed(keys, sizeof *clear);
+    const struct change *total = &diff->totals[metric];
     for (size_t key = 0; key < keys; key++) {
-        for (size_t run = 0; run < diff->runs.count; run++) {
-            values[run] = diff->runs.items[run].sums.items[key * width + metric];
-            diff->medians[run >= diff->run_counts[OLD]].rows.items[key] |= diff->runs.items[run].rows.items[key];
-        }
-        fixed medians[2];
-        family[key] = compare_runs(diff, test, values, values + diff->runs.count, medians);
-        diff->medians[OLD].sums.items[key * width + metric] = medians[OLD];
-        diff->medians[NEW].sums.items[key * width + metric] = medians[NEW];
-        diff->p[metric * keys + key] = (float)family[key].p;
+        struct comparison row = compare_runs(diff, test, key, metric);
+        family[key] = row.evidence;
+        diff->medians[OLD].sums.items[key * width + metric] = row.medians[OLD];
+        diff->medians[NEW].sums.items[key * width + metric] = row.medians[NEW];
+        diff->p[metric * keys + key] = (float)row.evidence.p;
+        bool explains_total = row.split && change_is_real(total) &&
+                              fixed_abs(MAX(row.medians[NEW], 0) - MAX(row.medians[OLD], 0)) >= change_size(total) / 4;
+        clear[key] = explains_total || row.robust_p * (double)keys <= CLEAR_LEVEL;
     }
-    judge_family(family, keys, diff->found + metric * keys);
+    if (diff->by_ranks)
+        judge_family(family, keys, diff->found + metric * keys);
+    for (size_t key = 0; key < keys; key++)
+        diff->found[metric * keys + key] |= clear[key];
     free(family);
+    free(clear);
 }
 
-bool diff_judge(struct diff *diff)
+static void judge(struct diff *diff)
 {
-    size_t metrics = diff->measures.metrics.count;
-    bool repeated = diff->runs.count > 2 || diff->tested;
+    size_t metrics = diff->runs.measures.metrics.count, keys = diff->runs.keys.keys.count;
+    bool repeated = runs_are_repeated(&diff->runs) || diff->tested;
     for (size_t side = OLD; side <= NEW; side++) {
-        diff->sides[side] = repeated ? &diff->medians[side] : &diff->runs.items[side];
-        diff->medians[side] = (struct groups){.keys = &diff->rows, .width = metrics};
+        diff->sides[side] = repeated ? &diff->medians[side] : &diff->runs.single[side];
+        diff->medians[side] = (struct groups){.keys = &diff->runs.keys, .width = metrics};
         groups_cover_keys(diff->sides[side]);
+    }
+    for (size_t key = 0, present[2]; repeated && key < keys; key++) {
+        runs_presence(&diff->runs, key, present);
+        diff->medians[OLD].rows.items[key] = present[OLD] > 0;
+        diff->medians[NEW].rows.items[key] = present[NEW] > 0;
     }
     diff->totals = arena_zeroed(&diff->arena, metrics, sizeof *diff->totals);
     diff->blind = arena_zeroed(&diff->arena, metrics, sizeof *diff->blind);
-    diff->p = arena_zeroed(&diff->arena, repeated ? diff->rows.keys.count * metrics : 0, sizeof *diff->p);
-    diff->found = arena_zeroed(&diff->arena, repeated ? diff->rows.keys.count * metrics : 0, sizeof *diff->found);
-    fixed *values = arena_zeroed(&diff->arena, 2 * diff->runs.count, sizeof *values);
+    diff->p = arena_zeroed(&diff->arena, repeated ? keys * metrics : 0, sizeof *diff->p);
+    diff->found = arena_zeroed(&diff->arena, repeated ? keys * metrics : 0, sizeof *diff->found);
+    diff->values =
+        arena_zeroed(&diff->arena, 2 * (diff->runs.counts[OLD] + diff->runs.counts[NEW]), sizeof *diff->values);
     struct rank_test test = {0};
-    for (size_t metric = 0; metric < metrics && judge_total(diff, &test, metric, values); metric++)
+    for (size_t metric = 0; metric < metrics; metric++) {
+        judge_total(diff, &test, metric);
         if (repeated)
-            judge_rows(diff, &test, metric, values);
+            judge_rows(diff, &test, metric);
+    }
     rank_test_free(&test);
-    return !diff->diag->failed;
+}
+
+bool diff_load_runs(struct diff *diff, const struct diff_request *request, const os_paths sides[2], struct diag *diag)
+{
+    diff->request = request;
+    diff->by_ranks = ranks_can_tell(sides[OLD].count, sides[NEW].count);
+    diff->too_few = diff->tested && !diff->by_ranks && sides[OLD].count < HISTORY_RUNS;
+    if (!diag->failed && runs_load(&diff->runs, sides, request->by, request->metrics, request->reading, diag))
+        judge(diff);
+    return !diag->failed;
+}
+
+bool diff_load(struct diff *diff, const struct diff_request *request, struct diag *diag)
+{
+    *diff = (struct diff){0};
+    os_paths paths[2] = {{0}};
+    for (size_t side = OLD; side <= NEW; side++) {
+        diff->tested |= os_kind_of(request->sides[side]) == OS_FOLDER && !request->medians_only;
+        run_list_add(request->sides[side], &diff->arena, &paths[side], diag);
+    }
+    diff_load_runs(diff, request, paths, diag);
+    free(paths[OLD].items);
+    free(paths[NEW].items);
+    return !diag->failed;
+}
+
+void diff_free(struct diff *diff)
+{
+    runs_free(&diff->runs);
+    groups_free(&diff->medians[OLD]);
+    groups_free(&diff->medians[NEW]);
+    arena_free(&diff->arena);
+}
+
+void diff_mark_real(struct diff *diff, size_t key, size_t metric)
+{
+    if (key == ALL_KEYS)
+        diff->totals[metric].status = direction(diff->totals[metric].old, diff->totals[metric].new);
+    else
+        diff->found[metric * diff->runs.keys.keys.count + key] = true;
 }
 
 struct change diff_change(const struct diff *diff, size_t key, size_t metric)
 {
-    size_t at = key * diff->measures.metrics.count + metric;
+    size_t at = key * diff->runs.measures.metrics.count + metric;
     struct change change = {diff->sides[OLD]->sums.items[at], diff->sides[NEW]->sums.items[at], STATUS_SAME, 1};
     change.status = direction(change.old, change.new);
     if (change.status == STATUS_ADDED && !diff->sides[OLD]->rows.items[key])
@@ -114,10 +201,10 @@ struct change diff_change(const struct diff *diff, size_t key, size_t metric)
     if (change.status == STATUS_REMOVED && !diff->sides[NEW]->rows.items[key])
         change.new = 0;
     /* A key that only a few runs have has a median of 0 on both sides. */
-    if (diff->runs.count > 2 && change.old == change.new)
+    if (runs_are_repeated(&diff->runs) && change.old == change.new)
         change.status = STATUS_SAME;
     if (diff->tested) {
-        at = metric * diff->rows.keys.count + key;
+        at = metric * diff->runs.keys.keys.count + key;
         change.p = diff->p[at];
         change.status = change.status && !diff->found[at] ? STATUS_NOISE : change.status;
     }
@@ -126,10 +213,10 @@ struct change diff_change(const struct diff *diff, size_t key, size_t metric)
 
 bool diff_has_changes(const struct diff *diff)
 {
-    for (size_t metric = 0; metric < diff->measures.metrics.count; metric++) {
+    for (size_t metric = 0; metric < diff->runs.measures.metrics.count; metric++) {
         if (change_is_real(&diff->totals[metric]))
             return true;
-        for (size_t key = 0; key < diff->rows.keys.count; key++) {
+        for (size_t key = 0; key < diff->runs.keys.keys.count; key++) {
             struct change change = diff_change(diff, key, metric);
             if (change_is_real(&change))
                 return true;
@@ -138,110 +225,19 @@ bool diff_has_changes(const struct diff *diff)
     return false;
 }
 
-void change_columns(const struct diff *diff, enum column_unit type, struct column *columns)
-{
-    const struct column own[CHANGE_COLUMN_COUNT] = {
-        column_in(COL_OLD, type),   column_in(COL_NEW, type),
-        column_in(COL_DELTA, type), column_of(COL_PERCENT),
-        column_of(COL_STATUS),      column_in(diff->tested ? COL_P : ON_REQUEST(COL_P), UNIT_NUMBER)};
-    memcpy(columns, own, sizeof own);
-}
-
-void change_cells(const struct change *change, enum column_unit type, struct cell *cells)
-{
-    static const struct str statuses[] = {{"same", 4}, {"added", 5}, {"removed", 7},
-                                          {"up", 2},   {"down", 4},  {"noise", 5}};
-    fixed delta = change_delta(change);
-    cells[0] = cell_typed(change->old, type);
-    cells[1] = cell_typed(change->new, type);
-    cells[2] = cell_typed(delta, type);
-    cells[3] = delta == FIXED_NONE ? NO_CELL : cell_fixed(fixed_percent(delta, change->old), 2);
-    cells[4] = cell_of(CELL_PLAIN, statuses[change->status]);
-    cells[5] = cell_fixed((int64_t)(change->p * FIXED_ONE), change->p < 0.0001 ? 9 : 4);
-}
-
-struct ranking {
-    const struct diff *diff;
-    size_t metric;
-};
-
-static int by_falling_delta(const void *a, const void *b, void *context)
-{
-    const struct diff *diff = ((const struct ranking *)context)->diff;
-    size_t metric = ((const struct ranking *)context)->metric;
-    struct change first = diff_change(diff, ((const struct ranked *)a)->item, metric),
-                  second = diff_change(diff, ((const struct ranked *)b)->item, metric);
-    return COMPARE(change_size(&second), change_size(&first));
-}
-
-size_t diff_rank(const struct diff *diff, size_t metric, bool all, struct ranked *ranks)
-{
-    /* Whole units sort in linear time; the rare delta that is too large for that falls back to comparing. */
-    enum column_unit type = diff->measures.metrics.items[metric].unit;
-    const int64_t step = type == UNIT_BYTES || type == UNIT_WHOLE ? FIXED_ONE / 2
-                         : type == UNIT_MS                        ? 100 * FIXED_NS
-                                                                  : 1;
-    size_t count = 0;
-    bool exact = true;
-    for (size_t key = 0; key < diff->rows.keys.count; key++) {
-        struct change change = diff_change(diff, key, metric);
-        if (!change.status && (!all || change.old == FIXED_NONE))
-            continue;
-        fixed size = change_size(&change), steps = size <= INT64_MAX ? (int64_t)size / step : size / step;
-        exact &= steps <= INT64_MAX && steps * step == size;
-        ranks[count++] = (struct ranked){(uint64_t)(INT64_MAX - MIN(steps, INT64_MAX)), key};
-    }
-    sort_ranked(ranks, count);
-    if (!exact)
-        sort_stable(ranks, count, sizeof *ranks, by_falling_delta, &(struct ranking){diff, metric});
-    return count;
-}
-
 void diff_key_cells(const struct diff *diff, size_t key, struct cell *cells)
 {
-    struct str rest = diff->rows.keys.items[key];
-    for (size_t i = 0; i < diff->measures.keys.count; i++)
-        key_take(&rest, diff->measures.keys.items[i].unit, &cells[i]);
+    struct str rest = diff->runs.keys.keys.items[key];
+    for (size_t i = 0; i < diff->runs.measures.keys.count; i++)
+        key_take(&rest, diff->runs.measures.keys.items[i].unit, &cells[i]);
 }
 
-static size_t make_change_row(const void *context, void *scratch, const void *item, size_t left, struct cell *cells)
+void diff_describe_key(const struct diff *diff, size_t key, struct buf *text)
 {
-    (void)scratch;
-    const struct ranking *ranking = context;
-    const struct diff *diff = ranking->diff;
-    const struct column *metric = &diff->measures.metrics.items[ranking->metric];
-    const struct ranked *rank = item;
-    groups_prefetch(diff->sides[OLD], rank, left / sizeof *rank);
-    groups_prefetch(diff->sides[NEW], rank, left / sizeof *rank);
-    struct change change = diff_change(diff, rank->item, ranking->metric);
-    diff_key_cells(diff, rank->item, cells);
-    cells[diff->measures.keys.count] = cell_text(str_of(metric->name));
-    change_cells(&change, metric->unit, cells + diff->measures.keys.count + 1);
-    return sizeof *rank;
-}
-
-bool diff_write(const struct diff *diff, struct row_sink *sink)
-{
-    size_t keys = diff->measures.keys.count, width = keys + 1 + CHANGE_COLUMN_COUNT;
-    struct column *columns = mem_zeroed(width, sizeof *columns);
-    struct ranked *ranks = mem_resize(NULL, diff->rows.keys.count, sizeof *ranks);
-    columns[keys] = column_of(COL_METRIC);
-    change_columns(diff, UNIT_NUMBER, columns + keys + 1);
-    for (size_t i = 0; i < keys; i++) {
-        columns[i] = diff->measures.keys.items[i];
-        /* A file operation's Status is a key, and must not be taken for ours. */
-        if (columns[i].id == COL_STATUS || columns[i].id == COL_METRIC)
-            columns[i] = column_in(columns[i].id == COL_STATUS ? COL_KEY_STATUS : COL_KEY_METRIC, columns[i].unit);
+    struct str rest = diff->runs.keys.keys.items[key];
+    for (size_t i = 0, start = text->len; i < diff->runs.measures.keys.count; i++) {
+        struct cell cell = key_next(&rest, diff->runs.measures.keys.items[i].unit);
+        buf_puts(text, cell.kind != CELL_EMPTY && text->len > start ? " " : "");
+        buf_cell(text, &cell);
     }
-    bool more = sink_begin(sink, columns, width);
-    for (size_t metric = 0; more && metric < diff->measures.metrics.count; metric++) {
-        size_t count = diff_rank(diff, metric, diff->request->all, ranks);
-        struct ranking ranking = {diff, metric};
-        more = parallel_rows_put_all(sink,
-                                     (struct row_recipe){.make = make_change_row, .context = &ranking, .width = width},
-                                     ranks, diff->request->top ? MIN(diff->request->top, count) : count, sizeof *ranks);
-    }
-    free(columns);
-    free(ranks);
-    return more;
 }

@@ -2,13 +2,13 @@
 #ifndef FILTER_DIFF_DIFF_H
 #define FILTER_DIFF_DIFF_H
 
-#include "base/sort.h"
-#include "filter/diff/measures.h"
-#include "table/foreign/any_table.h"
-#include "table/groups.h"
-#include "table/write/writer.h"
+#include "filter/diff/robust.h"
+#include "filter/diff/runs.h"
 
-enum { OLD, NEW };
+#define TOO_FEW_RUNS \
+    "%zu old and %zu new runs are too few to tell a change from noise; record at least 4 a side or 5 old ones, or " \
+    "give --no-test"
+
 enum change_status { STATUS_SAME, STATUS_ADDED, STATUS_REMOVED, STATUS_UP, STATUS_DOWN, STATUS_NOISE };
 
 struct diff_request {
@@ -16,7 +16,7 @@ struct diff_request {
     const char *by, *metrics;
     struct table_options reading;
     bool medians_only; /* compare runs without testing them */
-    bool any_change_fails;
+
     bool all;
     uint64_t top;
 };
@@ -29,28 +29,25 @@ struct change {
 
 struct diff {
     const struct diff_request *request;
-    struct diag *diag;
-    struct measures measures;
-    struct dict rows;        /* the keys of both sides */
-    VEC(struct groups) runs; /* the old, then the new */
-    size_t run_counts[2];
-    uint64_t row_counts[2]; /* of the run that has the fewest */
-    bool tested;            /* by the Mann-Whitney test */
-    /* By key, or by key and metric: */
+    struct runs runs;
+    bool tested, too_few;
+    bool by_ranks; /* there are enough runs for the Mann-Whitney test */
+                   /* By key, or by key and metric: */
     struct groups *sides[2];
     float *p;
     bool *found;
     struct change *totals; /* by metric */
     bool *blind;           /* by metric: some run has no total for it */
     struct groups medians[2];
+    fixed *values; /* room for two per run */
     struct arena arena;
 };
 
 /* Free the diff whether or not this succeeds. */
 bool diff_load(struct diff *diff, const struct diff_request *request, struct diag *diag);
 void diff_free(struct diff *diff);
-/* For diff_load: medians, totals and significance. */
-bool diff_judge(struct diff *diff);
+/* The same for these runs, untested. */
+bool diff_load_runs(struct diff *diff, const struct diff_request *request, const os_paths sides[2], struct diag *diag);
 
 static inline fixed change_delta(const struct change *change)
 {
@@ -68,17 +65,12 @@ static inline bool change_is_real(const struct change *change)
 }
 
 struct change diff_change(const struct diff *diff, size_t key, size_t metric);
+/* Of a key, or of ALL_KEYS. */
+struct contrast diff_contrast(const struct diff *diff, size_t key, size_t metric);
+void diff_mark_real(struct diff *diff, size_t key, size_t metric);
 bool diff_has_changes(const struct diff *diff);
-/* Lists the keys whose metric changed (or `all` that have it), largest change first. `ranks` has room for every key. */
-size_t diff_rank(const struct diff *diff, size_t metric, bool all, struct ranked *ranks);
 void diff_key_cells(const struct diff *diff, size_t key, struct cell *cells);
-
-enum { CHANGE_COLUMN_COUNT = 6 };
-/* Old, New, Delta, Percent, Status and P. */
-void change_columns(const struct diff *diff, enum column_unit type, struct column *columns);
-void change_cells(const struct change *change, enum column_unit type, struct cell *cells);
-
-/* One row per key and metric that changed. */
-bool diff_write(const struct diff *diff, struct row_sink *sink);
+/* Adds its cells, between spaces. */
+void diff_describe_key(const struct diff *diff, size_t key, struct buf *text);
 
 #endif

@@ -1,8 +1,8 @@
-/* A diff as people want it: the verdict and totals, then what accounts for the change. */
+#include "filter/diff/explain.h"
+
 #include <stdlib.h>
 
-#include "filter/diff/gate.h"
-#include "filter/diff/significance.h"
+#include "filter/diff/changes.h"
 #include "table/key.h"
 
 enum { USUAL_TOP = 10 };
@@ -10,7 +10,7 @@ enum { USUAL_TOP = 10 };
 struct account {
     const struct diff *diff;
     struct output *out;
-    const struct table_form *format;
+    const struct table_form *form;
     size_t image_key, file_key, time_key; /* NOT_FOUND if absent */
     size_t *partner;                      /* by key: the same file's row on the other side, if it moved */
     size_t moves;
@@ -20,38 +20,70 @@ struct account {
 
 static void say(struct account *account, enum prose_kind kind)
 {
-    table_write_prose(account->out, account->format, kind, buf_str(&account->text));
+    table_write_prose(account->out, account->form, kind, buf_str(&account->text));
     account->text.len = 0;
 }
 
 static void begin_table(struct account *account, struct table_writer *writer, const struct column *columns,
                         size_t count)
 {
-    table_writer_init(writer, account->out, account->format, NULL);
-    writer->for_people = true;
+    table_writer_init(writer, account->out, account->form, NULL);
+    writer->for_people = writer->omits_gaps = true;
     sink_begin(&writer->sink, columns, count);
 }
 
-static void write_verdict(struct account *account, const limit_list *limits)
+static void write_line(struct output *out, const struct table_form *form, enum verdict verdict, const char *joint,
+                       struct str sentence)
+{
+    struct buf line = {0};
+    buf_printf(&line, "%s%s", verdict_name(verdict), joint);
+    buf_add(&line, sentence);
+    table_write_prose(out, form, verdict == PASS ? PROSE_PASS : PROSE_FAIL, buf_str(&line));
+    buf_free(&line);
+}
+
+/* The line that decides comes first. Limits that hold say PASS only if the gate does. */
+void verdict_explain(const struct gate *gate, struct output *out, const struct table_form *form)
+{
+    size_t deciding = 0;
+    for (int round = 0; round < 2 && !gate->obstacle.len; round++) {
+        for (size_t i = 0; i < gate->findings.count; i++) {
+            const struct finding *finding = &gate->findings.items[i];
+            if (!round && finding->verdict == gate->verdict) {
+                write_line(out, form, finding->verdict, " ", buf_str(&finding->sentence));
+                deciding++;
+            } else if (round && finding->verdict != gate->verdict) {
+                table_write_prose(out, form, PROSE_TEXT, buf_str(&finding->sentence));
+            }
+        }
+        if (!round && !deciding && gate->any_change_fails)
+            write_line(out, form, gate->verdict, ": ",
+                       gate->verdict == PASS ? STR("no change") : STR("the two differ"));
+    }
+    if (gate->obstacle.len)
+        write_line(out, form, NO_VERDICT, ": ", buf_str(&gate->obstacle));
+    if (gate->caution.len)
+        table_write_prose(out, form, PROSE_TEXT, buf_str(&gate->caution));
+}
+
+static void write_opening(struct account *account, const struct gate *gate)
 {
     const struct diff *diff = account->diff;
-    for (size_t i = 0; i < limits->count; i++) {
-        buf_puts(&account->text, limits->items[i].exceeded ? "FAIL " : "PASS ");
-        buf_add(&account->text, buf_str(&limits->items[i].verdict));
-        say(account, limits->items[i].exceeded ? PROSE_FAIL : PROSE_PASS);
-    }
-    bool too_few = diff->tested && !enough_runs(diff->run_counts[OLD], diff->run_counts[NEW]);
-    if (!limits->count && !too_few) {
+    const struct gaps *gaps = &account->out->diag->gaps;
+    verdict_explain(gate, account->out, account->form);
+    for (size_t i = 0; !gate_is_set(gate) && i < gaps->count; i++)
+        table_write_prose(account->out, account->form, PROSE_FAIL, str_of(gaps->causes[i]));
+    if (!gate_is_set(gate) && !diff->too_few) {
         buf_puts(&account->text, diff_has_changes(diff) ? "The two differ. No limit was set."
                                  : diff->tested         ? "No change beyond noise."
                                                         : "No change.");
         say(account, PROSE_TEXT);
     }
-    if (diff->tested || diff->runs.count > 2) {
-        buf_printf(&account->text, "Medians of %zu old and %zu new runs%s.", diff->run_counts[OLD],
-                   diff->run_counts[NEW],
-                   too_few        ? ", which are too few to tell a change from noise"
-                   : diff->tested ? "; P is the Mann-Whitney p-value"
+    if (diff->tested || runs_are_repeated(&diff->runs)) {
+        buf_printf(&account->text, "Medians of %zu old and %zu new runs%s.", diff->runs.counts[OLD],
+                   diff->runs.counts[NEW],
+                   diff->too_few  ? ", which are too few to tell a change from noise"
+                   : diff->tested ? "; P is the chance of so clear a change from noise alone"
                                   : ", not tested against noise");
         say(account, PROSE_TEXT);
     }
@@ -62,11 +94,11 @@ static void write_totals(struct account *account)
     const struct diff *diff = account->diff;
     struct column columns[1 + CHANGE_COLUMN_COUNT] = {column_of(COL_METRIC)};
     change_columns(diff, UNIT_NUMBER, columns + 1);
-    table_write_prose(account->out, account->format, PROSE_HEADING, STR("Totals"));
+    table_write_prose(account->out, account->form, PROSE_HEADING, STR("Totals"));
     struct table_writer writer;
     begin_table(account, &writer, columns, COUNT(columns));
-    for (size_t metric = 0; metric < diff->measures.metrics.count; metric++) {
-        const struct column *own = &diff->measures.metrics.items[metric];
+    for (size_t metric = 0; metric < diff->runs.measures.metrics.count; metric++) {
+        const struct column *own = &diff->runs.measures.metrics.items[metric];
         struct cell cells[COUNT(columns)] = {cell_text(str_of(own->name))};
         change_cells(&diff->totals[metric], own->unit, cells + 1);
         /* The metrics differ in unit, so each amount carries its own. */
@@ -91,32 +123,31 @@ static size_t only_side(const struct diff *diff, size_t key)
     return old == new ? NOT_FOUND : old ? OLD : NEW;
 }
 
-/* A row with its path reduced to the name, or its first amount, or both. */
-static struct str likeness(struct account *account, size_t key, size_t side, bool by_name, bool by_amount)
+/* A row with its path reduced to the name, and its first amount. */
+static struct str likeness(struct account *account, size_t key, size_t side)
 {
     const struct diff *diff = account->diff;
     account->text.len = 0;
     diff_key_cells(diff, key, account->cells);
-    struct cell *file = &account->cells[account->file_key];
-    *file = by_name && file->kind != CELL_EMPTY ? cell_text(path_base(file->text)) : NO_CELL;
-    for (size_t i = 0; i < diff->measures.keys.count; i++)
+    account->cells[account->file_key] = cell_text(path_base(text_at(account->cells, account->file_key)));
+    for (size_t i = 0; i < diff->runs.measures.keys.count; i++)
         key_add_cell(&account->text, &account->cells[i]);
-    key_add_number(&account->text, by_amount ? diff->sides[side]->sums.items[key * diff->measures.metrics.count] : 0);
+    key_add_number(&account->text, diff->sides[side]->sums.items[key * diff->runs.measures.metrics.count]);
     return buf_str(&account->text);
 }
 
 /* Pairs each removed row with an added one that is like it. */
-static void pair_moves(struct account *account, bool by_name, bool by_amount)
+static void pair_moves(struct account *account)
 {
     const struct diff *diff = account->diff;
-    size_t count = diff->rows.keys.count, *next = mem_zeroed(count, sizeof *next);
+    size_t count = diff->runs.keys.keys.count, *next = mem_zeroed(count, sizeof *next);
     struct dict kinds = {0};
     VEC(size_t) unpaired = {0}; /* by kind: the head of a list through `next` */
     for (size_t side = OLD; side <= NEW; side++) {
         for (size_t key = 0; key < count; key++) {
             if (only_side(diff, key) != side || account->partner[key] != NOT_FOUND)
                 continue;
-            size_t kind = dict_add(&kinds, likeness(account, key, side, by_name, by_amount));
+            size_t kind = dict_add(&kinds, likeness(account, key, side));
             if (kind == unpaired.count)
                 VEC_PUSH(unpaired, NOT_FOUND);
             size_t *head = &unpaired.items[kind];
@@ -137,18 +168,10 @@ static void pair_moves(struct account *account, bool by_name, bool by_amount)
     free(next);
 }
 
-/* A moved file is one row, at its new path. */
-static struct change net_change(const struct account *account, size_t key, size_t metric)
+/* A file that only moved accounts for nothing. */
+static bool accounts_for_change(const struct account *account, size_t key, const struct change *change)
 {
-    struct change change = diff_change(account->diff, key, metric);
-    if (account->partner[key] == NOT_FOUND)
-        return change;
-    if (only_side(account->diff, key) == OLD)
-        return (struct change){FIXED_NONE, FIXED_NONE, STATUS_SAME, 1};
-    change.old = diff_change(account->diff, account->partner[key], metric).old;
-    if (change.status != STATUS_NOISE)
-        change.status = change.new == change.old ? STATUS_SAME : change.new > change.old ? STATUS_UP : STATUS_DOWN;
-    return change;
+    return change_is_real(change) && account->partner[key] == NOT_FOUND;
 }
 
 struct cause {
@@ -175,8 +198,8 @@ static size_t shown_of(const struct account *account, size_t count)
 static cause_list group_causes(struct account *account, size_t metric, size_t by, bool folder, struct dict *names)
 {
     cause_list groups = {0};
-    for (size_t key = 0; key < account->diff->rows.keys.count; key++) {
-        struct change change = net_change(account, key, metric);
+    for (size_t key = 0; key < account->diff->runs.keys.keys.count; key++) {
+        struct change change = diff_change(account->diff, key, metric);
         if (change_delta(&change) == FIXED_NONE)
             continue;
         diff_key_cells(account->diff, key, account->cells);
@@ -189,7 +212,7 @@ static cause_list group_causes(struct account *account, size_t metric, size_t by
             VEC_PUSH(groups, (struct cause){.item = number});
         groups.items[number].change.old += change.old;
         groups.items[number].change.new += change.new;
-        groups.items[number].weight += change_is_real(&change) ? change_delta(&change) : 0;
+        groups.items[number].weight += accounts_for_change(account, key, &change) ? change_delta(&change) : 0;
     }
     account->text.len = 0;
     return groups;
@@ -197,7 +220,7 @@ static cause_list group_causes(struct account *account, size_t metric, size_t by
 
 static void write_groups(struct account *account, size_t metric, size_t by, bool folder)
 {
-    const struct column *own = &account->diff->measures.metrics.items[metric];
+    const struct column *own = &account->diff->runs.measures.metrics.items[metric];
     struct dict names = {0};
     cause_list groups = group_causes(account, metric, by, folder, &names);
     VEC_SORT(groups, by_falling_weight, NULL);
@@ -255,7 +278,7 @@ static void write_onset(struct account *account, size_t metric)
         struct str key = times.keys.items[buckets.items[first].item];
         struct cell time = key_next(&key, UNIT_MS);
         buf_printf(&account->text, "The difference in %s began at ",
-                   account->diff->measures.metrics.items[metric].name);
+                   account->diff->runs.measures.metrics.items[metric].name);
         buf_cell(&account->text, &time);
         if (onset != first) {
             key = times.keys.items[buckets.items[onset].item];
@@ -264,7 +287,7 @@ static void write_onset(struct account *account, size_t metric)
             buf_cell(&account->text, &time);
         }
         buf_puts(&account->text, " ms.");
-        table_write_prose(account->out, account->format, PROSE_HEADING, STR("When"));
+        table_write_prose(account->out, account->form, PROSE_HEADING, STR("When"));
         say(account, PROSE_TEXT);
     }
     free(buckets.items);
@@ -274,12 +297,13 @@ static void write_onset(struct account *account, size_t metric)
 static void write_rows(struct account *account, size_t metric)
 {
     const struct diff *diff = account->diff;
-    const struct column *own = &diff->measures.metrics.items[metric];
+    const struct column *own = &diff->runs.measures.metrics.items[metric];
     cause_list rows = {0};
-    for (size_t key = 0; key < diff->rows.keys.count; key++) {
-        struct change change = net_change(account, key, metric);
-        if (change_is_real(&change) || (diff->request->all && change.new != FIXED_NONE))
-            VEC_PUSH(rows, (struct cause){key, change, change_is_real(&change) ? change_size(&change) : 0});
+    for (size_t key = 0; key < diff->runs.keys.keys.count; key++) {
+        struct change change = diff_change(account->diff, key, metric);
+        if (accounts_for_change(account, key, &change) || (diff->request->all && change.new != FIXED_NONE))
+            VEC_PUSH(rows, (struct cause){key, change,
+                                          accounts_for_change(account, key, &change) ? change_size(&change) : 0});
     }
     VEC_SORT(rows, by_falling_weight, NULL);
     if (rows.count) {
@@ -289,12 +313,12 @@ static void write_rows(struct account *account, size_t metric)
             buf_printf(&account->text, ", the top %zu of %zu", shown, rows.count);
         say(account, PROSE_HEADING);
         /* Numbers first, so that long paths do not push them off the screen. */
-        struct column *columns = mem_zeroed(CHANGE_COLUMN_COUNT + diff->measures.keys.count, sizeof *columns);
+        struct column *columns = mem_zeroed(CHANGE_COLUMN_COUNT + diff->runs.measures.keys.count, sizeof *columns);
         change_columns(diff, own->unit, columns);
-        for (size_t i = 0; i < diff->measures.keys.count; i++)
-            columns[CHANGE_COLUMN_COUNT + i] = diff->measures.keys.items[i];
+        for (size_t i = 0; i < diff->runs.measures.keys.count; i++)
+            columns[CHANGE_COLUMN_COUNT + i] = diff->runs.measures.keys.items[i];
         struct table_writer writer;
-        begin_table(account, &writer, columns, CHANGE_COLUMN_COUNT + diff->measures.keys.count);
+        begin_table(account, &writer, columns, CHANGE_COLUMN_COUNT + diff->runs.measures.keys.count);
         for (size_t i = 0; i < shown; i++) {
             change_cells(&rows.items[i].change, own->unit, account->cells);
             diff_key_cells(diff, rows.items[i].item, account->cells + CHANGE_COLUMN_COUNT);
@@ -308,9 +332,9 @@ static void write_rows(struct account *account, size_t metric)
 
 static bool has_real_rows(const struct account *account, size_t metric)
 {
-    for (size_t key = 0; key < account->diff->rows.keys.count; key++) {
-        struct change change = net_change(account, key, metric);
-        if (change_is_real(&change))
+    for (size_t key = 0; key < account->diff->runs.keys.keys.count; key++) {
+        struct change change = diff_change(account->diff, key, metric);
+        if (accounts_for_change(account, key, &change))
             return true;
     }
     return false;
@@ -318,55 +342,74 @@ static bool has_real_rows(const struct account *account, size_t metric)
 
 static void explain_metric(struct account *account, size_t metric)
 {
-    bool adds_up = account->diff->measures.metrics.items[metric].kind != KIND_RATIO;
+    bool adds_up = account->diff->runs.measures.metrics.items[metric].kind != KIND_RATIO;
     if (adds_up && account->time_key != NOT_FOUND)
         write_onset(account, metric);
-    if (adds_up && account->image_key != NOT_FOUND && account->diff->measures.keys.count > 1)
+    if (adds_up && account->image_key != NOT_FOUND && account->diff->runs.measures.keys.count > 1)
         write_groups(account, metric, account->image_key, false);
     if (adds_up && account->file_key != NOT_FOUND)
         write_groups(account, metric, account->file_key, true);
-    if (account->diff->measures.keys.count)
+    if (account->diff->runs.measures.keys.count)
         write_rows(account, metric);
 }
 
-bool diff_explain(const struct diff *diff, const limit_list *limits, struct output *out,
-                  const struct table_form *format)
+static void write_moves(struct account *account)
+{
+    const struct diff *diff = account->diff;
+    const struct column columns[] = {diff->runs.measures.metrics.items[0], column_in(COL_OLD, UNIT_TEXT),
+                                     column_in(COL_NEW, UNIT_TEXT)};
+    size_t left = shown_of(account, account->moves);
+    table_write_prose(account->out, account->form, PROSE_HEADING, STR("Moved"));
+    buf_printf(&account->text, "%zu %s only in path from %s that went away.", account->moves,
+               account->moves == 1 ? "new row differs" : "new rows differ", account->moves == 1 ? "one" : "rows");
+    say(account, PROSE_TEXT);
+    struct table_writer writer;
+    begin_table(account, &writer, columns, COUNT(columns));
+    for (size_t key = 0; left && key < diff->runs.keys.keys.count; key++) {
+        if (account->partner[key] == NOT_FOUND || only_side(diff, key) != NEW)
+            continue;
+        struct cell cells[COUNT(columns)] = {cell_typed(diff_change(diff, key, 0).new, columns[0].unit)};
+        for (size_t side = OLD; side <= NEW; side++) {
+            diff_key_cells(diff, side == OLD ? account->partner[key] : key, account->cells);
+            cells[1 + side] = account->cells[account->file_key];
+        }
+        writer.sink.put(&writer.sink, cells);
+        left--;
+    }
+    table_writer_finish(&writer);
+}
+
+void diff_explain(const struct diff *diff, const struct gate *gate, struct output *out, const struct table_form *form)
 {
     struct account account = {
         diff,
         out,
-        format,
-        measures_key(&diff->measures, COL_IMAGE_NAME),
-        measures_key(&diff->measures, COL_FILE_NAME),
-        measures_key(&diff->measures, COL_TIME),
-        .partner =
-            memset(mem_zeroed(diff->rows.keys.count, sizeof(size_t)), 0xFF, diff->rows.keys.count * sizeof(size_t)),
-        .cells = mem_zeroed(CHANGE_COLUMN_COUNT + diff->measures.keys.count, sizeof(struct cell)),
+        form,
+        measures_key(&diff->runs.measures, COL_IMAGE_NAME),
+        measures_key(&diff->runs.measures, COL_FILE_NAME),
+        measures_key(&diff->runs.measures, COL_TIME),
+        .partner = memset(mem_zeroed(diff->runs.keys.keys.count, sizeof(size_t)), 0xFF,
+                          diff->runs.keys.keys.count * sizeof(size_t)),
+        .cells = mem_zeroed(CHANGE_COLUMN_COUNT + diff->runs.measures.keys.count, sizeof(struct cell)),
     };
-    for (int round = 0; round < 3 && account.file_key != NOT_FOUND; round++)
-        pair_moves(&account, round < 2, round != 1);
-    write_verdict(&account, limits);
+    if (account.file_key != NOT_FOUND)
+        pair_moves(&account);
+    write_opening(&account, gate);
     write_totals(&account);
 
     /* Explain each metric that broke a limit; without one, the first that changed. */
-    bool broken = gate_exceeded(limits), explained = false;
-    for (size_t metric = 0; metric < diff->measures.metrics.count; metric++) {
+    bool broken = gate->verdict != PASS && gate->findings.count && !gate->obstacle.len, explained = false;
+    for (size_t metric = 0; metric < diff->runs.measures.metrics.count; metric++) {
         bool wanted = diff->request->all || (!broken && !explained && has_real_rows(&account, metric));
-        for (size_t i = 0; i < limits->count; i++)
-            wanted |= limits->items[i].exceeded && limits->items[i].metric == metric;
+        for (size_t i = 0; broken && i < gate->findings.count; i++)
+            wanted |= gate->findings.items[i].verdict != PASS && gate->findings.items[i].metric == metric;
         if (wanted)
             explain_metric(&account, metric);
         explained |= wanted;
     }
-    if (account.moves) {
-        table_write_prose(out, format, PROSE_HEADING, STR("Moved"));
-        buf_printf(&account.text, "%zu %s only in path from %s that went away, so only the difference counts above.",
-                   account.moves, account.moves == 1 ? "new row differs" : "new rows differ",
-                   account.moves == 1 ? "one" : "rows");
-        say(&account, PROSE_TEXT);
-    }
+    if (account.moves)
+        write_moves(&account);
     free(account.partner);
     free(account.cells);
     buf_free(&account.text);
-    return output_drain(out);
 }

@@ -1,213 +1,261 @@
 #include "filter/diff/gate.h"
 
+#include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
-#include "base/quoting.h"
-#include "filter/diff/significance.h"
 #include "table/foreign/numeral.h"
+#include "table/operations.h"
+#include "table/write/writer.h"
 
-bool gate_parse(struct limit *limit, struct diag *diag)
+/* tsdiff(1) explains these. */
+#define CLEAR_ERRORS 3.0
+#define SAFETY_ERRORS 2.0
+#define RULED_OUT 2.5
+
+const char *verdict_name(enum verdict verdict)
 {
-    struct str bounds = str_of(limit->text);
-    limit->metric_name = str_trim(str_cut(&bounds, '>'));
-    limit->percent = limit->amount = FIXED_NONE;
-    bool sound = limit->metric_name.len && bounds.len;
-    while (sound && bounds.len) {
-        fixed value;
-        const struct unit *unit;
-        sound = parse_amount(str_cut(&bounds, ','), &value, &unit) && value >= 0;
-        bool relative = sound && unit && unit->measures == UNIT_NUMBER;
-        fixed *bound = relative ? &limit->percent : &limit->amount;
-        sound = sound && *bound == FIXED_NONE;
-        if (sound) {
-            *bound = value;
-            limit->unit = relative ? limit->unit : unit;
-        }
-    }
-    return sound ||
-           diag_fail(diag,
-                     "\"%s\" is not a limit; write it, in quotes, like 'Size>10%%', 'Size>5MiB' or 'Size>10%%,5MiB'",
-                     limit->text);
+    return verdict == PASS ? "PASS" : verdict == FAIL ? "FAIL" : "NO VERDICT";
 }
 
-static bool exceeds(const struct limit *limit, const struct change *change)
-{
-    fixed delta = change_delta(change);
-    if (!change_is_real(change) || delta <= 0 || (limit->amount != FIXED_NONE && delta <= limit->amount))
-        return false;
-    if (limit->percent == FIXED_NONE)
-        return true;
-    __int128 rise, allowed;
-    if (__builtin_mul_overflow(delta, (fixed)100 * FIXED_ONE, &rise) ||
-        __builtin_mul_overflow(fixed_abs(change->old), limit->percent, &allowed))
-        return fixed_double(delta) * 100 > fixed_double(fixed_abs(change->old)) * fixed_double(limit->percent);
-    return rise > allowed;
-}
-
-void describe_change(struct buf *text, const struct change *change, enum column_unit type)
+void describe_change(struct buf *text, const struct change *change, enum column_unit unit)
 {
     fixed delta = change_delta(change);
     if (delta == FIXED_NONE || !delta) {
         buf_puts(text, delta ? "is known on one side only" : "did not change");
         return;
     }
-    struct cell size = cell_typed(fixed_abs(delta), type);
+    struct cell size = cell_typed(fixed_abs(delta), unit);
     buf_puts(text, delta > 0 ? "rose by " : "fell by ");
-    buf_cell_for_people(text, &size, type);
-    buf_puts(text, type == UNIT_MS ? " ms" : "");
+    buf_cell_for_people(text, &size, unit);
+    buf_puts(text, unit == UNIT_MS ? " ms" : "");
     if (fixed_percent(delta, change->old) != FIXED_NONE) {
         buf_puts(text, " (");
         buf_fixed(text, fixed_abs(fixed_percent(delta, change->old)), 2);
         buf_puts(text, "%)");
     }
-    buf_puts(text, change->status == STATUS_NOISE ? ", which is within the noise of the runs" : "");
 }
 
-static void describe_key(struct buf *text, const struct diff *diff, size_t key)
+/* `tests` is how many things this limit judges, since one of many stands out by chance. */
+static enum verdict weigh(const struct diff *diff, const struct limit *limit, const struct contrast *contrast,
+                          size_t tests)
 {
-    struct cell *cells = mem_zeroed(diff->measures.keys.count, sizeof *cells);
-    diff_key_cells(diff, key, cells);
-    for (size_t i = 0; i < diff->measures.keys.count; i++) {
-        buf_cell(text, &cells[i]);
-        buf_puts(text, cells[i].kind == CELL_EMPTY ? "" : " ");
-    }
-    free(cells);
+    const struct side_spread *old = &contrast->sides[OLD], *new = &contrast->sides[NEW];
+    size_t far = limit->sign > 0, near = !far;
+    bool exceeded = limit_is_exceeded(limit, old->median, new->median);
+    bool surely = limit_is_exceeded(limit, old->inner[far], new->inner[near]);
+    /* The median of two runs is their mean, which one odd run drags anywhere. */
+    if ((diff->runs.counts[OLD] == 2 || diff->runs.counts[NEW] == 2) &&
+        surely != limit_is_exceeded(limit, old->inner[near], new->inner[far]))
+        return NO_VERDICT;
+    if (!diff->tested)
+        return exceeded ? FAIL : PASS;
+    double change = fixed_double(new->median - old->median) * limit->sign,
+           bound = RULED_OUT * limit_allowance(limit, old->median);
+    if (exceeded)
+        return surely && change > (CLEAR_ERRORS + sqrt(2 * log((double)tests))) * contrast->chance_error ? FAIL
+                                                                                                         : NO_VERDICT;
+    return change + SAFETY_ERRORS * contrast->error <= bound &&
+                   fixed_double(new->outer[far] - old->outer[near]) * limit->sign <= bound
+               ? PASS
+               : NO_VERDICT;
 }
 
-static bool judge_rows(const struct diff *diff, struct limit *limit)
+static enum verdict judge(struct diff *diff, const struct finding *finding, size_t key, const struct change *change)
 {
-    size_t over = 0, worst = 0, known[2] = {0, 0};
-    struct change largest = {0};
-    for (size_t key = 0; key < diff->rows.keys.count; key++) {
-        struct change change = diff_change(diff, key, limit->metric);
-        for (size_t side = OLD; side <= NEW; side++)
-            known[side] +=
-                diff->sides[side]->sums.items[key * diff->measures.metrics.count + limit->metric] != FIXED_NONE;
-        if (exceeds(limit, &change) && (!over++ || change_size(&change) > change_size(&largest))) {
-            largest = change;
-            worst = key;
+    if (change_delta(change) == FIXED_NONE)
+        return PASS;
+    if (!runs_are_repeated(&diff->runs))
+        return limit_is_exceeded(&finding->limit, change->old, change->new) ? FAIL : PASS;
+    struct contrast contrast = diff_contrast(diff, key, finding->metric);
+    enum verdict verdict = weigh(diff, &finding->limit, &contrast, key == ALL_KEYS ? 1 : diff->runs.keys.keys.count);
+    if (verdict == FAIL)
+        diff_mark_real(diff, key, finding->metric);
+    return verdict;
+}
+
+#define TOO_FAR_APART ", and the runs are too far apart to tell; record more runs or steadier ones, or widen the limit"
+
+static void judge_total(struct diff *diff, struct finding *finding)
+{
+    const struct column *metric = &diff->runs.measures.metrics.items[finding->metric];
+    finding->verdict = judge(diff, finding, ALL_KEYS, &diff->totals[finding->metric]);
+    buf_printf(&finding->sentence, "total %s ", metric->name);
+    describe_change(&finding->sentence, &diff->totals[finding->metric], metric->unit);
+    buf_puts(&finding->sentence, finding->verdict == NO_VERDICT ? TOO_FAR_APART : "");
+}
+
+static void judge_rows(struct diff *diff, struct finding *finding)
+{
+    struct {
+        size_t count, key;
+        struct change largest;
+    } found[NO_VERDICT + 1] = {{0}}, *worst;
+    for (size_t key = 0; key < diff->runs.keys.keys.count; key++) {
+        struct change change = diff_change(diff, key, finding->metric);
+        worst = &found[judge(diff, finding, key, &change)];
+        if (!worst->count++ || change_size(&change) > change_size(&worst->largest)) {
+            worst->largest = change;
+            worst->key = key;
         }
     }
-    limit->exceeded = over;
-    buf_printf(&limit->verdict, "%zu %s over the limit", over, over == 1 ? "row is" : "rows are");
-    if (over) {
-        buf_puts(&limit->verdict, over == 1 ? ": " : "; the largest: ");
-        describe_key(&limit->verdict, diff, worst);
-        describe_change(&limit->verdict, &largest, diff->measures.metrics.items[limit->metric].unit);
-    }
-    return known[OLD] && known[NEW];
-}
-
-/* A row that is there without its value could hide a rise, or feign one. */
-static void mention_unknowns(const struct diff *diff, struct limit *limit)
-{
-    size_t count = 0;
-    for (size_t key = 0; key < diff->rows.keys.count; key++) {
-        struct change change = diff_change(diff, key, limit->metric);
-        count += (change.old == FIXED_NONE) != (change.new == FIXED_NONE);
-    }
-    if (!count)
+    finding->verdict = found[FAIL].count ? FAIL : found[NO_VERDICT].count ? NO_VERDICT : PASS;
+    worst = &found[finding->verdict];
+    size_t over = finding->verdict == PASS ? 0 : worst->count;
+    buf_printf(&finding->sentence, "%zu row%s %s over the limit", over, over == 1 ? "" : "s",
+               finding->verdict == NO_VERDICT ? "may be"
+               : over == 1                    ? "is"
+                                              : "are");
+    if (!over)
         return;
-    const char *rows = count == 1 ? "row has" : "rows have";
-    buf_printf(&limit->verdict, "; %zu %s a value on one side only", count, rows);
-    diag_say(diff->diag, DIAG_WARNING,
-             "%s: %zu %s a value on one side and an empty cell on the other, which the limit cannot see; look for an "
-             "empty Delta, and give --strict to fail on this",
-             limit->text, count, rows);
+    buf_puts(&finding->sentence, over == 1 ? ": " : "; the largest: ");
+    diff_describe_key(diff, worst->key, &finding->sentence);
+    buf_char(&finding->sentence, ' ');
+    describe_change(&finding->sentence, &worst->largest, diff->runs.measures.metrics.items[finding->metric].unit);
+    buf_puts(&finding->sentence, finding->verdict == NO_VERDICT ? TOO_FAR_APART : "");
 }
 
-static bool judge_limit(const struct diff *diff, struct limit *limit)
+static bool moves_no_data(const struct diff *diff, size_t key, struct cell *cells)
 {
-    struct buf names = {0};
-    limit->metric = NOT_FOUND;
-    for (size_t i = 0; i < diff->measures.metrics.count; i++) {
-        buf_printf(&names, "%s%.60s", i ? ", " : "", diff->measures.metrics.items[i].name);
-        limit->metric =
-            names_match(limit->metric_name, str_of(diff->measures.metrics.items[i].name)) ? i : limit->metric;
+    diff_key_cells(diff, key, cells);
+    return operation_of((struct str[]){text_at(cells, measures_key(&diff->runs.measures, COL_TYPE))}) ==
+           OTHER_OPERATION;
+}
+
+/* A row that is there without its value could hide a rise, or feign one. Returns whether the metric can be seen at all.
+ */
+static bool weigh_unknowns(const struct diff *diff, struct finding *finding, struct diag *diag)
+{
+    const struct measures *measures = &diff->runs.measures;
+    struct cell *cells = mem_zeroed(measures->keys.count, sizeof *cells);
+    size_t rows = 0, known[2] = {0, 0}, width = measures->metrics.count, count = NOT_FOUND;
+    double missing = 0, whole = 0;
+    for (size_t i = 0; i < width; i++)
+        count = measures->metrics.items[i].id == COL_COUNT ? i : count;
+    for (size_t key = 0; key < diff->runs.keys.keys.count; key++) {
+        bool lacks[2];
+        for (size_t side = OLD; side <= NEW; side++) {
+            bool has_value = diff->sides[side]->sums.items[key * width + finding->metric] != FIXED_NONE;
+            known[side] += has_value;
+            lacks[side] = !has_value && diff->sides[side]->rows.items[key];
+        }
+        double weight = count == NOT_FOUND ? 1
+                                           : fixed_double(MAX(MAX(diff->sides[OLD]->sums.items[key * width + count],
+                                                                  diff->sides[NEW]->sums.items[key * width + count]),
+                                                              0));
+        bool unknown = lacks[OLD] != lacks[NEW] && !moves_no_data(diff, key, cells);
+        rows += unknown;
+        missing += unknown ? weight : 0;
+        whole += weight;
     }
-    if (limit->metric == NOT_FOUND)
-        diag_fail(diff->diag, "%s: no such metric; choose from %s", limit->text, buf_cstr(&names));
-    buf_free(&names);
-    if (limit->metric == NOT_FOUND)
-        return false;
-    const struct column *metric = &diff->measures.metrics.items[limit->metric];
-    if (limit->unit && limit->unit->measures != metric->unit && metric->unit != UNIT_NUMBER &&
-        metric->kind != KIND_RATIO)
-        return diag_fail(diff->diag, "%s: that is not a unit of %s; use another, or a percentage", limit->text,
-                         metric->name);
-    bool ratio = metric->kind == KIND_RATIO, visible = !diff->blind[limit->metric] || (ratio && limit->per_row);
-    buf_printf(&limit->verdict, "%s: ", limit->text);
-    if (limit->per_row) {
-        visible &= judge_rows(diff, limit);
+    free(cells);
+    if (!known[OLD] || !known[NEW] || !rows)
+        return known[OLD] && known[NEW];
+    const char *have = rows == 1 ? "row has" : "rows have";
+    buf_printf(&finding->sentence, "; %zu %s an empty cell on one side, which the limit cannot see", rows, have);
+    if (finding->verdict == PASS && !diag_tolerates(diag, missing, whole)) {
+        finding->verdict = NO_VERDICT;
+        buf_puts(&finding->sentence, "; fill or remove them");
     } else {
-        limit->exceeded = exceeds(limit, &diff->totals[limit->metric]);
-        buf_printf(&limit->verdict, "total %s ", metric->name);
-        describe_change(&limit->verdict, &diff->totals[limit->metric], metric->unit);
+        diag_say(diag, DIAG_WARNING,
+                 "%s: %zu %s an empty cell on one side, which the limit cannot see; look for an empty Delta",
+                 finding->limit.text, rows, have);
     }
-    if (visible)
-        mention_unknowns(diff, limit);
-    return visible || diag_fail(diff->diag, "%s: %s; %s", limit->text,
-                                ratio ? "this metric has no total"
-                                      : "a table has no value for this metric, so the limit cannot be judged",
-                                ratio ? "limit it with --fail-row" : "limit one that both sides have");
+    return true;
 }
 
-bool gate_judge(const struct diff *diff, limit_list *limits)
+static bool judge_limit(struct diff *diff, struct finding *finding, struct diag *diag)
 {
-    const char *const *sides = diff->request->sides;
-    if (diff->tested && !enough_runs(diff->run_counts[OLD], diff->run_counts[NEW])) {
-        struct buf message = {0};
-        buf_printf(&message,
-                   "%zu old and %zu new runs are too few to tell a change from noise; record at least 4 a side, or "
-                   "give --no-test",
-                   diff->run_counts[OLD], diff->run_counts[NEW]);
-        if (limits->count || diff->request->any_change_fails)
-            diag_fail(diff->diag, "%s", buf_cstr(&message));
-        else
-            diag_say(diff->diag, DIAG_WARNING, "%s", buf_cstr(&message));
-        buf_free(&message);
+    const struct limit *limit = &finding->limit;
+    const struct measures *measures = &diff->runs.measures;
+    finding->metric = NOT_FOUND;
+    for (size_t i = 0; i < measures->metrics.count; i++)
+        finding->metric =
+            names_match(limit->metric_name, str_of(measures->metrics.items[i].name)) ? i : finding->metric;
+    if (finding->metric == NOT_FOUND)
+        return diag_fail(diag, "%s: no such metric; choose from %s", limit->text,
+                         columns_listed(measures->metrics.items, measures->metrics.count).text);
+    const struct column *metric = &measures->metrics.items[finding->metric];
+    bool ratio = metric->kind == KIND_RATIO;
+    if (limit->unit && limit->unit->measures != metric->unit && metric->unit != UNIT_NUMBER && !ratio)
+        return diag_fail(diag, "%s: that is not a unit of %s; use another, or a percentage", limit->text, metric->name);
+    buf_printf(&finding->sentence, "%s: ", limit->text);
+    (limit->per_row ? judge_rows : judge_total)(diff, finding);
+    return ((!diff->blind[finding->metric] || (ratio && limit->per_row)) && weigh_unknowns(diff, finding, diag)) ||
+           diag_fail(diag, "%s: %s", limit->text,
+                     ratio ? "this metric has no total; limit it with --fail-row"
+                           : "a table has no value for this metric, so the limit cannot be judged; limit one that both "
+                             "sides have");
+}
+
+static void check_tables(const struct gate *gate, const struct diff *diff, struct diag *diag)
+{
+    const struct runs *runs = &diff->runs;
+    if (diff->too_few)
+        diag_fail(diag, TOO_FEW_RUNS, runs->counts[OLD], runs->counts[NEW]);
+    if (gate->findings.count && runs->empty)
+        diag_fail(diag, "%s: a table has no rows, so no limit can be judged; check the capture and its --under",
+                  runs->empty);
+    if (runs->of_disk && runs->of_files)
+        diag_fail(diag, "%s is disk I/O and %s is not, so they measure different things; make both from the same table",
+                  runs->of_disk, runs->of_files);
+}
+
+/* A build that died early looks like an improvement. */
+static void warn_of_halving(struct gate *gate, const struct diff *diff, struct diag *diag)
+{
+    const struct finding *halved = NULL;
+    for (size_t i = gate->findings.count; i-- > 0;) {
+        const struct finding *finding = &gate->findings.items[i];
+        const struct change *total = &diff->totals[finding->metric];
+        if (finding->limit.sign < 0)
+            return;
+        halved = total->old > 0 && total->new != FIXED_NONE && total->new <= total->old / 2 ? finding : halved;
     }
-    for (size_t side = OLD; side <= NEW && limits->count; side++)
-        if (!diff->row_counts[side])
-            diag_fail(diff->diag,
-                      "%s: a table has no rows, so no limit can be judged; check the capture and its --under",
-                      strcmp(sides[side], "-") == 0 ? "<stdin>" : sides[side]);
-    for (size_t i = 0; i < limits->count && !diff->diag->failed; i++)
-        judge_limit(diff, &limits->items[i]);
-    return !diff->diag->failed;
+    if (!halved)
+        return;
+    const struct column *metric = &diff->runs.measures.metrics.items[halved->metric];
+    buf_printf(&gate->caution, "Total %s ", metric->name);
+    describe_change(&gate->caution, &diff->totals[halved->metric], metric->unit);
+    buf_printf(&gate->caution, ", so the build may have died early; to fail on that, add --fail '%s<50%%'",
+               metric->name);
+    diag_say(diag, DIAG_WARNING, "%s", buf_cstr(&gate->caution));
 }
 
-bool gate_exceeded(const limit_list *limits)
+static void name_obstacle(struct gate *gate, const struct diag *diag)
 {
-    for (size_t i = 0; i < limits->count; i++)
-        if (limits->items[i].exceeded)
-            return true;
-    return false;
+    buf_puts(&gate->obstacle, diag->gaps.count ? "a table is incomplete"
+                              : diag->failed   ? diag->error
+                                               : "a table is damaged; mend it");
+    for (size_t i = 0; i < diag->gaps.count; i++)
+        buf_printf(&gate->obstacle, " %s", diag->gaps.causes[i]);
+    buf_puts(&gate->obstacle, diag->gaps.count ? "; record or make it again" : "");
+    gate->verdict = NO_VERDICT;
 }
 
-void gate_write_junit(const limit_list *limits, struct output *out)
+void gate_judge(struct gate *gate, struct diff *diff, struct diag *diag)
 {
-    struct buf *xml = &out->buf;
-    size_t failures = 0;
-    for (size_t i = 0; i < limits->count; i++)
-        failures += limits->items[i].exceeded;
-    buf_printf(xml,
-               "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\"tsdiff\" tests=\"%zu\" "
-               "failures=\"%zu\" errors=\"0\">\n",
-               limits->count, failures);
-    for (const struct limit *limit = limits->items; limit && limit < limits->items + limits->count; limit++) {
-        buf_printf(xml, "<testcase classname=\"tsdiff.%s\" name=\"", limit->per_row ? "row" : "total");
-        buf_xml(xml, str_of(limit->text));
-        buf_puts(xml, limit->exceeded ? "\"><failure message=\"" : "\"><system-out>");
-        buf_xml(xml, buf_str(&limit->verdict));
-        buf_puts(xml, limit->exceeded ? "\"/></testcase>\n" : "</system-out></testcase>\n");
+    bool incomplete = gate_is_set(gate) && (diag->gaps.count || diag->damages);
+    if (!diag->failed && !incomplete && gate_is_set(gate))
+        check_tables(gate, diff, diag);
+    for (size_t i = 0; i < gate->findings.count && !diag->failed && !incomplete; i++)
+        judge_limit(diff, &gate->findings.items[i], diag);
+    if (diag->failed || incomplete) {
+        name_obstacle(gate, diag);
+        return;
     }
-    buf_puts(xml, "</testsuite>\n</testsuites>\n");
+    gate->verdict = gate->any_change_fails && diff_has_changes(diff) ? FAIL : PASS;
+    for (size_t i = 0; i < gate->findings.count; i++)
+        if (gate->verdict != FAIL && gate->findings.items[i].verdict != PASS)
+            gate->verdict = gate->findings.items[i].verdict;
+    warn_of_halving(gate, diff, diag);
 }
 
-void gate_free(limit_list *limits)
+void gate_free(struct gate *gate)
 {
-    for (size_t i = 0; i < limits->count; i++)
-        buf_free(&limits->items[i].verdict);
-    free(limits->items);
+    for (size_t i = 0; i < gate->findings.count; i++)
+        buf_free(&gate->findings.items[i].sentence);
+    free(gate->findings.items);
+    buf_free(&gate->obstacle);
+    buf_free(&gate->caution);
 }

@@ -1,35 +1,40 @@
-/* Limits on a diff, and the verdict. */
+/* The verdict on a comparison. It is worked out here alone; everything else only shows it. */
 #ifndef FILTER_DIFF_GATE_H
 #define FILTER_DIFF_GATE_H
 
 #include "filter/diff/diff.h"
+#include "filter/diff/limit.h"
 
-struct limit {
-    const char *text; /* like "Size>10%,5MiB" */
-    bool per_row;
-    /* Set by gate_parse: */
-    struct str metric_name;
-    fixed percent, amount; /* FIXED_NONE if not given */
-    const struct unit *unit;
-    /* Set by gate_judge: */
+enum verdict { PASS, FAIL, NO_VERDICT };
+
+struct finding {
+    struct limit limit;
     size_t metric;
-    bool exceeded;
-    struct buf verdict; /* a sentence */
+    enum verdict verdict;
+    struct buf sentence;
 };
 
-typedef VEC(struct limit) limit_list;
+/* Add the findings' limits, and zero the rest. */
+struct gate {
+    VEC(struct finding) findings;
+    bool any_change_fails;
+    enum verdict verdict;
+    struct buf obstacle; /* why no limit could be judged, if so */
+    struct buf caution;
+};
 
-bool gate_parse(struct limit *limit, struct diag *diag);
-/* Fails if a limit cannot be judged: a gate that cannot see never passes. */
-bool gate_judge(const struct diff *diff, limit_list *limits);
-bool gate_exceeded(const limit_list *limits);
-void gate_write_junit(const limit_list *limits, struct output *out);
-void gate_free(limit_list *limits);
+static inline bool gate_is_set(const struct gate *gate)
+{
+    return gate->findings.count || gate->any_change_fails;
+}
+
+/* A failure in the diag, from before or from here, becomes NO VERDICT. Rows that break a limit are marked in the diff.
+ */
+void gate_judge(struct gate *gate, struct diff *diff, struct diag *diag);
+const char *verdict_name(enum verdict verdict);
+void gate_free(struct gate *gate);
 
 /* Like "rose by 80.0 MiB (169.80%)". */
-void describe_change(struct buf *text, const struct change *change, enum column_unit type);
-/* The whole account, in a form that people read. */
-bool diff_explain(const struct diff *diff, const limit_list *limits, struct output *out,
-                  const struct table_form *format);
+void describe_change(struct buf *text, const struct change *change, enum column_unit unit);
 
 #endif

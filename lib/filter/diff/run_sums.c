@@ -9,8 +9,9 @@ struct run_sink {
     struct groups *sums;
     struct diag *diag;
     size_t *sources; /* of the keys, then of the metrics */
-    size_t type;
-    uint64_t rows;
+    size_t type, service, size;
+    struct run_facts facts;
+    uint64_t transfers, unknown_sizes;
     struct arena arena;
 };
 
@@ -22,6 +23,12 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
     struct reading reading = sink_reads(sink, heading, &run->arena);
     run->sources = arena_zeroed(&run->arena, count, sizeof *run->sources);
     run->type = heading->at[COL_TYPE];
+    run->service = heading->at[COL_SERVICE_DURATION];
+    run->size = heading->is.operations ? heading->at[COL_SIZE] : NOT_FOUND;
+    run->facts.tells_layer = run->service != NOT_FOUND || heading_has(heading, COL_PAGING);
+    read_column(reading, run->service);
+    read_column(reading, run->size);
+    read_column(reading, run->size == NOT_FOUND ? NOT_FOUND : run->type);
     for (size_t i = 0, near = 0; i < count; near = run->sources[i++] + 1) {
         const struct column *wanted = i < keys ? &measures->keys.items[i] : &measures->metrics.items[i - keys];
         run->sources[i] = heading_find_near(heading, str_of(wanted->name), near);
@@ -52,7 +59,12 @@ static bool put(struct row_sink *sink, const struct cell *cells)
     for (size_t i = 0; i < sums->width; i++)
         values[i] = cell_number(&cells[run->sources[keys + i]]);
     groups_drain(sums);
-    run->rows++;
+    run->facts.rows++;
+    run->facts.from_disk |= cell_at(cells, run->service).kind != CELL_EMPTY;
+    if (run->size != NOT_FOUND && operation_of((struct str[]){text_at(cells, run->type)}) == TRANSFER) {
+        run->transfers++;
+        run->unknown_sizes += cells[run->size].kind == CELL_EMPTY;
+    }
     return true;
 }
 
@@ -75,20 +87,22 @@ static void forget_merged_ratios(const struct run_sink *run, const char *name)
     }
 }
 
-uint64_t run_sums_read(struct table *table, const struct measures *measures, struct groups *sums, struct diag *diag)
+struct run_facts run_sums_read(struct table *table, const struct measures *measures, struct groups *sums,
+                               struct diag *diag)
 {
     struct run_sink run = {.sink = {.begin = begin, .put = put}, .measures = measures, .sums = sums, .diag = diag};
     const char *name = table_heading(table)->origin->name;
     if (!table_has_rows(table))
-        return 0;
+        return run.facts;
     if (!measures->metrics.count)
         diag_fail(diag, "%s: no column of numbers to compare; name one with --metric, or summarise it with iosum",
                   name);
     else if (table_send(table, &run.sink))
         groups_flush(sums);
     forget_merged_ratios(&run, name);
+    transfers_mark_unknown(run.unknown_sizes, run.transfers, name, diag);
     if (sums->overflowed)
         diag_fail(diag, "%s: a sum passes 10^22, the largest that is kept exactly; look for an absurd value", name);
     arena_free(&run.arena);
-    return run.rows;
+    return run.facts;
 }

@@ -6,7 +6,13 @@
 #include "table/foreign/any_table.h"
 #include "table/groups.h"
 
-/* Adds the table's rows to the sums, whose width is that of the metrics. Returns how many there were. */
-uint64_t run_sums_read(struct table *table, const struct measures *measures, struct groups *sums, struct diag *diag);
+struct run_facts {
+    uint64_t rows;
+    bool tells_layer, from_disk; /* whether it is disk I/O or file I/O, if that can be told */
+};
+
+/* Adds the table's rows to the sums, whose width is that of the metrics. */
+struct run_facts run_sums_read(struct table *table, const struct measures *measures, struct groups *sums,
+                               struct diag *diag);
 
 #endif

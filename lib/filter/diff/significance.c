@@ -4,8 +4,10 @@
 #include <stdlib.h>
 
 #include "base/sort.h"
+#include "filter/diff/robust.h"
 
-enum { EXACT_LIMIT = 50 };
+/* Each pattern of ties has a distribution of its own to work out, so those have a lower limit. */
+enum { EXACT_LIMIT = 50, EXACT_LIMIT_WITH_TIES = 20 };
 #define MEANS_LEVEL 0.01
 
 static int by_value(const void *a, const void *b, void *context)
@@ -14,13 +16,7 @@ static int by_value(const void *a, const void *b, void *context)
     return COMPARE(*(const fixed *)a, *(const fixed *)b);
 }
 
-fixed median_of(fixed *values, size_t count)
-{
-    sort_stable(values, count, sizeof *values, by_value, NULL);
-    return count % 2 ? values[count / 2] : (values[count / 2 - 1] + values[count / 2]) / 2;
-}
-
-bool enough_runs(size_t old_runs, size_t new_runs)
+bool ranks_can_tell(size_t old_runs, size_t new_runs)
 {
     double splits = 1;
     for (size_t i = 1; i <= MIN(old_runs, new_runs) && splits < 1e6; i++)
@@ -48,18 +44,6 @@ static const double *exact_tails(struct rank_test *test, struct str ranks, size_
         tails[distance] /= tails[0];
     free(ways);
     return tails;
-}
-
-/* The two-sided tail of Student's t, by the finite series for whole degrees of freedom. */
-static double student_tail(double t, size_t freedom)
-{
-    double angle = atan(fabs(t) / sqrt((double)freedom)), cosine = cos(angle), sum = 0;
-    double term = freedom % 2 ? cosine : 1;
-    for (size_t power = freedom % 2; power + 2 <= freedom; power += 2) {
-        sum += term;
-        term *= cosine * cosine * (double)(power + 1) / (double)(power + 2);
-    }
-    return fmax(0, 1 - (freedom % 2 ? (angle + sin(angle) * sum) / asin(1) : sin(angle) * sum));
 }
 
 static double compare_means(const fixed *values, size_t old_runs, size_t new_runs)
@@ -105,7 +89,7 @@ struct evidence rank_test_run(struct rank_test *test, const fixed *values, size_
 
     size_t mean = old_runs * (count + 1), distance = MAX(rank_sum, mean) - MIN(rank_sum, mean);
     struct evidence evidence = {1, 1, groups == 2 && (tied == old_runs || tied == new_runs) ? TWO_VALUES : VARIED};
-    if (count <= EXACT_LIMIT) {
+    if (count <= (groups == count || groups == 2 ? EXACT_LIMIT : EXACT_LIMIT_WITH_TIES)) {
         if (test->arena.total > 64 * MIB) {
             dict_free(&test->patterns);
             arena_free(&test->arena);

@@ -25,15 +25,12 @@ struct rank_test {
     struct buf pattern;
 };
 
-/* `values` holds the old runs, then the new. The p-value is exact, ties included, for up to 50 runs in all. */
+/* `values` holds the old runs, then the new. The p-value is exact for up to 50 runs in all, or 20 with ties. */
 struct evidence rank_test_run(struct rank_test *test, const fixed *values, size_t old_runs, size_t new_runs);
 void rank_test_free(struct rank_test *test);
 
 /* Whether so many runs can reach the significance level at all. */
-bool enough_runs(size_t old_runs, size_t new_runs);
+bool ranks_can_tell(size_t old_runs, size_t new_runs);
 /* Decides which of many rows are findings, allowing for how many were tested. tsdiff(1) has the method. */
 void judge_family(const struct evidence *rows, size_t count, bool *found);
-/* Reorders the values. */
-fixed median_of(fixed *values, size_t count);
-
 #endif

@@ -78,28 +78,16 @@ void plot_series_as_bars(struct plot *plot)
         draw_bar(plot, &axis, &bars[i], top + ROW_HEIGHT * (double)i, label_width, diverging);
 }
 
-static size_t metric_column(const struct plot *plot)
-{
-    return plot->heading.is.changes ? plot->heading.at[COL_METRIC] : NOT_FOUND;
-}
-
-/* A diff's metrics differ in unit, so a picture shows one: the one asked for, or the first. */
 static bool begin(struct plot *plot)
 {
-    struct str *metric = plot->own;
-    read_text(plot->reading, metric_column(plot));
-    if (plot->request->y && heading_find(&plot->heading, str_of(plot->request->y)) == NOT_FOUND)
-        *metric = str_of(plot->request->y);
+    read_text(plot->reading, plot->heading.at[COL_METRIC]);
     return true;
 }
 
 static void put_bar(struct plot *plot, const struct cell *cells)
 {
-    struct str *chosen = plot->own, metric = text_at(cells, metric_column(plot));
     double value;
-    if (!chosen->len && metric.len)
-        *chosen = str_copy(&plot->arena, metric);
-    if (!names_match(metric, *chosen) || !plot_amount(plot, cells, &value))
+    if ((plot->heading.is.changes && !plot_shows_metric(plot, cells)) || !plot_amount(plot, cells, &value))
         return;
     struct series *bar = series_named(&plot->series, series_name(&plot->series, &plot->heading, cells, &plot->keys));
     series_add(bar, (struct point){0, value, 0});
@@ -109,11 +97,8 @@ static void put_bar(struct plot *plot, const struct cell *cells)
 
 static void draw_bars(struct plot *plot)
 {
-    const struct str *metric = plot->own;
-    if (metric->len && plot->amount.kind != KIND_RATIO)
-        plot->amount = (struct column){metric->ptr, .unit = column_of(column_named(*metric)).unit, .kind = KIND_AMOUNT};
+    plot_name_metric(plot);
     plot_series_as_bars(plot);
 }
 
-const struct painter bar_painter = {"bar", .own_size = sizeof(struct str), .begin = begin, .put = put_bar,
-                                    .draw = draw_bars};
+const struct painter bar_painter = {"bar", .begin = begin, .put = put_bar, .draw = draw_bars};

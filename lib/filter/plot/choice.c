@@ -10,6 +10,9 @@ static const struct painter *choose_painter(const struct plot *plot)
                                                      &treemap_painter};
     const struct plot_request *request = plot->request;
     const struct heading *heading = &plot->heading;
+    if (heading->is.history && !request->x &&
+        (!request->kind || str_is_nocase(str_of(request->kind), trend_painter.name)))
+        return &trend_painter;
     for (size_t i = 0; i < COUNT(painters); i++)
         if (str_is_nocase(str_of(request->kind), painters[i]->name))
             return painters[i];
@@ -44,8 +47,10 @@ static bool choose_y(struct plot *plot)
 {
     const struct heading *heading = &plot->heading;
     struct str name = str_of(plot->request->y);
-    /* In a diff, -y can also name the metric. */
-    if (name.len && !(heading->is.changes && HAS(METRIC) && heading_find(heading, name) == NOT_FOUND))
+    /* In a diff or a history, -y can also name the metric. */
+    if ((heading->is.changes || heading->is.history) && HAS(METRIC) && heading_find(heading, name) == NOT_FOUND)
+        plot->metric = name;
+    if (name.len && !plot->metric.len)
         plot->y = heading_require(heading, name, "-y takes those", plot->diag);
     else if (plot->painter == &scatter_painter && HAS(OFFSET))
         plot->y = heading->at[COL_OFFSET];

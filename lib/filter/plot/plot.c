@@ -17,6 +17,13 @@ void plot_describe_keys(const struct plot *plot, struct buf *text)
 
 void plot_begin(struct plot *plot, double height)
 {
+    const struct gaps *gaps = &plot->diag->gaps;
+    if (gaps->count) {
+        plot->subtitle.len = 0;
+        buf_puts(&plot->subtitle, "Incomplete:");
+        for (size_t i = 0; i < gaps->count; i++)
+            buf_printf(&plot->subtitle, " %s", gaps->causes[i]);
+    }
     svg_begin(plot->svg, height, plot->request->title ? str_of(plot->request->title) : buf_str(&plot->title),
               plot->subtitle.len || plot->rows ? buf_str(&plot->subtitle) : STR("The table has no rows."));
 }
@@ -41,4 +48,19 @@ double plot_legend(const struct plot *plot, struct buf *svg)
     for (size_t i = 0; i < count; i++)
         names[i] = plot->series.all.items[i].name;
     return svg_legend(svg, HEADING_HEIGHT, names, count);
+}
+
+bool plot_shows_metric(struct plot *plot, const struct cell *cells)
+{
+    struct str metric = text_at(cells, plot->heading.at[COL_METRIC]);
+    if (!plot->metric.len && metric.len)
+        plot->metric = str_copy(&plot->arena, metric);
+    return names_match(metric, plot->metric);
+}
+
+void plot_name_metric(struct plot *plot)
+{
+    if (plot->metric.len && plot->amount.kind != KIND_RATIO)
+        plot->amount =
+            (struct column){plot->metric.ptr, .unit = column_of(column_named(plot->metric)).unit, .kind = KIND_AMOUNT};
 }

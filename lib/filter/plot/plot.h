@@ -22,6 +22,7 @@ struct plot {
     struct buf *svg;
     size_t x, y; /* a `y` of NOT_FOUND counts rows */
     struct column amount;
+    struct str metric; /* of a table that has several, the one that is drawn */
     column_choice keys;
     struct series_set series;
     struct buf title, subtitle, text;
@@ -39,7 +40,7 @@ struct painter {
     void (*release)(struct plot *plot);
 };
 
-extern const struct painter line_painter, bar_painter, gantt_painter, scatter_painter, treemap_painter;
+extern const struct painter line_painter, bar_painter, gantt_painter, scatter_painter, treemap_painter, trend_painter;
 
 /* A row's amount; false if it has none. */
 bool plot_amount(const struct plot *plot, const struct cell *cells, double *value);
@@ -53,5 +54,10 @@ void plot_fold_series(struct plot *plot);
 double plot_legend(const struct plot *plot, struct buf *svg);
 /* Each series, already read, as one bar. */
 void plot_series_as_bars(struct plot *plot);
+
+/* The metrics of a diff or a history differ in unit, so a picture shows one: the one asked for, or the first. */
+bool plot_shows_metric(struct plot *plot, const struct cell *cells);
+/* Makes that metric the amount. */
+void plot_name_metric(struct plot *plot);
 
 #endif

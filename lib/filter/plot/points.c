@@ -83,11 +83,8 @@ static void draw_dot(struct plot *plot, const struct frame *frame, size_t series
     buf_amount(&plot->text, point.y, plot->amount.unit);
     buf_puts(&plot->text, " at ");
     buf_amount(&plot->text, point.x, frame->x_type);
-    buf_printf(plot->svg, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%d\" class=\"%sc%zu\">",
-               axis_place(&frame->x, point.x + point.width / 2), axis_place(&frame->y, point.y), visible ? 3 : 5,
-               visible ? "" : "spot ", series);
-    svg_tooltip(plot->svg, buf_str(&plot->text));
-    buf_puts(plot->svg, "</circle>\n");
+    svg_dot(plot->svg, axis_place(&frame->x, point.x + point.width / 2), axis_place(&frame->y, point.y), visible,
+            (unsigned)series, buf_str(&plot->text));
 }
 
 /* Finds the lowest and highest of the points that share `stride` pixels with `*first`, and moves past them. */

@@ -92,6 +92,14 @@ void svg_rect(struct buf *svg, double x, double y, double width, double height, 
     buf_puts(svg, "</rect>\n");
 }
 
+void svg_dot(struct buf *svg, double x, double y, bool visible, unsigned colour, struct str tooltip)
+{
+    buf_printf(svg, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%d\" class=\"%sc%u\">", x, y, visible ? 3 : 5,
+               visible ? "" : "spot ", colour);
+    svg_tooltip(svg, tooltip);
+    buf_puts(svg, "</circle>\n");
+}
+
 void svg_line(struct buf *svg, double x1, double y1, double x2, double y2, const char *classes)
 {
     buf_printf(svg, "<line x1=\"%.1f\" y1=\"%.1f\" x2=\"%.1f\" y2=\"%.1f\" class=\"%s\"/>\n", x1, y1, x2, y2, classes);

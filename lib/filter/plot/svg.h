@@ -19,6 +19,7 @@ void svg_text(struct buf *svg, double x, double y, const char *classes, struct s
 /* `tooltip` may be empty. */
 void svg_rect(struct buf *svg, double x, double y, double width, double height, const char *classes, unsigned colour,
               struct str tooltip);
+void svg_dot(struct buf *svg, double x, double y, bool visible, unsigned colour, struct str tooltip);
 void svg_line(struct buf *svg, double x1, double y1, double x2, double y2, const char *classes);
 void svg_tooltip(struct buf *svg, struct str text);
 double svg_text_width(struct str text);

@@ -299,6 +299,11 @@ bool trace_events_write(const char *const *paths, size_t count, struct table_opt
     for (size_t i = 0; i < exporter.open.count && output_drain(out); i++)
         put_slice(&exporter, exporter.open.items[i].group, exporter.open.items[i].start, exporter.last,
                   exporter.open.items[i].members);
+    for (size_t i = 0; i < out->diag->gaps.count; i++) {
+        buf_puts(begin_event(&exporter, "i", COUNTERS_PID), ",\"tid\":0,\"ts\":0,\"s\":\"g\",\"name\":");
+        buf_json(&out->buf, str_of(out->diag->gaps.causes[i]));
+        buf_char(&out->buf, '}');
+    }
     buf_puts(&out->buf, "\n]}\n");
     for (size_t i = 0; i < exporter.by_group.count; i++)
         free(exporter.by_group.items[i].lanes.items);

@@ -54,6 +54,8 @@ static void end(struct row_sink *sink)
         buf_uint(&out->buf, folder->counts.items[i]);
         buf_char(&out->buf, '\n');
     }
+    for (size_t i = 0; i < out->diag->gaps.count; i++)
+        buf_printf(&out->buf, "%s 0\n", out->diag->gaps.causes[i]);
     dict_free(&folder->stacks);
     free(folder->counts.items);
     buf_free(&folder->raw);

@@ -1,5 +1,6 @@
 #include "filter/sum/selection.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/text.h"
@@ -76,6 +77,9 @@ static bool add_condition(struct selection *selection, const char *text, struct 
         selection->type = NOT_FOUND;
     if (!condition.relation->negated && condition.term.source == selection->source)
         selection->source = NOT_FOUND;
+    if (!condition.relation->negated && condition.term.source == selection->status)
+        selection->status = NOT_FOUND;
+    selection->looks_for_others &= condition.term.column.id != COL_PAGING;
     VEC_PUSH(selection->conditions, condition);
     return true;
 }
@@ -93,6 +97,9 @@ bool selection_make(struct selection *selection, const struct heading *heading, 
         (struct selection){.heading = heading,
                            .type = usual && !heading_has(heading, COL_PROTOCOL) ? heading->at[COL_TYPE] : NOT_FOUND,
                            .least_size = HEADING_FIRST(heading, COL_FILE_NAME, COL_IMAGE_NAME, COL_PID) != NOT_FOUND,
+                           .own = request->own,
+                           .looks_for_others = request->stable && heading->is.operations,
+                           .status = usual ? heading->at[COL_STATUS] : NOT_FOUND,
                            .source = usual ? heading->at[COL_SOURCE] : NOT_FOUND};
     for (size_t i = 0; i < request->where.count; i++) {
         if (!add_condition(selection, request->where.items[i], arena, diag))
@@ -100,8 +107,15 @@ bool selection_make(struct selection *selection, const struct heading *heading, 
         const struct condition *condition = &VEC_LAST(selection->conditions);
         (condition->relation->test == BY_SIZE ? read_number : read_column)(reading, condition->term.source);
     }
-    read_column(reading, selection->type);
+    read_column(reading, heading->is.operations ? heading->at[COL_TYPE] : selection->type);
     read_column(reading, selection->source);
+    read_column(reading, selection->status);
+    static const enum column_id tell_whose[] = {COL_PAGING, COL_SOURCE, COL_TYPE, COL_FILE_NAME};
+    for (size_t i = 0; (selection->own || selection->looks_for_others) && i < COUNT(tell_whose); i++)
+        read_column(reading, heading->at[tell_whose[i]]);
+    if (request->own && heading->is.operations && HEADING_FIRST(heading, COL_PAGING, COL_SERVICE_DURATION) == NOT_FOUND)
+        diag_say(diag, DIAG_WARNING, "%s: no column Paging, so --own cannot leave paging I/O out; keep that column",
+                 heading->origin->name);
     if (selection->type != NOT_FOUND && !heading->is.operations)
         read_column(reading, heading->at[COL_SIZE]);
     sink->sieve = selection->type;
@@ -142,8 +156,32 @@ bool selection_meets_conditions(struct selection *selection, const struct cell *
     return all;
 }
 
-void selection_warn_of_unmet(const struct selection *selection, struct diag *diag)
+/* A trace that rolls over is named like x.etl.002. */
+static bool is_recording(struct str path)
 {
+    size_t len = path.len;
+    while (len && is_digit(path.ptr[len - 1]))
+        len--;
+    path.len = len && len < path.len && path.ptr[len - 1] == '.' ? len - 1 : path.len;
+    return str_ends_nocase(path, ".etl") || str_ends_nocase(path, ".pml");
+}
+
+bool selection_is_own(const struct selection *selection, const struct cell *cells)
+{
+    const size_t *at = selection->heading->at;
+    struct str type = text_at(cells, at[COL_TYPE]), source = text_at(cells, at[COL_SOURCE]);
+    if (number_at(cells, at[COL_PAGING]) > 0 || str_is_nocase(source, "Prefetch"))
+        return false;
+    return !is_recording(text_at(cells, at[COL_FILE_NAME])) || str_is_nocase(str_trim(type), "Read");
+}
+
+void selection_remark(const struct selection *selection, struct diag *diag)
+{
+    if (selection->others && !selection->own)
+        diag_say(diag, DIAG_WARNING,
+                 "%s: %" PRIu64
+                 " operations are paging I/O or a recorder's, which differ from run to run; for a gate add --own",
+                 selection->heading->origin->name, selection->others);
     for (size_t i = 0; i < selection->conditions.count; i++) {
         const struct condition *condition = &selection->conditions.items[i];
         if (!condition->ever_met)

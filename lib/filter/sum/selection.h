@@ -20,8 +20,10 @@ struct condition {
 struct selection {
     const struct heading *heading;
     VEC(struct condition) conditions;
-    size_t type, source; /* the columns behind the usual choice, or NOT_FOUND */
+    size_t type, source, status; /* the columns behind the usual choice, or NOT_FOUND */
     fixed least_size;
+    bool own, looks_for_others; /* --own; or without it, counts what that would drop */
+    uint64_t others;
     struct buf text;
 };
 
@@ -29,22 +31,40 @@ struct selection {
 bool selection_make(struct selection *selection, const struct heading *heading, const struct summary_request *request,
                     struct row_sink *sink, struct reading reading, struct arena *arena, struct diag *diag);
 bool selection_meets_conditions(struct selection *selection, const struct cell *cells);
-void selection_warn_of_unmet(const struct selection *selection, struct diag *diag);
+bool selection_is_own(const struct selection *selection, const struct cell *cells);
+void selection_remark(const struct selection *selection, struct diag *diag);
 void selection_free(struct selection *selection);
+
+static inline bool is_refused_fast_io(const struct cell *status)
+{
+    return status->kind == CELL_STATUS ? status->natural == 0xC01C0004
+                                       : str_equal(text_at(status, 0), STR("0xC01C0004"));
+}
 
 /* `*transfer` says whether the row is known to be a read or a write. */
 static inline bool selection_takes(struct selection *selection, const struct cell *cells, bool *transfer)
 {
-    struct str type = text_at(cells, selection->type), source = text_at(cells, selection->source);
+    struct str type = text_at(cells,
+                              selection->heading->is.operations ? selection->heading->at[COL_TYPE] : selection->type),
+               source = text_at(cells, selection->source);
     enum operation operation = type.len ? operation_of(&type) : UNFAMILIAR;
     *transfer = operation == TRANSFER;
     /* Where it is not certain that rows are operations, one that has bytes stays. */
-    if (operation == OTHER_OPERATION && (selection->heading->is.operations ||
-                                         number_at(cells, selection->heading->at[COL_SIZE]) < selection->least_size))
+    if (operation == OTHER_OPERATION && selection->type != NOT_FOUND &&
+        (selection->heading->is.operations ||
+         number_at(cells, selection->heading->at[COL_SIZE]) < selection->least_size))
         return false;
     if (source.len >= STR("VolumeSnapshot").len && names_match(source, STR("VolumeSnapshot")))
         return false;
-    return !selection->conditions.count || selection_meets_conditions(selection, cells);
+    /* Windows then makes the same request the slow way. */
+    if (selection->status != NOT_FOUND && is_refused_fast_io(&cells[selection->status]))
+        return false;
+    if (selection->conditions.count && !selection_meets_conditions(selection, cells))
+        return false;
+    if (!(selection->own || selection->looks_for_others) || selection_is_own(selection, cells))
+        return true;
+    selection->others++;
+    return !selection->own;
 }
 
 #endif

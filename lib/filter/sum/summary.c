@@ -1,6 +1,5 @@
 #include "filter/sum/summary.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "filter/sum/doubts.h"
@@ -16,7 +15,7 @@ struct summary {
     struct rules *rules;
     struct tally tally;
     struct doubts doubts;
-    uint64_t unknown_sizes;
+    uint64_t transfers, unknown_sizes;
     bool begun, saw_aggregates;
     struct buf text;
 };
@@ -67,7 +66,9 @@ static bool put(struct row_sink *sink, const struct cell *cells)
         values[i] = number_at(cells, plan->sums.items[i].source);
     if (plan->sums.items[count_at].source == NOT_FOUND)
         values[count_at] = FIXED_ONE;
-    summary->unknown_sizes += transfer && values[0] == FIXED_NONE;
+    size_t size = summary->heading.at[COL_SIZE];
+    summary->transfers += transfer;
+    summary->unknown_sizes += transfer && size != NOT_FOUND && cells[size].kind == CELL_EMPTY;
     if (plan->request->stats || summary->doubts.watching)
         follow_row(summary, cells, values[count_at]);
     groups_drain(&summary->tally.groups);
@@ -99,6 +100,7 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
     for (size_t i = 0; i < plan->sums.count; i++)
         read_number(reading, plan->sums.items[i].source);
     read_number(reading, plan->stats.source);
+    read_column(reading, heading->at[COL_SIZE]);
     doubts_start(&summary->doubts, plan, reading);
     summary->tally.groups = (struct groups){.keys = &summary->tally.keys, .width = plan->sums.count};
     return summary->begun = true;
@@ -108,16 +110,13 @@ static void remark(const struct summary *summary)
 {
     const struct plan *plan = &summary->tally.plan;
     const char *name = summary->heading.origin->name;
-    if (summary->unknown_sizes && plan->sums.items[0].source != NOT_FOUND)
-        diag_say(plan->diag, DIAG_NOTE,
-                 "%s: %" PRIu64 " reads and writes have no %s, so they add only to the other totals", name,
-                 summary->unknown_sizes, plan->sums.items[0].column.name);
+    transfers_mark_unknown(summary->unknown_sizes, summary->transfers, name, plan->diag);
     if (summary->saw_aggregates)
         diag_say(plan->diag, DIAG_WARNING,
                  "%s: rows with a Count above 1 are sums already, so --stats describes those sums; give it single "
                  "operations",
                  name);
-    selection_warn_of_unmet(&summary->selection, plan->diag);
+    selection_remark(&summary->selection, plan->diag);
     doubts_tell(&summary->doubts);
 }
 

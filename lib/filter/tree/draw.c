@@ -97,6 +97,8 @@ static struct str cell_label(struct drawing *drawing, size_t column, bool for_pe
 struct tree_style {
     const char *name, *opening, *closing;
     void (*draw)(struct drawing *drawing, struct tree_walk walk, const struct node *node);
+    const char *before_gap, *after_gap;
+    void (*add_text)(struct buf *buf, struct str text);
     bool shows_all, shows_command_line;
 };
 
@@ -224,11 +226,12 @@ static bool choose_columns(struct drawing *drawing, const struct tree_style *sty
 const struct tree_style *tree_style_named(const char *name)
 {
     static const struct tree_style styles[] = {
-        {"text", "", "", draw_text, .shows_command_line = true},
-        {"json", "[", "]\n", draw_json, .shows_all = true},
-        {"dot", "digraph processes {\n  rankdir=LR;\n  node [shape=box, fontname=\"sans-serif\"];\n", "}\n",
-         .draw = draw_dot},
-        {"html", "<div class=\"tree\">\n", "</div>\n", draw_html, .shows_command_line = true},
+        {"text", "", "", draw_text, "", "\n", buf_visible, .shows_command_line = true},
+        {"json", "[", "]\n", draw_json, "\n{\"Gap\":", "}", buf_json, .shows_all = true},
+        {"dot", "digraph processes {\n  rankdir=LR;\n  node [shape=box, fontname=\"sans-serif\"];\n", "}\n", draw_dot,
+         "  ", " [color=red];\n", .add_text = buf_json},
+        {"html", "<div class=\"tree\">\n", "</div>\n", draw_html, "<p class=\"fail\">", "</p>\n", buf_xml,
+         .shows_command_line = true},
     };
     for (size_t i = 0; i < COUNT(styles); i++)
         if (str_is_nocase(str_of(name), styles[i].name))
@@ -247,6 +250,11 @@ bool forest_draw(const struct forest *forest, const struct tree_style *style, co
         else if (!walk.leaving)
             forest_cells(forest, forest->nodes.items[walk.node].first_child, drawing.cells);
         style->draw(&drawing, walk, &forest->nodes.items[walk.node]);
+    }
+    for (size_t i = 0; i < out->diag->gaps.count; i++) {
+        buf_printf(&out->buf, "%s%s", style->shows_all && (i || drawing.follows_sibling) ? "," : "", style->before_gap);
+        style->add_text(&out->buf, str_of(out->diag->gaps.causes[i]));
+        buf_puts(&out->buf, style->after_gap);
     }
     buf_puts(&out->buf, style->closing);
     free(drawing.shown.items);

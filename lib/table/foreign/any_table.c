@@ -217,10 +217,17 @@ static bool open_later_sheet(struct table *table)
     return true;
 }
 
+static void mark_damage(const struct table *table)
+{
+    if (table->diag->damages)
+        diag_gap(table->diag, "a table is damaged");
+}
+
 bool table_has_rows(struct table *table)
 {
     while (table->sheet.fields.count && !table->sheet.on_row && !next_row_of_sheet(table) && open_later_sheet(table))
         continue;
+    mark_damage(table);
     return table->sheet.on_row;
 }
 
@@ -275,6 +282,7 @@ static bool send_sheet(struct table *table, struct row_sink *sink, const size_t 
 
 bool table_send(struct table *table, struct row_sink *sink)
 {
+    table->diag->gaps.may_follow = true;
     if ((sink->needs_units && sink->needs_units(sink, &table->heading) && !table_settle_units(table)) ||
         !sink->begin(sink, &table->heading))
         return false;
@@ -285,6 +293,8 @@ bool table_send(struct table *table, struct row_sink *sink)
             used[used_count++] = i;
     while (table->sheet.fields.count && send_sheet(table, sink, used, used_count, cells) && open_later_sheet(table))
         continue;
+    table->diag->gaps.may_follow = false;
+    mark_damage(table);
     return !table->diag->failed;
 }
 

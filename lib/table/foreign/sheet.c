@@ -19,8 +19,37 @@ static bool is_filler(const struct sheet *sheet, const struct records *records)
             (str_is(first, "```") || str_is(first, "\x1A") || str_starts(first, "#TYPE ")));
 }
 
+/* Empty unless every cell that is filled names a gap. */
+static struct str gap_of(const struct records *records)
+{
+    struct str gap = STR("");
+    for (size_t i = 0; i < records->count; i++) {
+        struct str field = str_trim(record_field(records, i));
+        if (field.len && !str_take(&field, GAP_PREFIX))
+            return STR("");
+        gap = field.len ? field : gap;
+    }
+    return gap;
+}
+
+static void pass_gap_on(const struct sheet *sheet, struct str cause)
+{
+    size_t known = sheet->diag->gaps.count;
+    cause.len -= str_ends_nocase(cause, ")");
+    diag_gap(sheet->diag, "%.*s", STR_ARG(cause));
+    if (sheet->diag->gaps.count > known)
+        diag_say(sheet->diag, DIAG_WARNING,
+                 "%s: the table is incomplete (%.*s), so its totals can be low; make it again", sheet->records.name,
+                 STR_ARG(cause));
+}
+
 bool sheet_is_row(const struct sheet *sheet, struct records *records, bool report)
 {
+    struct str gap = gap_of(records);
+    if (gap.len && report)
+        pass_gap_on(sheet, gap);
+    if (gap.len)
+        return false;
     if ((!records->garbled && !sheet_vouches(sheet, records) && is_filler(sheet, records)) ||
         (sheet->is_wanted && !sheet->is_wanted(records)))
         return false;

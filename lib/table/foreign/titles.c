@@ -151,11 +151,14 @@ void titles_resolve(struct sheet *sheet)
     while (count > 1 && !sheet->titles.items[count - 1].len)
         count--;
     for (size_t i = 0; i < count; i++) {
+        if (!foreign && column_named(sheet->titles.items[i]) == COL_GAP)
+            continue;
         struct field field = {.title = sheet->titles.items[i], .place = i, .minus = NOT_FOUND};
         field.bare_title = foreign ? without_unit(field.title, &field.unit) : field.title;
         warn_of_strange_unit(sheet, &field);
         VEC_PUSH(sheet->fields, field);
     }
+    count = sheet->fields.count;
     struct dict taken = {0};
     apply_aliases(sheet, &taken, true, false);
     for (size_t i = 0; i < count; i++) {

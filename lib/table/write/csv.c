@@ -48,5 +48,6 @@ static void format_excel(const struct row_sink *sink, struct buf *buf, const str
     buf_char(buf, '\n');
 }
 
-const struct table_form csv_form = {.name = "csv", .format = format_csv};
-const struct table_form excel_form = {.name = "excel", .opening = "\xEF\xBB\xBF", .format = format_excel};
+const struct table_form csv_form = {.name = "csv", .format = format_csv, .delimiter = ','};
+const struct table_form excel_form = {
+    .name = "excel", .opening = "\xEF\xBB\xBF", .format = format_excel, .delimiter = ','};

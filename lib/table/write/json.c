@@ -36,6 +36,7 @@ static void format_line(const struct row_sink *sink, struct buf *buf, const stru
 
 static void make_keys(struct table_writer *writer)
 {
+    writer->kept.count = 0;
     for (size_t i = 0; i < writer->shown.count; i++) {
         writer->text.len = 0;
         buf_char(&writer->text, i ? ',' : '{');

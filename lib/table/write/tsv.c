@@ -29,4 +29,4 @@ static void format_tsv(const struct row_sink *sink, struct buf *buf, const struc
     buf_char(buf, '\n');
 }
 
-const struct table_form tsv_form = {.name = "tsv", .format = format_tsv};
+const struct table_form tsv_form = {.name = "tsv", .format = format_tsv, .delimiter = '\t'};

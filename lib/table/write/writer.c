@@ -4,6 +4,7 @@
 
 #include "base/quoting.h"
 #include "table/total_labels.h"
+#include "table/write/gap_rows.h"
 
 const struct table_form *const table_forms[] = {&csv_form,      &tsv_form,   &json_form, &jsonl_form, &aligned_form,
                                                 &markdown_form, &excel_form, &html_form, NULL};
@@ -138,6 +139,7 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
     struct reading reading = sink_reads(sink, heading, &writer->arena);
     for (size_t i = 0; i < writer->shown.count; i++)
         read_column(reading, writer->shown.items[i]);
+    gap_rows_prepare(writer);
     buf_add(&writer->out->buf, str_of(writer->form->opening));
     (writer->form->begin ? writer->form->begin : writer_put_names)(writer);
     writer->begun = true;
@@ -159,8 +161,17 @@ void table_writer_init(struct table_writer *writer, struct output *out, const st
 
 void table_writer_finish(struct table_writer *writer)
 {
+    if (writer->begun && writer->out->diag->failed)
+        diag_gap(writer->out->diag, "stopped by an error");
+    if (writer->begun && writer->form->format)
+        gap_rows_write(writer);
     if (writer->begun && writer->form->end)
         writer->form->end(writer);
+    for (size_t i = 0; writer->begun && writer->form->put && !writer->omits_gaps && i < writer->out->diag->gaps.count;
+         i++) {
+        buf_puts(&writer->out->buf, writer->form == &markdown_form ? "\n" : "");
+        table_write_prose(writer->out, writer->form, PROSE_FAIL, str_of(writer->out->diag->gaps.causes[i]));
+    }
     free(writer->shown.items);
     free(writer->kept.items);
     free(writer->widths.items);

@@ -12,6 +12,7 @@ struct table_writer {
     const char *picks; /* "A,B" or "+C"; NULL for the usual columns */
     bool live;         /* flush every row */
     bool for_people;   /* KiB and MiB */
+    bool omits_gaps;   /* they are told elsewhere */
     /* The rest is for the forms. */
     struct heading heading;
     column_choice shown;
@@ -19,6 +20,7 @@ struct table_writer {
     uint64_t rows;        /* those handed in as one text count as one */
     VEC(struct str) kept; /* JSON's keys, or the cells that wait for their widths to be known */
     VEC(size_t) widths;
+    struct output *final, held; /* rows are held while the header may yet need a column Gap */
     struct arena arena;
     struct buf text;
 };
@@ -33,6 +35,7 @@ struct table_form {
     /* A form for machines has `format`, which runs on any thread. Its first row loses `separator` bytes. */
     void (*format)(const struct row_sink *writer, struct buf *text, const struct cell *cells);
     size_t separator;
+    char delimiter; /* between the fields of a form that has a header */
     /* A form for people has these. `cell` is NULL in the header. */
     void (*put)(struct table_writer *writer, size_t place, struct str text, const struct cell *cell);
     void (*add_text)(struct buf *buf, struct str text);
@@ -54,7 +57,7 @@ static inline bool form_is_for_people(const struct table_form *form)
 
 void table_writer_init(struct table_writer *writer, struct output *out, const struct table_form *form,
                        const char *picks);
-/* Ends the table, if one was begun, and frees the writer's memory. */
+/* Ends the table, if one was begun, with the gaps in the diag, and frees the writer's memory. */
 void table_writer_finish(struct table_writer *writer);
 /* The columns that `picks` asks for. Fails on a name that is not there. */
 bool table_pick_columns(const struct column *columns, size_t count, const char *picks, column_choice *choice,

@@ -181,3 +181,18 @@ void etl_trace_close(struct etl_trace *trace)
     free(trace->buffers.items);
     arena_free(&trace->arena);
 }
+
+struct etl_losses etl_losses_of(const struct etl_trace *trace)
+{
+    struct etl_losses losses = {0};
+    for (size_t i = 0; i < trace->sources.count; i++) {
+        const struct etl_source *source = &trace->sources.items[i];
+        losses.events += source->header.events_lost;
+        losses.buffers += source->header.buffers_lost;
+        losses.unclosed |= !source->header.end_time;
+        losses.overwritten |= source->wrapped;
+    }
+    for (size_t i = 0; i < trace->buffers.count; i++)
+        losses.flagged_buffers += (trace->buffers.items[i].flags & BUFFER_EVENTS_LOST) != 0;
+    return losses;
+}

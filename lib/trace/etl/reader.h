@@ -53,6 +53,15 @@ struct etl_trace {
 bool etl_trace_open(struct etl_trace *trace, const char *const *paths, size_t count, struct diag *diag);
 void etl_trace_close(struct etl_trace *trace);
 
+/* Of all the files together. */
+struct etl_losses {
+    uint64_t events, buffers;
+    uint64_t flagged_buffers; /* which say that events were lost, but not how many */
+    bool unclosed, overwritten;
+};
+
+struct etl_losses etl_losses_of(const struct etl_trace *trace);
+
 int64_t etl_scale_slowly(int64_t value, uint64_t multiplier, uint64_t divisor);
 
 /* Nanoseconds, rounded down; UNKNOWN if the ticks are, or if the result does not fit. */

@@ -117,5 +117,6 @@ const struct trace_table cpu_table = {
     .rows_from = SWITCH_ROLES,
     .advice = "xperf -on PROC_THREAD+CSWITCH, or the WPR keyword CSwitch",
     .capture_mask = UINT64_C(0x104) << 32,
+    .activity = ACTIVITY,
     .write = write_cpu,
 };

@@ -102,5 +102,6 @@ const struct trace_table disk_table = {
     .rows_from = COMPLETION_ROLES,
     .advice = "xperf -on PROC_THREAD+LOADER+DISK_IO+DISK_IO_INIT, or wpr -start DiskIO",
     .capture_mask = 0x100,
+    .activity = IO_ACTIVITY,
     .write = write_disk,
 };

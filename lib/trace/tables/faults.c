@@ -41,5 +41,6 @@ const struct trace_table faults_table = {
     .rows_from = ROLE(FAULT),
     .advice = "xperf -on PROC_THREAD+FILENAME+HARD_FAULTS, or the WPR keyword HardFaults",
     .capture_mask = 0x2000,
+    .activity = IO_ACTIVITY,
     .write = write_faults,
 };

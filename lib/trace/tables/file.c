@@ -150,5 +150,6 @@ const struct trace_table file_table = {
     .rows_from = START_ROLES,
     .advice = "xperf -on PROC_THREAD+FILENAME+FILE_IO+FILE_IO_INIT, or wpr -start FileIO",
     .capture_mask = 0x4000000,
+    .activity = IO_ACTIVITY,
     .write = write_file,
 };

@@ -13,14 +13,7 @@ static void write_info(struct run *run)
 {
     const struct etl_trace *trace = run->trace;
     const struct etl_logfile *header = trace->header;
-    uint64_t events_lost = 0, buffers_lost = 0;
-    bool closed = true, wrapped = false;
-    for (size_t i = 0; i < trace->sources.count; i++) {
-        events_lost += trace->sources.items[i].header.events_lost;
-        buffers_lost += trace->sources.items[i].header.buffers_lost;
-        closed &= trace->sources.items[i].header.end_time != 0;
-        wrapped |= trace->sources.items[i].wrapped;
-    }
+    struct etl_losses losses = etl_losses_of(trace);
     struct buf version = {0}, start = {0}, tables = {0};
     buf_printf(&version, "%u.%u.%u", header->major, header->minor, header->build);
     if (header->start_time && buf_filetime(&start, header->start_time))
@@ -44,11 +37,11 @@ static void write_info(struct run *run)
         {"Files", cell_uint(trace->sources.count)},
         {"Buffers", cell_uint(trace->buffers.count)},
         {"Records", cell_uint(trace->record_count)},
-        {"EventsLost", cell_uint(events_lost)},
-        {"BuffersLost", cell_uint(buffers_lost)},
+        {"EventsLost", cell_uint(losses.events)},
+        {"BuffersLost", cell_uint(losses.buffers)},
         {"Compressed", yes_or_no(header->mode & MODE_COMPRESSED)},
-        {"Closed", yes_or_no(closed)},
-        {"Overwritten", yes_or_no(wrapped)},
+        {"Closed", yes_or_no(!losses.unclosed)},
+        {"Overwritten", yes_or_no(losses.overwritten)},
         {"Damaged", yes_or_no(run->diag->damages)},
         {"Tables", cell_text(buf_str(&tables))},
     };

@@ -59,5 +59,6 @@ const struct trace_table net_table = {
     .rows_from = NET_ROLES,
     .advice = "xperf -on PROC_THREAD+NETWORKTRACE, or the WPR keyword NetworkTrace",
     .capture_mask = 0x10000,
+    .activity = IO_ACTIVITY,
     .write = write_net,
 };

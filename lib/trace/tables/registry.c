@@ -67,5 +67,6 @@ const struct trace_table registry_table = {
     .rows_from = OPERATION_ROLES,
     .advice = "xperf -on PROC_THREAD+REGISTRY, or wpr -start Registry",
     .capture_mask = 0x20000,
+    .activity = IO_ACTIVITY,
     .write = write_registry,
 };

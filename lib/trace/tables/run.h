@@ -18,7 +18,8 @@ struct trace_table {
     /* What to record if they are missing, and the kernel's flag for that. */
     const char *advice;
     uint64_t capture_mask;
-    bool counts_identities; /* it needs the scan's census */
+    enum { NO_ACTIVITY, ACTIVITY, IO_ACTIVITY } activity; /* a table of activity ends with its gaps */
+    bool counts_identities;                               /* it needs the scan's census */
     /* Begins the sink and writes the rows. */
     void (*write)(struct run *run);
 };
@@ -35,7 +36,8 @@ struct run {
     const char *name; /* the recording's, for messages */
     struct row_sink *sink;
     struct diag *diag;
-    size_t command_line; /* the place of that column */
+    size_t command_line;     /* the place of that column */
+    uint64_t rows, unplaced; /* in scope; and left out by --under as their process is not known */
     struct lens lens;
     struct buf text;
 };
@@ -80,13 +82,17 @@ static inline void actor_cells(struct cell *cells, struct cell *command_line, st
 /* Whether any of a stretch of time is in the window; an UNKNOWN end is open. */
 bool run_overlaps(const struct run *run, int64_t start, int64_t end);
 
-static inline bool run_has(const struct run *run, struct actor actor, int64_t start, int64_t end)
+static inline bool run_has(struct run *run, struct actor actor, int64_t start, int64_t end)
 {
     const bool *in_scope = run->recording->in_scope;
     const struct scope *scope = &run->query->scope;
-    return (!in_scope || (actor.process ? in_scope[actor.process->instance - 1]
-                                        : actor.pid != NO_ID && scope_has_bare_pid(scope, actor.pid))) &&
-           (!scope_has_window(scope) || run_overlaps(run, start, end));
+    if (scope_has_window(scope) && !run_overlaps(run, start, end))
+        return false;
+    bool has = !in_scope || (actor.process ? in_scope[actor.process->instance - 1]
+                                           : actor.pid != NO_ID && scope_has_bare_pid(scope, actor.pid));
+    run->rows += has;
+    run->unplaced += !has && !actor.process;
+    return has;
 }
 
 /* Completes a row that starts with the ACTION_COLUMNS, and puts it if it is in scope. */

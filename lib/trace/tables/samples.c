@@ -158,5 +158,6 @@ const struct trace_table samples_table = {
     .rows_from = ROLE(SAMPLE),
     .advice = "xperf -on PROC_THREAD+LOADER+PROFILE -stackwalk Profile, or wpr -start CPU",
     .capture_mask = UINT64_C(0x2) << 32,
+    .activity = ACTIVITY,
     .write = write_samples,
 };

@@ -1,6 +1,7 @@
 #include "trace/tables/tables.h"
 
 #include "trace/etl/scan.h"
+#include "trace/tables/gaps.h"
 
 extern const struct trace_table events_table, info_table, counts_table, processes_table, disk_table, file_table,
     threads_table, images_table, faults_table, net_table, registry_table, cpu_table, samples_table;
@@ -53,7 +54,11 @@ bool trace_table_write(const struct trace_table *table, const struct trace_query
         run.all_tables = trace_tables;
         explain_absence(&run);
         warn_of_overlap(&run);
+        if (table->activity)
+            gaps_foresee(&run);
         table->write(&run);
+        if (table->activity)
+            gaps_find(&run);
         run_close(&run);
     }
     recording_close(&recording);

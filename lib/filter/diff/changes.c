@@ -1,0 +1,107 @@
+#include "filter/diff/changes.h"
+
+#include <stdlib.h>
+
+#include "table/parallel_rows.h"
+
+void change_columns(const struct diff *diff, enum column_unit type, struct column *columns)
+{
+    const struct column own[CHANGE_COLUMN_COUNT] = {
+        column_in(COL_OLD, type),   column_in(COL_NEW, type),
+        column_in(COL_DELTA, type), column_of(COL_PERCENT),
+        column_of(COL_STATUS),      column_in(diff->tested ? COL_P : ON_REQUEST(COL_P), UNIT_NUMBER)};
+    memcpy(columns, own, sizeof own);
+}
+
+void change_cells(const struct change *change, enum column_unit type, struct cell *cells)
+{
+    static const struct str statuses[] = {{"same", 4}, {"added", 5}, {"removed", 7},
+                                          {"up", 2},   {"down", 4},  {"noise", 5}};
+    fixed delta = change_delta(change);
+    cells[0] = cell_typed(change->old, type);
+    cells[1] = cell_typed(change->new, type);
+    cells[2] = cell_typed(delta, type);
+    cells[3] = delta == FIXED_NONE ? NO_CELL : cell_fixed(fixed_percent(delta, change->old), 2);
+    cells[4] = cell_of(CELL_PLAIN, statuses[change->status]);
+    cells[5] = cell_fixed((int64_t)(change->p * FIXED_ONE), change->p < 0.0001 ? 9 : 4);
+}
+
+struct ranking {
+    const struct diff *diff;
+    size_t metric;
+};
+
+static int by_falling_delta(const void *a, const void *b, void *context)
+{
+    const struct diff *diff = ((const struct ranking *)context)->diff;
+    size_t metric = ((const struct ranking *)context)->metric;
+    struct change first = diff_change(diff, ((const struct ranked *)a)->item, metric),
+                  second = diff_change(diff, ((const struct ranked *)b)->item, metric);
+    return COMPARE(change_size(&second), change_size(&first));
+}
+
+/* Lists the keys whose metric changed (or `all` that have it), largest change first. */
+static size_t diff_rank(const struct diff *diff, size_t metric, bool all, struct ranked *ranks)
+{
+    /* Whole units sort in linear time; the rare delta that is too large for that falls back to comparing. */
+    enum column_unit type = diff->runs.measures.metrics.items[metric].unit;
+    const int64_t step = type == UNIT_BYTES || type == UNIT_WHOLE ? FIXED_ONE / 2
+                         : type == UNIT_MS                        ? 100 * FIXED_NS
+                                                                  : 1;
+    size_t count = 0;
+    bool exact = true;
+    for (size_t key = 0; key < diff->runs.keys.keys.count; key++) {
+        struct change change = diff_change(diff, key, metric);
+        if (!change.status && (!all || change.old == FIXED_NONE))
+            continue;
+        fixed size = change_size(&change), steps = size <= INT64_MAX ? (int64_t)size / step : size / step;
+        exact &= steps <= INT64_MAX && steps * step == size;
+        ranks[count++] = (struct ranked){(uint64_t)(INT64_MAX - MIN(steps, INT64_MAX)), key};
+    }
+    sort_ranked(ranks, count);
+    if (!exact)
+        sort_stable(ranks, count, sizeof *ranks, by_falling_delta, &(struct ranking){diff, metric});
+    return count;
+}
+
+static size_t make_change_row(const void *context, void *scratch, const void *item, size_t left, struct cell *cells)
+{
+    (void)scratch;
+    const struct ranking *ranking = context;
+    const struct diff *diff = ranking->diff;
+    const struct column *metric = &diff->runs.measures.metrics.items[ranking->metric];
+    const struct ranked *rank = item;
+    groups_prefetch(diff->sides[OLD], rank, left / sizeof *rank);
+    groups_prefetch(diff->sides[NEW], rank, left / sizeof *rank);
+    struct change change = diff_change(diff, rank->item, ranking->metric);
+    diff_key_cells(diff, rank->item, cells);
+    cells[diff->runs.measures.keys.count] = cell_text(str_of(metric->name));
+    change_cells(&change, metric->unit, cells + diff->runs.measures.keys.count + 1);
+    return sizeof *rank;
+}
+
+bool diff_write(const struct diff *diff, struct row_sink *sink)
+{
+    size_t keys = diff->runs.measures.keys.count, width = keys + 1 + CHANGE_COLUMN_COUNT;
+    struct column *columns = mem_zeroed(width, sizeof *columns);
+    struct ranked *ranks = mem_resize(NULL, diff->runs.keys.keys.count, sizeof *ranks);
+    columns[keys] = column_of(COL_METRIC);
+    change_columns(diff, UNIT_NUMBER, columns + keys + 1);
+    for (size_t i = 0; i < keys; i++) {
+        columns[i] = diff->runs.measures.keys.items[i];
+        /* A file operation's Status is a key, and must not be taken for ours. */
+        if (columns[i].id == COL_STATUS || columns[i].id == COL_METRIC)
+            columns[i] = column_in(columns[i].id == COL_STATUS ? COL_KEY_STATUS : COL_KEY_METRIC, columns[i].unit);
+    }
+    bool more = sink_begin(sink, columns, width);
+    for (size_t metric = 0; more && metric < diff->runs.measures.metrics.count; metric++) {
+        size_t count = diff_rank(diff, metric, diff->request->all, ranks);
+        struct ranking ranking = {diff, metric};
+        more = parallel_rows_put_all(sink,
+                                     (struct row_recipe){.make = make_change_row, .context = &ranking, .width = width},
+                                     ranks, diff->request->top ? MIN(diff->request->top, count) : count, sizeof *ranks);
+    }
+    free(columns);
+    free(ranks);
+    return more;
+}

@@ -1,0 +1,11 @@
+/* A diff as people want it: the verdict and totals, then what accounts for the change. */
+#ifndef FILTER_DIFF_EXPLAIN_H
+#define FILTER_DIFF_EXPLAIN_H
+
+#include "filter/diff/gate.h"
+#include "table/write/writer.h"
+
+void verdict_explain(const struct gate *gate, struct output *out, const struct table_form *form);
+void diff_explain(const struct diff *diff, const struct gate *gate, struct output *out, const struct table_form *form);
+
+#endif
