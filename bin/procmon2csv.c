@@ -1,24 +1,40 @@
-#include "cli/cli.h"
+#include "cli/scope_options.h"
 #include "table/foreign/procmon.h"
+
+static enum procmon_class table_named(struct cli *cli, const char *name)
+{
+    static const char *const names[] = {[PROCMON_FILE] = "file",
+                                        [PROCMON_PROCESSES] = "processes",
+                                        [PROCMON_REGISTRY] = "registry",
+                                        [PROCMON_NET] = "net"};
+    for (unsigned i = 0; i < COUNT(names); i++)
+        if (str_is_nocase(str_of(name), names[i]))
+            return i;
+    cli_misuse(cli, "-t: no table \"%s\"; choose file, processes, registry or net", name);
+}
 
 int main(int argc, char **argv)
 {
     const char *name = NULL;
-    const struct cli_option options[] = {{'t', "table", OPTION_TEXT, &name, "TABLE", "file (the default) or processes"},
-                                         {0}};
+    struct procmon_request request = {.scope = WHOLE_SCOPE};
+    const struct cli_option options[] = {
+        {'t', "table", OPTION_TEXT, &name, "TABLE", "file (the default), processes, registry or net"},
+        CLI_SCOPE_OPTIONS(request.scope),
+        {0},
+    };
     const struct cli_tool tool = {
         .name = "procmon2csv",
         .operands = "[FILE]...",
-        .summary = "Turn a Process Monitor CSV export into etl2csv's file or processes table.",
+        .summary = "Turn a Process Monitor log (.pml) or its CSV export into one of etl2csv's tables.",
         .traits = CLI_READS_TEXT | CLI_WRITES_TABLES,
         .options = options,
-        .examples = "  procmon2csv -t file Logfile.CSV | iosum --where Paging=0 --top 10 -f table\n"
+        .examples = "  procmon2csv Logfile.PML --under msbuild.exe | iosum --own --top 10 -f table\n"
                     "  procmon2csv -t processes Logfile.CSV | csvtree\n",
     };
     struct cli cli;
     cli_start(&cli, &tool, argc, argv);
-    if (name && !str_among(str_of(name), "file processes"))
-        cli_misuse(&cli, "-t: no table \"%s\"; choose file or processes", name);
-    cli.reading.accept_procmon = true;
-    return cli_filter(&cli, procmon_new(str_is_nocase(str_of(name), "processes"), cli_rows(&cli), &cli.diag));
+    request.table = table_named(&cli, name ? name : "file");
+    cli_check_scope(&cli, &request.scope);
+    procmon_convert(cli.operands.items, cli.operands.count, cli.reading, &request, cli_rows(&cli), &cli.diag);
+    return cli_finish(&cli, EXIT_DONE);
 }

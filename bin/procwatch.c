@@ -4,7 +4,11 @@
 int main(int argc, char **argv)
 {
     int64_t interval_ns = 0, duration_ns = 0, linger_ns = 2000000000;
+    const char *table = NULL, *events_path = NULL;
     const struct cli_option options[] = {
+        {'t', "table", OPTION_TEXT, &table, "TABLE",
+         "events (the default) or file; file is etl2csv's, of a command on Linux"},
+        {0, "events", OPTION_TEXT, &events_path, "FILE", "with -t file, keep the Start and Exit rows here"},
         {0, "linger", OPTION_SECONDS, &linger_ns, "SECONDS", "how long to wait for what outlives the command (2)"},
         {'i', "interval", OPTION_SECONDS, &interval_ns, "SECONDS",
          "watch the machine by snapshots this far apart (0.1)"},
@@ -20,6 +24,7 @@ int main(int argc, char **argv)
         .columns = watch_columns,
         .column_count = watch_column_count,
         .examples = "  procwatch -- make | proclife | csvtree\n"
+                    "  procwatch -t file -- make | iosum --stable --own > baseline.csv\n"
                     "  procwatch --duration 60 | proclife --stats -f table\n",
     };
     struct cli cli;
@@ -27,10 +32,27 @@ int main(int argc, char **argv)
     bool has_command = cli.operands.count;
     if (has_command && (interval_ns || duration_ns))
         cli_misuse(&cli, "--interval and --duration are for the whole machine; drop them, or the command");
+    bool files = str_is_nocase(str_of(table), "file");
+    if (table && !files && !str_is_nocase(str_of(table), "events"))
+        cli_misuse(&cli, "-t: no table \"%s\"; choose events or file", table);
+    if (files ? !has_command : events_path != NULL)
+        cli_misuse(&cli, "-t file needs a command, and --events needs -t file; try: procwatch -t file -- make");
+    if (files && !proc_tracer_detach())
+        cli_misuse(&cli, "-t file works only on Linux; on Windows, record a trace and use etl2csv -t file");
     VEC_PUSH(cli.operands, NULL);
     struct watch watch;
     struct command_result result = {0};
-    if (watch_open(&watch, cli_live_rows(&cli), &cli.diag) && output_flush(&cli.out)) {
+    struct output events = {.fd = -1};
+    struct table_writer events_writer = {0};
+    if (events_path && output_open(&events, events_path, &cli.diag))
+        table_writer_init(&events_writer, &events, &csv_form, NULL);
+    if (watch_open(&watch,
+                   !files              ? cli_live_rows(&cli)
+                   : events_writer.out ? &events_writer.sink
+                                       : NULL,
+                   &cli.diag) &&
+        output_flush(&cli.out) && !cli.diag.failed) {
+        watch.files = files ? cli_rows(&cli) : NULL;
         if (has_command)
             proc_watch_command(&watch, cli.operands.items, cli.out.fd == OS_STDOUT, linger_ns, &result);
         else
@@ -39,8 +61,13 @@ int main(int argc, char **argv)
     if (has_command && watch.live.count && !cli.diag.failed)
         diag_say(&cli.diag, DIAG_NOTE, "%zu processes outlive the command and have no Exit row; --linger waits longer",
                  watch.live.count);
+    bool outlived = watch.live.count;
     watch_close(&watch);
+    table_writer_finish(&events_writer);
+    output_close(&events, events_path && !cli.diag.failed);
     int status = cli_finish(&cli, result.status);
+    if (files && outlived)
+        proc_tracer_linger(status);
     if (status == result.status)
         proc_pass_on(result);
     return status;

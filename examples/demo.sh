@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The main job, on two constructed traces of a simulated build. Usage: demo.sh FOLDER
+# The main job, on two constructed Windows traces and then on a real build. Usage: demo.sh FOLDER
 set -euo pipefail
 
 share=$(cd "$(dirname "$0")/../share" && pwd)
@@ -30,6 +30,15 @@ show "What changed in the next build?" \
 echo
 echo "Exit status $status, which is what blocks the merge."
 [ "$status" -eq 1 ]
+
+echo '#include <stdio.h>
+int main(void) { return puts("hello") < 0; }' >hello.c
+show "The same gate on a real build, here and now." \
+    "procwatch -t file -- cc -c hello.c | iosum --stable --own > hello.csv"
+seq -f 'extern int setting%.0f;' 20000 >settings.h
+sed -i '1i #include "settings.h"' hello.c
+show "Someone adds an #include. Which file made the build read more?" \
+    "procwatch -t file -- cc -c hello.c | iosum --stable --own | tsdiff hello.csv --top 2 -qf table"
 
 MAKEFLAGS='' make -sf "$share/report.mk" TRACES=new BASELINE=old UNDER=msbuild.exe >/dev/null
 printf '\n%s# All of it, with pictures:%s\n%s\n' "$bold" "$plain" "$PWD/report/index.html"

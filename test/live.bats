@@ -112,3 +112,12 @@ thread.join()' >threads.py
     exec 8>&-
     wait $!
 }
+
+@test "a reader that goes away does not end the command" {
+    procwatch -- sh -c 'for step in 1 2 3 4 5; do sleep 0.05; done; touch finished' | head -n 2 >/dev/null
+    [ -f finished ]
+}
+
+@test "procsnap counts a process's own I/O, and not its children's" {
+    gives 'sh -c "head -c 50M /dev/zero >/dev/null; procsnap -f json | jq \".[] | select(.Pid == \$\$) | .ReadBytes < 1e6\"; :"' true
+}

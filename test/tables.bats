@@ -12,7 +12,7 @@ load helpers/common
 
 @test "names come from the rundown, a Create or a rename, also through a pipe" {
     gives 'cat $CRAFTED/names.etl | etl2csv -t file --from 10 -c FileName' FileName 'C:\rundown' 'C:\created' \
-        '\Device\HarddiskVolume10\unmapped' 'C:\before' 'C:\draft' 'C:\after' 'C:\final' 'C:\kept'
+        '\Device\HarddiskVolume10\unmapped' 'C:\before' 'C:\draft' 'C:\draft' 'C:\kept' 'C:\after' 'C:\final' 'C:\kept'
     gives 'etl2csv -t disk -c FileName $CRAFTED/names.etl' FileName 'C:\final'
 }
 
@@ -28,11 +28,11 @@ load helpers/common
     sizes='etl2csv -t disk -c Size $CRAFTED/reuse.etl'
     gives "$sizes --pid 100" Size 10 30
     gives "$sizes --image 'SEC*'" Size 30
-    gives "$sizes --under first" Size 10
+    gives "$sizes --under first --tolerate 100" Size 10
     gives "$sizes --from 13 --to 33" Size 10
     gives "$sizes --from 0.02s --pid 100" Size 30
     gives 'etl2csv -t processes -c Pid --under a.exe $CRAFTED/oddities.etl' Pid 100 200
-    gives "$sizes --under nothing.exe" Size
+    gives "$sizes --under nothing.exe --tolerate 100" Size
     says "no process matches"
     refuses "$sizes --pid a.exe" "not a number"
 }

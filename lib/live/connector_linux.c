@@ -58,6 +58,15 @@ static bool delivers(struct watch *watch, int fd)
     return false;
 }
 
+/* A main thread that has ended is still counted. */
+static bool has_other_threads(int64_t pid)
+{
+    struct buf text = {0};
+    int64_t threads = procfs_number(procfs_read(pid, "status", &text), "Threads:");
+    buf_free(&text);
+    return threads > 1;
+}
+
 static void apply(struct watch *watch, const struct proc_event *event)
 {
     int64_t time = (int64_t)event->timestamp_ns - watch->origin_ns;
@@ -66,7 +75,10 @@ static void apply(struct watch *watch, const struct proc_event *event)
         watch_add(watch, event->event_data.fork.child_tgid, event->event_data.fork.parent_tgid, time);
     } else if (event->what == EVENT_EXEC && (process = watch_find(watch, event->event_data.exec.process_tgid))) {
         procfs_rename(watch, process);
-    } else if (event->what == EVENT_EXIT && (process = watch_find(watch, event->event_data.exit.process_pid))) {
+    } else if (event->what == EVENT_EXIT && (process = watch_find(watch, event->event_data.exit.process_tgid))) {
+        process->leader_gone |= event->event_data.exit.process_pid == process->pid;
+        if (!process->leader_gone || has_other_threads(process->pid))
+            return;
         int status = (int)event->event_data.exit.exit_code;
         process->exit_code = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
         watch_remove(watch, process, time);

@@ -124,7 +124,7 @@ static void follow(struct watch *watch, HANDLE job, HANDLE port, HANDLE root, in
             on_gone(watch, watch_find(watch, pid));
         if (root_end == UNKNOWN && WaitForSingleObject(root, 0) == WAIT_OBJECT_0)
             root_end = watch_now(watch);
-        bool ending = watch->stopped || (root_end != UNKNOWN && !proc_sleep(0));
+        bool ending = root_end != UNKNOWN && !proc_sleep(0);
         if (ending)
             TerminateJobObject(job, STATUS_CONTROL_C_EXIT);
         bool drained = !news || message == JOB_OBJECT_MSG_ACTIVE_PROCESS_ZERO;
@@ -165,6 +165,10 @@ bool proc_watch_command(struct watch *watch, const char *const *argv, bool outpu
     proc_catch_interrupts();
     HANDLE job = CreateJobObjectW(NULL, NULL), port = CreateIoCompletionPort(INVALID_HANDLE_VALUE, NULL, 0, 1);
     JOBOBJECT_ASSOCIATE_COMPLETION_PORT link = {job, port};
+    /* Otherwise a child that asks to leave its job would not start. */
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_BREAKAWAY_OK};
+    if (job)
+        SetInformationJobObject(job, JobObjectExtendedLimitInformation, &limits, sizeof limits);
     if (!job || !port || !SetInformationJobObject(job, JobObjectAssociateCompletionPortInformation, &link, sizeof link))
         return diag_fail(watch->diag, "cannot make a job object (error %lu); try again", GetLastError());
     PROCESS_INFORMATION root;
@@ -200,4 +204,14 @@ bool proc_watch_command(struct watch *watch, const char *const *argv, bool outpu
 void proc_pass_on(struct command_result result)
 {
     (void)result;
+}
+
+bool proc_tracer_detach(void)
+{
+    return false;
+}
+
+void proc_tracer_linger(int status)
+{
+    (void)status;
 }

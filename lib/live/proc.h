@@ -82,4 +82,10 @@ void proc_pass_on(struct command_result result);
 /* Reports every process of the machine as it starts and ends. False, at once, if the system will not tell. */
 bool proc_watch_events(struct watch *watch, int64_t duration_ns);
 
+/* For the file table. A process whose calls are trapped cannot go on without its tracer, so this goes on in a child,
+ * and the program waits for that and ends as it does. False if this system has no file table. */
+bool proc_tracer_detach(void);
+/* Lets the waiting program end with this status, and stays for as long as a traced process does. */
+void proc_tracer_linger(int status);
+
 #endif

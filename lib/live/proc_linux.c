@@ -157,6 +157,45 @@ static int64_t count_open_files(int64_t pid)
     return count;
 }
 
+static void add_io(struct process_info *process, const char *name, struct buf *text)
+{
+    static const struct {
+        enum counter counter;
+        const char *key;
+    } keys[] = {
+        {READ_BYTES, "rchar:"}, {WRITE_BYTES, "wchar:"}, {READ_OPERATIONS, "syscr:"}, {WRITE_OPERATIONS, "syscw:"}};
+    struct str io = procfs_read(process->pid, name, text);
+    for (size_t i = 0; i < COUNT(keys); i++) {
+        int64_t value = procfs_number(io, keys[i].key), *sum = &process->counters[keys[i].counter];
+        *sum = value == UNKNOWN ? *sum : MAX(*sum, 0) + value;
+    }
+}
+
+/* The process's figures include those of children that it has waited for. If there were any, its live threads' must do.
+ */
+static void read_own_io(struct process_info *process, struct buf *text)
+{
+    enum { CHILD_FAULTS = 8 }; /* fields after the name */
+    struct str stat = procfs_read(process->pid, "stat", text), field = STR("");
+    for (size_t at; (at = str_find(stat, ")")) != NOT_FOUND;)
+        stat = str_skip(stat, at + 1);
+    for (int i = 0; i <= CHILD_FAULTS; i++)
+        field = str_word(&stat);
+    char path[300];
+    snprintf(path, sizeof path, "/proc/%lld/task", (long long)process->pid);
+    DIR *threads = str_is(field, "0") ? NULL : opendir(path);
+    if (!threads) {
+        add_io(process, "io", text);
+        return;
+    }
+    for (const struct dirent *entry; (entry = readdir(threads));) {
+        snprintf(path, sizeof path, "task/%s/io", entry->d_name);
+        if (is_digit(entry->d_name[0]))
+            add_io(process, path, text);
+    }
+    closedir(threads);
+}
+
 static void read_counters(struct process_info *process, struct buf *text)
 {
     int64_t *counters = process->counters;
@@ -166,11 +205,7 @@ static void read_counters(struct process_info *process, struct buf *text)
     counters[PRIVATE_WORKING_SET] = procfs_number(status, "RssAnon:");
     counters[PRIVATE_BYTES] = procfs_number(status, "VmData:");
     counters[PAGE_FILE_BYTES] = procfs_number(status, "VmSwap:");
-    struct str io = procfs_read(process->pid, "io", text);
-    counters[READ_BYTES] = procfs_number(io, "rchar:");
-    counters[WRITE_BYTES] = procfs_number(io, "wchar:");
-    counters[READ_OPERATIONS] = procfs_number(io, "syscr:");
-    counters[WRITE_OPERATIONS] = procfs_number(io, "syscw:");
+    read_own_io(process, text);
     counters[HANDLES] = count_open_files(process->pid);
 }
 

@@ -1,4 +1,5 @@
-/* One command's tree, through ptrace. Only forks, execs and exits stop a process, never its system calls. */
+/* One command's tree, through ptrace. Forks, execs and exits stop a process, and for the file table its calls on files.
+ */
 #define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
@@ -10,10 +11,12 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "live/file_calls.h"
 #include "live/procfs.h"
 
 #define TRACE_OPTIONS \
-    (PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT)
+    (PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT | \
+     PTRACE_O_TRACESECCOMP | PTRACE_O_TRACESYSGOOD)
 #define GRACE_NS INT64_C(1000000000)
 enum { CANNOT_RUN = 126, NOT_THERE = 127 };
 
@@ -23,6 +26,7 @@ struct tracer {
     pid_t root;
     bool root_ended, interrupted;
     struct command_result *result;
+    struct file_calls *calls; /* or NULL */
     struct buf text;
 };
 
@@ -72,6 +76,11 @@ static void on_stop(struct tracer *tracer, pid_t task, int status)
 {
     int event = status >> 16, signal = WSTOPSIG(status);
     struct watched *process = adopt(tracer, task);
+    if (event == PTRACE_EVENT_SECCOMP || (!event && signal == (SIGTRAP | 0x80))) {
+        bool wants_result = tracer->calls && file_calls_stop(tracer->calls, task, process);
+        trace(wants_result ? PTRACE_SYSCALL : PTRACE_CONT, task, 0);
+        return;
+    }
     unsigned long other = 0;
     if (event && event <= PTRACE_EVENT_EXEC)
         trace(PTRACE_GETEVENTMSG, task, (long)&other);
@@ -148,7 +157,7 @@ static void follow(struct tracer *tracer, const sigset_t *signals, int64_t linge
     for (bool ending = false; reap(tracer); await_news(tracer, signals)) {
         watch_tick(watch);
         int64_t now = watch_now(watch);
-        if (!ending && (watch->stopped || (tracer->root_ended && tracer->interrupted))) {
+        if (!ending && tracer->root_ended && tracer->interrupted) {
             ending = true;
             deadline = now + GRACE_NS;
             signal_all(tracer, SIGTERM);
@@ -163,14 +172,16 @@ static void follow(struct tracer *tracer, const sigset_t *signals, int64_t linge
 }
 
 /* In the child: waits until it is traced, then becomes the command, or sends back why it cannot. */
-static _Noreturn void become(const char *const *argv, bool output_to_stderr, int go, int report)
+static _Noreturn void become(const char *const *argv, bool output_to_stderr, const struct file_calls *calls, int go,
+                             int report)
 {
     char byte;
     if (read(go, &byte, 1) != 1)
         _exit(CANNOT_RUN);
     if (output_to_stderr)
         dup2(STDERR_FILENO, STDOUT_FILENO);
-    execvp(argv[0], (char *const *)argv);
+    if (!calls || file_calls_trap(calls))
+        execvp(argv[0], (char *const *)argv);
     int error = errno;
     _exit(write(report, &error, sizeof error) > 0 && error == ENOENT ? NOT_THERE : CANNOT_RUN);
 }
@@ -179,6 +190,9 @@ bool proc_watch_command(struct watch *watch, const char *const *argv, bool outpu
                         struct command_result *result)
 {
     static const int handled[] = {SIGCHLD, SIGPIPE, SIGTSTP, SIGTTIN, SIGTTOU, SIGUSR1, SIGUSR2};
+    struct file_calls *calls = watch->files ? file_calls_new(watch) : NULL;
+    if (watch->diag->failed)
+        return false;
     sigset_t signals, before;
     interrupt_signals(&signals);
     for (size_t i = 0; i < COUNT(handled); i++)
@@ -187,13 +201,15 @@ bool proc_watch_command(struct watch *watch, const char *const *argv, bool outpu
     struct sigaction on_child;
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &on_child);
     int go[2] = {-1, -1}, report[2] = {-1, -1}, error;
-    struct tracer tracer = {
-        .watch = watch, .result = result, .root = pipe2(go, O_CLOEXEC) || pipe2(report, O_CLOEXEC) ? -1 : fork()};
+    struct tracer tracer = {.watch = watch,
+                            .calls = calls,
+                            .result = result,
+                            .root = pipe2(go, O_CLOEXEC) || pipe2(report, O_CLOEXEC) ? -1 : fork()};
     if (tracer.root == 0) {
         close(go[1]);
         sigaction(SIGCHLD, &on_child, NULL);
         sigprocmask(SIG_SETMASK, &before, NULL);
-        become(argv, output_to_stderr, go[0], report[1]);
+        become(argv, output_to_stderr, calls, go[0], report[1]);
     }
     if (tracer.root < 0 || trace(PTRACE_SEIZE, tracer.root, TRACE_OPTIONS) != 0 || !adopt(&tracer, tracer.root) ||
         write(go[1], "", 1) != 1)
@@ -209,6 +225,7 @@ bool proc_watch_command(struct watch *watch, const char *const *argv, bool outpu
             diag_say(watch->diag, DIAG_WARNING, "%s: cannot run: %s; check the command", argv[0], strerror(error));
     }
     close(report[0]);
+    file_calls_free(calls);
     map_free(&tracer.tasks);
     buf_free(&tracer.text);
     return !watch->diag->failed;

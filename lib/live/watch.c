@@ -19,7 +19,7 @@ const size_t watch_column_count = COUNT(watch_columns);
 bool watch_open(struct watch *watch, struct row_sink *sink, struct diag *diag)
 {
     *watch = (struct watch){.sink = sink, .diag = diag, .origin_ns = os_clock_ns(), .origin_filetime = proc_now()};
-    return sink_begin_known(sink, watch_columns, watch_column_count);
+    return !sink || sink_begin_known(sink, watch_columns, watch_column_count);
 }
 
 int64_t watch_now(const struct watch *watch)
@@ -51,15 +51,16 @@ static void put(struct watch *watch, const struct watched *process, int64_t time
         exits ? cell_int(process->read_bytes) : NO_CELL,
         exits ? cell_int(process->write_bytes) : NO_CELL,
     };
-    watch->stopped = watch->stopped || !watch->sink->put(watch->sink, cells);
+    watch->stopped = watch->stopped || (watch->sink && !watch->sink->put(watch->sink, cells));
 }
 
-static void announce(struct watch *watch, struct watched *process)
+void watch_announce(struct watch *watch, struct watched *process)
 {
     if (process->announced)
         return;
     process->announced = true;
     watch->unannounced--;
+    process->instance = ++watch->instances;
     put(watch, process, process->start_ns, false);
 }
 
@@ -71,7 +72,7 @@ struct watched *watch_find(const struct watch *watch, int64_t pid)
 
 static void forget(struct watch *watch, struct watched *process)
 {
-    announce(watch, process);
+    watch_announce(watch, process);
     size_t place = map_remove(&watch->places, (uint64_t)process->pid) - 1;
     watch->live.items[place] = watch->live.items[--watch->live.count];
     if (place < watch->live.count)
@@ -90,7 +91,7 @@ struct watched *watch_add(struct watch *watch, int64_t pid, int64_t parent_pid, 
     *process = (struct watched){
         pid, parent_pid, start_ns, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, .announced = start_ns == UNKNOWN};
     if (parent) {
-        announce(watch, parent);
+        watch_announce(watch, parent);
         buf_add(&process->image, buf_str(&parent->image));
         buf_add(&process->command_line, buf_str(&parent->command_line));
     }
@@ -111,12 +112,12 @@ void watch_name(struct watch *watch, struct watched *process, struct str image, 
     process->image.len = process->command_line.len = 0;
     buf_add(&process->image, image);
     buf_add(&process->command_line, command_line);
-    announce(watch, process);
+    watch_announce(watch, process);
 }
 
 void watch_remove(struct watch *watch, struct watched *process, int64_t end_ns)
 {
-    announce(watch, process);
+    watch_announce(watch, process);
     put(watch, process, MAX(end_ns, process->start_ns), true);
     forget(watch, process);
 }
@@ -126,7 +127,7 @@ void watch_tick(struct watch *watch)
     int64_t due = watch->unannounced ? watch_now(watch) - WATCH_TICK_NS : 0;
     for (size_t i = 0; i < watch->live.count && watch->unannounced; i++)
         if (watch->live.items[i]->start_ns <= due)
-            announce(watch, watch->live.items[i]);
+            watch_announce(watch, watch->live.items[i]);
 }
 
 void watch_close(struct watch *watch)

@@ -11,7 +11,8 @@ struct watched {
     int64_t pid, parent_pid, start_ns;
     int64_t exit_code, cpu_ns, peak_memory, read_bytes, write_bytes;
     struct buf image, command_line;
-    bool announced;
+    int64_t instance; /* 0 until its Start row is written */
+    bool announced, leader_gone;
     int64_t tag; /* the watcher's own */
 };
 
@@ -23,12 +24,14 @@ struct watch {
     struct map places; /* PID to place + 1 */
     VEC(struct watched *) live;
     size_t unannounced;
+    int64_t instances;
+    struct row_sink *files; /* for the file table, on Linux; or NULL */
 };
 
 extern const column_ref watch_columns[];
 extern const size_t watch_column_count;
 
-/* Begins the sink, and starts the clock. */
+/* Begins the sink, which may be NULL, and starts the clock. */
 bool watch_open(struct watch *watch, struct row_sink *sink, struct diag *diag);
 /* Writes the starts that are still due. */
 void watch_close(struct watch *watch);
@@ -44,6 +47,8 @@ struct watched *watch_add(struct watch *watch, int64_t pid, int64_t parent_pid, 
 /* Corrects the start, before it is written, by the system's time of creation; never to before its parent's. */
 void watch_created(struct watch *watch, struct watched *process, int64_t filetime);
 void watch_name(struct watch *watch, struct watched *process, struct str image, struct str command_line);
+/* Writes its Start row now, if that is still due, which gives it its Instance. */
+void watch_announce(struct watch *watch, struct watched *process);
 void watch_remove(struct watch *watch, struct watched *process, int64_t end_ns);
 /* Writes the starts that have waited long enough. */
 void watch_tick(struct watch *watch);

@@ -7,9 +7,10 @@
 enum operation operation_of_slowly(struct str *type)
 {
     struct str trimmed = str_trim(*type),
-               rest = STR(
-                   "Read Write Flush Create Cleanup Close SetInfo Delete Rename QueryInfo FSControl DirEnum DirNotify "
-                   "FSCTL FlushBuffers QueryInformation SetInformation DirectoryEnumeration DirectoryNotification");
+               rest =
+                   STR("Read Write Flush Create Cleanup Close SetInfo Delete Rename QueryInfo FSControl DirEnum "
+                       "DirNotify SetLink SetSecurity QuerySecurity SetEA QueryEA Map "
+                       "FSCTL FlushBuffers QueryInformation SetInformation DirectoryEnumeration DirectoryNotification");
     while (rest.len) {
         struct str known = str_cut(&rest, ' ');
         if (names_match(trimmed, known)) {

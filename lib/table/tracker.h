@@ -34,6 +34,12 @@ static inline int64_t life_instance(uint32_t life)
     return life == NO_LIFE ? UNKNOWN : (int64_t)life + 1;
 }
 
+/* A process with an exit code and neither time was still listed, though it exited before the recording. */
+static inline bool life_is_over_before(bool has_start, bool has_end, bool has_exit_code)
+{
+    return has_exit_code && !has_start && !has_end;
+}
+
 /* For rows in any order: adds a life, and returns its place. */
 uint32_t tracker_add(struct tracker *tracker, uint64_t id, int64_t start);
 /* For events in time order: the same, and it becomes the holder of its ID. */

@@ -80,6 +80,15 @@ rounds=3 compare 2 iosum 'iosum nights/*' 'tstrend nights'
 build="env -u MAKEFLAGS make -sj $(nproc) -C $root BUILD=$PWD/scratch"
 options=(--prepare "rm -rf $PWD/scratch")
 rounds=5 label='procwatch -- make' compare 1.05 make "$build" "procwatch -- $build"
+# A ratio of 1.2 beside strace's 1.5 is an overhead of 0.4 of its.
+rounds=3 label='strace, then procwatch -t file' compare - make "$build" "strace -f --seccomp-bpf -e trace=%file,%desc -o /dev/null $build" \
+    "procwatch -t file -- $build" | awk -F '|' '{ print; ratio[NR] = $6 } END { share = (ratio[2] - 1) / (ratio[1] - 1)
+    printf "| The overhead of `procwatch -t file` | | that of strace | | %.2f | 0.5 | %s |\n", share, share <= 0.5 ? "met" : "**missed**" }'
+options=()
+if [ -d "$shared/samples" ]; then
+    for form in pml csv; do xz -dc "$shared/samples/procmon/writes-win10.$form.xz" >log.$form; done
+    runs=5 compare 1 'its export' 'procmon2csv log.csv' 'procmon2csv log.pml'
+fi
 
 printf '\n| Peak memory, MB | A tenth | The whole |\n|---|---:|---:|\n'
 for table in counts processes disk file events; do

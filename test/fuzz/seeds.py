@@ -1,4 +1,5 @@
 """seeds.py FOLDER: fills FOLDER/TARGET with starting points, from our own generators and tools."""
+import lzma
 import pathlib
 import struct
 import subprocess
@@ -34,6 +35,13 @@ def tables(trace):
     return [bytes([work, choice]) + table for table in made for work in range(1, 8) for choice in (0, 0x1D)]
 
 
+def logs():
+    """The header of a Process Monitor log, and the start of a real one if it is at hand."""
+    yield b"PML_" + struct.pack("<II", 9, 1) + bytes(1000)
+    for path in (HERE / "../../../shared/samples/procmon").glob("processes*.pml.xz"):
+        yield lzma.decompress(path.read_bytes())
+
+
 def main():
     packed = run("mktrace --units 1 --compress")
     schema = b"\0E\0list\0\xd8\2x\0\4in\0\x98\1y\0\x41fixed\0\x24\2\0"
@@ -43,6 +51,7 @@ def main():
         "tracelogging": [struct.pack("<H", len(schema) + 2) + schema + b"\1\0\3\1\0a\0\0\0\1\2"],
         "metadata": [scenarios.metadata_payload()],
         "manifest": [scenarios.manifest_text("N").encode() + b"\0\2\2\3\3\5\xAA\xBB\5\0\7\x80"],
+        "pml": logs(),
         "table": tables(packed),
         "wperf": [path.read_bytes() for path in sorted((HERE.parent / "data").glob("*.json"))],
         "snapshot": [struct.pack("<II48xH6xQ184x", 264, 1, 8, 256) + "w3wp".encode("utf-16-le") + bytes(256)],

@@ -8,7 +8,7 @@
 #include "filter/sum/summary.h"
 #include "filter/tree/tree.h"
 #include "support.h"
-#include "table/foreign/procmon.h"
+#include "table/foreign/procmon_export.h"
 
 static void compare(struct fuzz_run *run, const char *path, unsigned choice)
 {
@@ -43,6 +43,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                 .under = {&name, choice >> 5 & 1, 1},
                                 .ancestors = {&name, choice >> 6 & 1, 1},
                                 .style = tree_style_named(styles[choice % COUNT(styles)])};
+    struct procmon_request procmon = {choice % 4, .scope = WHOLE_SCOPE};
     struct plot_request plot = {.kind = kinds[choice % COUNT(kinds)]};
     struct summary_request sums = {.by = choice & 8 ? "Dir:2,Ext" : NULL,
                                    .stats = choice & 16 ? "Size" : NULL,
@@ -53,7 +54,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct row_sink *filter = work < 2    ? summary_new(&sums, sink, &run.diag)
                               : work == 2 ? tree_new(&tree, sink, &run.out)
                               : work == 4 ? plot_new(&plot, &run.out)
-                              : work == 5 ? procmon_new(choice & 8, sink, &run.diag)
+                              : work == 5 ? procmon_export_new(&procmon, sink, &run.diag)
                               : work == 6
                                   ? pairing_new(choice & 8 ? program_stats_new(sink, &run.diag) : sink, &run.diag)
                                   : NULL;

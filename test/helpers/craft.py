@@ -10,6 +10,7 @@ GUIDS = {
     "KernelProcess": "22fb2cd6-0e7b-422b-a0c7-2fad1fd0e716",
     "KernelFile": "edd08927-9cc4-4e65-b970-c2560fb5c289",
     "KernelDisk": "c7bde69a-e1e0-4177-b6ef-283ad1525271",
+    "KernelRegistry": "70eb4f03-c1de-4f73-a051-33d13d5413bd",
     "Own": "11111111-2222-3333-4444-555555555555",
 }
 DISK, PROCESS, FILE, THREAD, TCP, UDP, REGISTRY, PERF, IMAGE, STACK = 1, 3, 4, 5, 6, 8, 9, 15, 20, 24

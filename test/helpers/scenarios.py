@@ -336,6 +336,63 @@ def process_extras():
     return trace
 
 
+@scenario
+def path_events():
+    """A rename told by its path event alone, one told by both events, and a delete."""
+    trace = machine()
+    trace.create(2, 101, 1, 20, VOLUME + "a")
+    trace.end(3, 1)
+    info = trace.pack("PPPPII", 1, 20, 55, 0, 101, 10)
+    for ms, opcode, path in (4, 80, "b"), (6, 80, "c"), (8, 79, "c"):
+        if ms == 6:
+            trace.kernel(5.5, FILE, 71, 3, info)
+        trace.kernel(ms, FILE, opcode, 3, info + wide(VOLUME + path))
+        trace.end(ms + 1, 1)
+    return trace
+
+
+@scenario
+def short_names():
+    trace = machine()
+    for ms, handle, path in (2, 20, "USERNA~1\\a.txt"), (6, 21, "OTHERN~1\\b.txt"):
+        trace.create(ms, 101, 1, handle, VOLUME + path)
+        trace.end(ms + 1, 1)
+        trace.read(ms + 2, 101, 1, handle, handle + 30, 5)
+        trace.end(ms + 3, 1, 5)
+    trace.name(20, 36, 50, VOLUME + "User Name\\a.txt")
+    return trace
+
+
+@scenario
+def terminated():
+    trace = machine()
+    trace.process(2, 1, 200, 100, "b.exe")
+    for ms, pid in (5, 100), (6, 200):
+        trace.kernel(ms, 3, 11, 2, trace.pack("I", pid))
+    trace.process(7, 2, 200, 100, "b.exe")
+    return trace
+
+
+@scenario
+def kernel_registry():
+    trace = machine()
+    for ms, number, payload in ((2, 2, trace.pack("PPII", 0, 7, 0, 0) + wide("") + wide("\\REGISTRY\\MACHINE")),
+                                (3, 1, trace.pack("PPII", 7, 8, 0, 1) + wide("") + wide("Soft")),
+                                (4, 5, trace.pack("PIII", 8, 0, 4, 4) + wide("") + wide("Size") + bytes(12))):
+        trace.event(ms, "KernelRegistry", number, 0, payload, who=(100, 101))
+    return trace
+
+
+@scenario
+def reloaded():
+    trace = machine(buffer_size=65536)
+    for ms in range(10, 30010, 3):
+        trace.image(ms, 10, 100, 0x10000, 0x1000, VOLUME + "a;b.dll")
+        trace.kernel(ms + 1, PERF, 46, 2, trace.pack("PIHBB", 0x10010, 101, 1, 0, 0))
+        trace.image(ms + 2, 2, 100, 0x10000, 0x1000, VOLUME + "a;b.dll")
+    return trace
+
+
 if __name__ == "__main__":
     folder = pathlib.Path(sys.argv[1])
     folder.mkdir(parents=True, exist_ok=True)

@@ -12,7 +12,7 @@ setup_file() {
     fi
     HOME=$PWD
     unset CFLAGS
-    (cd clone && procwatch -- make -sj 2 setup demo 2>../demo.txt | proclife >../build.csv && make -s install PREFIX="$HOME/.local" &&
+    (cd clone && procwatch -- make -sj 2 setup all | proclife >../build.csv && make -s demo >../demo.txt 2>&1 && make -s install PREFIX="$HOME/.local" &&
         make -s dist deb) >log.txt 2>&1 || { cat log.txt demo.txt >&2 && return 1; }
     cp clone/build/demo/{report/index.html,old/build.etl} clone/build/*.{deb,tar.gz} clone/examples/list-events.c .
     rm -rf clone
@@ -31,6 +31,7 @@ main_job() {
     assert_line --regexp '^ {12}[0-9]+, [0-9.]+,cl.exe /c'
     assert_line --regexp '^\(total\) .* MiB'
     assert_line --regexp 'added +cl.exe +Read +d:.*everything.hpp$'
+    assert_line --regexp 'added +cc1 +Read +/.*settings.h$'
     grep -q '<p class="fail">FAIL' "$BATS_FILE_TMPDIR/index.html"
 }
 

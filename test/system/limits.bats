@@ -81,3 +81,16 @@ confined() {
     run -0 script -qec '{ echo Size,Type,Pid; echo 1,Read,1; sleep 1; echo 2,Read,1; } | iosum --total' /dev/null
     assert_output --partial "iosum: reading"
 }
+
+@test "512 processors, each with a full buffer of 1 MiB, are read" {
+    python3 -B - <<END
+import sys
+sys.path.insert(0, "$HELPERS")
+from craft import *
+trace = Trace(buffer_size=1 << 20, cpus=512)
+body = b"".join(struct.pack("<4BHBBQII16x", 2, 0, 17, 0xC0, 40, 36, THREAD, trace.ticks(ms), 7, 7) for ms in range(1, 26001))
+trace.buffers = [(cpu, body) for cpu in range(512)]
+open("t.etl", "wb").write(trace.bytes())
+END
+    gives 'etl2csv -t cpu -q --to 1.5 -c Cpu t.etl | tail -n +2 | sort -u | wc -l' 512
+}

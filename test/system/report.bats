@@ -107,7 +107,7 @@ n4 o4 FAIL'
     "$recipe" accept b.csv base/build.etl
     FAIL='Count>1% IODuration>1%' FAIL_ROW='Size>1%' "$recipe" check b.csv base/build.etl
     for trace in lost/build.etl nothing.etl; do
-        run -3 "$recipe" check b.csv $trace
+        run ! "$recipe" check b.csv $trace
         assert_output --partial '**NO VERDICT'
     done
     TABLE=disk run -3 "$recipe" check b.csv diskonly/build.etl

@@ -27,4 +27,4 @@ wineserver -p60 >/dev/null 2>&1 </dev/null
 "${steady[@]}" wine wineboot >/dev/null 2>&1 </dev/null
 
 PATH=$work/bin:$BUILD_DIR/examples:$PATH "${steady[@]}" bats --tap --print-output-on-failure "$here/windows.bats" \
-    "$here"/../{reading,tables,output,iosum,dialects,csvtree,tsdiff,importers,proclife,foreign,gaps}.bats </dev/null
+    "$here"/../{reading,tables,output,iosum,dialects,csvtree,tsdiff,importers,proclife,foreign,gaps,joins}.bats </dev/null

@@ -5,6 +5,7 @@
 #include "base/sort.h"
 #include "table/common_tables.h"
 #include "table/quantiles.h"
+#include "table/tracker.h"
 
 struct life_stats {
     struct row_sink sink, *out;
@@ -39,6 +40,9 @@ static bool put(struct row_sink *sink, const struct cell *cells)
     int64_t start = fixed_ns(number_at(cells, PROCESS_START)), end = fixed_ns(number_at(cells, PROCESS_END)),
             duration = fixed_ns(number_at(cells, PROCESS_DURATION));
     struct life_span span = {dict_add(&stats->images, text_at(cells, PROCESS_IMAGE)), start, end};
+    span.end = life_is_over_before(start != UNKNOWN, end != UNKNOWN, cells[PROCESS_EXIT_CODE].kind != CELL_EMPTY)
+                   ? UNKNOWN + 1
+                   : end;
     VEC_PUSH(stats->spans, span);
     if (duration != UNKNOWN)
         quantiles_add(&stats->durations, span.image, (fixed)duration * FIXED_NS);

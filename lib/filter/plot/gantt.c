@@ -42,6 +42,9 @@ static void read_bars(struct chart *chart, size_t start, size_t end)
         if (walk.leaving || !is_row)
             continue;
         forest_cells(&chart->forest, walk.node, chart->cells);
+        if (life_is_over_before(chart->cells[start].kind != CELL_EMPTY, chart->cells[end].kind != CELL_EMPTY,
+                                cell_at(chart->cells, plot->heading.at[COL_EXIT_CODE]).kind != CELL_EMPTY))
+            continue;
         struct series *program = series_named(
             &plot->series, chart->cells[colour_by].text.len ? chart->cells[colour_by].text : STR("(none)"));
         struct bar bar = {walk.node, walk.depth - missing_above, (size_t)(program - plot->series.all.items),

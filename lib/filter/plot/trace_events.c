@@ -6,6 +6,7 @@
 #include "base/quoting.h"
 #include "filter/plot/series.h"
 #include "table/key.h"
+#include "table/tracker.h"
 #include "table/write/writer.h"
 
 /* Slices on one track must nest, so those that overlap go on tracks of their own; past this many they become async
@@ -171,10 +172,15 @@ static bool put_row_as_slice(struct row_sink *sink, const struct cell *cells)
         exporter->untimed++;
         return true;
     }
+    if (life_is_over_before(start != FIXED_NONE, end != FIXED_NONE,
+                            cell_at(cells, exporter->heading->at[COL_EXIT_CODE]).kind != CELL_EMPTY))
+        return true;
     size_t group = group_of(exporter, process_of_row(exporter, cells), exporter->category);
     describe_row(exporter, cells);
     start = start == FIXED_NONE ? MIN(end == FIXED_NONE ? 0 : end, 0) : start;
     end = exporter->lives ? end : start + MAX(end, 0);
+    /* Viewers drop what begins below 0, so it is cut there. */
+    start = MAX(start, 0);
     exporter->last = MAX(exporter->last, MAX(start, end));
     if (end == FIXED_NONE)
         VEC_PUSH(exporter->open,
@@ -206,7 +212,7 @@ static void plan_slices(struct exporter *exporter, const struct heading *heading
 static void put_reading(struct exporter *exporter, struct str name, double time, double value)
 {
     struct buf *json = begin_event(exporter, "C", COUNTERS_PID);
-    buf_printf(json, ",\"tid\":0,\"ts\":%.3f,\"name\":", time * 1000);
+    buf_printf(json, ",\"tid\":0,\"ts\":%.3f,\"name\":", MAX(time, 0) * 1000);
     buf_json(json, name);
     buf_puts(json, ",\"args\":{\"value\":");
     buf_real(json, value, false);

@@ -4,6 +4,7 @@
 
 #include "table/foreign/cells.h"
 #include "table/foreign/header.h"
+#include "table/foreign/pml_file.h"
 #include "table/foreign/spreadsheet.h"
 #include "table/foreign/survey.h"
 #include "table/foreign/titles.h"
@@ -38,6 +39,11 @@ static bool is_trace(struct input *input)
 /* Moves to the next file or archive member. */
 static bool next_member(struct table *table)
 {
+    if (table->options.opened && !table->input) {
+        table->paths_left--;
+        table->paths++;
+        return (table->input = table->options.opened);
+    }
     for (bool fresh = false; !table->diag->failed; fresh = true) {
         if (table->input && input_next_member(table->input))
             return true;
@@ -69,6 +75,11 @@ static bool open_sheet(struct table *table)
                             .arena = &table->arena,
                             .path = strcmp(table->paths[-1], "-") == 0 ? "FILE" : table->paths[-1],
                             .records.name = table->origin.name};
+    if (pml_has_signature(input_peek(table->input, 4)))
+        return diag_fail(table->diag,
+                         "%s: this is a log of Process Monitor, not a table; try: procmon2csv -t %s %s | %s",
+                         table->origin.name, table->options.wants_processes ? "processes" : "file", sheet->path,
+                         table->options.consumer);
     if (is_trace(table->input))
         return diag_fail(table->diag, "%s: this is an ETW trace, not a table; try: etl2csv -t %s %s | %s",
                          table->origin.name, table->options.wants_processes ? "processes" : "disk", sheet->path,

@@ -1,10 +1,11 @@
-/* A Process Monitor export as our tables. */
+/* What Process Monitor saved, in either form, as a table: the work of procmon2csv. */
 #ifndef TABLE_FOREIGN_PROCMON_H
 #define TABLE_FOREIGN_PROCMON_H
 
-#include "table/sink.h"
+#include "table/foreign/procmon_log.h"
+#include "table/foreign/reading_options.h"
 
-/* Makes the file table, or the processes table. */
-struct row_sink *procmon_new(bool wants_processes, struct row_sink *out, struct diag *diag);
+bool procmon_convert(const char *const *paths, size_t count, struct table_options options,
+                     const struct procmon_request *request, struct row_sink *out, struct diag *diag);
 
 #endif

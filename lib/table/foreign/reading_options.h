@@ -12,6 +12,7 @@ struct table_options {
     enum date_order date_order;
     bool times_only_order; /* dates may stay ambiguous if they sort the same either way */
     bool accept_procmon;
+    struct input *opened;               /* the first path, already at its member; the table closes it */
     const enum column_id *live_columns; /* see json_rows_convert */
     /* For advice on input of the wrong kind: the end of a pipeline that would work, and whether it wants processes. */
     const char *consumer;

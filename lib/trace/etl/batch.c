@@ -5,6 +5,8 @@
 
 #include "base/sort.h"
 
+#define NAMING_ROLES (ROLE(FILE_CREATE) | ROLE(NAME_BEGIN) | ROLE(NAME_ALIVE))
+
 static void count_identity(struct etl_batch *batch, struct etl_record record)
 {
     etl_record_identity(batch->trace->catalog, &record, &batch->identity);
@@ -15,7 +17,7 @@ __attribute__((always_inline)) static inline void count_record(struct etl_batch 
                                                                const struct etl_record *record)
 {
     const struct etl_schema *layout = record->layout;
-    if (layout && layout->role != ROLE_MANIFEST) {
+    if (layout && !layout->defers) {
         batch->census.by_layout[layout->number]++;
         run->short_count += record->role != layout->role;
     } else if (batch->count_identities) {
@@ -62,6 +64,8 @@ __attribute__((always_inline)) static inline size_t walk(struct etl_batch *batch
         if (scanning) {
             present[etl_is_classic(&record)] |= UINT64_C(1) << record.role;
             count_record(batch, run, &record);
+            if (etl_plays(&record, NAMING_ROLES) && etl_is_short_name(etl_tail(&record)))
+                present[true] |= ROLE(SHORT_NAME);
         }
         if (etl_filter_takes(wanted, &record)) {
             VEC_PUSH(run->records, record);

@@ -20,6 +20,8 @@ static const struct {
     NAMED("Irp", IRP),
     NAMED("FileKey", KEY),
     NAMED("KeyHandle", KEY),
+    NAMED("KeyObject", KEY),
+    NAMED("BaseObject", OBJECT),
     NAMED("StackKey", KEY),
     NAMED("FileObject", OBJECT),
     NAMED("ImageBase", ADDRESS),
@@ -74,6 +76,8 @@ static struct etl_shape shape_of(const etl_fields *fields, size_t pointer_size)
 static void add_layout(struct etl_catalog *catalog, struct etl_schema layout, enum etl_class class, uint8_t id)
 {
     layout.provider = str_of(etl_classes[class].name);
+    layout.of_manifest = etl_classes[class].of_manifest;
+    layout.defers = etl_classes[class].defers;
     layout.number = (uint16_t)catalog->layouts.count;
     layout.older = catalog->newest[class][id];
     catalog->newest[class][id] = arena_copy(&catalog->arena, &layout, sizeof layout);

@@ -90,6 +90,7 @@ enum etl_role {
     ROLE_PROCESS_DCSTART,
     ROLE_PROCESS_DCEND,
     ROLE_PROCESS_DEFUNCT,
+    ROLE_PROCESS_TERMINATE,
     ROLE_PROCESS_COUNTERS,
     ROLE_THREAD_BEGIN,
     ROLE_THREAD_END,
@@ -112,6 +113,8 @@ enum etl_role {
     ROLE_FILE_OTHER,
     ROLE_FILE_END,
     ROLE_FILE_NEW_NAME,
+    ROLE_FILE_PATH,
+    ROLE_SHORT_NAME, /* no record has it: the scan says so if some file is named like USERNA~1 */
     ROLE_KEY_BEGIN,
     ROLE_KEY_END,
     ROLE_KEY_ALIVE,
@@ -175,6 +178,8 @@ struct etl_schema {
     bool opaque; /* nothing is known of the payload */
     /* The rest is for built-in layouts. */
     enum etl_role role;
+    bool of_manifest; /* and not one of the kernel's classic events, under whatever header */
+    bool defers;      /* it is shown by the schema that the trace has for it, if any */
     uint16_t version, number;
     struct etl_shape shapes[2];
     const struct etl_schema *older;

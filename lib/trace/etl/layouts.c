@@ -33,8 +33,11 @@
 #define FILE_SIMPLE EVENTS(FILE_OP(65, 13, "Cleanup", FILE_OTHER), FILE_OP(66, 14, "Close", FILE_CLOSE), FILE_OP(73, 21, "Flush", FILE_OTHER))
 #define FILE_TRANSFERS EVENTS(FILE_OP(67, 15, "Read", FILE_READ), FILE_OP(68, 16, "Write", FILE_WRITE))
 #define FILE_INFOS EVENTS(FILE_OP(69, 17, "SetInfo", FILE_OTHER), FILE_OP(70, 18, "Delete", FILE_OTHER), \
-    FILE_OP(71, 19, "Rename", FILE_OTHER), FILE_OP(74, 22, "QueryInfo", FILE_OTHER), FILE_OP(75, 23, "FSControl", FILE_OTHER))
-#define FILE_PATHS EVENTS(FILE_OP(79, 26, "DeletePath", NONE), FILE_OP(80, 27, "RenamePath", FILE_NEW_NAME), FILE_OP(81, 28, "SetLinkPath", NONE))
+    FILE_OP(71, 19, "Rename", FILE_OTHER), FILE_OP(74, 22, "QueryInfo", FILE_OTHER), FILE_OP(75, 23, "FSControl", FILE_OTHER), \
+    FILE_OP(82, 29, "SetLink", FILE_OTHER))
+#define FILE_ATTRIBUTES EVENTS(USED(31, "SetSecurity", FILE_OTHER), USED(32, "QuerySecurity", FILE_OTHER), USED(33, "SetEA", FILE_OTHER), \
+    USED(34, "QueryEA", FILE_OTHER))
+#define FILE_PATHS EVENTS(FILE_OP(79, 26, "DeletePath", FILE_PATH), FILE_OP(80, 27, "RenamePath", FILE_NEW_NAME), FILE_OP(81, 28, "SetLinkPath", FILE_PATH))
 #define FILE_FOLDERS EVENTS(FILE_OP(72, 20, "DirEnum", FILE_OTHER), FILE_OP(77, 25, "DirNotify", FILE_OTHER))
 #define FILE_V2 "ptr Irp; size IssuingThreadId; ptr FileObject, FileKey; "
 #define FILE_V3 "ptr Irp, FileObject, FileKey; "
@@ -59,6 +62,8 @@
     USED(22, "KCBCreate", KEY_BEGIN), USED(23, "KCBDelete", KEY_END), USED(24, "KCBRundownBegin", KEY_ALIVE), \
     USED(25, "KCBRundownEnd", KEY_ALIVE), USED(26, "Virtualize", KEY_OTHER), USED(27, "Close", KEY_OTHER), \
     USED(28, "SetSecurity", KEY_OTHER), USED(29, "QuerySecurity", KEY_OTHER))
+
+#define KEY_HEAD "ptr KeyObject; u32 Status"
 
 #define INTERRUPT "u64 InitialTime; ptr Routine; u8 ReturnValue; u16 Vector; u8 Reserved"
 #define COLLECTIONS EVENTS(SHOWN(73, "CollectionStart"), SHOWN(74, "CollectionEnd"))
@@ -97,7 +102,7 @@ const struct layout_row etl_layouts[] = {
      "ptr UniqueProcessKey; " PROCESS_IDS "ptr DirectoryTableBase; token UserSid; str ImageName; wstr CommandLine"},
     {CLASS_PROCESS, 4, PROCESS_EVENTS, PROCESS_V4},
     {CLASS_PROCESS, 5, PROCESS_EVENTS, PROCESS_V4 "; | u64 ExitTime"},
-    {CLASS_PROCESS, 2, EVENTS(SHOWN(11, "Terminate")), "u32 ProcessId"},
+    {CLASS_PROCESS, 2, EVENTS(USED(11, "Terminate", PROCESS_TERMINATE)), "u32 ProcessId"},
     {CLASS_PROCESS, 2, EVENTS(USED(32, "PerfCtr", PROCESS_COUNTERS), USED(33, "PerfCtrRundown", PROCESS_COUNTERS)),
      "u32 ProcessId, PageFaultCount, HandleCount, _; size PeakVirtualSize, PeakWorkingSetSize, PeakPagefileUsage, "
      "QuotaPeakPagedPoolUsage, QuotaPeakNonPagedPoolUsage, VirtualSize, WorkingSetSize, PagefileUsage, "
@@ -152,6 +157,8 @@ const struct layout_row etl_layouts[] = {
     {CLASS_FILE_IO, 3, FILE_TRANSFERS, "u64 Offset; " FILE_V3 "u32 IssuingThreadId, IoSize, IoFlags; | u32 ExtraFlags"},
     {CLASS_FILE_IO, 2, FILE_INFOS, FILE_V2 "size ExtraInfo; u32 InfoClass"},
     {CLASS_FILE_IO, 3, FILE_INFOS, FILE_V3 "size ExtraInfo; u32 IssuingThreadId, InfoClass"},
+    {CLASS_KERNEL_FILE, 0, FILE_ATTRIBUTES, FILE_V2 "size ExtraInfo; u32 InfoClass"},
+    {CLASS_KERNEL_FILE, 1, FILE_ATTRIBUTES, FILE_V3 "size ExtraInfo; u32 IssuingThreadId, InfoClass"},
     {CLASS_FILE_IO, 2, FILE_PATHS, FILE_V2 "size ExtraInfo; u32 InfoClass; wstr FileName"},
     {CLASS_FILE_IO, 3, FILE_PATHS, FILE_V3 "size ExtraInfo; u32 IssuingThreadId, InfoClass; wstr FileName"},
     {CLASS_FILE_IO, 2, FILE_FOLDERS, FILE_V2 "u32 Length, InfoClass, FileIndex; wstr FileName"},
@@ -174,6 +181,17 @@ const struct layout_row etl_layouts[] = {
 
     {CLASS_REGISTRY, 1, REGISTRY_EVENTS, "size Status; ptr KeyHandle; i64 ElapsedTime; u32 Index; wstr KeyName"},
     {CLASS_REGISTRY, 2, REGISTRY_EVENTS, "i64 InitialTime; u32 Status, Index; ptr KeyHandle; wstr KeyName"},
+    {CLASS_KERNEL_REGISTRY, 0, EVENTS(USED(1, "Create", KEY_OPEN), USED(2, "Open", KEY_OPEN)),
+     "ptr BaseObject, KeyObject; u32 Status, Disposition; wstr BaseName, RelativeName"},
+    {CLASS_KERNEL_REGISTRY, 0, EVENTS(USED(3, "Delete", KEY_OTHER), USED(12, "Flush", KEY_OTHER), USED(13, "Close", KEY_OTHER),
+        USED(14, "QuerySecurity", KEY_OTHER), USED(15, "SetSecurity", KEY_OTHER)), KEY_HEAD "; wstr KeyName"},
+    {CLASS_KERNEL_REGISTRY, 0, EVENTS(USED(4, "Query", KEY_OTHER), USED(11, "SetInformation", KEY_OTHER)), KEY_HEAD ", InfoClass, DataSize; wstr KeyName"},
+    {CLASS_KERNEL_REGISTRY, 0, EVENTS(USED(5, "SetValue", KEY_VALUE)), KEY_HEAD ", Type, DataSize; wstr KeyName, ValueName"},
+    {CLASS_KERNEL_REGISTRY, 0, EVENTS(USED(6, "DeleteValue", KEY_VALUE)), KEY_HEAD "; wstr KeyName, ValueName"},
+    {CLASS_KERNEL_REGISTRY, 0, EVENTS(USED(7, "QueryValue", KEY_VALUE)), KEY_HEAD ", InfoClass, DataSize; wstr KeyName, ValueName"},
+    {CLASS_KERNEL_REGISTRY, 0, EVENTS(USED(8, "EnumerateKey", KEY_OTHER), USED(9, "EnumerateValueKey", KEY_OTHER)),
+     KEY_HEAD ", Index, InfoClass, DataSize; wstr KeyName"},
+    {CLASS_KERNEL_REGISTRY, 0, EVENTS(USED(10, "QueryMultipleValue", KEY_OTHER)), KEY_HEAD ", EntryCount, DataSize; wstr KeyName"},
     {CLASS_REGISTRY, 2, EVENTS(SHOWN(34, "Counters")),
      "u64 Counter1, Counter2, Counter3, Counter4, Counter5, Counter6, Counter7, Counter8, Counter9, Counter10, Counter11"},
     {CLASS_REGISTRY, 2, EVENTS(SHOWN(35, "Config")), "u32 CurrentControlSet"},

@@ -29,12 +29,14 @@ enum etl_class {
     CLASS_KERNEL_FILE,
     CLASS_KERNEL_DISK,
     CLASS_KERNEL_NETWORK,
+    CLASS_KERNEL_REGISTRY,
     CLASS_EVENT_SOURCE, /* the one event that all .NET EventSource providers share */
     CLASS_COUNT
 };
 
 struct etl_provider {
     const char *name, *guid;
+    bool of_manifest, defers; /* see struct etl_schema */
 };
 
 struct layout_event {

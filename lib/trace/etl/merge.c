@@ -95,10 +95,12 @@ static bool load_next(struct etl_merge *merge)
         push(merge, run);
     diag_progress(trace->diag, "reading", merge->loaded++, merge->order.count);
     look_ahead(merge);
-    return merge->held <= OVERLAP_LIMIT ||
+    /* Each processor has a buffer of its own at all times, which with its records takes up to four times its size. */
+    size_t limit = OVERLAP_LIMIT + 4 * MIN(trace->header->cpus, MAX_CPUS) * MIN(trace->header->buffer_size, MIB);
+    return merge->held <= limit ||
            diag_fail(trace->diag,
                      "%s: more than %zu MiB of buffers overlap in time, which no recorder writes; check the file",
-                     trace->sources.items[0].name, OVERLAP_LIMIT / MIB);
+                     trace->sources.items[0].name, limit / MIB);
 }
 
 static inline void advance(struct etl_merge *merge)

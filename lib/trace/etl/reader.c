@@ -31,6 +31,13 @@ static bool refuse(struct input *input, struct str start, struct diag *diag)
     if (all_zero(bytes, start.len))
         return diag_fail(diag, "%s: offset 0: %s where the logfile header should be; stop the trace and copy it again",
                          name, start.len ? "only zeros" : "nothing");
+    if (str_starts(start, "\xD0\xCF\x11\xE0"))
+        return diag_fail(
+            diag, "%s: this is an OLE compound file, as older .diagsession files are; unpack it first with: 7z x %s",
+            name, name);
+    if (str_starts(start, "PML_"))
+        return diag_fail(diag, "%s: this is a log of Process Monitor, not an ETW trace; try: procmon2csv %s", name,
+                         name);
     if (text)
         return diag_fail(diag, "%s: this is text, not an ETW trace; for a table try: iosum %s", name, name);
     return diag_fail(
@@ -83,7 +90,7 @@ static bool add_path(struct etl_trace *trace, const char *path)
             found |= add_source(trace, input);
         else if (!input_is_archive(input))
             refuse(input, start, trace->diag);
-        else if (str_ends_nocase(str_of(input_name(input)), ".etl)"))
+        else if (!trace->diag->failed && str_ends_nocase(str_of(input_name(input)), ".etl)"))
             diag_say(trace->diag, DIAG_DAMAGE, "%s: no logfile header, so this member is left out; record it again",
                      input_name(input));
     }

@@ -17,7 +17,7 @@ struct etl_filter {
 
 static inline bool etl_is_classic(const struct etl_record *record)
 {
-    return record->header != HEADER_EVENT;
+    return !record->of_manifest;
 }
 
 static inline bool etl_filter_takes(struct etl_filter filter, const struct etl_record *record)

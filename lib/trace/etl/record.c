@@ -63,7 +63,9 @@ static const struct etl_schema *event_layout(const struct etl_catalog *catalog, 
         return payload.len >= 8 && payload.ptr[3] == 0x5B ? etl_catalog_find(catalog, CLASS_EVENT_SOURCE, 0, 0) : NULL;
     }
     /* A relogger can give a classic class an event header; the opcode still identifies the event. */
-    return etl_catalog_find(catalog, class, class < CLASS_KERNEL_PROCESS ? record->bytes[45] : id, record->bytes[42]);
+    return etl_catalog_find(catalog, class,
+                            class < CLASS_COUNT && !etl_classes[class].of_manifest ? record->bytes[45] : id,
+                            record->bytes[42]);
 }
 
 bool etl_record_parse_other(const struct etl_catalog *catalog, const uint8_t *bytes, size_t left,
@@ -93,7 +95,7 @@ bool etl_record_parse_other(const struct etl_catalog *catalog, const uint8_t *by
         etl_record_classify(record, event_layout(catalog, record));
     } else {
         enum etl_class class = etl_catalog_class(catalog, bytes + 24);
-        etl_record_classify(record, class < CLASS_KERNEL_PROCESS
+        etl_record_classify(record, class < CLASS_COUNT && !etl_classes[class].of_manifest
                                         ? etl_catalog_find(catalog, class, bytes[4], load_u16(bytes + 6))
                                         : NULL);
     }

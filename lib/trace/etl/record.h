@@ -17,6 +17,7 @@ struct etl_record {
     uint8_t source;
     uint8_t header;
     uint8_t wide; /* pointers have 8 bytes */
+    uint8_t of_manifest;
     uint8_t role; /* ROLE_NONE if the payload is too short for the layout */
 };
 
@@ -34,6 +35,7 @@ bool etl_record_parse_other(const struct etl_catalog *catalog, const uint8_t *by
 static inline void etl_record_classify(struct etl_record *record, const struct etl_schema *layout)
 {
     record->layout = layout;
+    record->of_manifest = layout && layout->of_manifest;
     bool fits = layout && record->size - record->payload_at >= layout->shapes[record->wide].size;
     record->role = (uint8_t)(fits ? layout->role : ROLE_NONE);
 }
@@ -115,6 +117,16 @@ static inline struct str etl_tail_text(const struct etl_record *record)
 {
     struct cursor cur = cursor_over(etl_tail(record));
     return cursor_text(&cur, 2);
+}
+
+/* Whether a UTF-16 path has a part like USERNA~1. */
+static inline bool etl_is_short_name(struct str path)
+{
+    for (const char *tilde; path.len > 2 && (tilde = memchr(path.ptr, '~', path.len - 2));
+         path = str_skip(path, (size_t)(tilde - path.ptr) + 1))
+        if (!tilde[1] && is_digit(tilde[2]))
+            return true;
+    return false;
 }
 
 enum etl_item { ITEM_STACK32 = 5, ITEM_STACK64 = 6, ITEM_SCHEMA = 11, ITEM_PROVIDER = 12 };

@@ -25,6 +25,8 @@ void model_take(struct model *model, const struct etl_record *record)
                      names_add(&model->names, etl_tail_text(record)));
     } else if (role == ROLE(STACK_DEFINITION)) {
         take_stack(model, record);
+    } else if (role & IMAGE_ROLES) {
+        processes_take_image(&model->processes, record);
     } else if (role == ROLE(MASKS)) {
         model->capture_masks |= load_u64(etl_payload(record).ptr);
     } else if (!processes_take(&model->processes, record)) {

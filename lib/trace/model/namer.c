@@ -48,6 +48,12 @@ struct cell namer_dos_path(struct namer *namer, struct str nt_path)
             nt_path = str_skip(nt_path, volume->nt.len);
             break;
         }
+        /* What was loaded before the volumes had names is on the system's: \Windows\... */
+        if (str_is_nocase(volume->nt, "\\SystemRoot\\") && volume->dos.len > 3 &&
+            str_equal_nocase(str_head(nt_path, volume->dos.len - 2), str_skip(volume->dos, 2))) {
+            prefix = str_head(volume->dos, 2);
+            break;
+        }
     }
     char *joined = arena_alloc(&namer->arena, prefix.len + nt_path.len);
     memcpy(joined, prefix.ptr, prefix.len);
@@ -56,24 +62,62 @@ struct cell namer_dos_path(struct namer *namer, struct str nt_path)
     return cell_of(csv_needs_quotes(path) ? CELL_TEXT : CELL_PLAIN, path);
 }
 
-struct cell namer_make_path(struct namer *namer, uint32_t name)
+struct str namer_utf16(const struct namer *namer, uint32_t name)
 {
     const struct dict *scanned = &namer->names->utf16;
+    return name <= scanned->keys.count ? scanned->keys.items[name - 1]
+                                       : namer->added.keys.items[name - 1 - scanned->keys.count];
+}
+
+static struct str next_part(struct str *path)
+{
+    size_t len = 0;
+    while (len + 1 < path->len && load_u16(path->ptr + len) != '\\')
+        len += 2;
+    struct str part = str_head(*path, len);
+    *path = str_skip(*path, len + 2);
+    return part;
+}
+
+/* A file can also be renamed, or have two links, so each part must be the same or short. */
+static bool abbreviates(struct str brief, struct str full)
+{
+    while (brief.len && full.len) {
+        struct str part = next_part(&brief), other = next_part(&full);
+        if (!str_equal_nocase(part, other) && !(etl_is_short_name(part) && part.len <= 24))
+            return false;
+    }
+    return !brief.len && !full.len;
+}
+
+void namer_tie(struct namer *namer, uint32_t one, uint32_t other)
+{
+    if (!one || !other || one == other)
+        return;
+    bool swap = etl_is_short_name(namer_utf16(namer, other));
+    struct str brief = namer_utf16(namer, swap ? other : one), full = namer_utf16(namer, swap ? one : other);
+    if (etl_is_short_name(brief) && !etl_is_short_name(full) && abbreviates(brief, full) &&
+        dict_add(&namer->short_names, brief) == namer->long_names.count)
+        VEC_PUSH(namer->long_names, swap ? one : other);
+}
+
+struct cell namer_make_path(struct namer *namer, uint32_t name)
+{
     if (!name)
         return NO_CELL;
     while (namer->paths.count <= name)
         VEC_PUSH(namer->paths, NO_CELL);
+    size_t tie = dict_find(&namer->short_names, namer_utf16(namer, name));
     namer->text.len = 0;
-    buf_utf16(&namer->text,
-              name <= scanned->keys.count ? scanned->keys.items[name - 1]
-                                          : namer->added.keys.items[name - 1 - scanned->keys.count],
-              false);
+    buf_utf16(&namer->text, namer_utf16(namer, tie == NOT_FOUND ? name : namer->long_names.items[tie]), false);
     return namer->paths.items[name] = namer_dos_path(namer, buf_str(&namer->text));
 }
 
 void namer_free(struct namer *namer)
 {
     dict_free(&namer->added);
+    dict_free(&namer->short_names);
+    free(namer->long_names.items);
     free(namer->paths.items);
     map_free(&namer->renaming);
     map_free(&namer->renamed);

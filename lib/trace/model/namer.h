@@ -11,9 +11,11 @@ struct namer {
     struct timeline_memo memo;
     struct dict added;      /* numbered after the scan's */
     VEC(struct cell) paths; /* by number; made when first shown */
-    /* Renames that the name events may not repeat. */
-    struct map renaming; /* IRP to rename */
-    struct map renamed;  /* file key to rename */
+    struct dict short_names;
+    VEC(uint32_t) long_names; /* by short name */
+                              /* Renames that the name events may not repeat. */
+    struct map renaming;      /* IRP to rename */
+    struct map renamed;       /* file key to rename */
     VEC(struct rename {
         uint64_t key, object;
         int64_t ticks;
@@ -28,6 +30,10 @@ uint32_t namer_add(struct namer *namer, struct str utf16);
 const struct rename *namer_follow(struct namer *namer, const struct etl_record *record);
 /* The name of a file key. `*certain` is false if the time lies outside all the key's lives. */
 uint32_t namer_at(struct namer *namer, uint64_t key, int64_t ticks, bool *certain);
+struct str namer_utf16(const struct namer *namer, uint32_t name);
+/* Two names of one file: if one is a short form of the other, it is shown in full. Call this before any path is shown.
+ */
+void namer_tie(struct namer *namer, uint32_t one, uint32_t other);
 struct cell namer_make_path(struct namer *namer, uint32_t name);
 
 /* Paths live as long as the namer. */

@@ -4,8 +4,11 @@
 
 #include "base/quoting.h"
 #include "base/sort.h"
+#include "base/text.h"
 #include "trace/etl/reader.h"
 #include "trace/schema/value.h"
+
+enum { CUT_NAME_LENGTH = 14 };
 
 static int64_t number_fact(const struct etl_values *values, const char *name)
 {
@@ -39,6 +42,33 @@ bool processes_take(struct processes *processes, const struct etl_record *record
     return true;
 }
 
+void processes_take_image(struct processes *processes, const struct etl_record *record)
+{
+    struct str path = etl_tail_text(record);
+    if (path.len < 2 * CUT_NAME_LENGTH || !str_equal_nocase(str_skip(path, path.len - 8), STR(".\0e\0x\0e\0")))
+        return;
+    processes->text.len = 0;
+    buf_utf16(&processes->text, path, false);
+    if (path_base(buf_str(&processes->text)).len > CUT_NAME_LENGTH)
+        VEC_PUSH(
+            processes->long_programs,
+            (struct long_program){etl_has(record, SLOT_PROCESS) ? (uint32_t)etl_get(record, SLOT_PROCESS) : record->pid,
+                                  record->ticks, dict_intern(&processes->texts, buf_str(&processes->text))});
+}
+
+static void complete_names(struct processes *processes)
+{
+    for (size_t i = 0; i < processes->long_programs.count; i++) {
+        const struct long_program *program = &processes->long_programs.items[i];
+        const struct mark *mark =
+            timeline_search(&processes->by_pid, &(struct recent_life){0}, program->pid, program->ticks).mark;
+        struct str *own = mark ? &processes->all.items[mark->value].facts.path : NULL, whole = path_base(program->path);
+        if (own && own->len >= CUT_NAME_LENGTH && own->len < whole.len &&
+            str_equal_nocase(str_head(whole, own->len), *own))
+            *own = whole;
+    }
+}
+
 static void merge_facts(struct process_facts *known, const struct process_facts *more)
 {
     known->parent_pid = known->parent_pid == UNKNOWN ? more->parent_pid : known->parent_pid;
@@ -54,6 +84,12 @@ static void apply_event(struct processes *processes, const struct process_event 
 {
     struct tracker *tracker = &processes->tracker;
     uint32_t holder = tracker_holder(tracker, life_id(event->pid));
+    if (event->role == ROLE_PROCESS_TERMINATE) {
+        /* Its End, if one follows, is the last word. */
+        if (holder != NO_LIFE && tracker->lives.items[holder].end == UNKNOWN)
+            tracker->lives.items[holder].end = event->ticks;
+        return;
+    }
     bool starts = event->role == ROLE_PROCESS_START, ends = event->role == ROLE_PROCESS_END;
     if (holder == NO_LIFE || processes->all.items[holder].facts.key != event->facts.key ||
         (starts && (tracker->lives.items[holder].start != UNKNOWN || tracker->lives.items[holder].end != UNKNOWN))) {
@@ -87,12 +123,13 @@ void processes_seal(struct processes *processes)
 {
     bool classic = false;
     for (size_t i = 0; i < processes->events.count; i++)
-        classic |= processes->events.items[i].classic;
+        classic |= processes->events.items[i].classic && processes->events.items[i].role != ROLE_PROCESS_TERMINATE;
     VEC_SORT(processes->events, by_ticks, NULL);
     for (uint32_t i = 0; i < processes->events.count; i++)
         if (processes->events.items[i].classic == classic)
             apply_event(processes, &processes->events.items[i], i + 1);
     timeline_seal(&processes->by_pid);
+    complete_names(processes);
     for (size_t i = 0; i < processes->all.count; i++) {
         struct process *process = &processes->all.items[i];
         struct str image = path_base(process->facts.path);
@@ -107,6 +144,7 @@ void processes_free(struct processes *processes)
 {
     free(processes->events.items);
     free(processes->all.items);
+    free(processes->long_programs.items);
     tracker_free(&processes->tracker);
     timeline_free(&processes->by_pid);
     dict_free(&processes->texts);

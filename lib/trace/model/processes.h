@@ -9,6 +9,7 @@
 
 #define PROCESS_ROLES \
     (ROLE(PROCESS_START) | ROLE(PROCESS_END) | ROLE(PROCESS_DCSTART) | ROLE(PROCESS_DCEND) | ROLE(PROCESS_DEFUNCT))
+#define IMAGE_ROLES (ROLE(IMAGE_BEGIN) | ROLE(IMAGE_END) | ROLE(IMAGE_ALIVE))
 
 /* What one event says of a process, or what all its events say. Absent numbers are UNKNOWN. */
 struct process_facts {
@@ -34,6 +35,11 @@ struct processes {
         bool classic;
     }) events;
     VEC(struct process) all; /* by instance, less 1 */
+    VEC(struct long_program {
+        uint32_t pid;
+        int64_t ticks;
+        struct str path;
+    }) long_programs; /* images whose names some process events would cut */
     struct tracker tracker;
     struct timeline by_pid;
     struct dict texts;
@@ -42,6 +48,7 @@ struct processes {
 
 /* False if the payload ends inside a field. */
 bool processes_take(struct processes *processes, const struct etl_record *record);
+void processes_take_image(struct processes *processes, const struct etl_record *record);
 /* Makes the instances, from the classic events if there are any. */
 void processes_seal(struct processes *processes);
 void processes_free(struct processes *processes);

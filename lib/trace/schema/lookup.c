@@ -216,7 +216,10 @@ static const struct etl_schema *find_schema(struct etl_schemas *schemas, const s
             manifest ? manifest_find(manifest, identity->guid, identity->id, identity->version) : NULL;
         found = other ? other : found;
     }
-    return found;
+    return found || !event
+               ? found
+               : etl_catalog_find(schemas->trace->catalog, etl_catalog_class(schemas->trace->catalog, identity->guid),
+                                  identity->id, identity->version);
 }
 
 static const struct etl_schema *choose(struct etl_schemas *schemas, struct str bytes)
@@ -253,7 +256,7 @@ const struct etl_schema *etl_schema_of_identity(struct etl_schemas *schemas, str
 
 const struct etl_schema *etl_schema_of(struct etl_schemas *schemas, const struct etl_record *record)
 {
-    if (record->layout && record->layout->role != ROLE_MANIFEST)
+    if (record->layout && !record->layout->defers)
         return record->layout;
     etl_record_identity(schemas->trace->catalog, record, &schemas->identity);
     return etl_schema_of_identity(schemas, buf_str(&schemas->identity));

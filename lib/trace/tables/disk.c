@@ -1,5 +1,5 @@
 /* The disk table. */
-#include "trace/tables/run.h"
+#include "trace/tables/open_files.h"
 
 #define COMPLETION_ROLES (ROLE(DISK_READ) | ROLE(DISK_WRITE) | ROLE(DISK_FLUSH))
 
@@ -21,6 +21,7 @@ static const column_ref columns[] = {
 
 struct disk_walk {
     struct run *run;
+    struct open_files files;
     struct map issuers;     /* IRP to the header of its Init event */
     struct map completions; /* disk to the ticks of its last one, made nonzero */
 };
@@ -31,6 +32,7 @@ static struct actor issuer(struct disk_walk *walk, const struct etl_record *reco
     uint32_t tid = etl_has(record, SLOT_THREAD) ? (uint32_t)etl_get(record, SLOT_THREAD)
                    : etl_is_classic(record)     ? record->tid
                                                 : NO_ID;
+    tid = tid == NO_ID ? (uint32_t)init : tid;
     struct actor logger =
         record->tid == tid ? logger_of(record) : (struct actor){(uint32_t)(init >> 32), (uint32_t)init, NULL};
     return tid == NO_ID ? NOBODY : lens_thread(&walk->run->lens, tid, start, logger);
@@ -52,12 +54,12 @@ static bool put_completion(struct disk_walk *walk, const struct etl_record *reco
         end - etl_ticks_from(run->trace, ticks_bounded(etl_get(record, SLOT_ELAPSED)), header->perf_frequency);
     uint64_t disk = etl_get(record, SLOT_DISK),
              previous = map_put(&walk->completions, disk, (uint64_t)(end + 2 * TICKS_LIMIT));
-    bool flush = record->role == ROLE_DISK_FLUSH, certain;
+    bool flush = record->role == ROLE_DISK_FLUSH;
 
     struct cell cells[COUNT(columns)];
     cells[TYPE] = cell_of(CELL_PLAIN, record->layout->name);
-    cells[FILE_NAME] = namer_path(&run->lens.namer,
-                                  flush ? 0 : namer_at(&run->lens.namer, etl_get(record, SLOT_KEY), start, &certain));
+    cells[FILE_NAME] =
+        namer_path(&run->lens.namer, flush ? 0 : open_files_key_name(&walk->files, etl_get(record, SLOT_KEY), start));
     cells[OFFSET] = flush ? NO_CELL : cell_uint(etl_get(record, SLOT_OFFSET));
     cells[SIZE] = cell_uint(etl_get(record, SLOT_SIZE));
     cells[SERVICE_DURATION] = span_cell(run, MAX(start, (int64_t)previous - 2 * TICKS_LIMIT), end);
@@ -74,7 +76,7 @@ static bool visit_disk(void *context, const struct etl_record *record)
     if (etl_plays(record, COMPLETION_ROLES))
         return put_completion(walk, record);
     if (record->role != ROLE_DISK_INIT)
-        namer_follow(&walk->run->lens.namer, record);
+        open_files_follow(&walk->files, record);
     else if (record->tid == NO_ID)
         map_remove(&walk->issuers, etl_get(record, SLOT_IRP));
     else
@@ -84,12 +86,13 @@ static bool visit_disk(void *context, const struct etl_record *record)
 
 static void write_disk(struct run *run)
 {
-    struct disk_walk walk = {.run = run};
-    if (run_begin(run))
+    struct disk_walk walk = {.run = run, .files.namer = &run->lens.namer};
+    if (run_begin(run) && open_files_learn_long_names(run))
         model_walk(run->model,
-                   model_with_renames(
+                   open_files_wanted(
                        run->model, model_one_source(run->model, COMPLETION_ROLES, COMPLETION_ROLES | ROLE(DISK_INIT))),
                    visit_disk, &walk);
+    open_files_free(&walk.files);
     map_free(&walk.issuers);
     map_free(&walk.completions);
 }

@@ -1,23 +1,27 @@
 /* The faults table. */
-#include "trace/tables/run.h"
+#include "trace/tables/open_files.h"
 
 static const column_ref columns[] = {
-    ACTION_COLUMNS, COL_FILE_NAME, COL_OFFSET, COL_SIZE, COL_IO_DURATION, COL_ADDRESS, ON_REQUEST(COL_COMMAND_LINE),
+    ACTION_COLUMNS, COL_FILE_NAME, COL_OFFSET, COL_SIZE, COL_IO_DURATION, COL_ADDRESS, ON_REQUEST(COL_COMMAND_LINE)};
+
+struct fault_walk {
+    struct run *run;
+    struct open_files files;
 };
 
-static bool visit_fault(void *context, const struct etl_record *record)
+static bool visit(void *context, const struct etl_record *record)
 {
-    struct run *run = context;
+    struct fault_walk *walk = context;
+    struct run *run = walk->run;
     if (record->role != ROLE_FAULT) {
-        namer_follow(&run->lens.namer, record);
+        open_files_follow(&walk->files, record);
         return true;
     }
     int64_t began = model_earlier_time(run->model, record), start = began == UNKNOWN ? record->ticks : began;
     char address[NUMBER_ROOM];
-    bool certain;
     struct cell cells[COUNT(columns)] = {
         [ACTION_COLUMN_COUNT] =
-            namer_path(&run->lens.namer, namer_at(&run->lens.namer, etl_get(record, SLOT_KEY), start, &certain)),
+            namer_path(&run->lens.namer, open_files_key_name(&walk->files, etl_get(record, SLOT_KEY), start)),
         cell_uint(etl_get(record, SLOT_OFFSET)),
         cell_uint(etl_get(record, SLOT_SIZE)),
         span_cell(run, began, record->ticks),
@@ -29,8 +33,10 @@ static bool visit_fault(void *context, const struct etl_record *record)
 
 static void write_faults(struct run *run)
 {
-    if (run_begin(run))
-        model_walk(run->model, model_with_renames(run->model, (struct etl_filter){ROLE(FAULT), 0}), visit_fault, run);
+    struct fault_walk walk = {run, {.namer = &run->lens.namer}};
+    if (run_begin(run) && open_files_learn_long_names(run))
+        model_walk(run->model, open_files_wanted(run->model, (struct etl_filter){ROLE(FAULT), 0}), visit, &walk);
+    open_files_free(&walk.files);
 }
 
 const struct trace_table faults_table = {

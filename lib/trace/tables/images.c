@@ -4,7 +4,6 @@
 
 #include "base/sort.h"
 
-#define IMAGE_ROLES (ROLE(IMAGE_BEGIN) | ROLE(IMAGE_END) | ROLE(IMAGE_ALIVE))
 enum { KERNEL_SPACE = 0, SYSTEM_PID = 4 };
 
 struct image_walk {

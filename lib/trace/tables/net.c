@@ -2,11 +2,7 @@
 #include "trace/schema/value.h"
 #include "trace/tables/run.h"
 
-static const column_ref columns[] = {
-    ACTION_COLUMNS,    COL_TYPE,       COL_PROTOCOL,
-    COL_LOCAL_ADDRESS, COL_LOCAL_PORT, COL_REMOTE_ADDRESS,
-    COL_REMOTE_PORT,   COL_SIZE,       ON_REQUEST(COL_COMMAND_LINE),
-};
+static const column_ref columns[] = {NET_COLUMNS};
 
 #define NET_ROLES (ROLE(TCP) | ROLE(UDP))
 

@@ -124,7 +124,10 @@ static bool put_process(struct run *run, const struct process *process, const st
         extra->peak_memory ? cell_int(extra->peak_memory) : NO_CELL,
         peak_commit ? cell_int(peak_commit) : NO_CELL,
     };
-    return !run_has(run, (struct actor){process->pid, NO_ID, process}, process->life->start, process->life->end) ||
+    bool over = life_is_over_before(process->life->start != UNKNOWN, process->life->end != UNKNOWN,
+                                    facts->exit_code != UNKNOWN);
+    return !run_has(run, (struct actor){process->pid, NO_ID, process}, process->life->start,
+                    over ? -TICKS_LIMIT / 1024 : process->life->end) ||
            run->sink->put(run->sink, cells);
 }
 

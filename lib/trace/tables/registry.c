@@ -4,13 +4,13 @@
 
 #define OPERATION_ROLES (ROLE(KEY_OPEN) | ROLE(KEY_VALUE) | ROLE(KEY_OTHER))
 
-static const column_ref columns[] = {
-    ACTION_COLUMNS, COL_TYPE, COL_KEY_NAME, COL_VALUE_NAME, COL_DURATION, COL_STATUS, ON_REQUEST(COL_COMMAND_LINE),
-};
+static const column_ref columns[] = {REGISTRY_COLUMNS};
 
 struct registry_walk {
     struct run *run;
     struct timeline_memo keys;
+    struct map open_keys; /* of the manifest provider: key object to a number in `paths` + 1 */
+    struct dict paths;
 };
 
 static void add_key_name(struct registry_walk *walk, const struct etl_record *record)
@@ -32,14 +32,42 @@ static void add_key_name(struct registry_walk *walk, const struct etl_record *re
     buf_utf16(&run->text, own, false);
 }
 
+/* The manifest provider names a key only as it is opened, and then from another open key. Returns the value's name. */
+static struct str add_open_key_name(struct registry_walk *walk, const struct etl_record *record)
+{
+    struct buf *text = &walk->run->text;
+    struct cursor cur = cursor_over(etl_tail(record));
+    struct str own = cursor_text(&cur, 2), second = cursor_text(&cur, 2);
+    bool opens = record->role == ROLE_KEY_OPEN, absolute = opens && second.len && load_u16(second.ptr) == '\\';
+    uint64_t object = etl_get(record, SLOT_KEY),
+             known = map_get(&walk->open_keys, opens ? etl_get(record, SLOT_OBJECT) : object);
+    if (!absolute && own.len)
+        buf_utf16(text, own, false);
+    else if (!absolute)
+        buf_add(text, known ? walk->paths.keys.items[known - 1] : opens ? STR("?") : STR(""));
+    if (opens) {
+        buf_puts(text, absolute || !second.len ? "" : "\\");
+        buf_utf16(text, second, false);
+    }
+    if (opens && object)
+        map_put(&walk->open_keys, object, dict_add(&walk->paths, buf_str(text)) + 1);
+    else if (str_is(record->layout->name, "Close"))
+        map_remove(&walk->open_keys, object);
+    return second;
+}
+
 static bool visit(void *context, const struct etl_record *record)
 {
     struct run *run = ((struct registry_walk *)context)->run;
     run->text.len = 0;
-    add_key_name(context, record);
+    struct str value = etl_tail_text(record);
+    if (etl_is_classic(record))
+        add_key_name(context, record);
+    else
+        value = add_open_key_name(context, record);
     size_t key_len = run->text.len;
     if (record->role == ROLE_KEY_VALUE)
-        buf_utf16(&run->text, etl_tail_text(record), false);
+        buf_utf16(&run->text, value, false);
     int64_t began = etl_has(record, SLOT_ELAPSED) ? record->ticks - ticks_bounded(etl_get(record, SLOT_ELAPSED))
                                                   : model_earlier_time(run->model, record);
     int64_t start = began == UNKNOWN ? record->ticks : began;
@@ -55,8 +83,11 @@ static bool visit(void *context, const struct etl_record *record)
 
 static void write_registry(struct run *run)
 {
+    struct registry_walk walk = {.run = run};
     if (run_begin(run))
-        model_walk(run->model, (struct etl_filter){OPERATION_ROLES, 0}, visit, &(struct registry_walk){.run = run});
+        model_walk(run->model, model_one_source(run->model, OPERATION_ROLES, OPERATION_ROLES), visit, &walk);
+    map_free(&walk.open_keys);
+    dict_free(&walk.paths);
 }
 
 const struct trace_table registry_table = {
