@@ -60,9 +60,13 @@ $(BUILD)/obj/%.o: %.c Makefile | $(AFTER_SETUP) $(DEPENDENCIES)
 	@mkdir -p $(@D)
 	$(call say,CC $<)$(COMPILE) -MMD -MP -c -o $@ $<
 
-$(BUILD)/obj/lib/filter/sum/rules.o: $(BUILD)/gen/stable.rules.inc
+# Texts that are built in.
+EMBEDDED := $(BUILD)/gen/stable.rules.inc $(BUILD)/gen/flame.js.inc
+vpath %.rules share
+vpath %.js lib/filter/plot
+$(BUILD)/obj/lib/filter/sum/rules.o $(BUILD)/obj/lib/filter/plot/flame.o: $(EMBEDDED)
 
-$(BUILD)/gen/%.inc: share/%
+$(BUILD)/gen/%.inc: %
 	@mkdir -p $(@D)
 	$(call say,GEN $@)od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
 

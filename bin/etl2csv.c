@@ -1,6 +1,6 @@
 #include "cli/cli.h"
 #include "cli/scope_options.h"
-#include "filter/stacks/folded.h"
+#include "filter/stacks/profile.h"
 #include "trace/tables/tables.h"
 
 static void describe_tables(struct buf *help)
@@ -44,7 +44,9 @@ int main(int argc, char **argv)
         CLI_SCOPE_OPTIONS(query.scope),
         {0, "event", OPTION_LIST, &query.events, "PROVIDER/EVENT", "only these events; both parts are globs"},
         {0, "flat", OPTION_FLAG, &query.flat, NULL, "one column per field of the events"},
-        {0, "manifest", OPTION_INPUTS, &query.manifests, "FILE|DIR", "decode with these manifests too"},
+        {0, "manifest", OPTION_INPUTS, &query.manifests, "FILE|DIR",
+         "decode with these manifests too, or with another trace's schemas"},
+        {0, "symbols", OPTION_LIST, &query.symbols, "DIR", "name functions from the PDB files, DLLs and EXEs here"},
         {0},
     };
     const struct cli_tool tool = {
@@ -58,15 +60,21 @@ int main(int argc, char **argv)
         .examples = "  etl2csv -t info build.etl -f table                  # what does it hold?\n"
                     "  etl2csv -t processes build.etl | csvtree            # who started what\n"
                     "  etl2csv -t file --under msbuild.exe build.etl | iosum\n"
+                    "  etl2csv -t samples --symbols pdbs build.etl | stacksum   # why is it slow?\n"
                     "  etl2csv --event 'DiskIo/Read' --flat build.etl\n",
     };
     struct cli cli;
     cli_start(&cli, &tool, argc, argv);
     const struct trace_table *chosen = table_named(&cli, table ? table : cli.form ? "events" : "samples");
     query.paths = cli.operands;
+    query.picks = cli.picks;
     check_usage(&cli, &query, str_of(chosen->name));
-    struct row_sink *sink = cli.form ? cli_rows(&cli) : folded_new(&cli.out);
+    struct profile folded = {.keeps_idle = true};
+    struct row_sink *sink = cli.form ? cli_rows(&cli) : profile_filler(&folded, &cli.diag);
     trace_table_write(chosen, &query, sink, &cli.diag);
     sink_end(sink);
+    if (!cli.form)
+        profile_write(&folded, &cli.out);
+    profile_free(&folded);
     return cli_finish(&cli, EXIT_DONE);
 }

@@ -1,5 +1,6 @@
 #include "cli/scope_options.h"
 #include "table/foreign/procmon.h"
+#include "trace/symbols/store.h"
 
 static enum procmon_class table_named(struct cli *cli, const char *name)
 {
@@ -16,10 +17,13 @@ static enum procmon_class table_named(struct cli *cli, const char *name)
 int main(int argc, char **argv)
 {
     const char *name = NULL;
+    os_paths symbols = {0};
     struct procmon_request request = {.scope = WHOLE_SCOPE};
     const struct cli_option options[] = {
         {'t', "table", OPTION_TEXT, &name, "TABLE", "file (the default), processes, registry or net"},
         CLI_SCOPE_OPTIONS(request.scope),
+        {0, "symbols", OPTION_LIST, &symbols, "DIR",
+         "name the functions in Stack from the DLLs, EXEs and PDB files here"},
         {0},
     };
     const struct cli_tool tool = {
@@ -35,6 +39,10 @@ int main(int argc, char **argv)
     cli_start(&cli, &tool, argc, argv);
     request.table = table_named(&cli, name ? name : "file");
     cli_check_scope(&cli, &request.scope);
-    procmon_convert(cli.operands.items, cli.operands.count, cli.reading, &request, cli_rows(&cli), &cli.diag);
+    struct symbol_store *store = symbol_store_open(symbols, &cli.diag);
+    request.symbols = symbol_store_source(store);
+    if (store)
+        procmon_convert(cli.operands.items, cli.operands.count, cli.reading, &request, cli_rows(&cli), &cli.diag);
+    symbol_store_close(store);
     return cli_finish(&cli, EXIT_DONE);
 }

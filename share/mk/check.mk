@@ -57,7 +57,7 @@ lint: lint-format lint-tidy lint-shell lint-man lint-cppcheck ## run the linters
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)
 
-lint-tidy: $(BUILD)/gen/stable.rules.inc
+lint-tidy: $(EMBEDDED)
 	@printf '%s\n' $(filter-out %_win32.c test/windows/%,$(filter %.c,$(C_FILES))) | \
 		xargs -P "$$(nproc)" -I {} clang-tidy --quiet {} -- -std=c11 -fno-caret-diagnostics $(DEFINES)
 	@printf '%s\n' $(filter %_win32.c test/windows/%.c,$(C_FILES)) | xargs -P "$$(nproc)" -I {} clang-tidy --quiet {} -- \
@@ -69,6 +69,6 @@ lint-shell:
 lint-man:
 	@mandoc -Tlint -Wwarning man/*
 
-lint-cppcheck: $(BUILD)/gen/stable.rules.inc
+lint-cppcheck: $(EMBEDDED)
 	@cppcheck --quiet --error-exitcode=1 --std=c11 --enable=warning,portability --inline-suppr -j "$$(nproc)" \
 		-D__x86_64__ $(DEFINES) bin lib examples

@@ -9,6 +9,7 @@ import tempfile
 HERE = pathlib.Path(__file__).parent
 sys.path.insert(0, str(HERE.parent / "helpers"))
 import scenarios  # noqa: E402
+import tiny_pdb  # noqa: E402
 
 
 def run(command, data=b""):
@@ -35,6 +36,14 @@ def tables(trace):
     return [bytes([work, choice]) + table for table in made for work in range(1, 8) for choice in (0, 0x1D)]
 
 
+def image():
+    """One section that holds an export table with one name."""
+    optional = struct.pack("<H54xI52xII", 0x20B, 0x2000, 0x1000, 40).ljust(240, b"\0")
+    headers = b"MZ".ljust(60, b"\0") + struct.pack("<I4sHHI8xH2x", 64, b"PE", 0x8664, 1, 1, 240) + optional
+    section = struct.pack("<8x4I12xI", 256, 0x1000, 256, 512, 0x60000020)
+    return (headers + section).ljust(512, b"\0") + struct.pack("<20x7IH", 1, 1, 0x1028, 0x102C, 0x1030, 0x1080, 0x1032, 0) + b"name\0"
+
+
 def logs():
     """The header of a Process Monitor log, and the start of a real one if it is at hand."""
     yield b"PML_" + struct.pack("<II", 9, 1) + bytes(1000)
@@ -51,6 +60,7 @@ def main():
         "tracelogging": [struct.pack("<H", len(schema) + 2) + schema + b"\1\0\3\1\0a\0\0\0\1\2"],
         "metadata": [scenarios.metadata_payload()],
         "manifest": [scenarios.manifest_text("N").encode() + b"\0\2\2\3\3\5\xAA\xBB\5\0\7\x80"],
+        "symbols": [tiny_pdb.make(), image(), b"??$f@P6AXAEAUS@@0@Z$0A@@?1??g@n@@YAHXZ@QEBAXY02H@Z", b"??B?$C@H@@QEBAPEBDXZ"],
         "pml": logs(),
         "table": tables(packed),
         "wperf": [path.read_bytes() for path in sorted((HERE.parent / "data").glob("*.json"))],

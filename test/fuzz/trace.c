@@ -18,8 +18,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         .flat = !(choice & 32)};
     struct fuzz_run run;
     struct row_sink *sink = fuzz_begin(&run, choice);
-    run.writer.picks = str_is(str_of(table->name), "processes") ? "+ImagePath,CpuTime,PeakMemory" : NULL;
+    struct buf picks = {0};
+    for (size_t i = 0; i < table->column_count; i++)
+        buf_printf(&picks, "%s%s", i ? "," : "+", column_of(table->columns[i]).name);
+    run.writer.picks = query.picks = buf_cstr(&picks);
     trace_table_write(table, &query, sink, &run.diag);
     fuzz_end(&run);
+    buf_free(&picks);
     return 0;
 }

@@ -20,6 +20,8 @@ def is_address(text):
 def explained(column, own, other):
     if column.endswith(("Address", "Port")):
         return not (is_address(other) or other.isdigit())  # the export has a host's or a service's name
+    if column == "ParentInstance" and not own:
+        return True  # only the log shows that the holder of the parent's PID is younger than the child
     return table == "processes" and column in ("Start", "End", "Duration", "ParentInstance") and not other  # the log knows more
 
 

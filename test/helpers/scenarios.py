@@ -393,6 +393,70 @@ def reloaded():
     return trace
 
 
+RUNTIME, KERNEL_BASE = "e13c0d23-ccbc-4e12-931b-d9cc2eee27e4", 0xFFFFF80000000000
+
+
+def stack(trace, ms, of_ms, tid, *frames):
+    trace.kernel(ms, STACK, 32, 2, trace.pack(f"QII{len(frames)}Q", trace.ticks(of_ms), 100, tid, *frames))
+
+
+def method(trace, ms, number, address, name):
+    trace.event(ms, RUNTIME, number, 0, trace.pack("QQQIII", 1, 9, address, 0x100, 0, 0) + wide("App") + wide(name) + wide(""), who=(100, 101))
+
+
+@scenario
+def stacks():
+    trace = machine()
+    trace.image(1, 3, 0, KERNEL_BASE, 0x1000, VOLUME + "ntoskrnl.exe")
+    trace.kernel(1, PERF, 73, 2, trace.pack("III", 0, 5000, 10000))
+    trace.event(1, RUNTIME, 152, 0, trace.pack("QQII", 9, 0, 0, 0) + wide("C:\\app.dll") + wide(""), who=(100, 101))
+    method(trace, 2, 143, 0x1000, "Main")
+    method(trace, 2, 143, 0x2000, "Load")
+    for ms, size in (10, 10), (12, 30):
+        trace.read(ms, 101, 1, 1, 1, size)
+        stack(trace, ms + 0.1, ms, 101, KERNEL_BASE + (0x10 if ms == 10 else 0x20))
+        trace.end(ms + 1, 1, size)
+    stack(trace, 14, 12, 101, 0x2010, 0x1010)
+    trace.read(15, 101, 1, 1, 1, 5)
+    trace.end(16, 1, 5)
+    trace.kernel(17, DISK, 12, 3, trace.pack("PI", 1, 101), who=(100, 101))
+    stack(trace, 17.1, 17, 101, KERNEL_BASE + 0x30)
+    trace.disk(18, 101, 512)
+    trace.event(19, RUNTIME, 1, 0, trace.pack("II", 1, 0), who=(100, 101))
+    trace.event(19.1, RUNTIME, 82, 0, trace.pack("4xI3Q", 3, 0x2010, 0x1010, 0x1020), who=(100, 101))
+    for ms in 20, 22, 24:
+        trace.kernel(ms, PERF, 46, 2, trace.pack("PIH2x", 0x2010, 101, 1))
+        if ms < 24:
+            method(trace, ms + 1, 144 if ms == 20 else 143, 0x2000, "Load" if ms == 20 else "Save")
+    return trace
+
+
+@scenario
+def reordered():
+    trace = machine()
+    trace.image(1, 3, 100, 0x10000, 0x8000, VOLUME + "old.dll")
+    trace.classic(1, "b3e675d7-2554-4f18-830b-2762732560de", 36, 2, trace.pack("PI16sI", 0x10000, 100, bytes(range(16)), 3) + b"d:\\old.pdb\0")
+    for ms, offset in enumerate([0x5004, 0x5024, 0x5044, 0x5091, 0x50A1, 0x5104]):
+        trace.kernel(2 + ms, PERF, 46, 2, trace.pack("PIH2x", 0x10000 + offset, 101, 1))
+    return trace
+
+
+@scenario
+def lender():
+    trace = Trace()
+    trace.manifest(1, f"""<instrumentationManifest><instrumentation><events><provider name="Own" guid="{GUIDS["Own"]}"><events>
+        <event value="7" symbol="Query" template="t"/></events><templates><template tid="t"><data name="Rows" inType="win:UInt8"/>
+        </template></templates></provider></events></instrumentation></instrumentationManifest>""")
+    return trace
+
+
+@scenario
+def borrower():
+    trace = Trace()
+    trace.event(1, "Own", 7, 2, b"\x2A\1\2")
+    return trace
+
+
 if __name__ == "__main__":
     folder = pathlib.Path(sys.argv[1])
     folder.mkdir(parents=True, exist_ok=True)

@@ -5,6 +5,8 @@
 #include "support.h"
 #include "trace/etl/catalog.h"
 #include "trace/etl/layout_text.h"
+#include "trace/schema/known.h"
+#include "trace/schema/known_rows.h"
 
 static bool is_identifier(struct str name)
 {
@@ -18,7 +20,7 @@ static bool is_well_typed(const char *text)
 {
     struct dict names = {0};
     etl_fields fields = {0};
-    layout_parse(&names.arena, str_of(text), &fields);
+    layout_parse(&names.arena, str_of(text), NULL, &fields);
     bool sound = fields.count || !*text;
     for (size_t i = 0; i < fields.count; i++) {
         struct str name = fields.items[i].name;
@@ -33,13 +35,19 @@ static bool is_well_typed(const char *text)
 
 TEST(every_layout_is_well_typed_and_slips_are_caught)
 {
-    static const char *const slips[] = {"u23 A", "wstring A", "u32 A; pointer B", "u32 A B", "u32 A, u64 B", "u32 A, A",
-                                        "u32",   "b A"};
+    static const char *const slips[] = {
+        "u23 A", "wstring A", "u32 A; pointer B", "u32 A B",      "u32 A, u64 B", "u32 A, A",
+        "u32",   "b A",       "u32[Count] A",     "u32:Nothing A"};
     for (size_t i = 0; i < COUNT(slips); i++)
         assert_false(is_well_typed(slips[i]));
     for (const struct layout_row *row = etl_layouts; row->fields; row++)
         if (!is_well_typed(row->fields))
             fail_msg("%s", row->fields);
+    struct arena arena = {0};
+    for (const struct known_event *row = known_events; row->name; row++)
+        if (known_schema(row->class, row->id, row->version, &arena)->opaque)
+            fail_msg("%s", row->name);
+    arena_free(&arena);
 }
 
 #define S(name) (1u << SLOT_##name)
@@ -72,6 +80,11 @@ TEST(every_layout_has_the_fields_that_its_role_reads)
         [ROLE_SWITCH] = S(THREAD) | S(OLD_THREAD) | S(STATUS) | S(FLAGS),
         [ROLE_SWITCH_BATCH] = S(TIME),
         [ROLE_SAMPLE] = S(ADDRESS) | S(THREAD) | S(SIZE),
+        [ROLE_IMAGE_STAMP] = S(ADDRESS) | S(PROCESS) | S(EXTRA),
+        [ROLE_IMAGE_PDB] = S(ADDRESS) | S(PROCESS) | S(EXTRA),
+        [ROLE_METHOD_BEGIN] = S(KEY) | S(ADDRESS) | S(SIZE),
+        [ROLE_MANAGED_MODULE] = S(KEY),
+        [ROLE_READY] = S(THREAD),
         [ROLE_STACK] = S(TIME) | S(PROCESS) | S(THREAD),
         [ROLE_STACK_KEY] = S(TIME) | S(THREAD) | S(KEY),
         [ROLE_STACK_DEFINITION] = S(KEY)};

@@ -6,8 +6,8 @@
 
 static const struct painter *choose_painter(const struct plot *plot)
 {
-    static const struct painter *const painters[] = {&line_painter, &bar_painter, &gantt_painter, &scatter_painter,
-                                                     &treemap_painter};
+    static const struct painter *const painters[] = {&line_painter,    &bar_painter,     &gantt_painter,
+                                                     &scatter_painter, &treemap_painter, &flame_painter};
     const struct plot_request *request = plot->request;
     const struct heading *heading = &plot->heading;
     if (heading->is.history && !request->x &&

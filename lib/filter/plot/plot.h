@@ -4,10 +4,13 @@
 
 #include "filter/plot/series.h"
 #include "filter/plot/svg.h"
+#include "filter/stacks/profile.h"
 
 struct plot_request {
     const char *kind, *x, *y, *by, *title; /* each may be NULL */
     uint64_t top;                          /* bars; 0 for the usual number */
+    const struct profile *baseline;        /* of a flame graph; or NULL */
+    bool keeps_idle;
 };
 
 struct plot {
@@ -40,7 +43,8 @@ struct painter {
     void (*release)(struct plot *plot);
 };
 
-extern const struct painter line_painter, bar_painter, gantt_painter, scatter_painter, treemap_painter, trend_painter;
+extern const struct painter line_painter, bar_painter, gantt_painter, scatter_painter, treemap_painter, trend_painter,
+    flame_painter;
 
 /* A row's amount; false if it has none. */
 bool plot_amount(const struct plot *plot, const struct cell *cells, double *value);

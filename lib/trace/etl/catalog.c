@@ -50,6 +50,13 @@ static const struct {
     NAMED("FirstTimeStamp", TIME),
     NAMED("HighResResponseTime", ELAPSED),
     NAMED("ElapsedTime", ELAPSED),
+    NAMED("TimeDateStamp", EXTRA),
+    NAMED("Age", EXTRA),
+    NAMED("NewInterval", SIZE),
+    NAMED("FrameCount", SIZE),
+    NAMED("ModuleID", KEY),
+    NAMED("MethodStartAddress", ADDRESS),
+    NAMED("MethodSize", SIZE),
 #undef NAMED
 };
 
@@ -98,7 +105,7 @@ struct etl_catalog *etl_catalog_new(void)
     etl_fields fields = {0};
     for (const struct layout_row *row = etl_layouts; row->fields; row++) {
         fields.count = 0;
-        layout_parse(&catalog->arena, str_of(row->fields), &fields);
+        layout_parse(&catalog->arena, str_of(row->fields), NULL, &fields);
         struct etl_schema layout = {
             .fields = arena_copy(&catalog->arena, fields.items, fields.count * sizeof *fields.items),
             .field_count = fields.count,

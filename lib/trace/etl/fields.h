@@ -130,6 +130,16 @@ enum etl_role {
     ROLE_STACK,
     ROLE_STACK_KEY,
     ROLE_STACK_DEFINITION,
+    ROLE_SAMPLE_INTERVAL,
+    ROLE_IMAGE_STAMP,
+    ROLE_IMAGE_PDB,
+    ROLE_METHOD_BEGIN,
+    ROLE_METHOD_END,
+    ROLE_METHOD_ALIVE,
+    ROLE_MANAGED_MODULE,
+    ROLE_MANAGED_STACK,
+    ROLE_SERVICE,
+    ROLE_READY,
     ROLE_VOLUME,
     ROLE_MASKS,
     ROLE_EVENT_INFO,
@@ -175,7 +185,8 @@ struct etl_schema {
     struct str provider, name;
     const struct etl_field *fields; /* the first is the head of the top-level list */
     size_t field_count;
-    bool opaque; /* nothing is known of the payload */
+    bool opaque;       /* nothing is known of the payload */
+    struct str digits; /* of the event's number, by which --event also finds it; or empty */
     /* The rest is for built-in layouts. */
     enum etl_role role;
     bool of_manifest; /* and not one of the kernel's classic events, under whatever header */

@@ -18,6 +18,9 @@ static const struct {
     {"i32", {.type = ETL_I32}},
     {"i64", {.type = ETL_I64}},
     {"str", {.type = ETL_STR}},
+    {"hex32", {.type = ETL_HEX32}},
+    {"bool", {.type = ETL_BOOL32}},
+    {"double", {.type = ETL_DOUBLE}},
     {"hex64", {.type = ETL_HEX64}},
     {"guid", {.type = ETL_GUID}},
     {"sid", {.type = ETL_SID}},
@@ -45,8 +48,28 @@ static struct etl_field type_named(struct str word)
                               .length = (uint16_t)length};
 }
 
+static struct etl_field type_with_suffix(struct str word, layout_maps *maps, const etl_fields *fields,
+                                         struct arena *arena)
+{
+    struct str map = word, count = str_cut(&map, ':');
+    struct etl_field field = type_named(str_cut(&count, '['));
+    uint64_t number = 0;
+    count = str_cut(&count, ']');
+    field.count_is = count.len && parse_uint(count, &number) ? ETL_STATED : field.count_is;
+    for (size_t i = 0; count.len && i < fields->count; i++) {
+        if (str_equal(fields->items[i].name, count)) {
+            field.count_is = ETL_IN_FIELD;
+            number = i;
+        }
+    }
+    field.count = (uint16_t)number;
+    field.map = map.len && maps ? maps(map, arena) : NULL;
+    field.type = (count.len && !field.count_is) || (map.len && !field.map) ? ETL_UNKNOWN_TYPE : field.type;
+    return field;
+}
+
 /* Names here are plain and distinct, so this skips the work of etl_schema_new: every tool run pays for it. */
-void layout_parse(struct arena *arena, struct str text, etl_fields *fields)
+void layout_parse(struct arena *arena, struct str text, layout_maps *maps, etl_fields *fields)
 {
     uint16_t last = ETL_NO_FIELD;
     bool optional = false;
@@ -55,7 +78,7 @@ void layout_parse(struct arena *arena, struct str text, etl_fields *fields)
             optional = true;
             group = str_skip(group, 1);
         }
-        struct etl_field model = type_named(str_word(&group));
+        struct etl_field model = type_with_suffix(str_word(&group), maps, fields, arena);
         model.optional = optional;
         model.next = model.first_member = ETL_NO_FIELD;
         for (struct str name; (name = str_trim(str_cut(&group, ','))).len;) {

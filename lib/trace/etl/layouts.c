@@ -66,7 +66,7 @@
 #define KEY_HEAD "ptr KeyObject; u32 Status"
 
 #define INTERRUPT "u64 InitialTime; ptr Routine; u8 ReturnValue; u16 Vector; u8 Reserved"
-#define COLLECTIONS EVENTS(SHOWN(73, "CollectionStart"), SHOWN(74, "CollectionEnd"))
+#define COLLECTIONS EVENTS(USED(73, "CollectionStart", SAMPLE_INTERVAL), USED(74, "CollectionEnd", SAMPLE_INTERVAL))
 #define STACK_OWNER "u64 EventTimeStamp; u32 ProcessId, ThreadId; "
 #define MACHINE "u32 MHz, NumberOfProcessors, MemSize, PageSize, AllocationGranularity; w256 ComputerName; w134 DomainName; size HyperThreadingFlag"
 #define SERVICE "u32 ProcessId, ServiceState, SubProcessTag; wstr ServiceName, DisplayName, ProcessName"
@@ -81,6 +81,9 @@
 #define END_V0 "u64 CreateTime, ExitTime; u32 ExitStatus, TokenElevationType, HandleCount; u64 CommitCharge, CommitPeak; "
 #define END_V1 END_V0 "u64 CPUCycleCount; u32 ReadOperationCount, WriteOperationCount, ReadTransferKiloBytes, " \
     "WriteTransferKiloBytes, HardFaultCount; str ImageName"
+
+#define METHOD "u64 MethodID, ModuleID, MethodStartAddress; u32 MethodSize, MethodToken, MethodFlags; wstr MethodNamespace, MethodName"
+#define MODULE "u64 ModuleID, AssemblyID; u32 ModuleFlags, _; wstr ModuleILPath"
 
 const struct layout_row etl_layouts[] = {
     {CLASS_EVENT_TRACE, 0, EVENTS(SHOWN(0, "Header")),
@@ -124,7 +127,7 @@ const struct layout_row etl_layouts[] = {
      "InterruptCount; u8 Irql, AcquireDepth, Flag"},
     {CLASS_THREAD, 3, EVENTS(SHOWN(48, "SetPriority"), SHOWN(49, "SetBasePriority"), SHOWN(51, "SetPagePriority"), SHOWN(52, "SetIoPriority")),
      "u32 ThreadId; u8 OldPriority, NewPriority"},
-    {CLASS_THREAD, 2, EVENTS(SHOWN(50, "ReadyThread")), "u32 ThreadId; u8 AdjustReason; i8 AdjustIncrement; u8 Flags"},
+    {CLASS_THREAD, 2, EVENTS(USED(50, "ReadyThread", READY)), "u32 ThreadId; u8 AdjustReason; i8 AdjustIncrement; u8 Flags"},
     {CLASS_THREAD, 2, EVENTS(SHOWN(66, "AutoBoostSetFloor")),
      "ptr Lock; u32 ThreadId; u8 NewCpuPriorityFloor, OldCpuPriority, IoPriorities, BoostFlags"},
     {CLASS_THREAD, 2, EVENTS(SHOWN(67, "AutoBoostClearFloor")), "ptr LockAddress; u32 ThreadId; u16 BoostBitmap"},
@@ -222,16 +225,16 @@ const struct layout_row etl_layouts[] = {
     {CLASS_SYSTEM_CONFIG, 2, EVENTS(SHOWN(12, "LogDisk")),
      "u64 StartOffset, PartitionSize; u32 DiskNumber, Size, DriveType; w4 DriveLetterString; u32 _, PartitionNumber, "
      "SectorsPerCluster, BytesPerSector, _; i64 NumberOfFreeClusters, TotalNumberOfClusters; w16 FileSystem; u32 VolumeExt"},
-    {CLASS_SYSTEM_CONFIG, 2, EVENTS(SHOWN(15, "Services")), SERVICE},
-    {CLASS_SYSTEM_CONFIG, 3, EVENTS(SHOWN(15, "Services")), SERVICE ", LoadOrderGroup, SvchostGroup"},
+    {CLASS_SYSTEM_CONFIG, 2, EVENTS(USED(15, "Services", SERVICE)), SERVICE},
+    {CLASS_SYSTEM_CONFIG, 3, EVENTS(USED(15, "Services", SERVICE)), SERVICE ", LoadOrderGroup, SvchostGroup"},
 
     {CLASS_SYS_CONFIG_EX, 0, EVENTS(SHOWN(32, "BuildInfo")), "u64 InstallDate; wstr BuildLab, ProductName"},
     {CLASS_SYS_CONFIG_EX, 0, EVENTS(SHOWN(33, "SystemPaths")), "wstr SystemDirectory, SystemWindowsDirectory"},
     {CLASS_SYS_CONFIG_EX, 0, EVENTS(SHOWN(34, "UnknownVolume")), "wstr NtPath"},
     {CLASS_SYS_CONFIG_EX, 0, EVENTS(USED(35, "VolumeMapping", VOLUME)), "wstr NtPath, DosPath"},
 
-    {CLASS_IMAGE_ID, 2, EVENTS(SHOWN(0, "Info")), "ptr ImageBase; size ImageSize; u32 ProcessId, TimeDateStamp; wstr OriginalFileName"},
-    {CLASS_IMAGE_ID, 2, EVENTS(SHOWN(36, "RSDS"), SHOWN(37, "ILRSDS")), "ptr ImageBase; u32 ProcessId; guid GuidSig; u32 Age; str PdbFileName"},
+    {CLASS_IMAGE_ID, 2, EVENTS(USED(0, "Info", IMAGE_STAMP)), "ptr ImageBase; size ImageSize; u32 ProcessId, TimeDateStamp; wstr OriginalFileName"},
+    {CLASS_IMAGE_ID, 2, EVENTS(USED(36, "RSDS", IMAGE_PDB), SHOWN(37, "ILRSDS")), "ptr ImageBase; u32 ProcessId; guid GuidSig; u32 Age; str PdbFileName"},
     {CLASS_IMAGE_ID, 0, EVENTS(SHOWN(64, "FileVersion")),
      "u32 ImageSize, TimeDateStamp; wstr OrigFileName, FileDescription, FileVersion, BinFileVersion, VerLanguage, "
      "ProductName, CompanyName, ProductVersion, FileId, ProgramId"},
@@ -256,6 +259,13 @@ const struct layout_row etl_layouts[] = {
     {CLASS_KERNEL_PROCESS, 1, EVENTS(USED(4, "ThreadEnd", THREAD_END)), THREAD_V2 "; u32 SubProcessTag; u64 CycleTime"},
     {CLASS_KERNEL_PROCESS, 0, EVENTS(USED(5, "ImageLoad", IMAGE_BEGIN), USED(6, "ImageUnload", IMAGE_END)),
      IMAGE_HEAD "ptr DefaultBase; wstr FileName"},
+
+    /* Only as far as stacks need them; known_events.c shows them whole. */
+    {CLASS_RUNTIME, 0, EVENTS(USED(143, "MethodLoad", METHOD_BEGIN), USED(144, "MethodUnload", METHOD_END)), METHOD},
+    {CLASS_RUNTIME_RUNDOWN, 0, EVENTS(USED(143, "MethodDCStart", METHOD_ALIVE), USED(144, "MethodDCEnd", METHOD_ALIVE)), METHOD},
+    {CLASS_RUNTIME, 0, EVENTS(USED(152, "ModuleLoad", MANAGED_MODULE), USED(153, "ModuleUnload", MANAGED_MODULE)), MODULE},
+    {CLASS_RUNTIME_RUNDOWN, 0, EVENTS(USED(153, "ModuleDCStart", MANAGED_MODULE), USED(154, "ModuleDCEnd", MANAGED_MODULE)), MODULE},
+    {CLASS_RUNTIME, 0, EVENTS(USED(82, "StackWalk", MANAGED_STACK)), "u32 _, FrameCount; ptrs Frames"},
     {0},
 };
 /* clang-format on */

@@ -30,6 +30,9 @@ enum etl_class {
     CLASS_KERNEL_DISK,
     CLASS_KERNEL_NETWORK,
     CLASS_KERNEL_REGISTRY,
+    CLASS_RUNTIME,
+    CLASS_RUNTIME_RUNDOWN,
+    CLASS_RUNTIME_PRIVATE,
     CLASS_EVENT_SOURCE, /* the one event that all .NET EventSource providers share */
     CLASS_COUNT
 };

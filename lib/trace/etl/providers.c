@@ -44,6 +44,12 @@ const struct etl_provider etl_classes[CLASS_COUNT] = {
                               .of_manifest = true},
     [CLASS_KERNEL_REGISTRY] = {"Microsoft-Windows-Kernel-Registry", "70eb4f03-c1de-4f73-a051-33d13d5413bd",
                                .of_manifest = true, .defers = true},
+    [CLASS_RUNTIME] = {"Microsoft-Windows-DotNETRuntime", "e13c0d23-ccbc-4e12-931b-d9cc2eee27e4", .of_manifest = true,
+                       .defers = true},
+    [CLASS_RUNTIME_RUNDOWN] = {"Microsoft-Windows-DotNETRuntimeRundown", "a669021c-c450-4609-a035-5af59af4df18",
+                               .of_manifest = true, .defers = true},
+    [CLASS_RUNTIME_PRIVATE] = {"Microsoft-Windows-DotNETRuntimePrivate", "763fd754-7086-4dfe-95eb-c01a46faf4ca",
+                               .of_manifest = true, .defers = true},
     [CLASS_EVENT_SOURCE] = {.of_manifest = true, .defers = true},
 };
 
@@ -51,9 +57,6 @@ const struct etl_provider etl_named_providers[] = {
     {"Microsoft-Antimalware-Engine", .guid = "0a002690-3839-4e3a-b3b6-96d8df868d99"},
     {"Microsoft-JScript", .guid = "57277741-3638-4a4b-bdba-0ac6e45da56c"},
     {"Microsoft-Windows-DNS-Client", .guid = "1c95126e-7eea-49a9-a3fe-a378b03ddb4d"},
-    {"Microsoft-Windows-DotNETRuntime", .guid = "e13c0d23-ccbc-4e12-931b-d9cc2eee27e4"},
-    {"Microsoft-Windows-DotNETRuntimePrivate", .guid = "763fd754-7086-4dfe-95eb-c01a46faf4ca"},
-    {"Microsoft-Windows-DotNETRuntimeRundown", .guid = "a669021c-c450-4609-a035-5af59af4df18"},
     {"Microsoft-Windows-DxgKrnl", .guid = "802ec45a-1e99-4b83-9920-87c98277ba9d"},
     {"Microsoft-Windows-HttpService", .guid = "dd5ef90a-6398-47a4-ad34-4dcecdef795f"},
     {"Microsoft-Windows-Kernel-EventTracing", .guid = "b675ec37-bdb6-4648-bc92-f3fdc74d3ca2"},

@@ -80,6 +80,18 @@ static bool add_source(struct etl_trace *trace, struct input *input)
     return !trace->diag->failed;
 }
 
+static void keep_pdb(struct etl_trace *trace, struct input *input)
+{
+    struct packed_file pdb = {str_copy(&trace->arena, str_of(input_name(input))).ptr,
+                              trace->pdbs.count ? VEC_LAST(trace->pdbs).offset + VEC_LAST(trace->pdbs).size : 0, 0};
+    trace->pdb_fd = trace->pdbs.count ? trace->pdb_fd : spool_open(trace->diag);
+    char bytes[32 * KIB];
+    for (size_t got; trace->pdb_fd >= 0 && (got = input_read(input, bytes, sizeof bytes)) &&
+                     spool_write(trace->pdb_fd, (struct str){bytes, got}, trace->diag);)
+        pdb.size += got;
+    VEC_PUSH(trace->pdbs, pdb);
+}
+
 static bool add_path(struct etl_trace *trace, const char *path)
 {
     struct input *input = trace->input = input_open_known(path, etl_has_signature, trace->diag);
@@ -90,6 +102,8 @@ static bool add_path(struct etl_trace *trace, const char *path)
             found |= add_source(trace, input);
         else if (!input_is_archive(input))
             refuse(input, start, trace->diag);
+        else if (trace->keeps_pdbs && str_ends_nocase(str_of(input_name(input)), ".pdb)"))
+            keep_pdb(trace, input);
         else if (!trace->diag->failed && str_ends_nocase(str_of(input_name(input)), ".etl)"))
             diag_say(trace->diag, DIAG_DAMAGE, "%s: no logfile header, so this member is left out; record it again",
                      input_name(input));
@@ -182,6 +196,9 @@ void etl_trace_close(struct etl_trace *trace)
     input_close(trace->input);
     for (size_t i = 0; i < trace->sources.count; i++)
         os_close(trace->sources.items[i].fd);
+    if (trace->pdbs.count)
+        os_close(trace->pdb_fd);
+    free(trace->pdbs.items);
     etl_census_free(&trace->census);
     etl_catalog_free(trace->catalog);
     free(trace->sources.items);

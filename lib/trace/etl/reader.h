@@ -36,6 +36,13 @@ struct etl_trace {
     VEC(struct etl_source) sources;
     etl_buffers buffers;
     struct arena arena;
+    /* If set before opening, the PDB files in an archive are unpacked, one after another, into `pdb_fd`. */
+    bool keeps_pdbs;
+    int pdb_fd;
+    VEC(struct packed_file {
+        const char *name;
+        uint64_t offset, size;
+    }) pdbs;
     /* Kept here while in use, so that closing stops and frees them if memory runs out. */
     struct input *input;
     struct jobs *scan_jobs;

@@ -3,15 +3,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static void take_stack(struct model *model, const struct etl_record *record)
-{
-    model->text.len = 0;
-    buf_char(&model->text, (char)record->wide);
-    buf_add(&model->text, etl_tail(record));
-    timeline_add(&model->stack_keys, etl_get(record, SLOT_KEY), record->ticks, MARK_END,
-                 (uint32_t)dict_add(&model->stacks, buf_str(&model->text)));
-}
-
 void model_take(struct model *model, const struct etl_record *record)
 {
     uint64_t role = UINT64_C(1) << record->role;
@@ -23,8 +14,6 @@ void model_take(struct model *model, const struct etl_record *record)
     } else if (role & KEY_NAME_ROLES) {
         timeline_add(&model->registry_keys, etl_get(record, SLOT_KEY), record->ticks, mark_kind_of(record),
                      names_add(&model->names, etl_tail_text(record)));
-    } else if (role == ROLE(STACK_DEFINITION)) {
-        take_stack(model, record);
     } else if (role & IMAGE_ROLES) {
         processes_take_image(&model->processes, record);
     } else if (role == ROLE(MASKS)) {
@@ -43,7 +32,6 @@ void model_seal(struct model *model)
     model->threads = &model->by_thread[model->by_thread[1].marks.count > 0];
     timeline_seal(model->threads);
     timeline_seal(&model->registry_keys);
-    timeline_seal(&model->stack_keys);
     names_seal(&model->names);
 }
 
@@ -53,10 +41,7 @@ void model_free(struct model *model)
     timeline_free(&model->by_thread[0]);
     timeline_free(&model->by_thread[1]);
     timeline_free(&model->registry_keys);
-    timeline_free(&model->stack_keys);
     names_free(&model->names);
-    dict_free(&model->stacks);
-    buf_free(&model->text);
 }
 
 bool model_has(const struct model *model, uint64_t roles)

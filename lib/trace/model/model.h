@@ -18,10 +18,8 @@ struct model {
     struct timeline by_thread[2]; /* TID to PID, from manifest and from classic events */
     struct timeline *threads;     /* the one in use */
     struct names names;
-    struct timeline registry_keys, stack_keys;
-    struct dict stacks; /* a byte that is 1 for wide pointers, then the frames */
+    struct timeline registry_keys;
     uint64_t capture_masks;
-    struct buf text;
 };
 
 /* Takes the scan's records, in any order. */

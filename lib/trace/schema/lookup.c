@@ -4,6 +4,8 @@
 
 #include "base/sort.h"
 #include "os/input.h"
+#include "trace/etl/scan.h"
+#include "trace/schema/known.h"
 #include "trace/schema/manifest.h"
 #include "trace/schema/metadata.h"
 #include "trace/schema/tracelogging.h"
@@ -48,12 +50,45 @@ struct etl_schemas *etl_schemas_new(const struct etl_trace *trace)
     return schemas;
 }
 
+static void take_borrowed(void *schemas, const struct etl_record *record)
+{
+    /* Its processes are none of ours, and sort after them. */
+    struct etl_record foreign = *record;
+    foreign.pid |= UINT32_C(1) << 31;
+    etl_schemas_take(schemas, &foreign);
+}
+
+/* What the other trace lost is no gap in this one. */
+static bool borrow(struct etl_schemas *schemas, const char *path)
+{
+    struct diag own = {0};
+    struct etl_trace other = {0};
+    if (!etl_trace_open(&other, &path, 1, &own) ||
+        !etl_scan(&other, (struct etl_filter){SCHEMA_ROLES, SCHEMA_ROLES}, false, take_borrowed, schemas))
+        diag_fail(schemas->trace->diag, "%s", own.error);
+    else if (!((other.present.classic | other.present.manifest) & SCHEMA_ROLES))
+        diag_say(schemas->trace->diag, DIAG_WARNING,
+                 "%s: this trace has no schemas to lend; give one that was merged (xperf -merge)", path);
+    etl_trace_close(&other);
+    return !own.failed;
+}
+
+static bool holds_trace(struct input *input)
+{
+    bool found = etl_has_signature(input_peek(input, ETL_SIGNATURE_SIZE));
+    return found || (input_is_archive(input) &&
+                     !str_among(str_skip(str_of(strrchr(input_name(input), '.')), 1), "man) xml) manifest)"));
+}
+
 static bool load_file(struct etl_schemas *schemas, const char *path)
 {
     struct diag *diag = schemas->trace->diag;
     struct input *input = input_open(path, diag);
     struct buf xml = {0}, problem = {0};
-    if (input && input_next_member(input) && input_read_all(input, &xml, MANIFEST_SIZE_LIMIT)) {
+    bool opened = input && input_next_member(input);
+    if (opened && holds_trace(input)) {
+        borrow(schemas, path);
+    } else if (opened && input_read_all(input, &xml, MANIFEST_SIZE_LIMIT)) {
         struct etl_manifest *manifest = manifest_parse(buf_str(&xml), &problem);
         if (manifest)
             VEC_PUSH(schemas->given, manifest);
@@ -193,6 +228,23 @@ static struct str provider_name(struct etl_schemas *schemas, const struct etl_id
     return str_copy(&schemas->arena, buf_str(&schemas->text));
 }
 
+static const struct etl_schema *find_version(struct etl_schemas *schemas, const struct etl_identity *identity,
+                                             uint8_t version)
+{
+    bool event = identity->header == HEADER_EVENT;
+    const struct etl_schema *found = metadata_find(&schemas->metadata, identity->guid, !event, identity->id, version);
+    for (size_t rank = 0; event && (!found || found->opaque) && rank < 2 + schemas->given.count; rank++) {
+        struct etl_manifest *manifest = manifest_ranked(schemas, identity, rank);
+        const struct etl_schema *other =
+            manifest ? manifest_find(manifest, identity->guid, identity->id, version) : NULL;
+        found = other ? other : found;
+    }
+    enum etl_class class = etl_catalog_class(schemas->trace->catalog, identity->guid);
+    return found || class == CLASS_COUNT || event != etl_classes[class].of_manifest
+               ? found
+               : known_schema(class, identity->id, version, &schemas->arena);
+}
+
 static const struct etl_schema *find_schema(struct etl_schemas *schemas, const struct etl_identity *identity,
                                             struct str own_schema)
 {
@@ -208,14 +260,10 @@ static const struct etl_schema *find_schema(struct etl_schemas *schemas, const s
         return etl_catalog_find(schemas->trace->catalog, CLASS_EVENT_SOURCE, 0, 0);
     if (identity->header == HEADER_WPP)
         return NULL;
-    const struct etl_schema *found =
-        metadata_find(&schemas->metadata, identity->guid, !event, identity->id, identity->version);
-    for (size_t rank = 0; event && (!found || found->opaque) && rank < 2 + schemas->given.count; rank++) {
-        struct etl_manifest *manifest = manifest_ranked(schemas, identity, rank);
-        const struct etl_schema *other =
-            manifest ? manifest_find(manifest, identity->guid, identity->id, identity->version) : NULL;
-        found = other ? other : found;
-    }
+    /* A new version adds fields at the end. */
+    const struct etl_schema *found = NULL;
+    for (int version = identity->version; !found && version >= 0; version--)
+        found = find_version(schemas, identity, (uint8_t)version);
     return found || !event
                ? found
                : etl_catalog_find(schemas->trace->catalog, etl_catalog_class(schemas->trace->catalog, identity->guid),
@@ -234,10 +282,9 @@ static const struct etl_schema *choose(struct etl_schemas *schemas, struct str b
             etl_name_copy(&schemas->arena, tracelogging_provider(str_head(items, identity.provider_size)));
     if (!schema.provider.len)
         schema.provider = provider_name(schemas, &identity);
-    if (!schema.name.len) {
-        char digits[NUMBER_ROOM];
-        schema.name = str_copy(&schemas->arena, (struct str){digits, (size_t)(put_uint(digits, identity.id) - digits)});
-    }
+    char digits[NUMBER_ROOM];
+    schema.digits = str_copy(&schemas->arena, (struct str){digits, (size_t)(put_uint(digits, identity.id) - digits)});
+    schema.name = schema.name.len ? schema.name : schema.digits;
     if (found && found->opaque)
         diag_say(schemas->trace->diag, DIAG_WARNING,
                  "%s: the schema of %.*s/%.*s is malformed or past a limit, so its payloads stay in hex; see "

@@ -9,7 +9,7 @@
 struct etl_schemas *etl_schemas_new(const struct etl_trace *trace);
 void etl_schemas_free(struct etl_schemas *schemas);
 
-/* Reads a manifest, or those in a folder. */
+/* Reads a manifest, those in a folder, or the schemas of another trace. What was taken before comes first. */
 bool etl_schemas_load(struct etl_schemas *schemas, const char *path);
 /* Takes the scan's records with SCHEMA_ROLES; all must come before the first look-up. */
 void etl_schemas_take(struct etl_schemas *schemas, const struct etl_record *record);

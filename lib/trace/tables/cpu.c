@@ -89,7 +89,7 @@ bool stints_walk(struct run *run, bool (*visit)(void *context, const struct stin
 }
 
 static const column_ref columns[] = {
-    LIFE_COLUMNS, COL_CPU, COL_STATE, COL_WAIT_REASON, ON_REQUEST(COL_COMMAND_LINE),
+    LIFE_COLUMNS, COL_CPU, COL_STATE, COL_WAIT_REASON, ON_REQUEST(COL_COMMAND_LINE), ON_REQUEST(COL_STACK),
 };
 
 static bool put_stint(void *context, const struct stint *stint)

@@ -3,7 +3,19 @@
 
 #define COMPLETION_ROLES (ROLE(DISK_READ) | ROLE(DISK_WRITE) | ROLE(DISK_FLUSH))
 
-enum { TYPE = ACTION_COLUMN_COUNT, FILE_NAME, OFFSET, SIZE, SERVICE_DURATION, IO_DURATION, DISK, PRIORITY, SOURCE };
+enum {
+    TYPE = ACTION_COLUMN_COUNT,
+    FILE_NAME,
+    OFFSET,
+    SIZE,
+    SERVICE_DURATION,
+    IO_DURATION,
+    DISK,
+    PRIORITY,
+    SOURCE,
+    COMMAND_LINE,
+    STACK
+};
 
 static const column_ref columns[] = {
     ACTION_COLUMNS,
@@ -17,12 +29,14 @@ static const column_ref columns[] = {
     COL_PRIORITY,
     COL_SOURCE,
     ON_REQUEST(COL_COMMAND_LINE),
+    ON_REQUEST(COL_STACK),
 };
 
 struct disk_walk {
     struct run *run;
     struct open_files files;
     struct map issuers;     /* IRP to the header of its Init event */
+    struct map stacks;      /* IRP to the stack of its Init event */
     struct map completions; /* disk to the ticks of its last one, made nonzero */
 };
 
@@ -67,7 +81,20 @@ static bool put_completion(struct disk_walk *walk, const struct etl_record *reco
     cells[DISK] = cell_uint(disk);
     cells[PRIORITY] = cell_of(CELL_PLAIN, str_of(priorities[etl_get(record, SLOT_FLAGS) >> 17 & 7]));
     cells[SOURCE] = cell_of(CELL_PLAIN, source_of(record, header));
-    return run_put_action(run, cells, issuer(walk, record, start), end < TICKS_LIMIT ? start : end);
+    struct actor actor = issuer(walk, record, start);
+    uint64_t stack = run->callers ? map_remove(&walk->stacks, etl_get(record, SLOT_IRP)) : 0;
+    cells[STACK] = run_stack_cell(run, (struct stack){(uint32_t)(stack >> 32), (uint32_t)stack}, actor, start);
+    return run_put_action(run, cells, actor, end < TICKS_LIMIT ? start : end);
+}
+
+/* That of a completion would show only what the interrupt broke into. */
+static void keep_stack(struct disk_walk *walk, const struct etl_record *record)
+{
+    struct stack stack =
+        run_stack(walk->run, record, record->tid == NO_ID ? (uint32_t)etl_get(record, SLOT_THREAD) : record->tid);
+    map_remove(&walk->stacks, etl_get(record, SLOT_IRP));
+    if (stack.kernel | stack.user)
+        map_put(&walk->stacks, etl_get(record, SLOT_IRP), (uint64_t)stack.kernel << 32 | stack.user);
 }
 
 static bool visit_disk(void *context, const struct etl_record *record)
@@ -75,6 +102,8 @@ static bool visit_disk(void *context, const struct etl_record *record)
     struct disk_walk *walk = context;
     if (etl_plays(record, COMPLETION_ROLES))
         return put_completion(walk, record);
+    if (record->role == ROLE_DISK_INIT && walk->run->callers)
+        keep_stack(walk, record);
     if (record->role != ROLE_DISK_INIT)
         open_files_follow(&walk->files, record);
     else if (record->tid == NO_ID)
@@ -94,6 +123,7 @@ static void write_disk(struct run *run)
                    visit_disk, &walk);
     open_files_free(&walk.files);
     map_free(&walk.issuers);
+    map_free(&walk.stacks);
     map_free(&walk.completions);
 }
 

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "table/parallel_rows.h"
 
-enum { TIME, CPU, PID, TID, IMAGE_NAME, PROVIDER, EVENT, FIELDS, VERSION, INSTANCE, COMMAND_LINE, FIRST_FIELD };
+enum { TIME, CPU, PID, TID, IMAGE_NAME, PROVIDER, EVENT, FIELDS, VERSION, INSTANCE, COMMAND_LINE, STACK, FIRST_FIELD };
 enum { FLAT_LIMIT = 4000 };
 
 static const column_ref columns[] = {
@@ -21,6 +21,7 @@ static const column_ref columns[] = {
     ON_REQUEST(COL_EVENT_VERSION),
     ON_REQUEST(COL_INSTANCE),
     ON_REQUEST(COL_COMMAND_LINE),
+    ON_REQUEST(COL_STACK),
 };
 
 static const struct etl_filter everything = {ALL_ROLES, ALL_ROLES};
@@ -42,7 +43,8 @@ bool event_is_selected(const struct trace_query *query, const struct etl_schema 
 {
     for (size_t i = 0; i < query->events.count; i++) {
         struct str event = str_of(query->events.items[i]), provider = str_cut(&event, '/');
-        if (str_glob(provider, schema->provider) && (!event.len || str_glob(event, schema->name)))
+        if (str_glob(provider, schema->provider) &&
+            (!event.len || str_glob(event, schema->name) || str_equal(event, schema->digits)))
             return true;
     }
     return !query->events.count;
@@ -80,6 +82,7 @@ struct event_item {
     const struct etl_schema *schema;
     struct actor actor;
     uint64_t serial;
+    size_t stack_size; /* its text follows the record */
     uint8_t bytes[];
 };
 
@@ -115,7 +118,7 @@ static void add_field_column(struct events_walk *walk, struct str name)
 {
     struct buf title = {0};
     for (size_t i = 0; i < COUNT(columns); i++)
-        if (str_is_nocase(name, column_of(columns[i]).name))
+        if (str_is_nocase(name, column_of(columns[i]).name) && (i != STACK || query_picks(walk->run->query, COL_STACK)))
             buf_puts(&title, "Fields.");
     buf_add(&title, name);
     VEC_PUSH(walk->columns, (struct column){.name = str_copy(&walk->arena, buf_str(&title)).ptr});
@@ -179,7 +182,8 @@ static size_t make_row(const void *context, void *own, const void *item, size_t 
     cells[PROVIDER] = cell_text(event->schema->provider);
     cells[EVENT] = cell_text(event->schema->name);
     fill_fields(rows, &scratch->decoder, cells);
-    return sizeof *event + record.size;
+    cells[STACK] = cell_text((struct str){(const char *)event->bytes + record.size, event->stack_size});
+    return sizeof *event + record.size + event->stack_size;
 }
 
 static void retire(void *context, void *own)
@@ -189,14 +193,26 @@ static void retire(void *context, void *own)
     etl_decoder_free(&scratch->decoder);
 }
 
+/* A stack is that of the thread that logged the event, which may be about another. */
+static struct str stack_of(struct run *run, const struct etl_record *record, struct actor actor)
+{
+    if (etl_plays(record, STACK_ROLES))
+        return STR("");
+    actor = record->tid == NO_ID ? actor : lens_thread(&run->lens, record->tid, record->ticks, logger_of(record));
+    return callers_text(run->callers, run_stack(run, record, actor.tid), actor, record->ticks);
+}
+
 static bool add_event(void *context, const struct etl_record *record)
 {
     struct events_walk *walk = context;
     struct actor actor;
     const struct etl_schema *schema = select_record(walk, record, &actor);
     if (schema) {
-        struct event_item *event = parallel_rows_add(&walk->workers, sizeof *event + record->size);
-        *event = (struct event_item){*record, schema, actor, walk->selected};
+        struct str stack = walk->run->callers ? stack_of(walk->run, record, actor) : STR("");
+        struct event_item *event = parallel_rows_add(&walk->workers, sizeof *event + record->size + stack.len);
+        *event = (struct event_item){*record, schema, actor, walk->selected, stack.len};
+        if (stack.len)
+            memcpy(event->bytes + record->size, stack.ptr, stack.len);
         memcpy(event->bytes, record->bytes, record->size);
     }
     return !walk->workers.stopped;
@@ -205,7 +221,8 @@ static bool add_event(void *context, const struct etl_record *record)
 static bool put_rows(struct events_walk *walk)
 {
     struct run *run = walk->run;
-    if (!sink_begin(run->sink, walk->columns.items, walk->columns.count))
+    if (!sink_begin(run->sink, walk->columns.items, walk->columns.count) ||
+        (query_picks(run->query, COL_STACK) && !run_need_callers(run)))
         return false;
     walk->rows->decode = walk->rows->flat || sink_uses(run->sink, FIELDS);
     parallel_rows_start(
@@ -241,5 +258,6 @@ const struct trace_table events_table = {
     .help = "every record, in time order (the default)",
     TABLE_COLUMNS(columns),
     .context = ACTOR_ROLES | SCHEMA_ROLES,
+    .has_runtime_stacks = true,
     .write = write_events,
 };

@@ -1,8 +1,14 @@
 /* The faults table. */
 #include "trace/tables/open_files.h"
 
-static const column_ref columns[] = {
-    ACTION_COLUMNS, COL_FILE_NAME, COL_OFFSET, COL_SIZE, COL_IO_DURATION, COL_ADDRESS, ON_REQUEST(COL_COMMAND_LINE)};
+static const column_ref columns[] = {ACTION_COLUMNS,
+                                     COL_FILE_NAME,
+                                     COL_OFFSET,
+                                     COL_SIZE,
+                                     COL_IO_DURATION,
+                                     COL_ADDRESS,
+                                     ON_REQUEST(COL_COMMAND_LINE),
+                                     ON_REQUEST(COL_STACK)};
 
 struct fault_walk {
     struct run *run;
@@ -27,8 +33,9 @@ static bool visit(void *context, const struct etl_record *record)
         span_cell(run, began, record->ticks),
         hex_cell(address, etl_get(record, SLOT_ADDRESS)),
     };
-    return run_put_action(
-        run, cells, lens_thread(&run->lens, (uint32_t)etl_get(record, SLOT_THREAD), start, logger_of(record)), start);
+    struct actor actor = lens_thread(&run->lens, (uint32_t)etl_get(record, SLOT_THREAD), start, logger_of(record));
+    cells[COUNT(columns) - 1] = run_stack_cell(run, run_stack(run, record, actor.tid), actor, start);
+    return run_put_action(run, cells, actor, start);
 }
 
 static void write_faults(struct run *run)

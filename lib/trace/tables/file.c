@@ -9,13 +9,14 @@
 #define STATUS_FAILURE 0xC0000000u
 enum { IRP_PAGING = 0x2 };
 
-static const column_ref columns[] = {FILE_COLUMNS};
+static const column_ref columns[] = {FILE_COLUMNS, ON_REQUEST(COL_STACK)};
 
 struct operation {
     const struct etl_schema *layout; /* NULL if this entry is free */
     int64_t start;
     uint64_t serial, offset, object;
     struct actor actor;
+    struct stack stack;
     uint32_t name, new_name, requested;
     bool paging, has_start, has_path; /* a rename or delete can be told by either of two events, or by both */
 };
@@ -50,6 +51,7 @@ static bool put_operation(struct run *run, const struct operation *op, const str
     cells[FILE_OP_STATUS] = end ? cell_status(status) : NO_CELL;
     cells[FILE_OP_NEW_NAME] = namer_path(&run->lens.namer, op->new_name);
     cells[FILE_OP_PAGING] = cell_uint(op->paging);
+    cells[FILE_COLUMN_COUNT] = run_stack_cell(run, op->stack, op->actor, op->start);
     return run_put_action(run, cells, op->actor, op->start);
 }
 
@@ -69,6 +71,7 @@ static void describe(struct file_walk *walk, struct operation *op, const struct 
     op->object = etl_get(record, SLOT_OBJECT);
     op->actor = lens_thread(&walk->run->lens, (uint32_t)etl_get(record, SLOT_THREAD), record->ticks, logger_of(record));
     op->name = open_files_name(&walk->files, record);
+    op->stack = run_stack(walk->run, record, op->actor.tid);
     op->new_name = 0;
     op->requested = (uint32_t)etl_get(record, SLOT_SIZE);
     op->paging = etl_get(record, SLOT_FLAGS) & IRP_PAGING;

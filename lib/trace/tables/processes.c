@@ -1,11 +1,11 @@
 /* The processes table. Each optional column costs a pass, made only if it is asked for. */
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "trace/schema/value.h"
-#include "trace/tables/images.h"
 #include "trace/tables/threads.h"
 
-enum { IMAGE_PATH = PROCESS_COLUMN_COUNT, CPU_TIME, PEAK_MEMORY, PEAK_COMMIT };
+enum { IMAGE_PATH = PROCESS_COLUMN_COUNT, CPU_TIME, PEAK_MEMORY, PEAK_COMMIT, SERVICES };
 
 static const column_ref columns[] = {
     PROCESS_COLUMNS,
@@ -13,10 +13,12 @@ static const column_ref columns[] = {
     ON_REQUEST(COL_CPU_TIME),
     ON_REQUEST(COL_PEAK_MEMORY),
     ON_REQUEST(COL_PEAK_COMMIT),
+    ON_REQUEST(COL_SERVICES),
 };
 
 struct extra {
     struct cell path;
+    struct buf services;
     fixed cpu_ns;
     bool cpu_seen, cpu_incomplete;
     int64_t peak_memory, peak_commit;
@@ -24,6 +26,7 @@ struct extra {
 
 struct extras {
     struct run *run;
+    struct dict services;      /* an instance and a name */
     struct extra *by_instance; /* entry 0 takes what belongs to no process */
 };
 
@@ -66,22 +69,40 @@ static bool add_counters(void *context, const struct etl_record *record)
     return true;
 }
 
+static bool add_service(void *context, const struct etl_record *record)
+{
+    struct extras *extras = context;
+    uint32_t pid = (uint32_t)etl_get(record, SLOT_PROCESS);
+    struct extra *extra =
+        extra_of(extras, pid ? lens_process(&extras->run->lens, pid, NO_ID, record->ticks).process : NULL);
+    struct buf *key = &extras->run->text;
+    size_t known = extras->services.keys.count;
+    key->len = 0;
+    buf_uint_le(key, (uint64_t)(extra - extras->by_instance), 4);
+    buf_add(key, etl_tail_text(record));
+    if (dict_add(&extras->services, buf_str(key)) == known) {
+        buf_puts(&extra->services, extra->services.len ? " " : "");
+        buf_utf16(&extra->services, etl_tail_text(record), false);
+    }
+    return true;
+}
+
 static bool add_paths(struct extras *extras)
 {
     enum { KERNEL_NAME_LENGTH = 14 }; /* some events cut a program's name there */
-    image_list images = {0};
-    bool whole = images_collect(extras->run, &images);
-    for (size_t i = 0; i < images.count; i++) {
-        const struct process *process = images.items[i].actor.process;
+    struct code code = {0};
+    bool whole = code_collect(&code, &extras->run->lens, false);
+    for (size_t i = 0; i < code.image_facts.count; i++) {
+        const struct process *process = code.image_facts.items[i].actor.process;
         struct extra *extra = extra_of(extras, process);
         if (!process || extra->path.kind != CELL_EMPTY)
             continue;
-        struct cell path = namer_path(&extras->run->lens.namer, images.items[i].name);
+        struct cell path = namer_path(&extras->run->lens.namer, code.image_facts.items[i].name);
         struct str name = path_base(path.text), own = process->image.text;
         if (str_equal_nocase(own.len >= KERNEL_NAME_LENGTH ? str_head(name, own.len) : name, own))
             extra->path = path;
     }
-    free(images.items);
+    code_free(&code);
     return whole;
 }
 
@@ -123,6 +144,7 @@ static bool put_process(struct run *run, const struct process *process, const st
         has_cpu_time ? cell_typed(extra->cpu_ns * FIXED_NS, UNIT_MS) : NO_CELL,
         extra->peak_memory ? cell_int(extra->peak_memory) : NO_CELL,
         peak_commit ? cell_int(peak_commit) : NO_CELL,
+        cell_text(buf_str(&extra->services)),
     };
     bool over = life_is_over_before(process->life->start != UNKNOWN, process->life->end != UNKNOWN,
                                     facts->exit_code != UNKNOWN);
@@ -134,13 +156,18 @@ static bool put_process(struct run *run, const struct process *process, const st
 static void write_processes(struct run *run)
 {
     const struct row_sink *sink = run->sink;
-    struct extras extras = {run, mem_zeroed(run->model->processes.all.count + 1, sizeof(struct extra))};
+    struct extras extras = {run, .by_instance = mem_zeroed(run->model->processes.all.count + 1, sizeof(struct extra))};
     bool more = run_begin(run) && (!sink_uses(sink, IMAGE_PATH) || add_paths(&extras)) &&
                 (!sink_uses(sink, CPU_TIME) || add_cpu_times(&extras));
     if (more && (sink_uses(sink, PEAK_MEMORY) || sink_uses(sink, PEAK_COMMIT)))
         more = model_walk(run->model, (struct etl_filter){ROLE(PROCESS_COUNTERS), 0}, add_counters, &extras);
+    if (more && sink_uses(sink, SERVICES))
+        more = model_walk(run->model, (struct etl_filter){ROLE(SERVICE), 0}, add_service, &extras);
     for (size_t i = 0; more && i < run->model->processes.all.count; i++)
         more = put_process(run, &run->model->processes.all.items[i], &extras.by_instance[i + 1]);
+    for (size_t i = 0; i <= run->model->processes.all.count; i++)
+        buf_free(&extras.by_instance[i].services);
+    dict_free(&extras.services);
     free(extras.by_instance);
 }
 

@@ -40,12 +40,12 @@ bool recording_open(struct recording *recording, const struct trace_query *query
     if (!etl_trace_open(&recording->trace, query->paths.items, query->paths.count, diag))
         return false;
     recording->schemas = etl_schemas_new(&recording->trace);
-    for (size_t i = 0; i < query->manifests.count; i++)
-        if (!etl_schemas_load(recording->schemas, query->manifests.items[i]))
-            return false;
     context |= ROLE(MASKS) | (scoped ? ACTOR_ROLES : 0);
     if (!etl_scan(&recording->trace, (struct etl_filter){context, context}, count_identities, take, recording))
         return false;
+    for (size_t i = 0; i < query->manifests.count; i++)
+        if (!etl_schemas_load(recording->schemas, query->manifests.items[i]))
+            return false;
     model_seal(&recording->model);
     if (scoped)
         mark_scope(recording);

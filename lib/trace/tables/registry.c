@@ -4,7 +4,7 @@
 
 #define OPERATION_ROLES (ROLE(KEY_OPEN) | ROLE(KEY_VALUE) | ROLE(KEY_OTHER))
 
-static const column_ref columns[] = {REGISTRY_COLUMNS};
+static const column_ref columns[] = {REGISTRY_COLUMNS, ON_REQUEST(COL_STACK)};
 
 struct registry_walk {
     struct run *run;
@@ -78,7 +78,9 @@ static bool visit(void *context, const struct etl_record *record)
         span_cell(run, began, record->ticks),
         cell_status((uint32_t)etl_get(record, SLOT_STATUS)),
     };
-    return run_put_action(run, cells, lens_thread(&run->lens, record->tid, start, logger_of(record)), start);
+    struct actor actor = lens_thread(&run->lens, record->tid, start, logger_of(record));
+    cells[COUNT(columns) - 1] = run_stack_cell(run, run_stack(run, record, actor.tid), actor, start);
+    return run_put_action(run, cells, actor, start);
 }
 
 static void write_registry(struct run *run)

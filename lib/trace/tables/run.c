@@ -19,13 +19,32 @@ void run_open(struct run *run, const struct recording *recording, const struct t
 
 void run_close(struct run *run)
 {
+    callers_close(run->callers);
     lens_close(&run->lens);
     buf_free(&run->text);
 }
 
+bool run_shows(const struct run *run, size_t column)
+{
+    return sink_uses(run->sink, column) && query_picks(run->query, column_of(run->table->columns[column]).id);
+}
+
+bool run_need_callers(struct run *run)
+{
+    struct symbol_store *store = run->callers ? NULL : symbol_store_open(run->query->symbols, run->diag);
+    for (size_t i = 0; store && i < run->trace->pdbs.count; i++) {
+        const struct packed_file *pdb = &run->trace->pdbs.items[i];
+        symbol_store_add_member(store, pdb->name, (struct file_part){run->trace->pdb_fd, pdb->offset, pdb->size});
+    }
+    if (store)
+        run->callers = callers_open(&run->lens, store, run->table->has_runtime_stacks);
+    return !run->diag->failed;
+}
+
 bool run_begin(struct run *run)
 {
-    return sink_begin_known(run->sink, run->table->columns, run->table->column_count);
+    return sink_begin_known(run->sink, run->table->columns, run->table->column_count) &&
+           (!query_picks(run->query, COL_STACK) || run_need_callers(run));
 }
 
 /* A time too large to be told is after any window. */

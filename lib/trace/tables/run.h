@@ -5,6 +5,7 @@
 #include "table/common_tables.h"
 #include "table/sink.h"
 #include "trace/model/lens.h"
+#include "trace/symbols/callers.h"
 #include "trace/tables/recording.h"
 
 struct run;
@@ -19,7 +20,8 @@ struct trace_table {
     const char *advice;
     uint64_t capture_mask;
     enum { NO_ACTIVITY, ACTIVITY, IO_ACTIVITY } activity; /* a table of activity ends with its gaps */
-    bool counts_identities;                               /* it needs the scan's census */
+    bool has_runtime_stacks;
+    bool counts_identities; /* it needs the scan's census */
     /* Begins the sink and writes the rows. */
     void (*write)(struct run *run);
 };
@@ -39,6 +41,7 @@ struct run {
     size_t command_line;     /* the place of that column */
     uint64_t rows, unplaced; /* in scope; and left out by --under as their process is not known */
     struct lens lens;
+    struct callers *callers; /* NULL unless stacks are wanted */
     struct buf text;
 };
 
@@ -47,6 +50,21 @@ void run_open(struct run *run, const struct recording *recording, const struct t
 void run_close(struct run *run);
 /* Begins the sink with the table's own columns. */
 bool run_begin(struct run *run);
+/* After the sink has begun: whether an optional column was asked for. */
+bool run_shows(const struct run *run, size_t column);
+/* Makes `callers`, as run_begin does if the Stack is shown. */
+bool run_need_callers(struct run *run);
+
+/* The stack of a thread's event. Ask in time order. */
+static inline struct stack run_stack(struct run *run, const struct etl_record *record, uint32_t tid)
+{
+    return run->callers ? stacks_of(run->callers->stacks, record, tid) : (struct stack){0};
+}
+
+static inline struct cell run_stack_cell(struct run *run, struct stack stack, struct actor actor, int64_t ticks)
+{
+    return stack.kernel | stack.user ? cell_text(callers_text(run->callers, stack, actor, ticks)) : NO_CELL;
+}
 
 static inline struct cell id_cell(uint32_t id)
 {
@@ -95,14 +113,18 @@ static inline bool run_has(struct run *run, struct actor actor, int64_t start, i
     return has;
 }
 
-/* Completes a row that starts with the ACTION_COLUMNS, and puts it if it is in scope. */
-static inline bool run_put_action(struct run *run, struct cell *cells, struct actor actor, int64_t ticks)
+/* Completes a row that starts with the ACTION_COLUMNS, and puts it. */
+static inline bool run_put_chosen_action(struct run *run, struct cell *cells, struct actor actor, int64_t ticks)
 {
-    if (!run_has(run, actor, ticks, ticks))
-        return true;
     cells[ACTION_TIME] = time_cell(run, ticks);
     actor_cells(cells + ACTION_PID, cells + run->command_line, actor);
     return run->sink->put(run->sink, cells);
+}
+
+/* The same, if it is in scope. */
+static inline bool run_put_action(struct run *run, struct cell *cells, struct actor actor, int64_t ticks)
+{
+    return !run_has(run, actor, ticks, ticks) || run_put_chosen_action(run, cells, actor, ticks);
 }
 
 /* The same for a row that starts with the LIFE_COLUMNS. */

@@ -47,7 +47,7 @@ static void warn_of_overlap(const struct run *run)
 bool trace_table_write(const struct trace_table *table, const struct trace_query *query, struct row_sink *sink,
                        struct diag *diag)
 {
-    struct recording recording = {0};
+    struct recording recording = {.trace.keeps_pdbs = table == &samples_table || query_picks(query, COL_STACK)};
     if (recording_open(&recording, query, table->context, table->counts_identities, diag)) {
         struct run run;
         run_open(&run, &recording, table, sink);

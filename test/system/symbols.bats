@@ -1,0 +1,64 @@
+#!/usr/bin/env bats
+# Names from PDB files that lld-link writes, against LLVM's own tools.
+# shellcheck disable=SC2016
+load ../helpers/common
+
+# link TARGET CLANG_OPTION...: makes app.exe and app.pdb, and in `offsets` the start of each function.
+link() {
+    need clang && need lld-link
+    clang --target="$1-pc-windows-msvc" "${@:2}" -O1 -fno-rtti -fno-exceptions -c "$HELPERS/named.cpp" -o app.obj
+    lld-link /debug /entry:start /subsystem:console /nodefaultlib /safeseh:no /opt:noicf /base:0x400000 /map:app.map app.obj
+    awk '$1 ~ /^0001:/ && $3 ~ /^0000/ { print "0x" substr($1, 6), $2 }' app.map | while read -r offset name; do echo "$((offset + 4096)) $name"; done >functions
+    cut -d ' ' -f 1 functions >offsets
+}
+
+names() {
+    etl2csv -t samples -c Function -f jsonl "$@" | jq -r '.Function // "-"'
+}
+
+@test "every function's name is llvm-symbolizer's, on 32 and 64 bits" {
+    for target in x86_64 i686; do
+        link $target -g -gcodeview
+        helper profiled app.exe app.etl <offsets
+        llvm-symbolizer --obj=app.exe --relative-address --no-inlines --functions=short <offsets | sed -n '1~3p' >theirs
+        diff <(names --symbols . app.etl) theirs
+        assert [ "$(sort -u theirs | wc -l)" -gt 20 ]
+    done
+}
+
+@test "public names are undecorated as llvm-undname does it" {
+    for target in x86_64 i686; do
+        link $target
+        grep ' ?' functions | grep -v hidden >decorated
+        cut -d ' ' -f 1 decorated | helper profiled app.exe app.etl
+        paste <(names --symbols app.pdb app.etl) <(cut -d ' ' -f 2 decorated | llvm-undname | sed -n '2~3p') |
+            awk -F '\t' '!index($2, " " $1 "(") { print; bad = 1 } END { exit bad || NR < 20 }'
+    done
+    gives 'grep exported functions | cut -d " " -f 1 | helper profiled app.exe app.etl && names --symbols app.pdb app.etl' exported
+}
+
+@test "an image alone names its exports and no other function, and another build names nothing" {
+    link x86_64 -g -gcodeview -fasynchronous-unwind-tables
+    mkdir image && cp app.exe image/APP.EXE
+    grep -E ' (exported|start)$' functions | cut -d ' ' -f 1 >two
+    helper profiled app.exe app.etl <two
+    gives 'names --symbols image app.etl' exported -
+    helper profiled app.exe other.etl 1 <two
+    gives 'names --symbols . other.etl' - -
+    says "no function names for app.exe (2 samples) [its file is of another build]"
+}
+
+@test "the script fills a store from a server, and symbols in a zip are found by themselves" {
+    link x86_64 -g -gcodeview
+    grep ' start$' functions | cut -d ' ' -f 1 | helper profiled app.exe app.etl
+    key=app.pdb/$(llvm-pdbutil dump --summary app.pdb | sed -n 's/ *GUID: //p' | tr -d '{}-')1/app.pdb
+    install -D app.pdb "symbols/$key"
+    bsdtar -caf app.etl.zip app.etl symbols
+    gives 'names app.etl.zip; names <app.etl.zip' start start
+    python3 -u -m http.server -b 127.0.0.1 0 >server.log 2>&1 3>&- &
+    eventually grep -q ' port ' server.log
+    run --separate-stderr "$ROOT/share/fetch-symbols.sh" "http://127.0.0.1:$(sed -n 's/.* port \([0-9]*\).*/\1/p' server.log)/symbols" store app.etl
+    kill $!
+    says "1 fetched, 0 not"
+    gives 'names --symbols store app.etl' start
+}
