@@ -1,10 +1,10 @@
-#include "cli/cli.h"
+#include "cli/scope_options.h"
 #include "filter/plot/choice.h"
 #include "table/foreign/folded.h"
 
 int main(int argc, char **argv)
 {
-    struct plot_request request = {0};
+    struct plot_request request = {.from_ns = UNKNOWN, .to_ns = UNKNOWN};
     const char *baseline = NULL;
     const struct cli_option options[] = {
         {'x', "x", OPTION_TEXT, &request.x, "COL",
@@ -13,6 +13,9 @@ int main(int argc, char **argv)
         {0, "by", OPTION_NAMES, &request.by, "A,B", "the columns that make a series or a bar"},
         {0, "top", OPTION_COUNT, &request.top, "N", "how many bars (20)"},
         {0, "title", OPTION_TEXT, &request.title, "TEXT", "the heading"},
+        {0, "from", OPTION_TIME, &request.from_ns, "MS", "draw only from this time on"},
+        {0, "to", OPTION_TIME, &request.to_ns, "MS", "draw only before this time"},
+        {0, "colours", OPTION_NAMES, &request.colours, "A,B", "the series that get a colour, in order"},
         {0, "baseline", OPTION_INPUT, &baseline, "FILE", "for flame, the profile to compare with"},
         {0, "idle", OPTION_FLAG, &request.keeps_idle, NULL, "for flame, keep the Idle process"},
         {0},
@@ -35,6 +38,7 @@ int main(int argc, char **argv)
     bool flame = str_is_nocase(str_of(cli.verb), "flame");
     if (!flame && (baseline || request.keeps_idle))
         cli_misuse(&cli, "--baseline and --idle are for flame graphs; try: csvplot flame");
+    cli_check_scope(&cli, &(struct scope){.from_ns = request.from_ns, .to_ns = request.to_ns});
     struct profile before = {.weight_name = request.y, .keeps_idle = request.keeps_idle};
     if (baseline && stacks_run(&baseline, 1, cli.reading, profile_filler(&before, &cli.diag), &cli.diag))
         request.baseline = &before;

@@ -8,6 +8,8 @@ int main(int argc, char **argv)
         {0, "under", OPTION_LIST, &request.under, "NAME|PID", "only these processes and their descendants"},
         {0, "ancestors", OPTION_LIST, &request.ancestors, "NAME|PID",
          "only these processes and those that started them"},
+        {0, "critical", OPTION_FLAG, &request.critical, NULL,
+         "the chain of processes that decided when the root ended"},
         {0, "join", OPTION_INPUT, &request.join, "FILE", "add FILE's numbers by process, and each subtree's totals"},
         {0, "id", OPTION_TEXT, &request.ids.id, "COL", "the column that names a row, in place of Pid"},
         {0, "parent", OPTION_TEXT, &request.ids.parent, "COL", "the one that names its parent, in place of ParentPid"},
@@ -23,13 +25,21 @@ int main(int argc, char **argv)
         .usual_format = "text",
         .examples = "  etl2csv -t processes build.etl | csvtree --under msbuild.exe -c ImageName,Duration\n"
                     "  etl2csv -t processes build.etl | csvtree --ancestors cl.exe\n"
+                    "  procwatch -- make -j8 | proclife | csvtree --critical\n"
                     "  csvtree processes.csv --join file-io.csv    # what each sub-build cost\n",
     };
     struct cli cli;
     cli_start(&cli, &tool, argc, argv);
-    request.style = tree_style_named(cli.format_name);
+    if (request.critical && (request.join || cli_format_is(&cli, "dot")))
+        cli_misuse(&cli, "--critical writes a table of steps; drop --join and -f dot");
+    cli.form = request.critical && !cli.form ? &aligned_form : cli.form;
+    request.style = request.critical ? NULL : tree_style_named(cli.format_name);
     request.picks = cli.picks;
     cli.reading.times_only_order = !cli.form && !cli.picks;
     request.reading = cli.reading;
-    return cli_filter(&cli, tree_new(&request, request.style ? NULL : cli_rows(&cli), &cli.out));
+    struct row_sink *tree = tree_new(&request, request.style ? NULL : cli_rows(&cli), &cli.out);
+    if (!request.style || !picks_have(cli.picks, COL_JOB))
+        return cli_filter(&cli, tree);
+    job_column_open(&cli.job_column, tree);
+    return cli_filter(&cli, &cli.job_column.sink);
 }

@@ -29,8 +29,10 @@ static const struct trace_table *table_named(struct cli *cli, const char *name)
 static void check_usage(struct cli *cli, const struct trace_query *query, struct str table)
 {
     cli_check_scope(cli, &query->scope);
-    if ((query->flat && !str_is(table, "events")) || (query->events.count && !str_among(table, "events counts")))
+    if ((query->flat && !str_is(table, "events")) || (query->events.count && !str_among(table, "events counts spans")))
         cli_misuse(cli, "--event and --flat choose from events; use them with -t events");
+    if (!query->begin != !query->end || (query->begin && !str_is(table, "spans")))
+        cli_misuse(cli, "--begin and --end go together, with -t spans");
     if (!cli->form && !str_is(table, "samples"))
         cli_misuse(cli, "-f folded is for stacks; use it with -t samples");
 }
@@ -43,6 +45,8 @@ int main(int argc, char **argv)
         {'t', "table", OPTION_TEXT, &table, "TABLE", "which table to write; see below"},
         CLI_SCOPE_OPTIONS(query.scope),
         {0, "event", OPTION_LIST, &query.events, "PROVIDER/EVENT", "only these events; both parts are globs"},
+        {0, "begin", OPTION_TEXT, &query.begin, "EVENT", "for -t spans, the event that starts one"},
+        {0, "end", OPTION_TEXT, &query.end, "EVENT", "and the one that stops it"},
         {0, "flat", OPTION_FLAG, &query.flat, NULL, "one column per field of the events"},
         {0, "manifest", OPTION_INPUTS, &query.manifests, "FILE|DIR",
          "decode with these manifests too, or with another trace's schemas"},

@@ -1,16 +1,23 @@
 #include "cli/cli.h"
 #include "filter/sum/summary.h"
 
-static const column_ref columns[] = {COL_IMAGE_NAME,         COL_PID,   COL_TYPE,
-                                     COL_FILE_NAME,          COL_SIZE,  COL_SERVICE_DURATION,
-                                     COL_IO_DURATION,        COL_COUNT, ON_REQUEST(COL_INSTANCE),
-                                     ON_REQUEST(COL_PERCENT)};
+static const column_ref columns[] = {COL_IMAGE_NAME,
+                                     COL_PID,
+                                     COL_TYPE,
+                                     COL_FILE_NAME,
+                                     COL_SIZE,
+                                     COL_SERVICE_DURATION,
+                                     COL_IO_DURATION,
+                                     COL_COUNT,
+                                     ON_REQUEST(COL_INSTANCE),
+                                     ON_REQUEST(COL_PERCENT),
+                                     ON_REQUEST(COL_LOAD)};
 
 int main(int argc, char **argv)
 {
     struct summary_request request = {0};
     const struct cli_option options[] = {
-        {0, "by", OPTION_NAMES, &request.by, "A,B", "group by these columns, or by Dir, Dir:N, Ext or Input"},
+        {0, "by", OPTION_NAMES, &request.by, "A,B", "group by these columns, or by Dir, Dir:N, Ext, Job or Input"},
         {0, "total", OPTION_FLAG, &request.total, NULL, "one row: the grand total"},
         {0, "where", OPTION_LIST, &request.where, "CONDITION",
          "only these rows: COL=GLOB, COL!=GLOB, COL~REGEX, COL>N, <, >= or <="},
@@ -44,6 +51,7 @@ int main(int argc, char **argv)
     cli_start(&cli, &tool, argc, argv);
     if (request.total && request.by)
         cli_misuse(&cli, "--total has no keys; drop it or --by");
+    request.load = picks_have(cli.picks, COL_LOAD) || picks_have(request.sort, COL_LOAD);
     request.end_with_total = cli.form == &aligned_form;
     return cli_filter(&cli, summary_new(&request, cli_rows(&cli), &cli.diag));
 }

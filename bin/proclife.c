@@ -1,3 +1,5 @@
+#include <stdlib.h>
+
 #include "cli/cli.h"
 #include "filter/life/pairing.h"
 #include "filter/life/program_stats.h"
@@ -5,8 +7,14 @@
 int main(int argc, char **argv)
 {
     bool stats = false;
+    const char *during = NULL;
+    struct stats_request request = {0};
     const struct cli_option options[] = {
-        {0, "stats", OPTION_FLAG, &stats, NULL, "per program: Count,Total,Mean,P50,P95,Max,Share"}, {0}};
+        {0, "stats", OPTION_FLAG, &stats, NULL,
+         "per program: Count,Total,Mean,P50,P95,Max,Share, and +Weighted or +Job"},
+        {0, "length", OPTION_INTERVAL, &request.length_ns, "TIME", "the recording's length, which Share is of"},
+        {0, "during", OPTION_INPUT, &during, "FILE", "make Share that of the time of these spans"},
+        {0}};
     const struct cli_tool tool = {
         .name = "proclife",
         .operands = "[FILE]...",
@@ -19,6 +27,14 @@ int main(int argc, char **argv)
     struct cli cli;
     cli_start(&cli, &tool, argc, argv);
     cli.reading.live_columns = pairing_reads;
-    struct row_sink *out = stats ? program_stats_new(cli_rows(&cli), &cli.diag) : cli_rows(&cli);
-    return cli_filter(&cli, pairing_new(out, &cli.diag));
+    if (!stats && (during || request.length_ns))
+        cli_misuse(&cli, "--length and --during are for Share; add --stats");
+    struct coverage spans = {0};
+    request.picks = cli.picks;
+    if (during && table_run(&during, 1, cli.reading, coverage_filler(&spans, &cli.diag), &cli.diag))
+        request.during = &spans;
+    struct row_sink *out = stats ? program_stats_new(request, cli_rows(&cli), &cli.diag) : cli_rows(&cli);
+    int status = cli_filter(&cli, pairing_new(out, &cli.diag));
+    free(spans.edges.items);
+    return status;
 }

@@ -14,15 +14,15 @@ load helpers/common
     lacking='etl2csv -q -t samples -c Pid,Stack $TRACES/net45-win7.etl | grep -vE "^(0|4)," | grep -cE "^[0-9]+,(nt[a-z]*.exe|hal.dll|[a-z0-9]*.sys)[+]"'
     # Of all events' kernel halves, 79 are followed by no user half of their thread. By timestamp alone, over 230 lack it.
     assert [ "$(eval "$lacking")" -le 79 ]
-    gives 'etl2csv -t file -c Size,Stack $CRAFTED/stacks.etl' Size,Stack \
+    gives 'etl2csv -t file -c Size,Stack $CRAFTED/managed.etl' Size,Stack \
         '10,app.dll!App.Main;app.dll!App.Load;ntoskrnl.exe+0x10' '30,app.dll!App.Main;app.dll!App.Load;ntoskrnl.exe+0x20' 5,
-    gives 'etl2csv -t disk -c Stack $CRAFTED/stacks.etl' Stack 'ntoskrnl.exe+0x30'
-    gives 'etl2csv --event "*/GCStart*" -c Stack $CRAFTED/stacks.etl' Stack 'app.dll!App.Main;app.dll!App.Main;app.dll!App.Load'
-    gives 'etl2csv -t file -c +Stack $CRAFTED/stacks.etl | stacksum --weight Size --modules' Function,Self,Total ntoskrnl.exe,40,40 '(no stack),5,5' app.dll,0,40
+    gives 'etl2csv -t disk -c Stack $CRAFTED/managed.etl' Stack 'ntoskrnl.exe+0x30'
+    gives 'etl2csv --event "*/GCStart*" -c Stack $CRAFTED/managed.etl' Stack 'app.dll!App.Main;app.dll!App.Main;app.dll!App.Load'
+    gives 'etl2csv -t file -c +Stack $CRAFTED/managed.etl | stacksum --weight Size --modules' Function,Self,Total ntoskrnl.exe,40,40 '(no stack),5,5' app.dll,0,40
 }
 
 @test "an address is named by the method that had it at the time" {
-    gives 'etl2csv -t samples -c Function,Duration $CRAFTED/stacks.etl' Function,Duration App.Load,0.5000 ,0.5000 App.Save,0.5000
+    gives 'etl2csv -t samples -c Function,Duration $CRAFTED/managed.etl' Function,Duration App.Load,0.5000 ,0.5000 App.Save,0.5000
 }
 
 @test "a reordered image, thunks and x86 names" {
@@ -44,7 +44,7 @@ load helpers/common
     gives 'stacksum --modules -f folded --idle folded' 'main;a;b 5' 'main;a 3' 'main;b 1.5' 'Idle;halt 99'
     gives 'sed "s/$/\r/" folded | iconv -t UTF-16 | stacksum --top 1' Function,Self,Total 'b!g,6.5,6.5' '(other),3,'
     gives '(cat folded; echo "(gap: 3 buffers lost) 0") | stacksum | tail -n 1' '(gap: 3 buffers lost),,'
-    refuses 'etl2csv -t file $CRAFTED/stacks.etl | stacksum' "-c +Stack"
+    refuses 'etl2csv -t file $CRAFTED/managed.etl | stacksum' "-c +Stack"
 }
 
 @test "a planted slow function fails the gate, and is named first" {

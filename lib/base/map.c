@@ -154,3 +154,8 @@ void dict_free(struct dict *dict)
     arena_free(&dict->arena);
     *dict = (struct dict){0};
 }
+
+uint64_t hash_text(struct str text)
+{
+    return XXH3_64bits_withSeed(text.ptr, text.len, seed);
+}

@@ -54,6 +54,9 @@ struct dict {
     struct arena arena;
 };
 
+/* Seeded like the tables. */
+uint64_t hash_text(struct str text);
+
 size_t dict_add(struct dict *dict, struct str key);
 /* Returns NOT_FOUND for a key that is absent. */
 size_t dict_find(const struct dict *dict, struct str key);

@@ -286,7 +286,10 @@ int cli_filter(struct cli *cli, struct row_sink *filter)
 struct row_sink *cli_rows(struct cli *cli)
 {
     table_writer_init(&cli->writer, &cli->out, cli->form, cli->picks);
-    return &cli->writer.sink;
+    if (!picks_have(cli->picks, COL_JOB))
+        return &cli->writer.sink;
+    job_column_open(&cli->job_column, &cli->writer.sink);
+    return &cli->job_column.sink;
 }
 
 struct row_sink *cli_live_rows(struct cli *cli)
@@ -309,6 +312,7 @@ int cli_finish(struct cli *cli, int status)
 {
     struct diag *diag = &cli->diag;
     table_writer_finish(&cli->writer);
+    job_column_close(&cli->job_column);
     if (cli->replaced_input && cli->out.draft && !diag->failed && !output_keeps_header(&cli->out))
         diag_fail(diag, REPLACES_INPUT, "-o", cli->output_path);
     output_close(&cli->out, !diag->failed);

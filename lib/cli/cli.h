@@ -6,6 +6,7 @@
 #include "cli/tool.h"
 #include "os/os.h"
 #include "table/foreign/any_table.h"
+#include "table/job.h"
 #include "table/write/writer.h"
 
 enum { EXIT_DONE, EXIT_OVER_LIMIT, EXIT_UNUSABLE, EXIT_DAMAGED };
@@ -24,6 +25,7 @@ struct cli {
     const char *replaced_input; /* that -o names */
     struct output out;
     struct table_writer writer;
+    struct job_column job_column;
     int64_t progress_due;
     bool progress_shown;
     struct arena arena;

@@ -4,8 +4,8 @@
 #include <psapi.h>
 
 #include "base/text.h"
-#include "live/cmdline.h"
 #include "live/watch.h"
+#include "table/cmdline.h"
 
 enum { CANNOT_RUN = 126, NOT_THERE = 127, EXIT_WAIT_MS = 1000 };
 

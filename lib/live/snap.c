@@ -2,7 +2,7 @@
 
 #include "base/date.h"
 #include "base/sort.h"
-#include "live/cmdline.h"
+#include "table/cmdline.h"
 
 const column_ref snap_columns[] = {
     COL_TIME,

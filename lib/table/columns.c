@@ -62,3 +62,11 @@ enum column_id column_named(struct str name)
             return id;
     return COL_NONE;
 }
+
+bool picks_have(const char *picks, enum column_id id)
+{
+    for (struct str rest = str_of(picks); rest.len;)
+        if (names_match(str_cut(&rest, ','), str_of(column_of(id).name)))
+            return true;
+    return false;
+}

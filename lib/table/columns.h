@@ -51,6 +51,8 @@ struct column column_in(column_ref ref, enum column_unit unit);
 const char *column_help(enum column_id id);
 /* By names_match; COL_NONE for a name that is not ours. */
 enum column_id column_named(struct str name);
+/* Whether a list like that of -c, which may be NULL, names the column. */
+bool picks_have(const char *picks, enum column_id id);
 /* Compares column names, ignoring case, spaces and punctuation. */
 bool names_match(struct str a, struct str b);
 

@@ -20,6 +20,7 @@ static struct table_sort sort_of(const struct heading *heading)
         .trace_events = HAS(TIME) && HAS(CPU) && HAS(EVENT) && HAS(PROVIDER) && at[COL_TIME] < at[COL_CPU] && HAS(TID),
         .starts_and_exits = HAS(EVENT) && HAS(PID) && !HAS(PROVIDER),
         .lives = HAS(START) && HAS(END),
+        .spans = HAS(START) && HAS(END) && HAS(PROVIDER) && HAS(NAME),
         .processes = HAS(PID) && HAS(PARENT_PID) && !HAS(EVENT),
         .snapshots = HAS(TIME) && HAS(PID) && (HAS(WORKING_SET) || (HAS(START) && !HAS(END))),
         .buckets = HAS(TIME) && HAS(COUNT) && !HAS(TID),
@@ -59,6 +60,12 @@ void heading_refine(struct heading *heading, struct column *columns)
 {
     if (heading->is.readings && HAS(DURATION))
         columns[heading->at[COL_DURATION]].kind = KIND_IDENTIFIER;
+    if (heading->is.spans)
+        columns[heading->at[COL_NAME]].unit = UNIT_TEXT;
+    if (HAS(STATE) && HAS(WAIT_REASON))
+        columns[heading->at[COL_STATE]].unit = UNIT_WHOLE;
+    else if (HAS(STATE) && HAS(READY_DURATION))
+        columns[heading->at[COL_STATE]].unit = UNIT_TEXT;
     if (heading->is.trace_events && HAS(COUNT)) {
         struct column *field = &columns[heading->at[COL_COUNT]];
         *field = (struct column){.name = field->name, .unit = UNIT_WHOLE, .kind = KIND_IDENTIFIER};

@@ -23,6 +23,7 @@ struct table_sort {
     bool trace_events;     /* a trace's records, whose further columns are payload fields */
     bool starts_and_exits; /* of processes */
     bool lives;            /* a row has a Start and an End */
+    bool spans;            /* a row is a Start event and its Stop */
     bool processes;        /* a row is a process, with its parent */
     bool snapshots;        /* a row is a process at one moment */
     bool buckets;          /* sums by time */

@@ -12,7 +12,10 @@ bool sink_begin_known(struct row_sink *sink, const column_ref *refs, size_t coun
     struct column columns[COL_LIMIT];
     for (size_t i = 0; i < count; i++)
         columns[i] = column_of(refs[i]);
-    return sink_begin(sink, columns, count);
+    struct heading heading;
+    heading_init(&heading, columns, count, NULL);
+    heading_refine(&heading, columns);
+    return sink->begin(sink, &heading);
 }
 
 struct reading sink_reads(struct row_sink *sink, const struct heading *heading, struct arena *arena)

@@ -1,5 +1,6 @@
 """scenarios.py FOLDER: writes FOLDER/NAME.etl for each function below. The tests state what each must give."""
 import pathlib
+import random
 import struct
 import sys
 
@@ -405,7 +406,7 @@ def method(trace, ms, number, address, name):
 
 
 @scenario
-def stacks():
+def managed():
     trace = machine()
     trace.image(1, 3, 0, KERNEL_BASE, 0x1000, VOLUME + "ntoskrnl.exe")
     trace.kernel(1, PERF, 73, 2, trace.pack("III", 0, 5000, 10000))
@@ -454,6 +455,73 @@ def lender():
 def borrower():
     trace = Trace()
     trace.event(1, "Own", 7, 2, b"\x2A\1\2")
+    return trace
+
+
+def switch(trace, ms, old, new, state=5, reason=6, cpu=0):
+    trace.kernel(ms, THREAD, 36, 2, trace.pack("II4xBxBx8x", new, old, reason, state), cpu=cpu)
+
+
+@scenario
+def lock():
+    """Thread 101 waits for a lock that 201 holds, is woken, and is later preempted. One switch in of 201 is missing."""
+    trace = machine()
+    trace.program(1, 3, 200, 201, "holder.exe")
+    switch(trace, 2, 0, 101, 2)
+    switch(trace, 2, 0, 201, 2, cpu=1)
+    switch(trace, 10, 101, 0, reason=27)
+    trace.kernel(30, THREAD, 50, 2, trace.pack("I4x", 101), who=(200, 201), cpu=1)
+    switch(trace, 33, 0, 101, 2)
+    stack(trace, 33.1, 33, 101, 0x2010, 0x1010)
+    switch(trace, 35, 201, 0, cpu=1)
+    switch(trace, 40, 101, 0, state=1)
+    switch(trace, 45, 0, 101, 2)
+    switch(trace, 50, 201, 0, cpu=1)
+    switch(trace, 60, 101, 0, state=4)
+    return trace
+
+
+def schedule(compact):
+    """Six threads on three processors, at random."""
+    trace, dice = machine(buffer_size=65536), random.Random(7)
+    running, idle, batches = [0, 0, 0], list(range(101, 107)), [[], [], []]
+    for tid in idle[1:]:
+        trace.thread(1, 3, 100, tid)
+    for step in range(3000):
+        ms, cpu = 2 + step * 0.37, dice.randrange(3)
+        old, running[cpu] = running[cpu], idle.pop(dice.randrange(len(idle)))
+        idle += [old] if old else []
+        batches[cpu].append((ms, old))
+        if not compact:
+            switch(trace, ms, old, running[cpu], cpu=cpu)
+        for cpu, batch in enumerate(batches):
+            if compact and batch and (len(batch) > 5 + 20 * cpu or step == 2999):
+                times = [trace.ticks(at) for at, _ in batch]
+                packets = [3 | (at - last) << 2 | max(tid - 100, 0) << 32 | 6 << 36 for at, last, (_, tid) in zip(times, times[:1] + times, batch)]
+                trace.kernel(ms, THREAD, 37, 2, trace.pack(f"Q16I16x{len(packets)}Q", times[0], 0, *range(101, 116), *packets), cpu=cpu)
+                batch.clear()
+    return trace
+
+
+@scenario
+def busy():
+    return schedule(False)
+
+
+@scenario
+def busy_compact():
+    return schedule(True)
+
+
+@scenario
+def requests():
+    trace = machine()
+    for ms, name, tid, activity in [(1, "IdleStart", 101, 0), (10, "GetStart", 101, 1), (12, "GetStart", 101, 2), (13, "ParseStart", 101, 0),
+                                    (14, "ParseStart", 101, 0), (15, "ParseStop", 101, 0), (16, "ParseStop", 101, 0), (20, "GetStop", 102, 1),
+                                    (25, "GetStop", 101, 9), (30, "GetStop", 101, 2)]:
+        schema = b"\0" + name.encode() + b"\0"
+        trace.event(ms, "Own", 0, 0, b"", who=(100, tid), items=[(12, b"\6\0Own\0"), (11, struct.pack("<H", len(schema) + 2) + schema)],
+                    opcode=1 if name.endswith("Start") else 2, activity=activity)
     return trace
 
 

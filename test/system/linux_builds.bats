@@ -52,3 +52,8 @@ build_part() {
         iosum --stable --own | tsdiff runs/1.csv --fail "Size>10%" -c FileName'
     assert_line -n 1 --regexp '/large.h$'
 }
+
+@test "the critical path of a real make holds the slow step on the chain, and not the one off it" {
+    printf '%s\n' 'all: second off' 'first:; sleep 0.9' 'second: first; sleep 0.3' 'off:; sleep 0.6' >Makefile
+    gives 'procwatch -- make -sj 2 | proclife | csvtree --critical -f csv -c CommandLine | grep ^sleep' 'sleep 0.9' 'sleep 0.3'
+}

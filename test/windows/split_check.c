@@ -6,7 +6,7 @@
 #include <shellapi.h>
 
 #include "base/text.h"
-#include "live/cmdline.h"
+#include "table/cmdline.h"
 
 static bool agree(const char *line)
 {

@@ -5,6 +5,8 @@
 /* Time is a key in a series, but in a table of single events it differs on every run. */
 static bool is_usual_key(const struct heading *heading, const struct column *column)
 {
+    if (column->id == COL_FIELDS && heading->is.spans)
+        return false;
     if (column->kind == KIND_INSTANT)
         return column->id == COL_TIME && !heading->is.actions;
     return column_is_label(column) && (column->kind != KIND_IDENTIFIER || column->id == COL_NONE);

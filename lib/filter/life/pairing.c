@@ -11,8 +11,15 @@
 /* An ID is a PID's life_id, or this bit and a place among the texts. */
 #define TEXT_ID (UINT64_C(1) << 63)
 
-static const column_ref columns[] = {PROCESS_COLUMNS, ON_REQUEST(COL_CPU_TIME), ON_REQUEST(COL_PEAK_MEMORY),
-                                     ON_REQUEST(COL_READ_BYTES), ON_REQUEST(COL_WRITE_BYTES)};
+static const column_ref columns[] = {PROCESS_COLUMNS,
+                                     ON_REQUEST(COL_CPU_TIME),
+                                     ON_REQUEST(COL_PEAK_MEMORY),
+                                     ON_REQUEST(COL_READ_BYTES),
+                                     ON_REQUEST(COL_WRITE_BYTES),
+                                     ON_REQUEST(COL_RECORDING_LENGTH),
+                                     COL_PROVIDER,
+                                     COL_NAME};
+enum { SPAN_COLUMNS = 2 };
 
 const enum column_id pairing_reads[] = {
     COL_TIME, COL_EVENT,        COL_PID,      COL_PARENT_PID,  COL_IMAGE_NAME, COL_EXIT_CODE,   COL_SESSION,
@@ -191,7 +198,9 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
     heading_copy(&pairing->heading, heading, &pairing->arena);
     struct reading reading = sink_reads(sink, heading, &pairing->arena);
     for (size_t i = 0; i < COUNT(columns); i++)
-        read_column(reading, pairing->sources[i] = heading->at[column_of(columns[i]).id]);
+        read_column(reading, pairing->sources[i] = i + SPAN_COLUMNS < COUNT(columns) || heading->is.spans
+                                                       ? heading->at[column_of(columns[i]).id]
+                                                       : NOT_FOUND);
     read_column(reading, heading->at[COL_EVENT]);
     read_column(reading, heading->at[COL_PROCESS_GUID]);
     read_column(reading, heading->at[COL_PARENT_PROCESS_GUID]);
@@ -207,8 +216,9 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
     struct column own[COUNT(columns)];
     for (size_t i = 0; i < COUNT(columns); i++)
         own[i] = column_of(columns[i]);
+    own[COUNT(own) - 1].unit = UNIT_TEXT;
     struct heading made;
-    heading_init(&made, own, COUNT(own), events ? heading->origin : NULL);
+    heading_init(&made, own, COUNT(own) - (heading->is.spans ? 0 : SPAN_COLUMNS), events ? heading->origin : NULL);
     made.trickles = events && heading->origin->live;
     return !pairing->diag->failed && pairing->out->begin(pairing->out, &made);
 }

@@ -10,6 +10,9 @@ static const struct painter *choose_painter(const struct plot *plot)
                                                      &scatter_painter, &treemap_painter, &flame_painter};
     const struct plot_request *request = plot->request;
     const struct heading *heading = &plot->heading;
+    if (heading->is.lives && HAS(CPU) && !request->x && !request->y &&
+        (!request->kind || str_is_nocase(str_of(request->kind), lanes_painter.name)))
+        return &lanes_painter;
     if (heading->is.history && !request->x &&
         (!request->kind || str_is_nocase(str_of(request->kind), trend_painter.name)))
         return &trend_painter;
@@ -55,7 +58,8 @@ static bool choose_y(struct plot *plot)
     else if (plot->painter == &scatter_painter && HAS(OFFSET))
         plot->y = heading->at[COL_OFFSET];
     else
-        plot->y = HEADING_FIRST(heading, COL_DELTA, COL_SIZE, COL_SCALED, COL_VALUE, COL_WORKING_SET, COL_TOTAL);
+        plot->y = HEADING_FIRST(heading, COL_DELTA, COL_LOAD, COL_SELF, COL_SIZE, COL_SCALED, COL_VALUE,
+                                COL_WORKING_SET, COL_TOTAL);
     for (size_t i = 0; plot->y == NOT_FOUND && !HAS(TID) && !HAS(EVENT) && i < heading->count; i++)
         plot->y = column_is_measure(&heading->columns[i]) ? i : NOT_FOUND;
     plot->y = plot->y == NOT_FOUND ? heading->at[COL_COUNT] : plot->y;
@@ -79,7 +83,9 @@ static bool choose_keys(struct plot *plot)
     if (plot->request->by)
         return !plot->diag->failed;
     bool bars = plot->painter == &bar_painter;
-    size_t one = bars && plot->x != NOT_FOUND              ? plot->x
+    size_t one = heading->is.spans && plot->x == NOT_FOUND ? heading->at[COL_NAME]
+                 : heading->is.lives && HAS(JOB) && !bars  ? heading->at[COL_IMAGE_NAME]
+                 : bars && plot->x != NOT_FOUND            ? plot->x
                  : !heading->is.actions && !HAS(EXIT_CODE) ? NOT_FOUND
                  : bars                                    ? HEADING_FIRST(heading, COL_FILE_NAME, COL_IMAGE_NAME)
                  : plot->painter == &scatter_painter       ? HEADING_FIRST(heading, COL_TYPE, COL_IMAGE_NAME)
@@ -108,6 +114,12 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
     if (!choose_x(plot) || !choose_y(plot) || !choose_keys(plot))
         return false;
     plot->reading = sink_reads(sink, heading, &plot->arena);
+    plot->windowed = plot->request->from_ns != UNKNOWN || plot->request->to_ns != UNKNOWN;
+    if (plot->windowed && heading->count && !HAS(TIME) &&
+        !(heading->is.lives && (plot->painter->needs_number_x || str_is(str_of(plot->painter->name), "gantt"))))
+        return heading_require(heading, STR("Time"), "--from and --to need it; give them to etl2csv instead",
+                               plot->diag) != NOT_FOUND;
+    read_number(plot->reading, plot->windowed ? heading->at[COL_TIME] : NOT_FOUND);
     read_column(plot->reading, plot->x);
     read_number(plot->reading, plot->y);
     for (size_t i = 0; i < plot->keys.count; i++)
@@ -118,6 +130,9 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
 static bool put(struct row_sink *sink, const struct cell *cells)
 {
     struct plot *plot = (struct plot *)sink;
+    fixed time = plot->windowed ? number_at(cells, plot->heading.at[COL_TIME]) : FIXED_NONE;
+    if (time != FIXED_NONE && !plot_shows_time(plot, fixed_double(time), fixed_double(time)))
+        return true;
     plot->rows++;
     plot->painter->put(plot, cells);
     return true;

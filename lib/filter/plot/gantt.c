@@ -2,13 +2,13 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/sort.h"
 #include "filter/plot/plot.h"
+#include "filter/tree/critical.h"
 #include "filter/tree/forest.h"
-#include "table/foreign/numeral.h"
+#include "table/job.h"
 
-#define LABEL_WIDTH 250.0
-#define THIN_HEIGHT 760.0
-enum { LABELLED_ROWS = 250, ROOMY_ROWS = 50, LANE_LIMIT = 1500 };
+enum { THIN_HEIGHT = 760, LABELLED_ROWS = 250, ROOMY_ROWS = 50, LANE_LIMIT = 1500 };
 
 struct bar {
     uint32_t node;
@@ -22,14 +22,14 @@ struct chart {
     struct cell *cells;
     VEC(struct bar) bars;
     double first, last;
-    unsigned *colours; /* by program */
+    unsigned *colours;   /* by program */
+    struct map critical; /* nodes */
+    struct buf job;
 };
 
 static double time_of(struct cell cell, double otherwise)
 {
-    fixed value;
-    const struct unit *unit;
-    return cell.kind != CELL_EMPTY && parse_amount(cell.text, &value, &unit) ? fixed_double(value) : otherwise;
+    return forest_number(cell) == FIXED_NONE ? otherwise : fixed_double(forest_number(cell));
 }
 
 static void read_bars(struct chart *chart, size_t start, size_t end)
@@ -45,15 +45,20 @@ static void read_bars(struct chart *chart, size_t start, size_t end)
         if (life_is_over_before(chart->cells[start].kind != CELL_EMPTY, chart->cells[end].kind != CELL_EMPTY,
                                 cell_at(chart->cells, plot->heading.at[COL_EXIT_CODE]).kind != CELL_EMPTY))
             continue;
+        struct bar bar = {walk.node, walk.depth - missing_above, 0, time_of(chart->cells[start], -HUGE_VAL),
+                          time_of(chart->cells[end], HUGE_VAL)};
+        if (!plot_shows_time(plot, bar.start, bar.end))
+            continue;
         struct series *program = series_named(
             &plot->series, chart->cells[colour_by].text.len ? chart->cells[colour_by].text : STR("(none)"));
-        struct bar bar = {walk.node, walk.depth - missing_above, (size_t)(program - plot->series.all.items),
-                          time_of(chart->cells[start], -HUGE_VAL), time_of(chart->cells[end], HUGE_VAL)};
+        bar.program = (size_t)(program - plot->series.all.items);
+        if (plot->heading.is.spans)
+            bar.depth = (size_t)fmin(fmax(time_of(cell_at(chart->cells, plot->heading.at[COL_DEPTH]), 0), 0), 10);
         VEC_PUSH(chart->bars, bar);
         bool has_start = bar.start > -HUGE_VAL, has_end = bar.end < HUGE_VAL;
         program->weight += has_start || has_end;
-        chart->first = fmin(chart->first, has_start ? bar.start : has_end ? bar.end : 0);
-        chart->last = fmax(chart->last, has_end ? bar.end : has_start ? bar.start : 0);
+        chart->first = fmin(chart->first, has_start ? bar.start : has_end ? bar.end : HUGE_VAL);
+        chart->last = fmax(chart->last, has_end ? bar.end : has_start ? bar.start : -HUGE_VAL);
     }
 }
 
@@ -75,14 +80,50 @@ static void drop_bystanders(struct chart *chart)
     memmove(chart->bars.items, chart->bars.items + kept, chart->bars.count * sizeof *chart->bars.items);
 }
 
-static void choose_colours(struct chart *chart)
+/* Replaces the plot's text, and the chart's cells. */
+static void name_bar(struct chart *chart, const struct bar *bar)
 {
-    struct series_set *set = &chart->plot->series;
-    chart->colours = mem_zeroed(set->all.count, sizeof *chart->colours);
-    series_rank(set);
-    for (size_t rank = 0; rank < set->all.count; rank++)
-        chart->colours[dict_find(&set->names, set->all.items[rank].name)] = (unsigned)MIN(rank, GREY);
-    plot_fold_series(chart->plot);
+    const struct forest *forest = &chart->forest;
+    const size_t *at = forest->heading.at;
+    struct buf *text = &chart->plot->text;
+    forest_cells(forest, bar->node, chart->cells);
+    struct str job = at[COL_JOB] == NOT_FOUND ? job_of(text_at(chart->cells, at[COL_COMMAND_LINE]), &chart->job)
+                                              : text_at(chart->cells, at[COL_JOB]);
+    text->len = 0;
+    buf_add(text, text_at(chart->cells, forest->heading.is.spans ? at[COL_NAME] : forest->image_column));
+    buf_char(text, ' ');
+    buf_add(text, job.len ? path_base(job) : chart->cells[forest->id_column].text);
+}
+
+static bool is_critical(const struct chart *chart, const struct bar *bar)
+{
+    return map_get(&chart->critical, bar->node);
+}
+
+/* Thin lanes leave room for few labels: the critical bars' first, and then the longest. */
+static void label_some(struct chart *chart, double top, double bottom)
+{
+    enum { LINE = 13 };
+    size_t count = chart->bars.count;
+    struct ranked *order = mem_zeroed(count, sizeof *order);
+    bool taken[THIN_HEIGHT + 2 * LINE] = {0};
+    for (size_t i = 0; i < count; i++) {
+        const struct bar *bar = &chart->bars.items[i];
+        double length = isfinite(bar->end - bar->start) ? fmin(fmax(bar->end - bar->start, 0) * 1e4, 1e18) : 0;
+        order[i] = (struct ranked){~((uint64_t)is_critical(chart, bar) << 62 | (uint64_t)length), i};
+    }
+    sort_ranked(order, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct bar *bar = &chart->bars.items[order[i].item];
+        size_t y = (size_t)((bottom - top) * (double)order[i].item / (double)count);
+        if (taken[y] || taken[y + LINE - 1])
+            continue;
+        memset(taken + y, true, LINE);
+        name_bar(chart, bar);
+        svg_text(chart->plot->svg, MARGIN + LABEL_WIDTH - 8, top + (double)y + 5,
+                 is_critical(chart, bar) ? "r bold" : "r soft", buf_str(&chart->plot->text), LABEL_WIDTH - 8);
+    }
+    free(order);
 }
 
 /* Draws `count` bars as one, from the earliest start to the latest end. */
@@ -90,18 +131,15 @@ static void draw_lane(struct chart *chart, const struct axis *axis, const struct
                       double height)
 {
     struct plot *plot = chart->plot;
-    const struct forest *forest = &chart->forest;
     double start = bars->start, end = bars->end;
+    bool critical = is_critical(chart, bars);
     for (size_t i = 1; i < count; i++) {
         start = fmin(start, bars[i].start);
         end = fmax(end, bars[i].end);
+        critical |= is_critical(chart, &bars[i]);
     }
     bool whole = start > -HUGE_VAL && end < HUGE_VAL;
-    forest_cells(forest, bars->node, chart->cells);
-    plot->text.len = 0;
-    if (forest->image_column != NOT_FOUND)
-        buf_add(&plot->text, chart->cells[forest->image_column].text);
-    buf_printf(&plot->text, " %.*s", STR_ARG(chart->cells[forest->id_column].text));
+    name_bar(chart, bars);
     double indent = 10 * (double)MIN(bars->depth, 10);
     if (height >= 14)
         svg_text(plot->svg, MARGIN + indent, y + height / 2 + 4, "l", buf_str(&plot->text), LABEL_WIDTH - indent);
@@ -115,7 +153,10 @@ static void draw_lane(struct chart *chart, const struct axis *axis, const struct
         buf_printf(&plot->text, "; %.*s", STR_ARG(chart->cells[command_line].text));
     double left = axis_place(axis, fmax(start, axis->low)), right = axis_place(axis, fmin(end, axis->high)),
            gap = height >= 4 ? height / 6 : 0;
-    svg_rect(plot->svg, left, y + gap, fmax(right - left, 1.5), fmax(height - 2 * gap, 0.8), whole ? "" : "open",
+    svg_rect(plot->svg, left, y + gap, fmax(right - left, 1.5), fmax(height - 2 * gap, 0.8),
+             critical ? "critical"
+             : whole  ? ""
+                      : "open",
              chart->colours[bars->program], buf_str(&plot->text));
 }
 
@@ -125,22 +166,23 @@ static void draw_chart(struct chart *chart)
     size_t count = chart->bars.count, per_lane = count / LANE_LIMIT + 1, lanes = (count + per_lane - 1) / per_lane;
     double height = count <= ROOMY_ROWS ? 19 : count <= LABELLED_ROWS ? 14 : THIN_HEIGHT / (double)lanes;
     double top = HEADING_HEIGHT + plot_legend(plot, NULL) + 8, bottom = top + height * (double)MAX(lanes, 1);
-    struct axis axis = axis_make(chart->first, chart->last, UNIT_MS,
-                                 MARGIN + (count <= LABELLED_ROWS ? LABEL_WIDTH : 0), PAGE_WIDTH - MARGIN - 12);
-    buf_puts(&plot->title, "Lifetimes");
+    struct axis axis = plot_time_axis(plot, chart->first, chart->last, MARGIN + LABEL_WIDTH);
+    buf_puts(&plot->title, plot->heading.is.spans ? "Spans" : "Lifetimes");
     plot_begin(plot, bottom + 52);
     plot_legend(plot, plot->svg);
     axis_draw_x(plot->svg, &axis, top, bottom, "Time");
     for (size_t lane = 0; lane < lanes; lane++)
         draw_lane(chart, &axis, chart->bars.items + lane * per_lane, MIN(per_lane, count - lane * per_lane),
                   top + height * (double)lane, height);
+    if (count > LABELLED_ROWS)
+        label_some(chart, top, bottom);
 }
 
 static bool begin(struct plot *plot)
 {
     const char *advice = "try: etl2csv -t processes TRACE | csvplot";
     struct chart *chart = plot->own;
-    chart->plot = plot;
+    *chart = (struct chart){.plot = plot, .first = HUGE_VAL, .last = -HUGE_VAL};
     plot->sink.used = NULL;
     return heading_require(&plot->heading, STR("Start"), advice, plot->diag) != NOT_FOUND &&
            heading_require(&plot->heading, STR("End"), advice, plot->diag) != NOT_FOUND &&
@@ -160,9 +202,16 @@ static void draw(struct plot *plot)
     read_bars(chart, plot->heading.at[COL_START], plot->heading.at[COL_END]);
     buf_puts(&plot->subtitle,
              chart->bars.count ? "In tree order; a pale bar began or ended outside the recording." : "");
+    critical_path path = {0};
+    if (plot->heading.is.processes)
+        critical_find(&chart->forest, &path);
+    for (size_t i = 0; path.count > 1 && i < path.count; i++)
+        map_put(&chart->critical, path.items[i].node, 1);
+    free(path.items);
+    buf_puts(&plot->subtitle, chart->critical.count ? " The critical path is outlined." : "");
     if (chart->bars.count > ROOMY_ROWS)
         drop_bystanders(chart);
-    choose_colours(chart);
+    chart->colours = plot_colour_series(plot);
     draw_chart(chart);
 }
 
@@ -171,7 +220,8 @@ static void release(struct plot *plot)
     struct chart *chart = plot->own;
     forest_free(&chart->forest);
     free(chart->bars.items);
-    free(chart->colours);
+    map_free(&chart->critical);
+    buf_free(&chart->job);
 }
 
 const struct painter gantt_painter = {

@@ -1,5 +1,6 @@
 #include "filter/plot/plot.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 bool plot_amount(const struct plot *plot, const struct cell *cells, double *value)
@@ -28,26 +29,92 @@ void plot_begin(struct plot *plot, double height)
               plot->subtitle.len || plot->rows ? buf_str(&plot->subtitle) : STR("The table has no rows."));
 }
 
+/* The place of a name in --colours, or NOT_FOUND. */
+static size_t named_colour(const struct plot *plot, struct str name)
+{
+    struct str rest = str_of(plot->request->colours);
+    for (size_t place = 0; rest.len && place < COLOURS; place++)
+        if (str_equal_nocase(str_trim(str_cut(&rest, ',')), name))
+            return place;
+    return NOT_FOUND;
+}
+
 void plot_fold_series(struct plot *plot)
 {
     struct series_set *set = &plot->series;
-    series_rank(set);
-    for (size_t i = GREY + 1; i < set->all.count; i++) {
-        for (size_t j = 0; j < set->all.items[i].points.count; j++)
-            series_add(&set->all.items[GREY], set->all.items[i].points.items[j]);
-        free(set->all.items[i].points.items);
-        set->all.items[GREY].name = STR("(other)");
+    size_t own = plot->request->colours ? 0 : GREY;
+    for (size_t i = 0; plot->request->colours && i < set->all.count; i++) {
+        bool named = named_colour(plot, set->all.items[i].name) != NOT_FOUND && own < GREY;
+        set->all.items[i].weight = named ? fabs(set->all.items[i].weight) : -1;
+        own += named;
     }
-    set->all.count = MIN(set->all.count, GREY + 1);
+    series_rank(set);
+    for (size_t i = own + 1; i < set->all.count; i++) {
+        for (size_t j = 0; j < set->all.items[i].points.count; j++)
+            series_add(&set->all.items[own], set->all.items[i].points.items[j]);
+        free(set->all.items[i].points.items);
+        set->all.items[own].name = STR("(other)");
+    }
+    set->all.count = MIN(set->all.count, own + 1);
+}
+
+unsigned plot_colour(const struct plot *plot, size_t series)
+{
+    return (unsigned)MIN(plot->request->colours ? named_colour(plot, plot->series.all.items[series].name) : series,
+                         GREY);
+}
+
+struct str plot_colour_name(const struct plot *plot, unsigned colour)
+{
+    size_t series = 0;
+    while (series + 1 < plot->series.all.count && plot_colour(plot, series) != colour)
+        series++;
+    return plot->series.all.items[series].name;
+}
+
+unsigned *plot_colour_series(struct plot *plot)
+{
+    struct series_set *set = &plot->series;
+    unsigned *colours = arena_zeroed(&plot->arena, set->all.count, sizeof *colours);
+    for (size_t i = 0; i < set->all.count; i++)
+        colours[i] = GREY;
+    plot_fold_series(plot);
+    for (size_t rank = 0; rank < set->all.count; rank++)
+        if (plot_colour(plot, rank) != GREY)
+            colours[dict_find(&set->names, set->all.items[rank].name)] = plot_colour(plot, rank);
+    return colours;
+}
+
+static double bound(int64_t ns, double otherwise)
+{
+    return ns == UNKNOWN ? otherwise : (double)ns / 1e6;
+}
+
+bool plot_shows_time(const struct plot *plot, double start, double end)
+{
+    return end >= bound(plot->request->from_ns, -HUGE_VAL) && start < bound(plot->request->to_ns, HUGE_VAL);
+}
+
+struct axis plot_time_axis(const struct plot *plot, double first, double last, double left)
+{
+    const struct plot_request *request = plot->request;
+    first = bound(request->from_ns, isfinite(first) ? first : 0);
+    last = bound(request->to_ns, isfinite(last) ? last : first);
+    struct axis axis = axis_make(first, last, UNIT_MS,
+                                 request->from_ns != UNKNOWN && request->to_ns != UNKNOWN ? MARGIN + LABEL_WIDTH : left,
+                                 PAGE_WIDTH - MARGIN - 12);
+    axis.low = request->from_ns != UNKNOWN && first < last ? first : axis.low;
+    axis.high = request->to_ns != UNKNOWN && first < last ? last : axis.high;
+    return axis;
 }
 
 double plot_legend(const struct plot *plot, struct buf *svg)
 {
-    struct str names[GREY + 1];
-    size_t count = plot->keys.count ? MIN(plot->series.all.count, COUNT(names)) : 0;
+    struct legend_entry entries[GREY + 1];
+    size_t count = plot->keys.count ? MIN(plot->series.all.count, COUNT(entries)) : 0;
     for (size_t i = 0; i < count; i++)
-        names[i] = plot->series.all.items[i].name;
-    return svg_legend(svg, HEADING_HEIGHT, names, count);
+        entries[i] = (struct legend_entry){plot->series.all.items[i].name, plot_colour(plot, i)};
+    return svg_legend(svg, HEADING_HEIGHT, entries, count);
 }
 
 bool plot_shows_metric(struct plot *plot, const struct cell *cells)

@@ -11,6 +11,8 @@ struct plot_request {
     uint64_t top;                          /* bars; 0 for the usual number */
     const struct profile *baseline;        /* of a flame graph; or NULL */
     bool keeps_idle;
+    int64_t from_ns, to_ns; /* UNKNOWN for no bound */
+    const char *colours;    /* names between commas, or NULL */
 };
 
 struct plot {
@@ -22,6 +24,7 @@ struct plot {
     struct heading heading;
     struct reading reading;
     uint64_t rows;
+    bool windowed;
     struct buf *svg;
     size_t x, y; /* a `y` of NOT_FOUND counts rows */
     struct column amount;
@@ -44,7 +47,7 @@ struct painter {
 };
 
 extern const struct painter line_painter, bar_painter, gantt_painter, scatter_painter, treemap_painter, trend_painter,
-    flame_painter;
+    flame_painter, lanes_painter;
 
 /* A row's amount; false if it has none. */
 bool plot_amount(const struct plot *plot, const struct cell *cells, double *value);
@@ -54,6 +57,15 @@ void plot_begin(struct plot *plot, double height);
 void plot_describe_keys(const struct plot *plot, struct buf *text);
 /* Ranks the series, and puts all that have no colour of their own into one, "(other)". */
 void plot_fold_series(struct plot *plot);
+/* The same; returns the colour of each series as they were numbered before. It lives as long as the plot. */
+unsigned *plot_colour_series(struct plot *plot);
+/* Once the series are ranked. */
+unsigned plot_colour(const struct plot *plot, size_t series);
+struct str plot_colour_name(const struct plot *plot, unsigned colour);
+/* Whether any of a stretch lies between --from and --to. */
+bool plot_shows_time(const struct plot *plot, double start, double end);
+/* Covers the rows, or exactly --from and --to; with both, all pictures put it in the same place. */
+struct axis plot_time_axis(const struct plot *plot, double first, double last, double left);
 /* Like svg_legend, for the series. */
 double plot_legend(const struct plot *plot, struct buf *svg);
 /* Each series, already read, as one bar. */

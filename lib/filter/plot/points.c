@@ -45,7 +45,8 @@ static void put_point(struct plot *plot, const struct cell *cells)
         return;
     point.x = fixed_double(x);
     point.width = width > 0 ? fixed_double(width) : 0;
-    series_add(series_named(&plot->series, series_name(&plot->series, &plot->heading, cells, &plot->keys)), point);
+    if (!is_timed(plot) || plot_shows_time(plot, point.x, point.x))
+        series_add(series_named(&plot->series, series_name(&plot->series, &plot->heading, cells, &plot->keys)), point);
 }
 
 static struct extent measure(const struct series_set *set)
@@ -66,12 +67,13 @@ static struct frame draw_frame(struct plot *plot)
     struct extent extent = measure(&plot->series);
     const struct column *x = &plot->heading.columns[plot->x];
     double top = HEADING_HEIGHT + plot_legend(plot, NULL) + 32, bottom = top + PLOT_HEIGHT;
-    struct frame frame = {axis_make(extent.left, extent.right, x->unit, PLOT_LEFT, PLOT_RIGHT),
+    struct frame frame = {is_timed(plot) ? plot_time_axis(plot, extent.left, extent.right, PLOT_LEFT)
+                                         : axis_make(extent.left, extent.right, x->unit, PLOT_LEFT, PLOT_RIGHT),
                           axis_make(extent.low, extent.high, plot->amount.unit, bottom, top), x->unit};
     plot_begin(plot, bottom + 52);
     plot_legend(plot, plot->svg);
     axis_draw_x(plot->svg, &frame.x, top, bottom, x->name);
-    axis_draw_y(plot->svg, &frame.y, PLOT_LEFT, PLOT_RIGHT, plot->amount.name);
+    axis_draw_y(plot->svg, &frame.y, frame.x.from, PLOT_RIGHT, plot->amount.name);
     return frame;
 }
 
@@ -84,7 +86,7 @@ static void draw_dot(struct plot *plot, const struct frame *frame, size_t series
     buf_puts(&plot->text, " at ");
     buf_amount(&plot->text, point.x, frame->x_type);
     svg_dot(plot->svg, axis_place(&frame->x, point.x + point.width / 2), axis_place(&frame->y, point.y), visible,
-            (unsigned)series, buf_str(&plot->text));
+            plot_colour(plot, series), buf_str(&plot->text));
 }
 
 /* Finds the lowest and highest of the points that share `stride` pixels with `*first`, and moves past them. */
@@ -107,7 +109,7 @@ static void draw_line(struct plot *plot, const struct frame *frame, size_t index
     const struct series *series = &plot->series.all.items[index];
     const struct point *extremes[2];
     double reached = -HUGE_VAL;
-    buf_printf(plot->svg, "<path class=\"c%zu\" d=\"", index);
+    buf_printf(plot->svg, "<path class=\"c%u\" d=\"", plot_colour(plot, index));
     for (size_t first = 0; first < series->points.count;) {
         bool starts = !first;
         take_column(frame, series, &first, 1, extremes);
@@ -124,7 +126,9 @@ static void draw_line(struct plot *plot, const struct frame *frame, size_t index
     buf_puts(plot->svg, "\"/>\n");
     for (size_t first = 0; first < series->points.count;) {
         take_column(frame, series, &first, TOOLTIP_STRIDE, extremes);
-        draw_dot(plot, frame, index, *extremes[1], series->points.count <= 30 && extremes[1]->y != 0);
+        /* An empty bucket's point would lie over another series' small one. */
+        if (extremes[1]->y != 0 || plot->series.all.count == 1)
+            draw_dot(plot, frame, index, *extremes[1], series->points.count <= 30 && extremes[1]->y != 0);
     }
 }
 
@@ -136,9 +140,6 @@ static double put_in_buckets(struct plot *plot)
         for (size_t j = 0; j < plot->series.all.items[i].points.count; j++)
             plot->series.all.items[i].points.items[j].x =
                 floor(plot->series.all.items[i].points.items[j].x / step) * step;
-    buf_puts(&plot->subtitle, "Summed every ");
-    buf_amount(&plot->subtitle, step, UNIT_MS);
-    buf_puts(&plot->subtitle, ". ");
     return step;
 }
 
@@ -174,8 +175,12 @@ static void draw_lines(struct plot *plot)
     plot_fold_series(plot);
     for (size_t i = 0; i < set->all.count; i++)
         series_merge(&set->all.items[i], ratio);
-    if (events || (timed && !ratio && heading->is.buckets))
-        series_fill_gaps(set, step);
+    if ((events || (timed && !ratio && (heading->is.buckets || plot->amount.id == COL_LOAD))) &&
+        (step = series_fill_gaps(set, step)) > 0) {
+        buf_puts(&plot->subtitle, plot->subtitle.len ? " Summed every " : "Summed every ");
+        buf_amount(&plot->subtitle, step, UNIT_MS);
+        buf_char(&plot->subtitle, '.');
+    }
     buf_printf(&plot->title, "%s over %s", plot->amount.name, timed ? "time" : heading->columns[plot->x].name);
     plot_describe_keys(plot, &plot->title);
     struct frame frame = draw_frame(plot);
@@ -189,7 +194,7 @@ static void draw_cloud(struct plot *plot, const struct frame *frame, size_t inde
 {
     const struct series *series = &plot->series.all.items[index];
     if (!with_tooltips)
-        buf_printf(plot->svg, "<path class=\"dots c%zu\" d=\"", index);
+        buf_printf(plot->svg, "<path class=\"dots c%u\" d=\"", plot_colour(plot, index));
     for (size_t i = 0; i < series->points.count; i++) {
         struct point point = series->points.items[i];
         double x = axis_place(&frame->x, point.x), y = axis_place(&frame->y, point.y);

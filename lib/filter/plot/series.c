@@ -83,23 +83,25 @@ void series_rank(struct series_set *set)
     VEC_SORT(set->all, by_falling_weight, NULL);
 }
 
-static double smallest_step(const struct series_set *set)
+/* Every bucket begins at a multiple of its size. */
+static double common_step(const struct series_set *set)
 {
-    struct series every = {0};
-    for (size_t i = 0; i < set->all.count; i++)
-        for (size_t j = 0; j < set->all.items[i].points.count; j++)
-            series_add(&every, set->all.items[i].points.items[j]);
-    series_merge(&every, false);
-    double step = 0;
-    for (size_t i = 1; i < every.points.count; i++)
-        step = fmin(i > 1 ? step : HUGE_VAL, every.points.items[i].x - every.points.items[i - 1].x);
-    free(every.points.items);
-    return step;
+    int64_t step = 0;
+    for (size_t i = 0; i < set->all.count; i++) {
+        for (size_t j = 0; j < set->all.items[i].points.count; j++) {
+            for (int64_t rest, other = llround(fmin(fabs(set->all.items[i].points.items[j].x) * 1e4, 1e18)); other;
+                 other = rest) {
+                rest = step % other;
+                step = other;
+            }
+        }
+    }
+    return (double)step / 1e4;
 }
 
-void series_fill_gaps(struct series_set *set, double step)
+double series_fill_gaps(struct series_set *set, double step)
 {
-    step = step > 0 ? step : smallest_step(set);
+    step = step > 0 ? step : common_step(set);
     double first = HUGE_VAL, last = -HUGE_VAL;
     for (size_t i = 0; i < set->all.count; i++) {
         const struct series *series = &set->all.items[i];
@@ -119,6 +121,7 @@ void series_fill_gaps(struct series_set *set, double step)
         }
         series_merge(series, false);
     }
+    return step;
 }
 
 void series_free(struct series_set *set)

@@ -35,8 +35,8 @@ void series_merge(struct series *series, bool average);
 /* Puts the heaviest first; names cannot be looked up after that. */
 void series_rank(struct series_set *set);
 /* Where sums by bucket have no row, nothing happened: adds the zeros at the edges of each gap.
- * A `step` of 0 is taken from the closest two points. The series must be merged. */
-void series_fill_gaps(struct series_set *set, double step);
+ * Returns `step`, which if 0 is taken from the points. The series must be merged. */
+double series_fill_gaps(struct series_set *set, double step);
 void series_free(struct series_set *set);
 
 #endif

@@ -16,7 +16,9 @@ static const char style[] =
     ".etw text{fill:var(--ink);pointer-events:none}.etw .soft{fill:var(--soft)}.etw "
     ".head{font-size:17px;font-weight:600}.etw .bold{font-weight:600}"
     ".etw .m{text-anchor:middle}.etw .r{text-anchor:end}.etw rect,.etw circle{fill:var(--c)}.etw .page{fill:var(--bg)}"
-    ".etw .grid{stroke:var(--grid)}.etw .base{stroke:var(--soft)}.etw .open{opacity:.4}"
+    ".etw .grid{stroke:var(--grid)}.etw .base{stroke:var(--soft)}.etw .open{opacity:.4}.etw .faint{opacity:.2}.etw "
+    ".strong{opacity:.7}"
+    ".etw .critical{stroke:var(--ink);stroke-width:1.2}"
     ".etw .folder{fill-opacity:.16;stroke:var(--bg)}.etw .file{fill-opacity:.5;stroke:var(--bg)}"
     ".etw path{fill:none;stroke:var(--c);stroke-width:1.8;stroke-linejoin:round;stroke-linecap:round}.etw "
     ".dots{stroke-width:4}"
@@ -94,7 +96,7 @@ void svg_rect(struct buf *svg, double x, double y, double width, double height, 
 
 void svg_dot(struct buf *svg, double x, double y, bool visible, unsigned colour, struct str tooltip)
 {
-    buf_printf(svg, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%d\" class=\"%sc%u\">", x, y, visible ? 3 : 5,
+    buf_printf(svg, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%d\" class=\"%sc%u\">", x, y, visible ? 3 : 4,
                visible ? "" : "spot ", colour);
     svg_tooltip(svg, tooltip);
     buf_puts(svg, "</circle>\n");
@@ -105,19 +107,19 @@ void svg_line(struct buf *svg, double x1, double y1, double x2, double y2, const
     buf_printf(svg, "<line x1=\"%.1f\" y1=\"%.1f\" x2=\"%.1f\" y2=\"%.1f\" class=\"%s\"/>\n", x1, y1, x2, y2, classes);
 }
 
-double svg_legend(struct buf *svg, double top, const struct str *names, size_t count)
+double svg_legend(struct buf *svg, double top, const struct legend_entry *entries, size_t count)
 {
     const double row = 19, key = 16, gap = 14, widest = (PAGE_WIDTH - 2 * MARGIN) / 2 - key - gap;
     double x = MARGIN, y = top;
     for (size_t i = 0; i < count; i++) {
-        double width = fmin(svg_text_width(names[i]), widest);
+        double width = fmin(svg_text_width(entries[i].name), widest);
         if (x + key + width > PAGE_WIDTH - MARGIN) {
             x = MARGIN;
             y += row;
         }
         if (svg) {
-            svg_rect(svg, x, y + 1, 11, 11, "", (unsigned)MIN(i, GREY), names[i]);
-            svg_text(svg, x + key, y + 11, "l", names[i], width + 1);
+            svg_rect(svg, x, y + 1, 11, 11, "", entries[i].colour, entries[i].name);
+            svg_text(svg, x + key, y + 11, "l", entries[i].name, width + 1);
         }
         x += key + width + gap;
     }
@@ -166,7 +168,8 @@ struct axis axis_make(double low, double high, enum column_unit type, double fro
 {
     struct axis axis = {.from = from, .to = to};
     high = high - low > fabs(low) * 1e-9 ? high : low + fmax(1, fabs(low) * 1e-6);
-    axis.unit = unit_for(fmax(fabs(low), fabs(high)), type, &axis.unit_name);
+    /* A few seconds, hours into a recording, are still told in seconds. */
+    axis.unit = unit_for(type == UNIT_MS ? high - low : fmax(fabs(low), fabs(high)), type, &axis.unit_name);
     axis.step = round_step((high - low) / axis.unit / fmax(fabs(to - from) / (to > from ? 70 : 45), 2)) * axis.unit;
     axis.step = type == UNIT_WHOLE || type == UNIT_BYTES ? fmax(axis.step, 1) : axis.step;
     axis.low = floor(low / axis.step) * axis.step;
@@ -183,9 +186,10 @@ double axis_place(const struct axis *axis, double value)
 static void draw_axis(struct buf *svg, const struct axis *axis, bool across, double near, double far, const char *title)
 {
     struct buf text = {0};
-    long ticks = lround((axis->high - axis->low) / axis->step);
+    double first = ceil(axis->low / axis->step - 1e-6);
+    long ticks = lround(floor(axis->high / axis->step + 1e-6) - first);
     for (long i = 0; i <= MIN(ticks, 40); i++) {
-        double value = (round(axis->low / axis->step) + (double)i) * axis->step, at = axis_place(axis, value);
+        double value = (first + (double)i) * axis->step, at = axis_place(axis, value);
         svg_line(svg, across ? at : near, across ? near : at, across ? at : far, across ? far : at,
                  value == 0 ? "base" : "grid");
         text.len = 0;

@@ -6,6 +6,7 @@
 
 #define PAGE_WIDTH 960.0
 #define MARGIN 24.0
+#define LABEL_WIDTH 250.0
 #define HEADING_HEIGHT 64.0
 #define CHARACTER_WIDTH 7.0 /* at most, on average, at the usual size */
 
@@ -24,8 +25,13 @@ void svg_line(struct buf *svg, double x1, double y1, double x2, double y2, const
 void svg_tooltip(struct buf *svg, struct str text);
 double svg_text_width(struct str text);
 
+struct legend_entry {
+    struct str name;
+    unsigned colour;
+};
+
 /* Draws below `top` if `svg` is not NULL, and returns the height that it takes. */
-double svg_legend(struct buf *svg, double top, const struct str *names, size_t count);
+double svg_legend(struct buf *svg, double top, const struct legend_entry *entries, size_t count);
 
 /* An amount with its unit, rounded for reading. */
 void buf_amount(struct buf *text, double value, enum column_unit type);

@@ -197,8 +197,16 @@ static void plan_slices(struct exporter *exporter, const struct heading *heading
     exporter->lives = !HAS(TIME);
     exporter->from = HEADING_FIRST(heading, COL_TIME, COL_START);
     if (exporter->lives) {
-        exporter->category = HAS(CPU) ? "cpu" : HAS(FILE_NAME) ? "images" : HAS(TID) ? "threads" : "process";
-        exporter->naming[0] = HEADING_FIRST(heading, COL_THREAD_NAME, COL_FILE_NAME, COL_IMAGE_NAME);
+        exporter->category = heading->is.spans     ? "spans"
+                             : HAS(READY_DURATION) ? "waits"
+                             : HAS(CPU)            ? "cpu"
+                             : HAS(FILE_NAME)      ? "images"
+                             : HAS(TID)            ? "threads"
+                                                   : "process";
+        exporter->naming[0] = heading->is.spans ? heading->at[COL_NAME]
+                              : HAS(READY_DURATION)
+                                  ? HEADING_FIRST(heading, COL_REASON, COL_STATE)
+                                  : HEADING_FIRST(heading, COL_THREAD_NAME, COL_FILE_NAME, COL_IMAGE_NAME);
         exporter->naming[1] = NOT_FOUND;
         exporter->until = heading->at[COL_END];
     } else {

@@ -24,6 +24,8 @@ static void classify(struct doubts *doubts, const struct column *sum)
         doubts->level = sum;
     else if (sum->id == COL_DURATION && heading->is.processes)
         doubts->lifetime = sum;
+    else if (sum->id == COL_DURATION && heading->is.spans && !plan_has_key(doubts->plan, heading->at[COL_NAME]))
+        doubts->span = sum;
     else if (value && heading_has(heading, COL_NOTE) && heading_has(heading, COL_EVENT))
         doubts->counter = sum;
 }
@@ -33,12 +35,13 @@ void doubts_start(struct doubts *doubts, const struct plan *plan, struct reading
     const struct heading *heading = plan->heading;
     doubts->plan = plan;
     for (size_t i = 0; i + 1 < plan->sums.count; i++)
-        if (plan->sums.items[i].source != NOT_FOUND)
+        if (plan->sums.items[i].source != NOT_FOUND && plan->sums.items[i].derivation != LOAD)
             classify(doubts, &plan->sums.items[i].column);
     /* Whoever asks for the spread of a column knows that its sum says little. */
-    if (plan->request->stats)
+    if (plan->request->stats || plan->request->load)
         doubts->unaddable = doubts->level = doubts->lifetime = NULL;
-    doubts->watching = doubts->unaddable || doubts->level || doubts->lifetime || doubts->counter;
+    doubts->watching = doubts->unaddable || doubts->level || doubts->lifetime || doubts->counter || doubts->span;
+    read_column(reading, doubts->span ? heading->at[COL_DEPTH] : NOT_FOUND);
     if (doubts->level || doubts->counter)
         read_column(reading, heading->at[COL_TIME]);
     if (doubts->lifetime) {
@@ -80,9 +83,11 @@ static uint64_t id_at(const struct cell *cells, size_t column)
 void doubts_see(struct doubts *doubts, const struct cell *cells, size_t group)
 {
     const struct heading *heading = doubts->plan->heading;
-    fixed time = doubts->level ? number_at(cells, heading->at[COL_TIME]) : 0;
+    fixed time = doubts->level  ? number_at(cells, heading->at[COL_TIME])
+                 : doubts->span ? number_at(cells, heading->at[COL_DEPTH])
+                                : 0;
     doubts->merged |= group < doubts->times.count;
-    if (group == doubts->times.count)
+    while (group >= doubts->times.count)
         VEC_PUSH(doubts->times, time);
     doubts->several_moments |= doubts->times.items[group] != time;
     if (doubts->lifetime && id_at(cells, id_column(heading, false))) {
@@ -125,6 +130,11 @@ void doubts_tell(const struct doubts *doubts)
         diag_say(diag, DIAG_WARNING,
                  "%s: Duration is summed over processes and their descendants, which counts the same time again; "
                  "see Share in: proclife --stats",
+                 name);
+    if (doubts->span && doubts->several_moments)
+        diag_say(diag, DIAG_WARNING,
+                 "%s: Duration is summed over spans inside each other, which counts the same time again; add Name to "
+                 "--by, or --where Depth=0",
                  name);
     if (doubts->several_notes)
         diag_say(diag, DIAG_WARNING,

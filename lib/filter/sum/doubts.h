@@ -8,9 +8,9 @@
 /* All zeros is empty. */
 struct doubts {
     const struct plan *plan;
-    bool watching;                                               /* doubts_see needs every row */
-    const struct column *unaddable, *level, *lifetime, *counter; /* the sum that each doubt is about, or NULL */
-    VEC(fixed) times;                                            /* by group */
+    bool watching;                                                      /* doubts_see needs every row */
+    const struct column *unaddable, *level, *lifetime, *counter, *span; /* the sum that each doubt is about, or NULL */
+    VEC(fixed) times;                                                   /* by group */
     VEC(struct doubted_life {
         uint64_t parent;
         size_t group;

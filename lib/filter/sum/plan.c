@@ -54,6 +54,13 @@ static void add_usual_keys(struct plan *plan)
     for (size_t i = 0; i < COUNT(usual); i++)
         add_usual_key(plan, term_known(heading, usual[i]), heading->is.io);
     add_usual_key(plan, term_known(heading, COL_KEY_NAME), false);
+    add_usual_key(plan, term_known(heading, COL_JOB), false);
+    if (heading_has(heading, COL_READY_DURATION))
+        add_usual_key(plan, term_known(heading, COL_REASON), false);
+    if (heading->is.spans) {
+        add_usual_key(plan, term_known(heading, COL_PROVIDER), false);
+        add_usual_key(plan, term_known(heading, COL_NAME), false);
+    }
     if (heading->is.io && heading_has(heading, COL_TYPE) && !HAS_ANY(heading, COL_IMAGE_NAME, COL_PID))
         diag_say(plan->diag, DIAG_NOTE, "%s: no column names the process; export one, or choose the keys with --by",
                  heading->origin->name);
@@ -129,6 +136,26 @@ static bool add_usual_sums(struct plan *plan)
     return true;
 }
 
+static bool plan_spreading(struct plan *plan)
+{
+    const struct heading *heading = plan->heading;
+    bool bucketed = plan->request->bucket_ns, lasts = bucketed && heading->is.lives && !heading_has(heading, COL_TIME);
+    size_t duration = HEADING_FIRST(heading, COL_IO_DURATION, COL_DURATION);
+    bool load = plan->request->load && (bucketed || !heading_has(heading, COL_LOAD));
+    plan->spread_start = HEADING_FIRST(heading, COL_TIME, COL_START);
+    plan->spread_until = lasts ? heading->at[COL_END] : load ? duration : NOT_FOUND;
+    for (size_t i = 0; lasts && i < plan->sums.count; i++)
+        plan->sums.items[i].spreads =
+            plan->sums.items[i].column.kind == KIND_AMOUNT || plan->sums.items[i].column.kind == KIND_UNKNOWN;
+    if (load && heading->count &&
+        (!bucketed || duration == NOT_FOUND || heading_has(heading, COL_LOAD) || heading->is.buckets))
+        return diag_fail(plan->diag, "Load needs --bucket, and single rows with a Duration or an IODuration; try: "
+                                     "etl2csv -t cpu TRACE | iosum --bucket 100ms -c +Load");
+    if (load)
+        VEC_PUSH(plan->sums, (struct term){column_of(ON_REQUEST(COL_LOAD)), duration, LOAD, .spreads = true});
+    return true;
+}
+
 static bool add_sums(struct plan *plan)
 {
     const struct heading *heading = plan->heading;
@@ -143,7 +170,7 @@ static bool add_sums(struct plan *plan)
             return diag_fail(plan->diag, "--sum: %s is text; group by it with --by", term.column.name);
         add_sum(plan, term);
     }
-    if (!plan->request->sum && !add_usual_sums(plan))
+    if ((!plan->request->sum && !add_usual_sums(plan)) || !plan_spreading(plan))
         return false;
     VEC_PUSH(plan->sums, count);
     return !plan_has_key(plan, count.source) ||

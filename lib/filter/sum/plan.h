@@ -13,6 +13,7 @@ struct plan {
     VEC(struct term) sums; /* the last is Count */
     struct term stats;
     size_t stats_place, percent_place; /* or NOT_FOUND */
+    size_t spread_start, spread_until; /* an End or a duration; NOT_FOUND if rows are not spread over buckets */
     VEC(struct column) columns;
     struct arena arena;
 };

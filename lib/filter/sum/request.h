@@ -10,6 +10,7 @@ struct summary_request {
     os_paths where, rule_files;
     int64_t bucket_ns; /* 0 for none */
     uint64_t top;      /* 0 for all */
+    bool load;         /* that column is asked for */
     bool all, total, stable, own;
     bool end_with_total;
 };

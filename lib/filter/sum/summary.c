@@ -5,6 +5,7 @@
 #include "filter/sum/doubts.h"
 #include "filter/sum/rules.h"
 #include "filter/sum/selection.h"
+#include "filter/sum/spread.h"
 #include "filter/sum/tally.h"
 #include "table/key.h"
 
@@ -28,8 +29,10 @@ static inline void add_key(struct summary *summary, const struct term *term, con
         key_add_number(key, time == FIXED_NONE ? time : floor_divide(time, step) * step);
     } else if (term->column.unit == UNIT_TEXT || term->source == NOT_FOUND) {
         struct str text = text_at(cells, term->source);
-        text = term->is_path && summary->rules ? rules_apply(summary->rules, text) : text;
-        key_add_text(key, term_text(term, text, &summary->heading, &summary->text));
+        bool rewrites = term->is_path && summary->rules, is_job = term->derivation == JOB;
+        text = term_text(term, rewrites && !is_job ? rules_apply(summary->rules, text) : text, &summary->heading,
+                         &summary->text);
+        key_add_text(key, rewrites && is_job ? rules_apply(summary->rules, text) : text);
     } else {
         key_add_cell(key, &cells[term->source]);
     }
@@ -51,6 +54,27 @@ static void follow_row(struct summary *summary, const struct cell *cells, fixed 
     summary->saw_aggregates |= count > FIXED_ONE;
 }
 
+/* The row counts in its first bucket, which the caller has added. */
+static bool spread_rest(struct summary *summary, const struct cell *cells, const struct spread_row *row)
+{
+    const struct plan *plan = &summary->tally.plan;
+    struct groups *groups = &summary->tally.groups;
+    for (uint64_t bucket = 1; bucket < row->buckets; bucket++) {
+        for (size_t i = 0; i < plan->keys.count; i++) {
+            if (plan->keys.items[i].derivation == BUCKET)
+                key_add_number(&groups->pending, row->first_bucket + (fixed)bucket * row->step);
+            else
+                add_key(summary, &plan->keys.items[i], cells);
+        }
+        fixed *values = groups_row(groups);
+        for (size_t i = 0; i < plan->sums.count; i++)
+            values[i] = spread_part(row, &plan->sums.items[i], number_at(cells, plan->sums.items[i].source), bucket);
+        values[plan->sums.count - 1] = 0;
+        groups_drain(groups);
+    }
+    return true;
+}
+
 static bool put(struct row_sink *sink, const struct cell *cells)
 {
     struct summary *summary = (struct summary *)sink;
@@ -59,11 +83,17 @@ static bool put(struct row_sink *sink, const struct cell *cells)
     bool transfer;
     if (!selection_takes(&summary->selection, cells, &transfer))
         return true;
+    struct spread_row row;
+    bool spreads = plan->spread_until != NOT_FOUND;
+    if (spreads && !spread_begin(&row, plan, cells))
+        return false;
     for (size_t i = 0; i < plan->keys.count; i++)
         add_key(summary, &plan->keys.items[i], cells);
     fixed *values = groups_row(&summary->tally.groups);
     for (size_t i = 0; i <= count_at; i++)
         values[i] = number_at(cells, plan->sums.items[i].source);
+    for (size_t i = 0; spreads && i < count_at; i++)
+        values[i] = spread_part(&row, &plan->sums.items[i], values[i], 0);
     if (plan->sums.items[count_at].source == NOT_FOUND)
         values[count_at] = FIXED_ONE;
     size_t size = summary->heading.at[COL_SIZE];
@@ -72,7 +102,7 @@ static bool put(struct row_sink *sink, const struct cell *cells)
     if (plan->request->stats || summary->doubts.watching)
         follow_row(summary, cells, values[count_at]);
     groups_drain(&summary->tally.groups);
-    return true;
+    return !spreads || spread_rest(summary, cells, &row);
 }
 
 static bool load_rules(struct summary *summary, const struct summary_request *request, struct diag *diag)
@@ -100,6 +130,7 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
     for (size_t i = 0; i < plan->sums.count; i++)
         read_number(reading, plan->sums.items[i].source);
     read_number(reading, plan->stats.source);
+    read_number(reading, plan->spread_until);
     read_column(reading, heading->at[COL_SIZE]);
     doubts_start(&summary->doubts, plan, reading);
     summary->tally.groups = (struct groups){.keys = &summary->tally.keys, .width = plan->sums.count};

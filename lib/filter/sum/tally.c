@@ -24,12 +24,22 @@ static void fill_label(const struct plan *plan, struct cell *cells, const char *
         cells[best % plan->columns.count] = cell_text(str_of(label));
 }
 
+/* A row that stands for several buckets has none. */
+static struct cell load_cell(const struct tally *tally, fixed duration, size_t group)
+{
+    bool known = duration != FIXED_NONE && group < tally->keys.keys.count;
+    return known ? cell_fixed(fixed_divide(duration * (FIXED_ONE / FIXED_NS), tally->plan.request->bucket_ns), 4)
+                 : NO_CELL;
+}
+
 /* The total is no `group`. */
 static void fill_numbers(const struct tally *tally, struct cell *cells, const fixed *sums, size_t group)
 {
     const struct plan *plan = &tally->plan;
     for (size_t i = 0; i < plan->sums.count; i++)
-        cells[plan->sums.items[i].place] = cell_typed(sums[i], plan->sums.items[i].column.unit);
+        cells[plan->sums.items[i].place] = plan->sums.items[i].derivation == LOAD
+                                               ? load_cell(tally, sums[i], group)
+                                               : cell_typed(sums[i], plan->sums.items[i].column.unit);
     if (tally->whole != FIXED_NONE)
         cells[plan->percent_place] = sums[tally->share_of] == FIXED_NONE
                                          ? NO_CELL

@@ -1,6 +1,7 @@
 #include "filter/sum/term.h"
 
 #include "base/text.h"
+#include "table/job.h"
 
 #define PAYLOAD_COUNT "Fields.Count"
 
@@ -11,8 +12,8 @@ struct term term_at(const struct heading *heading, size_t source)
     term.column.optional = false;
     if (id == COL_NONE && strcmp(term.column.name, "Count") == 0)
         term.column.name = PAYLOAD_COUNT;
-    term.is_path =
-        id == COL_FILE_NAME || id == COL_DIR || id == COL_KEY_NAME || id == COL_IMAGE_PATH || id == COL_COMMAND_LINE;
+    term.is_path = id == COL_FILE_NAME || id == COL_DIR || id == COL_KEY_NAME || id == COL_IMAGE_PATH ||
+                   id == COL_COMMAND_LINE || id == COL_JOB;
     term.derivation = id == COL_TYPE ? IO_TYPE : AS_READ;
     return term;
 }
@@ -39,6 +40,11 @@ bool term_named(const struct heading *heading, struct str name, const char *advi
     if (!heading->count) {
         term->column.name = id == COL_NONE ? str_copy(arena, word).ptr : term->column.name;
         return true;
+    }
+    if (id == COL_JOB) {
+        *term = (struct term){column_of(id), heading_require(heading, STR("CommandLine"), "Job is made from it", diag),
+                              JOB, .is_path = true};
+        return !diag->failed;
     }
     if (id != COL_DIR && id != COL_EXT && id != COL_INPUT)
         return heading_require(heading, name, advice, diag) != NOT_FOUND;
@@ -69,6 +75,8 @@ struct str term_derive(const struct term *term, struct str text, const struct he
 {
     if (term->derivation == INPUT_NAME)
         return str_of(heading->origin->name);
+    if (term->derivation == JOB)
+        return job_of(text, scratch);
     if (term->derivation == FOLDER)
         return path_levels(text, term->levels);
     struct str name = path_base(text);

@@ -5,7 +5,7 @@
 #include "table/operations.h"
 #include "table/sink.h"
 
-enum derivation { AS_READ, IO_TYPE, FOLDER, EXTENSION, BUCKET, INPUT_NAME };
+enum derivation { AS_READ, IO_TYPE, FOLDER, EXTENSION, BUCKET, INPUT_NAME, JOB, LOAD };
 
 struct term {
     struct column column;
@@ -13,6 +13,7 @@ struct term {
     enum derivation derivation;
     uint64_t levels;
     bool is_path; /* the rules rewrite it */
+    bool spreads; /* over the buckets that its row covers */
     size_t place; /* in the output */
 };
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/bytes.h"
+#include "table/foreign/numeral.h"
 
 /* An identifier is a life_id, or this bit and a place in `text_ids`. */
 #define TEXT_ID (UINT64_C(1) << 63)
@@ -34,6 +35,13 @@ static inline void pack_cell(struct buf *row, const struct cell *cell)
     const char *end = text ? copy_text(out, cell->text) : put_cell(out, cell);
     head[1] = (char)MIN(end - out, UINT8_MAX);
     buf_commit(row, end);
+}
+
+fixed forest_number(struct cell cell)
+{
+    fixed value;
+    const struct unit *unit;
+    return cell.kind != CELL_EMPTY && parse_amount(cell.text, &value, &unit) ? value : FIXED_NONE;
 }
 
 void forest_cells(const struct forest *forest, uint32_t node, struct cell *cells)

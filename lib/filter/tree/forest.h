@@ -47,6 +47,8 @@ void forest_arrange(struct forest *forest);
 void forest_free(struct forest *forest);
 /* The same number for any spelling of an ID; 0 for an empty cell. */
 uint64_t forest_id_of(struct forest *forest, struct cell cell);
+/* The number in one of forest_cells, which are all text; else FIXED_NONE. */
+fixed forest_number(struct cell cell);
 /* Fills a cell per column. */
 void forest_cells(const struct forest *forest, uint32_t node, struct cell *cells);
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "filter/tree/critical.h"
 #include "filter/tree/join.h"
 
 struct tree {
@@ -85,7 +86,9 @@ static void show(struct tree *tree)
         return;
     if (request->under.count || request->ancestors.count)
         select_nodes(forest, request);
-    if (request->style)
+    if (request->critical)
+        critical_write(forest, tree->rows);
+    else if (request->style)
         forest_draw(forest, request->style, request->picks, tree->out);
     else
         forest_write(forest, tree->rows);

@@ -12,6 +12,7 @@ struct tree_request {
     struct table_options reading; /* for that */
     const struct tree_style *style;
     const char *picks;
+    bool critical;
 };
 
 /* Draws into `out` in the request's style; without one, it writes `rows`. */

@@ -52,6 +52,7 @@ static const struct {
     NAMED("ElapsedTime", ELAPSED),
     NAMED("TimeDateStamp", EXTRA),
     NAMED("Age", EXTRA),
+    NAMED("NewThreadWaitTime", ELAPSED),
     NAMED("NewInterval", SIZE),
     NAMED("FrameCount", SIZE),
     NAMED("ModuleID", KEY),

@@ -220,3 +220,9 @@ struct etl_losses etl_losses_of(const struct etl_trace *trace)
         losses.flagged_buffers += (trace->buffers.items[i].flags & BUFFER_EVENTS_LOST) != 0;
     return losses;
 }
+
+bool etl_lost_anything(const struct etl_trace *trace)
+{
+    struct etl_losses losses = etl_losses_of(trace);
+    return losses.events || losses.buffers || losses.flagged_buffers || losses.overwritten || trace->diag->damages;
+}

@@ -68,6 +68,8 @@ struct etl_losses {
 };
 
 struct etl_losses etl_losses_of(const struct etl_trace *trace);
+/* Also by damage, once it is scanned. */
+bool etl_lost_anything(const struct etl_trace *trace);
 
 int64_t etl_scale_slowly(int64_t value, uint64_t multiplier, uint64_t divisor);
 

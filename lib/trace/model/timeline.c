@@ -77,6 +77,17 @@ struct sighting timeline_search(const struct timeline *timeline, struct recent_l
     return (struct sighting){&marks[next - previous_is_nearer], false};
 }
 
+const struct mark *timeline_life(const struct timeline *timeline, uint64_t identifier, int64_t ticks)
+{
+    enum { TRIES = 64 };
+    const struct mark *mark = timeline_search(timeline, &(struct recent_life){0}, identifier, ticks).mark;
+    for (int tries = 0; mark && tries < TRIES && mark->kind != MARK_BEGIN && mark > timeline->marks.items &&
+                        mark[-1].identifier == mark->identifier && mark[-1].kind != MARK_END;
+         tries++)
+        mark--;
+    return mark;
+}
+
 const struct mark *timeline_from(const struct timeline *timeline, uint64_t identifier, int64_t ticks)
 {
     uint64_t number = map_get(&timeline->identifiers, identifier);

@@ -61,6 +61,8 @@ static inline struct sighting timeline_at(const struct timeline *timeline, struc
     return timeline_search(timeline, recent, identifier, ticks);
 }
 
+/* The first mark of the holder at that time, or NULL. */
+const struct mark *timeline_life(const struct timeline *timeline, uint64_t identifier, int64_t ticks);
 /* The first mark at or after `ticks`, or NULL. */
 const struct mark *timeline_from(const struct timeline *timeline, uint64_t identifier, int64_t ticks);
 

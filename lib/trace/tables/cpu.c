@@ -8,6 +8,7 @@ struct cpu_state {
     bool known;
     uint32_t running; /* NO_ID after a compact switch, which does not say */
     int64_t since;
+    struct stack stack;
 };
 
 struct switch_walk {
@@ -18,61 +19,26 @@ struct switch_walk {
     struct cpu_state cpus[MAX_CPUS];
 };
 
-/* `stint` has all but its start and process. */
-static bool switch_out(struct switch_walk *walk, struct stint stint, uint32_t incoming)
+static bool switch_out(void *context, const struct switch_event *event)
 {
-    struct cpu_state *cpu = &walk->cpus[stint.cpu], before = *cpu;
-    if (before.known && stint.end < before.since) {
+    struct switch_walk *walk = context;
+    struct run *run = walk->run;
+    struct cpu_state *cpu = &walk->cpus[event->cpu], before = *cpu;
+    if (before.known && event->ticks < before.since) {
         walk->broken++;
         return true;
     }
-    *cpu = (struct cpu_state){true, incoming, stint.end};
+    *cpu = (struct cpu_state){true, event->to, event->ticks, {0}};
+    if (run->callers)
+        cpu->stack = stacks_at(run->callers->stacks, event->to, event->cpu, event->ticks, NULL);
     if (!before.known)
         return true;
-    if (before.running != NO_ID && before.running != stint.actor.tid) {
-        walk->broken++;
+    if (before.running != NO_ID && before.running != event->from) {
+        walk->broken += run_overlaps(run, before.since, event->ticks);
         return true;
     }
-    stint.start = before.since;
-    stint.actor = lens_thread(&walk->run->lens, stint.actor.tid, stint.start, (struct actor){0, 0, NULL});
-    return walk->visit(walk->context, &stint);
-}
-
-static bool visit_batch(struct switch_walk *walk, const struct etl_record *record)
-{
-    const char *tids = etl_payload(record).ptr + 8;
-    uint64_t written = etl_get(record, SLOT_TIME);
-    for (struct cursor cur = cursor_over(etl_tail(record)); cur.left >= 2;) {
-        unsigned kind = *cur.next & 3;
-        uint64_t packet = cursor_uint(&cur, kind == 0 ? 2 : kind == 3 ? 8 : 4);
-        if (cur.failed)
-            break;
-        written += kind == 2 ? packet >> 15 : (packet & UINT32_MAX) >> 2;
-        struct stint stint = {.end = etl_ticks(walk->run->trace, record->source, written),
-                              .state = UNKNOWN,
-                              .wait_reason = UNKNOWN,
-                              .cpu = record->cpu};
-        if (kind >= 2) {
-            stint.actor.tid = load_u32(tids + 4 * (packet >> (kind == 2 ? 2 : 32) & 15));
-            stint.state = (int64_t)(packet >> (kind == 2 ? 9 : 36) & 63);
-        }
-        if (!switch_out(walk, stint, NO_ID))
-            return false;
-    }
-    return true;
-}
-
-static bool visit_record(void *context, const struct etl_record *record)
-{
-    enum { WAITING = 5 };
-    if (record->role == ROLE_SWITCH_BATCH)
-        return visit_batch(context, record);
-    struct stint stint = {.actor.tid = (uint32_t)etl_get(record, SLOT_OLD_THREAD),
-                          .end = record->ticks,
-                          .state = (int64_t)etl_get(record, SLOT_STATUS),
-                          .cpu = record->cpu};
-    stint.wait_reason = stint.state == WAITING ? (int64_t)etl_get(record, SLOT_FLAGS) : UNKNOWN;
-    return switch_out(context, stint, (uint32_t)etl_get(record, SLOT_THREAD));
+    struct actor actor = lens_thread(&run->lens, event->from, before.since, (struct actor){0, 0, NULL});
+    return walk->visit(walk->context, &(struct stint){actor, before.since, event->ticks, before.stack, event});
 }
 
 bool stints_walk(struct run *run, bool (*visit)(void *context, const struct stint *stint), void *context,
@@ -82,21 +48,36 @@ bool stints_walk(struct run *run, bool (*visit)(void *context, const struct stin
     walk->run = run;
     walk->visit = visit;
     walk->context = context;
-    bool more = model_walk(run->model, (struct etl_filter){SWITCH_ROLES, 0}, visit_record, walk);
+    bool more = switches_walk(run->model, false, switch_out, walk);
     *broken = walk->broken;
     free(walk);
     return more;
 }
 
 static const column_ref columns[] = {
-    LIFE_COLUMNS, COL_CPU, COL_STATE, COL_WAIT_REASON, ON_REQUEST(COL_COMMAND_LINE), ON_REQUEST(COL_STACK),
+    LIFE_COLUMNS,
+    COL_CPU,
+    COL_STATE,
+    COL_WAIT_REASON,
+    ON_REQUEST(COL_COMMAND_LINE),
+    ON_REQUEST(COL_STACK),
+    ON_REQUEST(COL_STATE_NAME),
+    ON_REQUEST(COL_REASON),
 };
 
 static bool put_stint(void *context, const struct stint *stint)
 {
+    const struct switch_event *last = stint->last;
+    char state[NUMBER_ROOM], reason[NUMBER_ROOM];
     struct cell cells[COUNT(columns)] = {
-        [LIFE_COLUMN_COUNT] = cell_uint(stint->cpu), cell_int(stint->state), cell_int(stint->wait_reason)};
-    return run_put_life(context, cells, stint->actor, stint->start, stint->end);
+        [LIFE_COLUMN_COUNT] = cell_uint(last->cpu),
+        last->is_compact && last->raw_state == NO_CODE ? NO_CELL : cell_uint(last->raw_state),
+        last->is_compact || last->state != STATE_WAITING ? NO_CELL : cell_uint(last->reason),
+        NO_CELL,
+        run_stack_cell(context, stint->stack, stint->actor, stint->start),
+        cell_of(CELL_PLAIN, state_name(last->state, state)),
+        cell_of(CELL_PLAIN, reason_name(last->reason, reason))};
+    return run_put_clipped(context, cells, stint->actor, stint->start, stint->end);
 }
 
 static void write_cpu(struct run *run)

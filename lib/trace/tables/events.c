@@ -39,14 +39,18 @@ struct actor event_actor(struct run *run, const struct etl_record *record)
     return lens_process(&run->lens, record->pid, tid, record->ticks);
 }
 
+bool event_matches(struct str pattern, const struct etl_schema *schema)
+{
+    struct str provider = str_cut(&pattern, '/');
+    return str_glob(provider, schema->provider) &&
+           (!pattern.len || str_glob(pattern, schema->name) || str_equal(pattern, schema->digits));
+}
+
 bool event_is_selected(const struct trace_query *query, const struct etl_schema *schema)
 {
-    for (size_t i = 0; i < query->events.count; i++) {
-        struct str event = str_of(query->events.items[i]), provider = str_cut(&event, '/');
-        if (str_glob(provider, schema->provider) &&
-            (!event.len || str_glob(event, schema->name) || str_equal(event, schema->digits)))
+    for (size_t i = 0; i < query->events.count; i++)
+        if (event_matches(str_of(query->events.items[i]), schema))
             return true;
-    }
     return !query->events.count;
 }
 
@@ -118,7 +122,8 @@ static void add_field_column(struct events_walk *walk, struct str name)
 {
     struct buf title = {0};
     for (size_t i = 0; i < COUNT(columns); i++)
-        if (str_is_nocase(name, column_of(columns[i]).name) && (i != STACK || query_picks(walk->run->query, COL_STACK)))
+        if (str_is_nocase(name, column_of(columns[i]).name) &&
+            (i != STACK || picks_have(walk->run->query->picks, COL_STACK)))
             buf_puts(&title, "Fields.");
     buf_add(&title, name);
     VEC_PUSH(walk->columns, (struct column){.name = str_copy(&walk->arena, buf_str(&title)).ptr});
@@ -222,7 +227,7 @@ static bool put_rows(struct events_walk *walk)
 {
     struct run *run = walk->run;
     if (!sink_begin(run->sink, walk->columns.items, walk->columns.count) ||
-        (query_picks(run->query, COL_STACK) && !run_need_callers(run)))
+        (picks_have(run->query->picks, COL_STACK) && !run_need_callers(run)))
         return false;
     walk->rows->decode = walk->rows->flat || sink_uses(run->sink, FIELDS);
     parallel_rows_start(

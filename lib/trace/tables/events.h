@@ -13,4 +13,7 @@ struct actor event_actor(struct run *run, const struct etl_record *record);
 bool event_is_selected(const struct trace_query *query, const struct etl_schema *schema);
 void event_report_misfits(const struct run *run, uint64_t count, const struct etl_schema *first);
 
+/* The pattern is like PROVIDER/EVENT. */
+bool event_matches(struct str pattern, const struct etl_schema *schema);
+
 #endif

@@ -5,7 +5,7 @@
 #include "trace/schema/value.h"
 #include "trace/tables/threads.h"
 
-enum { IMAGE_PATH = PROCESS_COLUMN_COUNT, CPU_TIME, PEAK_MEMORY, PEAK_COMMIT, SERVICES };
+enum { IMAGE_PATH = PROCESS_COLUMN_COUNT, CPU_TIME, PEAK_MEMORY, PEAK_COMMIT, SERVICES, RECORDING_LENGTH };
 
 static const column_ref columns[] = {
     PROCESS_COLUMNS,
@@ -14,6 +14,7 @@ static const column_ref columns[] = {
     ON_REQUEST(COL_PEAK_MEMORY),
     ON_REQUEST(COL_PEAK_COMMIT),
     ON_REQUEST(COL_SERVICES),
+    ON_REQUEST(COL_RECORDING_LENGTH),
 };
 
 struct extra {
@@ -46,8 +47,7 @@ static bool add_cpu_time(struct extra *extra, int64_t ns)
 static bool add_stint(void *context, const struct stint *stint)
 {
     const struct extras *extras = context;
-    return add_cpu_time(extra_of(extras, stint->actor.process),
-                        etl_span_ns(extras->run->trace, stint->end - stint->start));
+    return add_cpu_time(extra_of(extras, stint->actor.process), run_clipped_ns(extras->run, stint->start, stint->end));
 }
 
 static bool add_thread(void *context, const struct thread *thread)
@@ -110,7 +110,7 @@ static bool add_cpu_times(struct extras *extras)
 {
     struct run *run = extras->run;
     if (!model_has(run->model, SWITCH_ROLES))
-        return threads_walk(run, add_thread, extras);
+        return threads_walk(run, true, add_thread, extras);
     uint64_t broken;
     bool whole = stints_walk(run, add_stint, extras, &broken);
     if (broken)
@@ -145,6 +145,7 @@ static bool put_process(struct run *run, const struct process *process, const st
         extra->peak_memory ? cell_int(extra->peak_memory) : NO_CELL,
         peak_commit ? cell_int(peak_commit) : NO_CELL,
         cell_text(buf_str(&extra->services)),
+        time_cell(run, run->trace->last_ticks),
     };
     bool over = life_is_over_before(process->life->start != UNKNOWN, process->life->end != UNKNOWN,
                                     facts->exit_code != UNKNOWN);

@@ -3,7 +3,6 @@
 #define TRACE_TABLES_QUERY_H
 
 #include "os/os.h"
-#include "table/columns.h"
 #include "table/scope.h"
 
 struct trace_query {
@@ -11,15 +10,8 @@ struct trace_query {
     const char *picks; /* the columns that will be asked for, as -c has them; or NULL */
     struct scope scope;
     os_paths events;
+    const char *begin, *end; /* the events that make a span; both or neither */
     bool flat;
 };
-
-static inline bool query_picks(const struct trace_query *query, enum column_id id)
-{
-    for (struct str rest = str_of(query->picks); rest.len;)
-        if (column_named(str_cut(&rest, ',')) == id)
-            return true;
-    return false;
-}
 
 #endif

@@ -26,7 +26,7 @@ void run_close(struct run *run)
 
 bool run_shows(const struct run *run, size_t column)
 {
-    return sink_uses(run->sink, column) && query_picks(run->query, column_of(run->table->columns[column]).id);
+    return sink_uses(run->sink, column) && picks_have(run->query->picks, column_of(run->table->columns[column]).id);
 }
 
 bool run_need_callers(struct run *run)
@@ -44,7 +44,7 @@ bool run_need_callers(struct run *run)
 bool run_begin(struct run *run)
 {
     return sink_begin_known(run->sink, run->table->columns, run->table->column_count) &&
-           (!query_picks(run->query, COL_STACK) || run_need_callers(run));
+           (!picks_have(run->query->picks, COL_STACK) || run_need_callers(run));
 }
 
 /* A time too large to be told is after any window. */
@@ -67,5 +67,33 @@ bool run_put_life(struct run *run, struct cell *cells, struct actor actor, int64
     cells[1] = time_cell(run, end);
     actor_cells(cells + 2, cells + run->command_line, actor);
     cells[LIFE_COLUMN_COUNT - 1] = span_cell(run, start, end);
+    return run->sink->put(run->sink, cells);
+}
+
+static int64_t clip(const struct run *run, int64_t ticks)
+{
+    const struct scope *scope = &run->query->scope;
+    return MIN(MAX(window_ns(run, ticks), scope->from_ns), scope->to_ns == UNKNOWN ? INT64_MAX : scope->to_ns);
+}
+
+int64_t run_clipped_ns(const struct run *run, int64_t start, int64_t end)
+{
+    int64_t from = clip(run, start), until = clip(run, end), length;
+    if (from == window_ns(run, start) && until == window_ns(run, end))
+        return MAX(start, end) < TICKS_LIMIT ? etl_span_ns(run->trace, end - start) : UNKNOWN;
+    return until == INT64_MAX || __builtin_sub_overflow(until, from, &length) ? UNKNOWN : length;
+}
+
+bool run_put_clipped(struct run *run, struct cell *cells, struct actor actor, int64_t start, int64_t end)
+{
+    if (!scope_has_window(&run->query->scope))
+        return run_put_life(run, cells, actor, start, end);
+    int64_t length = run_clipped_ns(run, start, end);
+    if ((!length && start != end) || !run_has(run, actor, start, end))
+        return true;
+    cells[0] = cell_ns(clip(run, start));
+    cells[1] = length == UNKNOWN ? NO_CELL : cell_ns(clip(run, end));
+    actor_cells(cells + 2, cells + run->command_line, actor);
+    cells[LIFE_COLUMN_COUNT - 1] = cell_ns(length);
     return run->sink->put(run->sink, cells);
 }

@@ -132,4 +132,9 @@ static inline bool run_put_action(struct run *run, struct cell *cells, struct ac
 enum { LIFE_COLUMN_COUNT = 7 };
 bool run_put_life(struct run *run, struct cell *cells, struct actor actor, int64_t start, int64_t end);
 
+/* The same for two known times, which are cut to the window. */
+bool run_put_clipped(struct run *run, struct cell *cells, struct actor actor, int64_t start, int64_t end);
+/* How much of a stretch lies in the window; UNKNOWN if that cannot be told. */
+int64_t run_clipped_ns(const struct run *run, int64_t start, int64_t end);
+
 #endif

@@ -4,11 +4,13 @@
 #include "trace/tables/gaps.h"
 
 extern const struct trace_table events_table, info_table, counts_table, processes_table, disk_table, file_table,
-    threads_table, images_table, faults_table, net_table, registry_table, cpu_table, samples_table;
+    threads_table, images_table, faults_table, net_table, registry_table, cpu_table, samples_table, waits_table,
+    spans_table;
 
 const struct trace_table *const trace_tables[] = {
     &events_table, &info_table,   &counts_table, &processes_table, &disk_table, &file_table,    &threads_table,
-    &images_table, &faults_table, &net_table,    &registry_table,  &cpu_table,  &samples_table, NULL,
+    &images_table, &faults_table, &net_table,    &registry_table,  &cpu_table,  &samples_table, &waits_table,
+    &spans_table,  NULL,
 };
 
 const struct trace_table *trace_table_named(const char *name)
@@ -47,7 +49,8 @@ static void warn_of_overlap(const struct run *run)
 bool trace_table_write(const struct trace_table *table, const struct trace_query *query, struct row_sink *sink,
                        struct diag *diag)
 {
-    struct recording recording = {.trace.keeps_pdbs = table == &samples_table || query_picks(query, COL_STACK)};
+    struct recording recording = {.trace.keeps_pdbs = table == &samples_table || picks_have(query->picks, COL_STACK) ||
+                                                      picks_have(query->picks, COL_READY_STACK)};
     if (recording_open(&recording, query, table->context, table->counts_identities, diag)) {
         struct run run;
         run_open(&run, &recording, table, sink);

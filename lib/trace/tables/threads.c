@@ -17,6 +17,9 @@ struct thread_walk {
     void *context;
     struct map by_tid; /* to entry + 1; a reused TID reuses its entry */
     VEC(struct live_thread) entries;
+    bool clips, warned;
+    struct dict lives; /* each thread's first mark */
+    VEC(int64_t) clipped_ns;
     uint64_t serial;
 };
 
@@ -40,6 +43,45 @@ static void learn_cpu_time(const struct run *run, struct live_thread *live, cons
               : UNKNOWN;
 }
 
+static int64_t *clipped_time(struct thread_walk *walk, uint32_t tid, int64_t ticks)
+{
+    uintptr_t key = (uintptr_t)timeline_life(walk->run->model->threads, tid, ticks);
+    size_t number = dict_add(&walk->lives, BYTES_OF(key));
+    if (number == walk->clipped_ns.count)
+        VEC_PUSH(walk->clipped_ns, 0);
+    return &walk->clipped_ns.items[number];
+}
+
+static bool add_stint(void *context, const struct stint *stint)
+{
+    struct thread_walk *walk = context;
+    int64_t ns = run_clipped_ns(walk->run, stint->start, stint->end),
+            *sum = ns > 0 ? clipped_time(walk, stint->actor.tid, stint->start) : NULL;
+    if (sum && __builtin_add_overflow(*sum, ns, sum))
+        *sum = UNKNOWN;
+    return true;
+}
+
+static bool hand_on(struct thread_walk *walk, struct thread *thread)
+{
+    struct run *run = walk->run;
+    int64_t start = thread->start == UNKNOWN ? run->trace->header->origin : thread->start,
+            end = thread->end == UNKNOWN ? run->trace->last_ticks : thread->end;
+    int64_t inside = walk->clips ? run_clipped_ns(run, start, end) : 0;
+    if (walk->clips && model_has(run->model, SWITCH_ROLES)) {
+        thread->cpu_ns = *clipped_time(walk, thread->actor.tid, start);
+    } else if (walk->clips && thread->cpu_ns > 0 && inside != etl_span_ns(run->trace, end - start)) {
+        thread->cpu_ns = inside ? UNKNOWN : 0;
+        if (inside && !walk->warned)
+            diag_say(run->diag, DIAG_WARNING,
+                     "%s: without context switches, CpuTime is empty for what lived across --from or --to; try: -t "
+                     "samples -c +Duration",
+                     run->name);
+        walk->warned |= inside != 0;
+    }
+    return walk->visit(walk->context, thread);
+}
+
 static bool visit_record(void *context, const struct etl_record *record)
 {
     struct thread_walk *walk = context;
@@ -50,7 +92,7 @@ static bool visit_record(void *context, const struct etl_record *record)
     }
     struct live_thread *live = &walk->entries.items[map_get(&walk->by_tid, tid) - 1];
     bool begins = record->role == ROLE_THREAD_BEGIN, fresh = begins || !live->serial || live->thread.actor.pid != pid;
-    if (fresh && live->serial && !walk->visit(walk->context, &live->thread))
+    if (fresh && live->serial && !hand_on(walk, &live->thread))
         return false;
     if (fresh)
         *live = (struct live_thread){{lens_process(&walk->run->lens, pid, tid, record->ticks),
@@ -64,7 +106,7 @@ static bool visit_record(void *context, const struct etl_record *record)
         return true;
     live->thread.end = record->ticks;
     live->serial = 0;
-    return walk->visit(walk->context, &live->thread);
+    return hand_on(walk, &live->thread);
 }
 
 static int by_serial(const void *a, const void *b, void *context)
@@ -73,15 +115,23 @@ static int by_serial(const void *a, const void *b, void *context)
     return COMPARE(((const struct live_thread *)a)->serial, ((const struct live_thread *)b)->serial);
 }
 
-bool threads_walk(struct run *run, bool (*visit)(void *context, const struct thread *thread), void *context)
+bool threads_walk(struct run *run, bool needs_cpu_time, bool (*visit)(void *context, const struct thread *thread),
+                  void *context)
 {
-    struct thread_walk walk = {.run = run, .visit = visit, .context = context};
-    bool more = model_walk(run->model, model_one_source(run->model, THREAD_ROLES, THREAD_ROLES | ROLE(THREAD_NAME)),
+    struct thread_walk walk = {.run = run,
+                               .visit = visit,
+                               .context = context,
+                               .clips = needs_cpu_time && scope_has_window(&run->query->scope)};
+    uint64_t broken;
+    bool more = (!walk.clips || stints_walk(run, add_stint, &walk, &broken)) &&
+                model_walk(run->model, model_one_source(run->model, THREAD_ROLES, THREAD_ROLES | ROLE(THREAD_NAME)),
                            visit_record, &walk);
     VEC_SORT(walk.entries, by_serial, NULL);
     for (size_t i = 0; more && i < walk.entries.count; i++)
-        more = !walk.entries.items[i].serial || visit(context, &walk.entries.items[i].thread);
+        more = !walk.entries.items[i].serial || hand_on(&walk, &walk.entries.items[i].thread);
     map_free(&walk.by_tid);
+    dict_free(&walk.lives);
+    free(walk.clipped_ns.items);
     free(walk.entries.items);
     return more;
 }
@@ -104,7 +154,7 @@ static bool put_thread(void *context, const struct thread *thread)
 static void write_threads(struct run *run)
 {
     if (run_begin(run))
-        threads_walk(run, put_thread, run);
+        threads_walk(run, run_shows(run, LIFE_COLUMN_COUNT + 1), put_thread, run);
 }
 
 const struct trace_table threads_table = {

@@ -1,6 +1,6 @@
 /* Windows command lines, and the names that processes go by. */
-#ifndef LIVE_CMDLINE_H
-#define LIVE_CMDLINE_H
+#ifndef TABLE_CMDLINE_H
+#define TABLE_CMDLINE_H
 
 #include "base/str.h"
 

@@ -1,4 +1,4 @@
-#include "live/cmdline.h"
+#include "table/cmdline.h"
 
 static bool is_blank(char c)
 {

@@ -1,0 +1,22 @@
+/* Which records start or stop a span, and of what. */
+#ifndef TRACE_TABLES_SPAN_MARKS_H
+#define TRACE_TABLES_SPAN_MARKS_H
+
+#include "trace/model/open_spans.h"
+#include "trace/tables/run.h"
+
+struct span_mark {
+    bool starts, stops;
+    uint64_t keys[SPAN_LISTS];
+    const struct etl_schema *schema;
+    struct str name;
+};
+
+/* Neither flag is set for any other record. */
+struct span_mark span_mark_of(struct run *run, const struct etl_record *record);
+
+/* Adds a Start, with all but its serial, depth and fields. */
+struct open_span *span_open(struct run *run, struct open_spans *spans, const struct etl_record *record,
+                            const struct span_mark *mark);
+
+#endif
