@@ -4,6 +4,7 @@
 
 #include "base/date.h"
 #include "machine.h"
+#include "threads.h"
 
 enum { NODES = 4, SCANNER_CPU = NODES, HEADERS_PER_UNIT = 24, ORIGIN = 1000000000 };
 
@@ -168,25 +169,18 @@ static void run_build(struct simulation *sim)
 struct build_totals build_simulate(const struct build *build, struct build_totals measured, struct output *out)
 {
     const uint64_t start_time = (uint64_t)date_days(2026, 1, 15) * FILETIME_DAY;
-    const struct etl_logfile header = {
-        .buffer_size = 65536,
-        .major = 10,
-        .build = 22631,
-        .cpus = CPUS,
-        .timer_resolution = 156250,
-        .cpu_mhz = 3000,
-        .clock_type = 1,
-        .mode = 1 | (build->compress ? MODE_COMPRESSED : 0),
-        .buffers_written = measured.buffers,
-        .pointer_size = build->narrow ? 4 : 8,
-        .start_time = start_time,
-        .end_time = start_time + (uint64_t)measured.ticks,
-        .perf_frequency = FILETIME_SECOND,
-        .origin = ORIGIN,
-    };
+    struct etl_logfile header = etl_usual_logfile(start_time);
+    header.cpus = (uint32_t)MAX(build->cpus, CPUS);
+    header.mode |= build->compress ? MODE_COMPRESSED : 0;
+    header.buffers_written = measured.buffers;
+    header.pointer_size = build->narrow ? 4 : 8;
+    header.end_time = start_time + (uint64_t)measured.ticks;
+    header.origin = ORIGIN;
     struct simulation sim = {.build = build, .system = {.pid = 4, .tid = 8, .key = 1, .image = "System"}};
     struct machine *machine = &sim.machine;
-    *machine = (struct machine){.writer = etl_writer_open(out, &header, "constructed by mktrace"),
+    *machine = (struct machine){.writer = etl_writer_open(out, &header, STR("")),
+                                .catalog = etl_catalog_new(),
+                                .cpus = header.cpus,
                                 .random = build->seed * 0x2545F4914F6CDD1Du,
                                 .pointer_mask = build->narrow ? UINT32_MAX : UINT64_MAX};
     machine->pace = 0.97 + (double)random_below(&machine->random, 600) / 10000;
@@ -200,6 +194,8 @@ struct build_totals build_simulate(const struct build *build, struct build_total
     sim.scanner = (struct lane){SCANNER_CPU, sim.main.now, &sim.antivirus};
     sim.main.task = &sim.shell;
     run_build(&sim);
+    if (build->switches)
+        threads_run(machine, &sim.main, &sim.shell, build->switches, !build->unnamed);
 
     sim.main = (struct lane){sim.main.cpu, MAX(sim.main.now, sim.scanner.now) + 1000, &sim.system};
     machine_log_task(machine, &sim.main, &sim.system, OPCODE_CLOSING_RUNDOWN);

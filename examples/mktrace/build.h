@@ -10,7 +10,8 @@ struct build {
         seed; /* changes IDs, temporary names, timings and the virus scanner, but not what the build reads and writes */
     const char *extra_header;
     uint64_t extra_bytes; /* that each compiler reads from it; 0 for none */
-    bool compress, narrow;
+    uint64_t switches, cpus;
+    bool compress, narrow, unnamed;
 };
 
 struct build_totals {

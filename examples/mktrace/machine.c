@@ -3,18 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define N(value) \
-    { \
-        .number = (uint64_t)(value) \
-    }
-#define T(string) \
-    { \
-        .text = (string) \
-    }
-#define LOG(machine, event, ...) \
-    etl_write((machine)->writer, event, (struct etl_argument[]){__VA_ARGS__}, \
-              COUNT(((struct etl_argument[]){__VA_ARGS__})))
-
 enum {
     FILE_CREATE_KEY = 32,
     FILE_DELETE_KEY = 35,
@@ -46,10 +34,19 @@ void machine_work(struct machine *machine, struct lane *lane, int64_t microsecon
     lane->now += 1 + (int64_t)((double)(microseconds * TICKS_PER_US) * factor * machine->pace);
 }
 
-static struct etl_emit event_of(struct lane *lane, enum etl_class class, uint8_t opcode, uint8_t version, bool with_ids)
+struct etl_emit event_of(struct lane *lane, enum etl_class class, uint8_t opcode, uint8_t version, bool with_ids)
 {
     return (struct etl_emit){
         class, opcode, version, lane->cpu, lane->task->pid, with_ids ? lane->task->tid : NO_ID, lane->now++};
+}
+
+void machine_log(struct machine *machine, struct etl_emit event, const struct etl_argument *arguments, size_t count)
+{
+    /* On a larger machine, each lane moves from processor to processor. */
+    uint64_t cpu =
+        event.cpu + (machine->cpus > CPUS ? CPUS * ((uint64_t)event.ticks / 2048 % (machine->cpus / CPUS)) : 0);
+    etl_compose(&machine->record, machine->catalog, machine->pointer_mask > UINT32_MAX, event, arguments, count);
+    etl_write_record(machine->writer, (uint16_t)cpu, buf_str(&machine->record));
 }
 
 static uint64_t address(const struct machine *machine, uint64_t pool, uint64_t index)
@@ -178,5 +175,7 @@ void machine_shut_down(struct machine *machine, struct lane *lane)
         LOG(machine, event_of(lane, CLASS_SYS_CONFIG_EX, VOLUME_MAPPING, 0, true), T(name), T(*drive));
     }
     dict_free(&machine->cached);
+    buf_free(&machine->record);
+    etl_catalog_free(machine->catalog);
     free(machine->freed_ids.items);
 }

@@ -3,6 +3,7 @@
 #define MKTRACE_MACHINE_H
 
 #include "base/map.h"
+#include "trace/etl/compose.h"
 #include "trace/etl/writer.h"
 
 enum { CPUS = 8, TICKS_PER_US = 10 };
@@ -22,7 +23,9 @@ struct lane {
 
 struct machine {
     struct etl_writer *writer;
-    uint64_t random, serial, pointer_mask;
+    struct etl_catalog *catalog;
+    struct buf record;
+    uint64_t cpus, random, serial, pointer_mask;
     double pace; /* this run's speed, around 1 */
     int64_t disk_free_at;
     uint64_t file_bytes;
@@ -33,6 +36,20 @@ struct machine {
     }) freed_ids;
     uint32_t next_id;
 };
+
+#define N(value) \
+    { \
+        .number = (uint64_t)(value) \
+    }
+#define T(string) \
+    { \
+        .text = (string) \
+    }
+#define LOG(machine, event, ...) \
+    machine_log(machine, event, (struct etl_argument[]){__VA_ARGS__}, COUNT(((struct etl_argument[]){__VA_ARGS__})))
+
+struct etl_emit event_of(struct lane *lane, enum etl_class class, uint8_t opcode, uint8_t version, bool with_ids);
+void machine_log(struct machine *machine, struct etl_emit event, const struct etl_argument *arguments, size_t count);
 
 uint64_t random_below(uint64_t *state, uint64_t limit);
 void machine_work(struct machine *machine, struct lane *lane, int64_t microseconds);

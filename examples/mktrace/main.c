@@ -32,6 +32,10 @@ int main(int argc, char **argv)
         {0, "regress", OPTION_COUNT, &regression, "PERCENT",
          "a new build, which reads one more header and so this much more"},
         {0, "header", OPTION_TEXT, &build.extra_header, "PATH", "that header, on drive C: or D:"},
+        {0, "switches", OPTION_COUNT, &build.switches, "N",
+         "then threads that wait for a lock, with wake-ups, samples and stacks"},
+        {0, "unnamed", OPTION_FLAG, &build.unnamed, NULL, "whose functions have no names"},
+        {0, "cpus", OPTION_COUNT, &build.cpus, "N", "or spread the build over this many processors (8)"},
         {0, "compress", OPTION_FLAG, &build.compress, NULL, "XPRESS buffers"},
         {0, "32-bit", OPTION_FLAG, &build.narrow, NULL, "4-byte pointers"},
         {0},
@@ -51,8 +55,9 @@ int main(int argc, char **argv)
     build.extra_header = build.extra_header ? build.extra_header : "D:\\src\\third_party\\everything.hpp";
     if (!str_starts(str_of(build.extra_header + 1), ":\\"))
         cli_misuse(&cli, "--header: not a Windows path; write it like 'D:\\src\\big.h'");
-    if (os_is_terminal(cli.out.fd))
-        cli_misuse(&cli, "a trace is not for a terminal; give -o FILE");
+    if (build.cpus > 2048 || (build.cpus && build.switches))
+        cli_misuse(&cli, "--cpus is at most 2048, and not for --switches");
+    cli_check_binary_output(&cli);
     build.units = size ? units_for_size(&cli, build, size) : build.units;
     struct build_totals totals = build_simulate(&build, (struct build_totals){0}, NULL);
     if (regression) {

@@ -272,6 +272,13 @@ void cli_start(struct cli *cli, const struct cli_tool *tool, int argc, char **ar
     }
 }
 
+void cli_check_binary_output(struct cli *cli)
+{
+    if (os_is_terminal(cli->out.fd))
+        cli_misuse(cli, "a trace is not for a terminal; give -o FILE");
+    cli_protect_inputs(cli, "-o", cli->output_path);
+}
+
 bool cli_format_is(const struct cli *cli, const char *name)
 {
     return str_is_nocase(str_of(cli->format_name), name);

@@ -43,6 +43,8 @@ struct row_sink *cli_rows(struct cli *cli);
 struct row_sink *cli_live_rows(struct cli *cli);
 /* Exits if writing `path` would destroy one of the inputs. */
 void cli_protect_inputs(struct cli *cli, const char *option, const char *path);
+/* Exits if the output, which is a trace, is a terminal or one of the inputs. */
+void cli_check_binary_output(struct cli *cli);
 /* Prints one line on standard error. */
 void cli_say(struct cli *cli, struct str text);
 /* Ends the output, prints the failure if there was one, and returns the exit status: `status` unless something went

@@ -68,10 +68,21 @@ static int by_pid(const void *a, const void *b, void *context)
     return COMPARE(((const struct process_info *)a)->pid, ((const struct process_info *)b)->pid);
 }
 
+static void forget_pools(struct snap *snap)
+{
+    map_free(&snap->pools.by_pid);
+    dict_free(&snap->pools.texts);
+    snap->pools = (struct wmi_answers){0};
+    snap->asked = false;
+}
+
 bool snap_take(struct snap *snap)
 {
     struct snapshot *snapshot = &snap->snapshot;
     snapshot_free(snapshot);
+    forget_pools(snap);
+    if (snap->iis && !snap->first_time)
+        snap->wmi = wmi_open("root\\WebAdministration");
     snap->time = proc_now();
     snap->first_time = snap->first_time ? snap->first_time : snap->time;
     if (!proc_list(snapshot, false, snap->diag))
@@ -92,8 +103,16 @@ bool snap_take(struct snap *snap)
 
 struct str snap_app_pool(struct snap *snap, const struct process_info *process)
 {
-    return str_is_nocase(process->image, "w3wp") ? cmdline_app_pool(process->identity.command_line, &snap->pool)
-                                                 : STR("");
+    if (!str_is_nocase(process->image, "w3wp"))
+        return STR("");
+    struct str pool = cmdline_app_pool(process->identity.command_line, &snap->pool);
+    if (pool.len || !snap->wmi)
+        return pool;
+    if (!snap->asked)
+        wmi_ask(snap->wmi, "WorkerProcess", "AppPoolName", &snap->pools);
+    snap->asked = true;
+    uint64_t number = map_get(&snap->pools.by_pid, (uint64_t)process->pid);
+    return number ? snap->pools.texts.keys.items[number - 1] : pool;
 }
 
 bool snap_begin_rows(const struct snap *snap, struct row_sink *sink)
@@ -160,4 +179,6 @@ void snap_free(struct snap *snap)
     snapshot_free(&snap->snapshot);
     buf_free(&snap->text);
     buf_free(&snap->pool);
+    forget_pools(snap);
+    wmi_close(snap->wmi);
 }

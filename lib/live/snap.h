@@ -4,6 +4,7 @@
 
 #include "base/pattern.h"
 #include "live/identities.h"
+#include "live/wmi.h"
 #include "os/output.h"
 #include "table/sink.h"
 
@@ -16,6 +17,9 @@ struct snap {
     struct snapshot snapshot;
     int64_t first_time, time; /* FILETIMEs */
     struct buf text, pool;
+    struct wmi *wmi;
+    struct wmi_answers pools; /* of this snapshot, once asked */
+    bool asked;
 };
 
 /* Replaces the snapshot with one of the present, in order of PID. */

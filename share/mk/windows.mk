@@ -9,7 +9,7 @@ DEPENDENCIES := $(DEPENDENCY_DIR)/done
 PLATFORM_FLAGS := -isystem $(DEPENDENCY_DIR)/include -D_WIN32_WINNT=0x0601 -DWIN32_LEAN_AND_MEAN -DPSAPI_VERSION=2 \
 	-D__USE_MINGW_ANSI_STDIO -D__USE_MINGW_SETJMP_NON_SEH -DLIBARCHIVE_STATIC -DPCRE2_STATIC -DXML_STATIC -DUTF8PROC_STATIC
 LIBS := -s -static -L$(DEPENDENCY_DIR)/lib -lcsv -ljansson -lyajl -lutf8proc -lpcre2-8 -lexpat -larchive -lzstd -llzma -lbz2 -lz \
-	-lntdll -lshell32 -lbcrypt -lws2_32
+	-lntdll -lshell32 -lbcrypt -lws2_32 -lole32 -loleaut32 -lwbemuuid
 
 $(DEPENDENCIES): share/mk/windows-deps.sh
 	@echo "building the libraries from Debian's source packages"

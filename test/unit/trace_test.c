@@ -2,6 +2,7 @@
 
 #include "etl.h"
 #include "support.h"
+#include "trace/etl/compose.h"
 #include "trace/etl/writer.h"
 #include "trace/etl/xpress.h"
 
@@ -44,17 +45,21 @@ static void write_trace(struct buf *bytes, bool compressed, uint8_t pointer_size
         cpus[i] = (uint16_t)(random_below(3) ? 0 : random_below(4));
     struct capture capture;
     capture_begin(&capture, &csv_form);
-    for (int pass = 0; pass < 2; pass++) {
-        struct etl_writer *writer = etl_writer_open(pass ? &capture.out : NULL, &header, "test");
-        for (uint32_t i = 1; i <= EVENTS; i++) {
-            struct buf name = {0};
-            buf_printf(&name, "\u00E9%u", i);
-            etl_write(writer, (struct etl_emit){CLASS_FILE_IO, 32, 2, cpus[i], 4, i % 2 ? 8 : NO_ID, ORIGIN + i},
-                      (struct etl_argument[]){{.number = i}, {.text = buf_cstr(&name)}}, 2);
-            buf_free(&name);
-        }
-        header.buffers_written = etl_writer_close(writer);
+    struct etl_catalog *catalog = etl_catalog_new();
+    struct etl_writer *writer = etl_writer_open(&capture.out, &header, STR(""));
+    struct buf name = {0}, record = {0};
+    for (uint32_t i = 1; i <= EVENTS; i++) {
+        name.len = 0;
+        buf_printf(&name, "\u00E9%u", i);
+        etl_compose(&record, catalog, pointer_size == 8,
+                    (struct etl_emit){CLASS_FILE_IO, 32, 2, cpus[i], 4, i % 2 ? 8 : NO_ID, ORIGIN + i},
+                    (struct etl_argument[]){{.number = i}, {.text = buf_cstr(&name)}}, 2);
+        assert_true(etl_write_record(writer, cpus[i], buf_str(&record)));
     }
+    etl_writer_close(writer);
+    etl_catalog_free(catalog);
+    buf_free(&name);
+    buf_free(&record);
     capture_end(&capture, bytes);
 }
 

@@ -18,7 +18,7 @@ HELP=$BUILD_DIR/windows/test
 }
 
 @test "Windows: the tools need only the system's libraries" {
-    gives 'x86_64-w64-mingw32-objdump -p $BUILD_DIR/windows/bin/*.exe | sed -n "s/.*DLL Name: //p" | sort -u | grep -viE "^(kernel32|msvcrt|advapi32|shell32|ntdll|bcrypt)\.dll" | wc -l || true' 0
+    gives 'x86_64-w64-mingw32-objdump -p $BUILD_DIR/windows/bin/*.exe | sed -n "s/.*DLL Name: //p" | sort -u | grep -viE "^(kernel32|msvcrt|advapi32|shell32|ntdll|bcrypt|ws2_32|ole32|oleaut32)\.dll" | wc -l || true' 0
 }
 
 @test "Windows: Unicode paths and arguments, pipes in cmd, and files over 4 GiB" {
@@ -66,4 +66,11 @@ HELP=$BUILD_DIR/windows/test
             Depth,CommandLine,ImageName,ExitCode,Count '0,spawn.exe 3 2 300,spawn.exe,42,1' \
             '1,"""spawn.exe"" 3 1 300",spawn.exe,41,3' '2,"""spawn.exe"" 3 0 300",spawn.exe,40,9'
     done
+}
+
+@test "Windows: WMI answers for a class that is there, and a namespace that is not is passed over" {
+    gives "wine $HELP/wmi_check.exe 'root\\cimv2'" wmi_check.exe
+    gives "wine $HELP/wmi_check.exe 'root\\WebAdministration'" absent
+    gives 'procsnap --iis --include procsnap -c ImageName,AppPool | sort -u' ImageName,AppPool procsnap,
+    says_nothing
 }

@@ -68,8 +68,12 @@ __attribute__((always_inline)) static inline size_t walk(struct etl_batch *batch
                 present[true] |= ROLE(SHORT_NAME);
         }
         if (etl_filter_takes(wanted, &record)) {
+            record.ordinal = buffer->first_ordinal + count;
             VEC_PUSH(run->records, record);
-            kept += record.size;
+            if (!scanning && batch->sieve && !batch->sieve(batch->sieve_context, &VEC_LAST(run->records)))
+                run->records.count--;
+            else
+                kept += record.size;
         }
     }
     run->record_count = count;

@@ -24,6 +24,9 @@ enum { BATCH_RUNS = 8 };
 struct etl_batch {
     const struct etl_trace *trace;
     struct etl_filter wanted;
+    /* Optional, and asked on any thread: which of the wanted records to keep. */
+    bool (*sieve)(const void *context, const struct etl_record *record);
+    const void *sieve_context;
     bool scanning, count_identities;
     struct etl_run runs[BATCH_RUNS];
     size_t run_count;

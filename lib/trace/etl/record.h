@@ -13,6 +13,7 @@ struct etl_record {
     const struct etl_schema *layout; /* the built-in one, or NULL */
     int64_t ticks;
     uint32_t pid, tid; /* the header's, which are often not the actor's; NO_ID if absent */
+    uint32_t ordinal;  /* its place among all records in file order; known after the scan */
     uint16_t size, payload_at, cpu;
     uint8_t source;
     uint8_t header;

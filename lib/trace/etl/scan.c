@@ -27,6 +27,7 @@ static void report(const struct etl_trace *trace, const struct etl_run *run)
 static void learn(struct etl_trace *trace, const struct etl_run *run, int64_t *cpu_ticks)
 {
     struct etl_buffer *buffer = &trace->buffers.items[run->buffer];
+    buffer->first_ordinal = (uint32_t)trace->record_count;
     buffer->record_count = run->record_count;
     buffer->classic_roles = run->present.classic;
     buffer->manifest_roles = run->present.manifest;

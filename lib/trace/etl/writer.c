@@ -1,140 +1,193 @@
 #include "trace/etl/writer.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
+#include "base/date.h"
 #include "base/text.h"
+#include "os/input.h"
 #include "trace/etl/reader.h"
 #include "trace/etl/xpress.h"
+
+enum { SYSTEM_HEADER_SIZE = 32, STATE_FLUSHED = 3, FLUSH_MARKER = 1, TYPE_HEADER = 4, FIRST_SEQUENCE = 3 };
 
 struct etl_writer {
     struct output *out;
     struct etl_logfile header;
-    struct etl_catalog *catalog;
-    struct buf bodies[MAX_CPUS], record;
+    struct buf bodies[MAX_CPUS], first, packed;
     uint32_t buffer_count;
+    int spool;
 };
 
-static void flush_cpu(struct etl_writer *writer, size_t cpu)
+struct etl_logfile etl_usual_logfile(uint64_t start_time)
 {
-    struct buf *body = &writer->bodies[cpu];
-    bool first = writer->buffer_count++ == 0, packed_file = writer->header.mode & MODE_COMPRESSED;
-    if (writer->out) {
-        struct buf *out = &writer->out->buf;
-        size_t start = out->len, filled = BUFFER_HEADER_SIZE + body->len;
-        buf_repeat(out, 0, BUFFER_HEADER_SIZE);
-        if (packed_file && !first) {
-            xpress_encode(buf_str(body), out);
-        } else {
-            buf_add(out, buf_str(body));
-            buf_repeat(out, '\xFF', packed_file ? 0 : writer->header.buffer_size - filled);
-        }
-        char *header = out->ptr + start;
-        store_uint(header, out->len - start, 4);
-        store_uint(header + 4, filled, 4);
-        store_uint(header + 24, writer->buffer_count - 1, 8);
-        store_uint(header + 40, cpu, 2);
-        store_uint(header + 44, packed_file && first ? 3 : 0, 4);
-        store_uint(header + 48, filled, 4);
-        store_uint(header + 52, BUFFER_WIDE_CPU | (packed_file && !first ? BUFFER_COMPRESSED : 0), 2);
-        store_uint(header + 54, first ? 4 : 0, 2);
-        output_drain(writer->out);
-    }
-    body->len = 0;
+    const int64_t uptime = 86400 * FILETIME_SECOND;
+    return (struct etl_logfile){.buffer_size = 65536,
+                                .major = 10,
+                                .build = 22631,
+                                .cpus = 1,
+                                .timer_resolution = 156250,
+                                .cpu_mhz = 3000,
+                                .clock_type = 1,
+                                .mode = MODE_MERGED,
+                                .pointer_size = 8,
+                                .start_time = start_time,
+                                .end_time = start_time + 1,
+                                .boot_time = start_time - (uint64_t)uptime,
+                                .perf_frequency = FILETIME_SECOND,
+                                .hz = FILETIME_SECOND,
+                                .origin = uptime};
 }
 
-static void add_value(struct buf *out, const struct etl_field *field, struct etl_argument value, size_t pointer_size)
+static void make_header_record(struct buf *record, const struct etl_logfile *header)
 {
-    size_t start = out->len, unit = field->type == ETL_WSTR ? 2 : 1;
-    if (field->type == ETL_TOKEN) {
-        /* The number is the last part of a SID like S-1-5-18. */
-        buf_repeat(out, 1, 2 * pointer_size);
-        buf_bytes(out, "\1\1\0\0\0\0\0\5", 8);
-        buf_uint_le(out, value.number, 4);
-    } else if (field->type == ETL_WSTR || field->type == ETL_STR || field->type == ETL_BINARY) {
-        (unit == 2 ? buf_to_utf16 : buf_add)(out, str_of(value.text));
-        buf_repeat(out, 0, unit * (field->length + 1u));
-        if (field->length_is == ETL_STATED)
-            out->len = start + unit * field->length;
+    size_t clock = SYSTEM_HEADER_SIZE + 232 + 2 * (size_t)header->pointer_size;
+    buf_repeat(record, 0, clock + 32);
+    buf_to_utf16(record, STR("Relogger\0[etwpipe]\0"));
+    const struct {
+        size_t at, width;
+        uint64_t value;
+    } fields[] = {{0, 4, header->pointer_size == 8 ? 0xC0020002 : 0xC0010002},
+                  {4, 2, record->len},
+                  {8, 4, 8},
+                  {12, 4, 4},
+                  {16, 8, (uint64_t)header->origin},
+                  {36, 4, 0x20000u | (unsigned)header->minor << 8 | header->major},
+                  {40, 4, header->build},
+                  {44, 4, header->cpus},
+                  {56, 4, header->timer_resolution},
+                  {72, 4, 1},
+                  {76, 4, header->pointer_size},
+                  {84, 4, header->cpu_mhz},
+                  {clock, 8, header->boot_time},
+                  {clock + 8, 8, header->perf_frequency},
+                  {clock + 16, 8, header->start_time},
+                  {clock + 24, 4, header->clock_type}};
+    for (size_t i = 0; i < COUNT(fields); i++)
+        store_uint(record->ptr + fields[i].at, fields[i].value, fields[i].width);
+}
+
+/* Replaces the content of `packed`. */
+static struct str pack(struct etl_writer *writer, struct str body, uint16_t cpu, bool first)
+{
+    struct buf *out = &writer->packed;
+    bool packed_file = writer->header.mode & MODE_COMPRESSED;
+    size_t filled = BUFFER_HEADER_SIZE + body.len;
+    out->len = 0;
+    buf_repeat(out, 0, BUFFER_HEADER_SIZE);
+    if (packed_file && !first) {
+        xpress_encode(body, out);
     } else {
-        size_t size = etl_type_size(field->type, pointer_size);
-        buf_uint_le(out, value.number, MIN(size, 8));
-        buf_repeat(out, 0, size - MIN(size, 8));
+        buf_add(out, body);
+        buf_repeat(out, '\xFF', packed_file ? -filled % 512 : writer->header.buffer_size - filled);
     }
+    store_uint(out->ptr, out->len, 4);
+    store_uint(out->ptr + 4, filled, 4);
+    store_uint(out->ptr + 8, first ? 0 : filled, 4);
+    store_uint(out->ptr + 16, first ? 0 : writer->header.end_time, 8);
+    store_uint(out->ptr + 24, first ? 0 : FIRST_SEQUENCE + writer->buffer_count - 2, 8);
+    store_uint(out->ptr + 40, cpu, 2);
+    store_uint(out->ptr + 44, STATE_FLUSHED, 4);
+    store_uint(out->ptr + 48, filled, 4);
+    store_uint(out->ptr + 52, first ? FLUSH_MARKER : BUFFER_WIDE_CPU | (packed_file ? BUFFER_COMPRESSED : 0), 2);
+    store_uint(out->ptr + 54, first ? TYPE_HEADER : 0, 2);
+    return buf_str(out);
 }
 
-void etl_write(struct etl_writer *writer, struct etl_emit event, const struct etl_argument *arguments, size_t count)
+static void write_first_buffer(struct etl_writer *writer)
 {
-    const struct etl_schema *layout = etl_catalog_find(writer->catalog, event.class, event.opcode, event.version);
-    struct buf *record = &writer->record, *body = &writer->bodies[event.cpu];
-    bool wide = writer->header.pointer_size == 8, classic = event.class >= CLASS_GROUP_LIMIT;
-    bool perfinfo = !classic && event.tid == NO_ID;
-    record->len = 0;
-    buf_repeat(record, 0, classic ? 48 : perfinfo ? 16 : 32);
-    for (size_t i = 0, used = 0; i < layout->field_count && (used < count || !layout->fields[i].optional); i++) {
-        bool given = layout->fields[i].name.len && used < count;
-        add_value(record, &layout->fields[i], given ? arguments[used++] : (struct etl_argument){0},
-                  writer->header.pointer_size);
-    }
-    char *header = record->ptr;
-    store_uint(header + 2, 0xC000u + (classic ? 10u + 10u * wide : (perfinfo ? 16u : 1u) + wide), 2);
-    store_uint(header + (classic ? 0 : 4), record->len, 2);
-    store_uint(header + (classic ? 4 : 6), event.opcode, 1);
-    store_uint(header + (classic ? 6 : 0), event.version, 1);
-    store_uint(header + (perfinfo ? 8 : 16), (uint64_t)event.ticks, 8);
-    if (!perfinfo)
-        store_uint(header + 8, (uint64_t)event.pid << 32 | event.tid, 8);
-    if (classic)
-        memcpy(header + 24, writer->catalog->guids[event.class], GUID_SIZE);
-    else
-        store_uint(header + 7, event.class, 1);
-    buf_repeat(record, 0, -record->len & 7);
-    if (BUFFER_HEADER_SIZE + body->len + record->len > writer->header.buffer_size)
-        flush_cpu(writer, event.cpu);
-    buf_add(body, buf_str(record));
+    const struct etl_logfile *header = &writer->header;
+    struct etl_record record = {0};
+    struct etl_catalog *catalog = etl_catalog_new();
+    etl_record_parse(catalog, (const uint8_t *)writer->first.ptr, writer->first.len, &record);
+    etl_catalog_free(catalog);
+    char *payload = writer->first.ptr + record.payload_at;
+    store_uint(payload, header->buffer_size, 4);
+    store_uint(payload + 16, header->end_time, 8);
+    store_uint(payload + 32, header->mode, 4);
+    store_uint(payload + 36, header->buffers_written, 4);
+    store_uint(payload + 48, header->events_lost, 4);
+    store_uint(payload + 260 + 2 * etl_pointer_size(&record), header->buffers_lost, 4);
+    buf_repeat(&writer->first, 0, -writer->first.len & 7);
+    output_add(writer->out, pack(writer, buf_str(&writer->first), 0, true));
 }
 
-struct etl_writer *etl_writer_open(struct output *out, const struct etl_logfile *header, const char *session)
+struct etl_writer *etl_writer_open(struct output *out, const struct etl_logfile *header, struct str original)
 {
     struct etl_writer *writer = NEW(struct etl_writer);
     writer->out = out;
     writer->header = *header;
-    writer->catalog = etl_catalog_new();
-    const struct etl_argument fields[] = {
-        {.number = header->buffer_size},
-        {.number = (uint64_t)header->minor << 8 | header->major},
-        {.number = header->build},
-        {.number = header->cpus},
-        {.number = header->end_time},
-        {.number = header->timer_resolution},
-        [7] = {.number = header->mode},
-        {.number = header->buffers_written},
-        {.number = 1},
-        {.number = header->pointer_size},
-        {.number = header->events_lost},
-        {.number = header->cpu_mhz},
-        [18] = {.number = header->boot_time},
-        {.number = header->perf_frequency},
-        {.number = header->start_time},
-        {.number = header->clock_type},
-        {.number = header->buffers_lost},
-        {.text = session},
-    };
-    etl_write(writer, (struct etl_emit){.class = CLASS_EVENT_TRACE, .version = 2, .ticks = header->origin}, fields,
-              COUNT(fields));
-    flush_cpu(writer, 0);
+    writer->buffer_count = 1;
+    buf_add(&writer->first, original);
+    if (!original.len)
+        make_header_record(&writer->first, header);
+    writer->spool = out && !header->buffers_written ? spool_open(out->diag) : -1;
+    if (out && header->buffers_written)
+        write_first_buffer(writer);
     return writer;
+}
+
+static bool is_sound(const struct etl_writer *writer)
+{
+    return !writer->out || (!writer->out->broken && !writer->out->diag->failed);
+}
+
+void etl_writer_flush(struct etl_writer *writer, uint16_t cpu)
+{
+    struct buf *body = &writer->bodies[cpu];
+    writer->buffer_count += body->len > 0;
+    if (body->len && writer->out && is_sound(writer)) {
+        struct str bytes = pack(writer, buf_str(body), cpu, false);
+        if (writer->spool >= 0)
+            spool_write(writer->spool, bytes, writer->out->diag);
+        else
+            output_add(writer->out, bytes);
+    }
+    body->len = 0;
+}
+
+bool etl_write_record(struct etl_writer *writer, uint16_t cpu, struct str record)
+{
+    size_t padding = -record.len & 7, room = writer->header.buffer_size - BUFFER_HEADER_SIZE;
+    if (cpu >= MAX_CPUS || record.len > UINT16_MAX || record.len + padding > room)
+        return writer->out &&
+               diag_fail(writer->out->diag, "a record of %zu bytes for processor %u does not fit a buffer", record.len,
+                         cpu);
+    struct buf *body = &writer->bodies[cpu];
+    if (body->len + record.len + padding > room)
+        etl_writer_flush(writer, cpu);
+    char *at = buf_reserve(body, record.len + 8);
+    memset(copy_text(at, record), 0, 8);
+    body->len += record.len + padding;
+    return is_sound(writer);
+}
+
+static void copy_spool(struct etl_writer *writer)
+{
+    int64_t got = 1;
+    for (uint64_t at = 0; got > 0 && is_sound(writer); at += (uint64_t)got) {
+        writer->packed.len = 0;
+        got = os_read_at(writer->spool, buf_reserve(&writer->packed, 256 * KIB), 256 * KIB, at);
+        output_add(writer->out, (struct str){writer->packed.ptr, (size_t)MAX(got, 0)});
+    }
+    if (got < 0)
+        diag_fail(writer->out->diag, "cannot read a temporary file: %s; check the disk", strerror(errno));
 }
 
 uint32_t etl_writer_close(struct etl_writer *writer)
 {
     for (size_t cpu = 0; cpu < MAX_CPUS; cpu++) {
-        if (writer->bodies[cpu].len)
-            flush_cpu(writer, cpu);
+        etl_writer_flush(writer, (uint16_t)cpu);
         buf_free(&writer->bodies[cpu]);
     }
-    uint32_t count = writer->buffer_count;
-    etl_catalog_free(writer->catalog);
-    buf_free(&writer->record);
+    uint32_t count = writer->header.buffers_written = writer->buffer_count;
+    if (writer->spool >= 0 && is_sound(writer)) {
+        write_first_buffer(writer);
+        copy_spool(writer);
+    }
+    os_close(writer->spool);
+    buf_free(&writer->first);
+    buf_free(&writer->packed);
     free(writer);
     return count;
 }

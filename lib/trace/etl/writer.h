@@ -1,31 +1,24 @@
-/* Writes traces of kernel events, for samples, tests and benchmarks. */
+/* Writes traces, as much like those that Windows merges as the real ones show. Failures go to the output's diag. */
 #ifndef TRACE_ETL_WRITER_H
 #define TRACE_ETL_WRITER_H
 
 #include "os/output.h"
 #include "trace/etl/source.h"
 
-/* What to write. `buffers_written` must be known beforehand, as the header comes first and the
- * output may be a pipe: write once to no output, and take the count from etl_writer_close. */
-struct etl_writer *etl_writer_open(struct output *out, const struct etl_logfile *header, const char *session);
+enum { MODE_MERGED = 0x10001, RECORD_SIZE_LIMIT = 65536 - BUFFER_HEADER_SIZE };
 
-/* A field's value: `text` for texts, else `number`. Skipped fields take none. */
-struct etl_argument {
-    uint64_t number;
-    const char *text;
-};
+/* A logfile header of Windows 11 with a 10 MHz clock, for the caller to adjust. */
+struct etl_logfile etl_usual_logfile(uint64_t start_time);
 
-struct etl_emit {
-    enum etl_class class;
-    uint8_t opcode, version;
-    uint16_t cpu;
-    uint32_t pid, tid; /* a tid of NO_ID gives the header that has neither */
-    int64_t ticks;
-};
-
-/* The event must have a built-in layout. Fields past the last argument are zero, or absent if optional. */
-void etl_write(struct etl_writer *writer, struct etl_emit event, const struct etl_argument *arguments, size_t count);
-/* Returns the number of buffers written. */
+/* The header comes first and the output may be a pipe, so with a `buffers_written` of 0 the rest waits in a temporary
+ * file. `original` is the record of another trace's header, of which all else is kept; or empty. With no output, the
+ * writer only counts. */
+struct etl_writer *etl_writer_open(struct output *out, const struct etl_logfile *header, struct str original);
+/* A whole record. Those of one processor must come in time order. False once anything has failed. */
+bool etl_write_record(struct etl_writer *writer, uint16_t cpu, struct str record);
+/* Ends the processor's buffer early. */
+void etl_writer_flush(struct etl_writer *writer, uint16_t cpu);
+/* Returns the number of buffers. */
 uint32_t etl_writer_close(struct etl_writer *writer);
 
 #endif

@@ -136,4 +136,8 @@ void xpress_encode(struct str input, struct buf *out)
             buf_char(out, input.ptr[at++]);
         }
     }
+    /* Windows' decoder stops at a match for which no input is left. */
+    do
+        put_flag(&e, true);
+    while (e.flag_count % 32);
 }

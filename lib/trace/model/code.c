@@ -6,7 +6,6 @@
 #include "os/encoding.h"
 
 #define IDENTITY_ROLES (ROLE(IMAGE_STAMP) | ROLE(IMAGE_PDB))
-#define METHOD_ROLES (ROLE(METHOD_BEGIN) | ROLE(METHOD_END) | ROLE(METHOD_ALIVE) | ROLE(MANAGED_MODULE))
 enum { SYSTEM_PID = 4 };
 
 /* An identity is told beside its image's event, before or after it. */

@@ -6,6 +6,7 @@
 #include "trace/model/lens.h"
 #include "trace/model/ranges.h"
 
+#define METHOD_ROLES (ROLE(METHOD_BEGIN) | ROLE(METHOD_END) | ROLE(METHOD_ALIVE) | ROLE(MANAGED_MODULE))
 enum { KERNEL_SPACE = 0 };
 
 struct image {

@@ -24,8 +24,8 @@ struct stacks {
     struct timeline keys;
     struct dict distinct;
     VEC(struct part) parts;
-    VEC(struct entry) ring; /* by serial, less 1 */
-    uint64_t made;
+    VEC(struct entry) ring;       /* by serial, less 1 */
+    uint64_t made, strays;        /* the second: keys whose frames cannot be theirs */
     struct map by_event, waiting; /* to serials: by event_key, and by thread */
     struct map runtime_events;    /* thread to the ticks of its last one, made nonzero */
     VEC(uint64_t) frames;
@@ -123,6 +123,14 @@ static void add_part(struct stacks *stacks, uint32_t pid, uint32_t tid, int64_t 
             other->stack.user = number;
 }
 
+bool stack_record_is_of_kernel(const struct etl_record *record)
+{
+    struct str frames = etl_tail(record);
+    size_t width = etl_pointer_size(record);
+    return record->role == ROLE_STACK_KEY ? !str_is(record->layout->name, "KeyUser")
+                                          : frames.len < width || (uint8_t)frames.ptr[width - 1] >> 7;
+}
+
 static void take_kernel_record(struct stacks *stacks, const struct etl_record *record)
 {
     /* A key's frames are logged when the key is given up. */
@@ -131,10 +139,11 @@ static void take_kernel_record(struct stacks *stacks, const struct etl_record *r
     uint32_t number = record->role == ROLE_STACK ? part_of(stacks, etl_tail(record), etl_pointer_size(record))
                       : definition               ? definition->value
                                                  : 0;
+    bool of_kernel = stack_record_is_of_kernel(record);
+    stacks->strays += definition && number && stacks->parts.items[number - 1].of_kernel != of_kernel;
     add_part(stacks, (uint32_t)etl_get(record, SLOT_PROCESS),
              own_tid((uint32_t)etl_get(record, SLOT_THREAD), record->cpu),
-             etl_ticks(stacks->model->trace, record->source, etl_get(record, SLOT_TIME)), number,
-             number ? stacks->parts.items[number - 1].of_kernel : !str_is(record->layout->name, "KeyUser"));
+             etl_ticks(stacks->model->trace, record->source, etl_get(record, SLOT_TIME)), number, of_kernel);
 }
 
 static void take_other_record(struct stacks *stacks, const struct etl_record *record)
@@ -212,6 +221,12 @@ struct stacks *stacks_open(const struct model *model, bool of_runtime)
 
 void stacks_close(struct stacks *stacks)
 {
+    const struct etl_trace *trace = stacks->model->trace;
+    if (stacks->strays)
+        diag_say(trace->diag, DIAG_WARNING,
+                 "%s: some cached stacks are missing, so events can show another's stack; use a trace that is not "
+                 "filtered and lost no events",
+                 trace->sources.items[0].name);
     etl_merge_close(stacks->merge);
     timeline_free(&stacks->keys);
     dict_free(&stacks->distinct);

@@ -27,4 +27,7 @@ struct stack stacks_single(struct stacks *stacks, uint64_t address);
 struct frames stacks_frames(const struct stacks *stacks, uint32_t part);
 void stacks_close(struct stacks *stacks);
 
+/* For a record with STACK_ROLES: whether it is the inner part. */
+bool stack_record_is_of_kernel(const struct etl_record *record);
+
 #endif

@@ -4,7 +4,6 @@
 #include "base/sort.h"
 #include "trace/tables/open_files.h"
 
-#define PATH_EVENT_ROLES (ROLE(FILE_NEW_NAME) | ROLE(FILE_PATH))
 #define START_ROLES (FILE_START_ROLES | PATH_EVENT_ROLES)
 #define STATUS_FAILURE 0xC0000000u
 enum { IRP_PAGING = 0x2 };

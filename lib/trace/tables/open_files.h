@@ -4,6 +4,7 @@
 
 #include "trace/tables/run.h"
 
+#define PATH_EVENT_ROLES (ROLE(FILE_NEW_NAME) | ROLE(FILE_PATH))
 #define FILE_START_ROLES (ROLE(FILE_CREATE) | ROLE(FILE_READ) | ROLE(FILE_WRITE) | ROLE(FILE_CLOSE) | ROLE(FILE_OTHER))
 
 /* Set `namer`, and zero the rest. */

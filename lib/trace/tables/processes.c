@@ -125,7 +125,9 @@ static bool put_process(struct run *run, const struct process *process, const st
 {
     const struct process_facts *facts = &process->facts;
     bool has_path = facts->path.len > process->image.text.len && sink_uses(run->sink, IMAGE_PATH);
-    bool has_cpu_time = extra->cpu_seen && !extra->cpu_incomplete;
+    bool has_cpu_time =
+        (extra->cpu_seen || (scope_has_window(&run->query->scope) && model_has(run->model, SWITCH_ROLES))) &&
+        !extra->cpu_incomplete;
     int64_t peak_commit = MAX(extra->peak_commit, facts->peak_commit);
     struct cell cells[] = {
         cell_uint(process->pid),
