@@ -1,6 +1,10 @@
+#include <stdlib.h>
+
 #include "cli/cli.h"
 #include "cli/scope_options.h"
+#include "cli/table_files.h"
 #include "filter/stacks/profile.h"
+#include "filter/sum/partial.h"
 #include "trace/tables/tables.h"
 
 static void describe_tables(struct buf *help)
@@ -37,12 +41,28 @@ static void check_usage(struct cli *cli, const struct trace_query *query, struct
         cli_misuse(cli, "-f folded is for stacks; use it with -t samples");
 }
 
+static void write_one(struct cli *cli, const struct trace_table *table, const struct trace_query *query, bool combine)
+{
+    struct profile folded = {.keeps_idle = true};
+    struct row_sink *sink = cli->form ? cli_rows(cli) : profile_filler(&folded, &cli->diag);
+    sink = combine ? partial_sums_new(cli->picks, sink, &cli->diag) : sink;
+    trace_table_write(table, query, sink, &cli->diag);
+    sink_end(sink);
+    if (!cli->form)
+        profile_write(&folded, &cli->out);
+    profile_free(&folded);
+}
+
 int main(int argc, char **argv)
 {
     struct trace_query query = {.scope = WHOLE_SCOPE};
-    const char *table = NULL;
+    const char *table = NULL, *prefix = NULL;
+    bool combine = false;
     const struct cli_option options[] = {
         {'t', "table", OPTION_TEXT, &table, "TABLE", "which table to write; see below"},
+        {0, "into", OPTION_TEXT, &prefix, "PREFIX",
+         "write each of several tables, as in -t file,cpu, to PREFIXfile.csv and so on"},
+        {0, "combine", OPTION_FLAG, &combine, NULL, "write partial sums for iosum, in place of single rows"},
         CLI_SCOPE_OPTIONS(query.scope),
         {0, "event", OPTION_LIST, &query.events, "PROVIDER/EVENT", "only these events; both parts are globs"},
         {0, "begin", OPTION_TEXT, &query.begin, "EVENT", "for -t spans, the event that starts one"},
@@ -69,16 +89,24 @@ int main(int argc, char **argv)
     };
     struct cli cli;
     cli_start(&cli, &tool, argc, argv);
-    const struct trace_table *chosen = table_named(&cli, table ? table : cli.form ? "events" : "samples");
+    table_list tables = {0};
     query.paths = cli.operands;
     query.picks = cli.picks;
-    check_usage(&cli, &query, str_of(chosen->name));
-    struct profile folded = {.keeps_idle = true};
-    struct row_sink *sink = cli.form ? cli_rows(&cli) : profile_filler(&folded, &cli.diag);
-    trace_table_write(chosen, &query, sink, &cli.diag);
-    sink_end(sink);
-    if (!cli.form)
-        profile_write(&folded, &cli.out);
-    profile_free(&folded);
+    struct str names = str_of(table ? table : cli.form ? "events" : "samples");
+    do {
+        VEC_PUSH(tables, table_named(&cli, str_copy(&cli.arena, str_trim(str_cut(&names, ','))).ptr));
+        check_usage(&cli, &query, str_of(VEC_LAST(tables)->name));
+    } while (names.len);
+    if (prefix ? !cli.form || cli.output_path : tables.count > 1)
+        cli_misuse(&cli, "several tables need --into, which takes the place of -o and is not for -f folded");
+    if (combine && !prefix && (!cli.form || !table_combines(tables.items[0])))
+        cli_misuse(
+            &cli,
+            "--combine is for rows that iosum adds up; use it with -t file, disk, faults, net, registry or samples");
+    if (prefix)
+        cli_write_table_files(&cli, tables, query, prefix, combine);
+    else
+        write_one(&cli, tables.items[0], &query, combine);
+    free(tables.items);
     return cli_finish(&cli, EXIT_DONE);
 }

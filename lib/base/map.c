@@ -62,6 +62,13 @@ uint64_t map_remove(struct map *map, uint64_t key)
     return value;
 }
 
+void map_clear(struct map *map)
+{
+    if (map->count)
+        memset(map->slots, 0, (map->mask + 1) * sizeof *map->slots);
+    map->count = 0;
+}
+
 void map_free(struct map *map)
 {
     free(map->slots);
@@ -145,6 +152,14 @@ size_t dict_find(const struct dict *dict, struct str key)
 {
     uint64_t slot = dict->slots ? *dict_probe(dict, key, hash_of(key)) : 0;
     return slot ? (uint32_t)slot - 1 : NOT_FOUND;
+}
+
+void dict_clear(struct dict *dict)
+{
+    if (dict->keys.count)
+        memset(dict->slots, 0, (dict->mask + 1) * sizeof *dict->slots);
+    dict->keys.count = 0;
+    arena_clear(&dict->arena);
 }
 
 void dict_free(struct dict *dict)

@@ -44,6 +44,8 @@ uint64_t map_put(struct map *map, uint64_t key, uint64_t value);
 uint64_t map_remove(struct map *map, uint64_t key);
 /* Makes room for this many keys at once. */
 void map_reserve(struct map *map, size_t keys);
+/* Empties it, and keeps its room. */
+void map_clear(struct map *map);
 void map_free(struct map *map);
 
 /* Numbers distinct byte strings 0, 1, ... in order of arrival; all zeros is empty. */
@@ -60,6 +62,7 @@ uint64_t hash_text(struct str text);
 size_t dict_add(struct dict *dict, struct str key);
 /* Returns NOT_FOUND for a key that is absent. */
 size_t dict_find(const struct dict *dict, struct str key);
+void dict_clear(struct dict *dict);
 void dict_free(struct dict *dict);
 
 /* Like dict_add for each key in turn, but faster: their cache misses overlap. */

@@ -14,6 +14,7 @@ struct arena_chunk {
 };
 
 static _Thread_local jmp_buf *current_bailout;
+static _Thread_local void (*current_preparation)(void);
 static void (*current_handler)(void);
 
 bool mem_attempt(void (*work)(void *context), void *context)
@@ -29,6 +30,11 @@ bool mem_attempt(void (*work)(void *context), void *context)
     return true;
 }
 
+void mem_before_giving_up(void (*prepare)(void))
+{
+    current_preparation = prepare;
+}
+
 void mem_set_handler(void (*handler)(void))
 {
     current_handler = handler;
@@ -36,6 +42,8 @@ void mem_set_handler(void (*handler)(void))
 
 _Noreturn void mem_exhausted(void)
 {
+    if (current_preparation)
+        current_preparation();
     if (current_bailout)
         longjmp(*current_bailout, 1);
     if (current_handler)
@@ -121,4 +129,16 @@ void arena_free(struct arena *arena)
         arena->chunks = previous;
     }
     *arena = (struct arena){0};
+}
+
+void arena_clear(struct arena *arena)
+{
+    struct arena_chunk *last = arena->chunks;
+    if (!last)
+        return;
+    size_t room = (size_t)(arena->next - (char *)(last + 1)) + arena->left;
+    arena->chunks = last->previous;
+    arena_free(arena);
+    last->previous = NULL;
+    *arena = (struct arena){last, (char *)(last + 1), room, room};
 }

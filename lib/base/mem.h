@@ -16,6 +16,8 @@
 /* Runs `work`, and returns false if memory ran out in it. It was then left half done, so what it changed may only be
  * freed. Outside such an attempt, running out calls the program's handler, which must not return. */
 bool mem_attempt(void (*work)(void *context), void *context);
+/* For this thread: called before an attempt is given up, while its stack is still there. */
+void mem_before_giving_up(void (*prepare)(void));
 void mem_set_handler(void (*handler)(void));
 _Noreturn void mem_exhausted(void);
 
@@ -51,6 +53,8 @@ struct arena {
 void *arena_alloc(struct arena *arena, size_t size) __attribute__((returns_nonnull));
 void *arena_zeroed(struct arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
 void *arena_copy(struct arena *arena, const void *bytes, size_t size) __attribute__((returns_nonnull));
+/* Frees all but its largest piece, for use again. */
+void arena_clear(struct arena *arena);
 void arena_free(struct arena *arena);
 
 #endif

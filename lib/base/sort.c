@@ -33,7 +33,9 @@ static int by_key(const void *a, const void *b, void *context)
     return COMPARE(((const struct ranked *)a)->key, ((const struct ranked *)b)->key);
 }
 
-void sort_ranked(struct ranked *items, size_t count)
+enum { FEW = 256 };
+
+struct ranked *sort_ranked_beside(struct ranked *items, size_t count, struct ranked *spare)
 {
     enum { BITS = 11, BUCKETS = 1 << BITS };
     uint64_t varying = 0;
@@ -43,7 +45,7 @@ void sort_ranked(struct ranked *items, size_t count)
         sorted &= items[i - 1].key <= items[i].key;
     }
     if (sorted)
-        return;
+        return items;
     if (count <= 48) {
         for (size_t i = 1, at; i < count; i++) {
             struct ranked moving = items[i];
@@ -51,13 +53,13 @@ void sort_ranked(struct ranked *items, size_t count)
                 items[at] = items[at - 1];
             items[at] = moving;
         }
-        return;
+        return items;
     }
-    if (count < 256) {
+    if (count < FEW) {
         sort_stable(items, count, sizeof *items, by_key, NULL);
-        return;
+        return items;
     }
-    struct ranked *spare = mem_resize(NULL, count, sizeof *items), *from = items, *to = spare;
+    struct ranked *from = items, *to = spare;
     while (varying) {
         int shift = __builtin_ctzll(varying);
         varying &= ~((uint64_t)(BUCKETS - 1) << shift);
@@ -72,7 +74,13 @@ void sort_ranked(struct ranked *items, size_t count)
         to = from;
         from = filled;
     }
-    if (from != items)
-        memcpy(items, from, count * sizeof *items);
+    return from;
+}
+
+void sort_ranked(struct ranked *items, size_t count)
+{
+    struct ranked *spare = count < FEW ? NULL : mem_resize(NULL, count, sizeof *items);
+    if (sort_ranked_beside(items, count, spare) != items && spare)
+        memcpy(items, spare, count * sizeof *items);
     free(spare);
 }

@@ -22,7 +22,12 @@ static uint32_t unit_at(const char *at, bool big_endian)
 void buf_utf16(struct buf *buf, struct str bytes, bool big_endian)
 {
     char *out = buf_reserve(buf, bytes.len / 2 * 3);
-    for (size_t i = 0; i + 2 <= bytes.len; i += 2) {
+    size_t i = 0;
+    for (; !big_endian && i + 8 <= bytes.len && !(load_u64(bytes.ptr + i) & 0xFF80FF80FF80FF80u); i += 8, out += 4) {
+        uint64_t pairs = (load_u64(bytes.ptr + i) | load_u64(bytes.ptr + i) >> 8) & 0x0000FFFF0000FFFFu;
+        store_uint(out, pairs | pairs >> 16, 4);
+    }
+    for (; i + 2 <= bytes.len; i += 2) {
         uint32_t c = unit_at(bytes.ptr + i, big_endian);
         if (c >= 0xD800 && c < 0xE000) {
             uint32_t low = i + 4 <= bytes.len ? unit_at(bytes.ptr + i + 2, big_endian) : 0;

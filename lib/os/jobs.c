@@ -5,7 +5,7 @@
 #include "base/number.h"
 #include "os/os.h"
 
-enum { MAX_THREADS = 8, JOBS_PER_THREAD = 4, MAX_JOBS = 16 };
+enum { MAX_THREADS = 64, MAX_JOBS = 2 * MAX_THREADS + 2 };
 enum outcome { PENDING, DONE, NO_MEMORY };
 
 struct jobs {
@@ -13,11 +13,15 @@ struct jobs {
     void *records[MAX_JOBS];
     enum outcome outcomes[MAX_JOBS];
     size_t ring_size, submitted, started, collected;
-    bool closing;
+    bool closing, caller_works;
+    struct jobs *older; /* of the same thread */
     struct os_monitor *monitor;
     struct os_thread *helpers[MAX_THREADS];
     size_t helper_count, helpers_wanted;
 };
+
+static _Thread_local struct jobs *newest;
+static _Thread_local bool tracks;
 
 static size_t thread_count(void)
 {
@@ -30,11 +34,16 @@ struct jobs *jobs_new(size_t job_size, void (*work)(void *job), void (*release)(
 {
     size_t threads = thread_count();
     struct jobs *jobs = NEW(struct jobs);
-    *jobs = (struct jobs){.work = work,
-                          .release = release,
-                          .monitor = os_monitor_new(),
-                          .ring_size = threads > 1 ? MIN(threads * JOBS_PER_THREAD, MAX_JOBS) : 1,
-                          .helpers_wanted = threads - 1};
+    *jobs =
+        (struct jobs){.work = work,
+                      .release = release,
+                      .monitor = os_monitor_new(),
+                      .ring_size = threads > 1 ? 2 * threads + 2 : 1,
+                      .helpers_wanted = threads - 1,
+                      /* With more threads than processors it need not, which shows how much only the caller can do. */
+                      .caller_works = threads <= os_cpu_count()};
+    jobs->older = tracks ? newest : NULL;
+    newest = tracks ? jobs : NULL;
     for (size_t i = 0; i < jobs->ring_size; i++)
         jobs->records[i] = mem_zeroed(1, job_size + CACHE_GAP);
     return jobs;
@@ -94,8 +103,14 @@ void *jobs_collect(struct jobs *jobs)
         return NULL;
     size_t slot = jobs->collected++ % jobs->ring_size;
     os_monitor_enter(jobs->monitor);
-    while (jobs->outcomes[slot] == PENDING)
-        work_or_wait(jobs);
+    if (!jobs->caller_works)
+        os_monitor_wake_all(jobs->monitor);
+    while (jobs->outcomes[slot] == PENDING) {
+        if (jobs->caller_works || !jobs->helper_count)
+            work_or_wait(jobs);
+        else
+            os_monitor_wait(jobs->monitor);
+    }
     os_monitor_leave(jobs->monitor);
     if (jobs->outcomes[slot] == NO_MEMORY)
         mem_exhausted();
@@ -107,16 +122,38 @@ void *jobs_record(struct jobs *jobs, size_t index)
     return index < jobs->ring_size ? jobs->records[index] : NULL;
 }
 
-void jobs_free(struct jobs *jobs)
+static void dismiss_helpers(struct jobs *jobs)
 {
-    if (!jobs)
-        return;
     os_monitor_enter(jobs->monitor);
     jobs->closing = true;
     os_monitor_wake_all(jobs->monitor);
     os_monitor_leave(jobs->monitor);
     for (size_t i = 0; i < jobs->helper_count; i++)
         os_thread_join(jobs->helpers[i]);
+    jobs->helper_count = jobs->helpers_wanted = 0;
+}
+
+static void dismiss_all(void)
+{
+    for (struct jobs *jobs = newest; jobs; jobs = jobs->older)
+        dismiss_helpers(jobs);
+}
+
+void jobs_stop_when_memory_runs_out(void)
+{
+    tracks = true;
+    mem_before_giving_up(dismiss_all);
+}
+
+void jobs_free(struct jobs *jobs)
+{
+    if (!jobs)
+        return;
+    dismiss_helpers(jobs);
+    struct jobs **link = &newest;
+    while (*link && *link != jobs)
+        link = &(*link)->older;
+    *link = jobs->older;
     for (size_t i = 0; i < jobs->ring_size; i++) {
         jobs->release(jobs->records[i]);
         free(jobs->records[i]);

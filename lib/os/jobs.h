@@ -20,4 +20,7 @@ void *jobs_collect(struct jobs *jobs);
 void *jobs_record(struct jobs *jobs, size_t index);
 void jobs_free(struct jobs *jobs);
 
+/* For a thread whose attempt may be given up: no helper of its later jobs then goes on with what was on its stack. */
+void jobs_stop_when_memory_runs_out(void);
+
 #endif

@@ -29,3 +29,8 @@ void transfers_mark_unknown(uint64_t unknown, uint64_t transfers, const char *na
     if (!diag_tolerates(diag, (double)unknown, (double)transfers))
         diag_gap(diag, "%" PRIu64 " of %" PRIu64 " transfers have no Size", unknown, transfers);
 }
+
+bool may_move_data(struct str type)
+{
+    return operation_of(&type) != OTHER_OPERATION;
+}

@@ -3,6 +3,7 @@
 #define TABLE_OPERATIONS_H
 
 #include "base/diag.h"
+#include "table/cell.h"
 
 enum operation { TRANSFER, OTHER_OPERATION, UNFAMILIAR };
 
@@ -14,12 +15,22 @@ static inline enum operation operation_of(struct str *type)
     if (str_equal(*type, STR("Read")) || str_equal(*type, STR("Write")))
         return TRANSFER;
     if (str_equal(*type, STR("Create")) || str_equal(*type, STR("Close")) || str_equal(*type, STR("Cleanup")) ||
-        str_equal(*type, STR("QueryInfo")))
+        str_equal(*type, STR("QueryInfo")) || str_equal(*type, STR("SetInfo")) || str_equal(*type, STR("DirEnum")) ||
+        str_equal(*type, STR("FSControl")))
         return OTHER_OPERATION;
     return operation_of_slowly(type);
 }
 
 /* Says that some of the transfers have no Size, which is a gap if they are many. */
 void transfers_mark_unknown(uint64_t unknown, uint64_t transfers, const char *name, struct diag *diag);
+
+/* Windows then makes the same request the slow way. */
+static inline bool is_refused_fast_io(const struct cell *status)
+{
+    return status->kind == CELL_STATUS ? status->natural == 0xC01C0004
+                                       : str_equal(cell_holds_text(status) ? status->text : STR(""), STR("0xC01C0004"));
+}
+
+bool may_move_data(struct str type);
 
 #endif

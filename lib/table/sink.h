@@ -5,6 +5,14 @@
 #include "table/cell.h"
 #include "table/heading.h"
 
+struct combining {
+    size_t width;
+    VEC(size_t) keys, sums; /* no other column is looked at */
+    size_t time;            /* a further key, which is rounded down to a multiple of `step`; or NOT_FOUND */
+    fixed step;
+    size_t refusal; /* rows with a refusal of fast I/O in this column are dropped; or NOT_FOUND */
+};
+
 /* Takes one table: `begin` once, then `put` with a cell per column. False means stop;
  * the sink has then recorded why. It copies what it needs of the heading. */
 struct row_sink {
@@ -24,6 +32,10 @@ struct row_sink {
     /* After `begin`: a row need not be made if this says no to the text of its column `sieve`. */
     bool (*admits)(struct str text);
     size_t sieve;
+    /* After `begin`: rows that differ only in their sums may be added up first, on any thread. `put_sum` takes those.
+     */
+    const struct combining *combining;
+    bool (*put_sum)(struct row_sink *sink, const struct cell *cells, uint64_t rows);
     /* Together the same as `put`: a row's text can be made on any thread, and handed in later. */
     void (*format)(const struct row_sink *sink, struct buf *text, const struct cell *cells);
     bool (*put_formatted)(struct row_sink *sink, struct str rows);

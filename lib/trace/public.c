@@ -58,7 +58,7 @@ static void open_step(void *context)
     if (!recording_open(&reader->recording, &reader->query, events_table.context, false, &reader->diag))
         return;
     run_open(&reader->run, &reader->recording, &events_table, NULL);
-    reader->merge = etl_merge_open(reader->run.trace, (struct etl_filter){ALL_ROLES, ALL_ROLES});
+    reader->merge = etl_merge_open(reader->run.trace, (struct etl_filter){ALL_ROLES, ALL_ROLES}, NULL);
 }
 
 etl_reader *etl_open(const char *path, char *error, size_t error_size)

@@ -84,11 +84,6 @@ static bool add_condition(struct selection *selection, const char *text, struct 
     return true;
 }
 
-static bool may_move_data(struct str type)
-{
-    return operation_of(&type) != OTHER_OPERATION;
-}
-
 bool selection_make(struct selection *selection, const struct heading *heading, const struct summary_request *request,
                     struct row_sink *sink, struct reading reading, struct arena *arena, struct diag *diag)
 {

@@ -35,14 +35,8 @@ bool selection_is_own(const struct selection *selection, const struct cell *cell
 void selection_remark(const struct selection *selection, struct diag *diag);
 void selection_free(struct selection *selection);
 
-static inline bool is_refused_fast_io(const struct cell *status)
-{
-    return status->kind == CELL_STATUS ? status->natural == 0xC01C0004
-                                       : str_equal(text_at(status, 0), STR("0xC01C0004"));
-}
-
 /* `*transfer` says whether the row is known to be a read or a write. */
-static inline bool selection_takes(struct selection *selection, const struct cell *cells, bool *transfer)
+static inline bool selection_takes(struct selection *selection, const struct cell *cells, uint64_t rows, bool *transfer)
 {
     struct str type = text_at(cells,
                               selection->heading->is.operations ? selection->heading->at[COL_TYPE] : selection->type),
@@ -56,14 +50,13 @@ static inline bool selection_takes(struct selection *selection, const struct cel
         return false;
     if (source.len >= STR("VolumeSnapshot").len && names_match(source, STR("VolumeSnapshot")))
         return false;
-    /* Windows then makes the same request the slow way. */
     if (selection->status != NOT_FOUND && is_refused_fast_io(&cells[selection->status]))
         return false;
     if (selection->conditions.count && !selection_meets_conditions(selection, cells))
         return false;
     if (!(selection->own || selection->looks_for_others) || selection_is_own(selection, cells))
         return true;
-    selection->others++;
+    selection->others += rows;
     return !selection->own;
 }
 

@@ -16,6 +16,7 @@ struct summary {
     struct rules *rules;
     struct tally tally;
     struct doubts doubts;
+    struct combining combining;
     uint64_t transfers, unknown_sizes;
     bool begun, saw_aggregates;
     struct buf text;
@@ -75,13 +76,13 @@ static bool spread_rest(struct summary *summary, const struct cell *cells, const
     return true;
 }
 
-static bool put(struct row_sink *sink, const struct cell *cells)
+static bool put_sum(struct row_sink *sink, const struct cell *cells, uint64_t rows)
 {
     struct summary *summary = (struct summary *)sink;
     const struct plan *plan = &summary->tally.plan;
     const size_t count_at = plan->sums.count - 1;
     bool transfer;
-    if (!selection_takes(&summary->selection, cells, &transfer))
+    if (!selection_takes(&summary->selection, cells, rows, &transfer))
         return true;
     struct spread_row row;
     bool spreads = plan->spread_until != NOT_FOUND;
@@ -95,14 +96,62 @@ static bool put(struct row_sink *sink, const struct cell *cells)
     for (size_t i = 0; spreads && i < count_at; i++)
         values[i] = spread_part(&row, &plan->sums.items[i], values[i], 0);
     if (plan->sums.items[count_at].source == NOT_FOUND)
-        values[count_at] = FIXED_ONE;
+        values[count_at] = (fixed)rows * FIXED_ONE;
+    else if (transfer && values[count_at] > 0)
+        rows = (uint64_t)MIN(values[count_at] / FIXED_ONE, UINT32_MAX);
     size_t size = summary->heading.at[COL_SIZE];
-    summary->transfers += transfer;
-    summary->unknown_sizes += transfer && size != NOT_FOUND && cells[size].kind == CELL_EMPTY;
+    summary->transfers += transfer ? rows : 0;
+    summary->unknown_sizes += transfer && size != NOT_FOUND && cells[size].kind == CELL_EMPTY ? rows : 0;
     if (plan->request->stats || summary->doubts.watching)
         follow_row(summary, cells, values[count_at]);
     groups_drain(&summary->tally.groups);
     return !spreads || spread_rest(summary, cells, &row);
+}
+
+static bool put(struct row_sink *sink, const struct cell *cells)
+{
+    return put_sum(sink, cells, 1);
+}
+
+static bool is_summed(const struct summary *summary, size_t column)
+{
+    const struct plan *plan = &summary->tally.plan;
+    bool summed = column == summary->heading.at[COL_SIZE] && !plan_has_key(plan, column);
+    for (size_t i = 0; i < plan->sums.count; i++)
+        summed |= plan->sums.items[i].source == column;
+    return summed;
+}
+
+/* Rows may be added up beforehand unless something looks at single values. */
+static bool plan_combining(struct summary *summary)
+{
+    const struct plan *plan = &summary->tally.plan;
+    const struct selection *selection = &summary->selection;
+    struct combining *how = &summary->combining;
+    size_t time = plan->request->bucket_ns ? plan->spread_start : NOT_FOUND;
+    bool allowed = !plan->request->stats && !summary->doubts.watching && plan->spread_until == NOT_FOUND &&
+                   !plan_has_key(plan, time) && (summary->heading.is.operations || selection->type == NOT_FOUND) &&
+                   (time == NOT_FOUND || !is_summed(summary, time));
+    for (size_t i = 0; i < selection->conditions.count; i++) {
+        size_t source = selection->conditions.items[i].term.source;
+        allowed &= source == NOT_FOUND || (source != time && !is_summed(summary, source));
+    }
+    *how = (struct combining){
+        .width = summary->heading.count, .time = time, .step = (fixed)plan->request->bucket_ns * FIXED_NS};
+    for (size_t i = 0; allowed && i < how->width; i++) {
+        if (is_summed(summary, i))
+            VEC_PUSH(how->sums, i);
+        else if (sink_uses(&summary->sink, i) && i != time && i != selection->status)
+            VEC_PUSH(how->keys, i);
+    }
+    /* Rows with any other Status count alike, so it is a key only if it is looked at for more. */
+    bool status_matters = plan_has_key(plan, selection->status);
+    for (size_t i = 0; i < selection->conditions.count; i++)
+        status_matters |= selection->conditions.items[i].term.source == selection->status;
+    if (selection->status != NOT_FOUND && status_matters)
+        VEC_PUSH(how->keys, selection->status);
+    how->refusal = selection->status;
+    return allowed;
 }
 
 static bool load_rules(struct summary *summary, const struct summary_request *request, struct diag *diag)
@@ -134,6 +183,7 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
     read_column(reading, heading->at[COL_SIZE]);
     doubts_start(&summary->doubts, plan, reading);
     summary->tally.groups = (struct groups){.keys = &summary->tally.keys, .width = plan->sums.count};
+    sink->combining = plan_combining(summary) ? &summary->combining : NULL;
     return summary->begun = true;
 }
 
@@ -163,6 +213,8 @@ static void end(struct row_sink *sink)
     selection_free(&summary->selection);
     rules_free(summary->rules);
     doubts_free(&summary->doubts);
+    free(summary->combining.keys.items);
+    free(summary->combining.sums.items);
     tally_free(&summary->tally);
     buf_free(&summary->text);
     free(summary);
@@ -176,7 +228,8 @@ static bool needs_units(const struct row_sink *sink, const struct heading *headi
 struct row_sink *summary_new(const struct summary_request *request, struct row_sink *out, struct diag *diag)
 {
     struct summary *summary = NEW(struct summary);
-    summary->sink = (struct row_sink){.begin = begin, .put = put, .end = end, .needs_units = needs_units};
+    summary->sink =
+        (struct row_sink){.begin = begin, .put = put, .end = end, .put_sum = put_sum, .needs_units = needs_units};
     summary->out = out;
     summary->tally.plan = (struct plan){.heading = &summary->heading, .request = request, .diag = diag};
     return &summary->sink;

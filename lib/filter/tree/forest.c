@@ -25,7 +25,7 @@ static inline uint64_t quick_id(struct forest *forest, const struct cell *cell)
 }
 
 /* Each cell is its kind, then its text after a length of one byte, or of 255 and four more. */
-static inline void pack_cell(struct buf *row, const struct cell *cell)
+static inline void pack_as_text(struct buf *row, const struct cell *cell)
 {
     bool text = cell_holds_text(cell);
     size_t len = text ? cell->text.len : 0;
@@ -108,7 +108,7 @@ void forest_put(struct forest *forest, const struct cell *cells)
         VEC_PUSH(forest->parent_instances, id_at(forest, cells, at[COL_PARENT_INSTANCE]));
     forest->packed.len = 0;
     for (size_t i = 0; i < forest->table_width; i++)
-        pack_cell(&forest->packed, &cells[i]);
+        pack_as_text(&forest->packed, &cells[i]);
     add_node(forest, arena_copy(&forest->arena, forest->packed.ptr, forest->packed.len));
     forest->row_count++;
 }

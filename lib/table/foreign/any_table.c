@@ -5,6 +5,7 @@
 #include "table/foreign/cells.h"
 #include "table/foreign/header.h"
 #include "table/foreign/pml_file.h"
+#include "table/foreign/shared_reading.h"
 #include "table/foreign/spreadsheet.h"
 #include "table/foreign/survey.h"
 #include "table/foreign/titles.h"
@@ -278,6 +279,8 @@ static bool send_sheet(struct table *table, struct row_sink *sink, const size_t 
         fields[i].column.unit = sink->units[i];
     const struct cell *amount_cell =
         amount && sink_uses(sink, (size_t)(amount - fields)) ? &cells[amount - fields] : NULL;
+    /* After each row that needs care, twice as many are read carefully before the threads try again. */
+    uint64_t careful = shared_reading_suits(sheet, sink) ? 1000 : UINT64_MAX, since = 0;
     for (bool more = sheet->on_row || next_row_of_sheet(table); more; more = next_row_of_sheet(table)) {
         bool admitted = !sink->admits || sink->admits(field_text(&fields[sink->sieve], &sheet->records));
         for (size_t i = 0; admitted && i < used_count; i++)
@@ -287,6 +290,13 @@ static bool send_sheet(struct table *table, struct row_sink *sink, const size_t 
         table->origin.line = sheet->records.line;
         if (admitted && (table->diag->failed || !sink->put(sink, cells)))
             return false;
+        if (++since == careful) {
+            uint64_t line = sheet->records.line;
+            if (!shared_reading_run(sheet, &table->totals, sink))
+                return false;
+            careful = sheet->records.line - line > 16 * careful ? 1000 : 2 * careful;
+            since = 0;
+        }
     }
     return true;
 }

@@ -11,6 +11,13 @@ static void seal(struct buf *text)
     memset(buf_reserve(text, SPLIT_SLACK + 1), '\n', SPLIT_SLACK + 1);
 }
 
+void records_adopt(struct records *records, struct buf text, size_t at)
+{
+    records->text = text;
+    records->at = at;
+    seal(&records->text);
+}
+
 bool records_fill(struct records *records, bool keep)
 {
     if (!keep) {

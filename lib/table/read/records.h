@@ -48,6 +48,8 @@ static inline struct str record_field(const struct records *records, size_t inde
 /* Reads more text, and drops what lies before `at` unless `keep`. False if there was none.
  * Either way the text may move. */
 bool records_fill(struct records *records, bool keep);
+/* Goes on in this text, without freeing what it had. */
+void records_adopt(struct records *records, struct buf text, size_t at);
 bool records_next_slowly(struct records *records);
 
 /* False at the end, or on failure. A blank line is a record of one empty field. */

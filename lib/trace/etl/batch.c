@@ -7,22 +7,57 @@
 
 #define NAMING_ROLES (ROLE(FILE_CREATE) | ROLE(NAME_BEGIN) | ROLE(NAME_ALIVE))
 
-static void count_identity(struct etl_batch *batch, struct etl_record record)
-{
-    etl_record_identity(batch->trace->catalog, &record, &batch->identity);
-    etl_census_add(&batch->census, buf_str(&batch->identity), 1);
-}
-
-__attribute__((always_inline)) static inline void count_record(struct etl_batch *batch, struct etl_run *run,
-                                                               const struct etl_record *record)
+static void count_records(struct etl_batch *batch, struct etl_run *run, const struct etl_record *record, uint32_t count)
 {
     const struct etl_schema *layout = record->layout;
+    *(etl_is_classic(record) ? &run->present.classic : &run->present.manifest) |= UINT64_C(1) << record->role;
     if (layout && !layout->defers) {
-        batch->census.by_layout[layout->number]++;
+        batch->census.by_layout[layout->number] += count;
         run->short_count += record->role != layout->role;
     } else if (batch->count_identities) {
-        count_identity(batch, *record);
+        etl_record_identity(batch->trace->catalog, record, &batch->identity);
+        etl_census_add(&batch->census, buf_str(&batch->identity), count);
     }
+}
+
+static void settle(struct etl_batch *batch, struct etl_run *run, struct etl_kind *kind)
+{
+    if (kind->count && batch->scanning)
+        count_records(batch, run, &kind->model, kind->count);
+    kind->count = 0;
+}
+
+static inline uint64_t head_of(const uint8_t *bytes)
+{
+    return load_u64(bytes) & ~(UINT64_C(0xFFFF) << 32);
+}
+
+static inline struct etl_kind *kind_for(struct etl_batch *batch, uint64_t head)
+{
+    return &batch->kinds[((head >> 48) + 23 * (head >> 56) + 32 * (head >> 20 & 1)) % BATCH_KINDS];
+}
+
+/* Parses a record in full, and remembers its kind if it has one. */
+static bool parse_and_learn(struct etl_batch *batch, struct etl_run *run, const uint8_t *bytes, size_t left,
+                            struct etl_record *record)
+{
+    if (!etl_record_parse(batch->trace->catalog, bytes, left, record))
+        return false;
+    if (batch->scanning)
+        count_records(batch, run, record, 1);
+    if (record->header == HEADER_EVENT || record->header == HEADER_CLASSIC || record->header == HEADER_WPP ||
+        !etl_fits(record))
+        return true;
+    struct etl_kind *kind = kind_for(batch, head_of(bytes));
+    settle(batch, run, kind);
+    *kind = (struct etl_kind){head_of(bytes),
+                              *record,
+                              (uint16_t)(record->payload_at + record->layout->shapes[record->wide].size),
+                              record->header == HEADER_PERFINFO ? 8 : 16,
+                              etl_filter_takes(batch->wanted, record),
+                              batch->seeks_short_names && etl_plays(record, NAMING_ROLES),
+                              0};
+    return true;
 }
 
 static int by_ticks(const void *a, const void *b, void *context)
@@ -35,49 +70,71 @@ static int by_ticks(const void *a, const void *b, void *context)
 __attribute__((always_inline)) static inline size_t walk(struct etl_batch *batch, struct etl_run *run, bool scanning)
 {
     const struct etl_trace *trace = batch->trace;
-    const struct etl_buffer *buffer = &trace->buffers.items[run->buffer];
-    const struct etl_catalog *catalog = trace->catalog;
+    const struct etl_buffer buffer = trace->buffers.items[run->buffer];
     const struct buf body = batch->body;
-    const struct etl_filter wanted = batch->wanted;
-    bool foreign_clock = &trace->sources.items[buffer->source].header != trace->header, in_order = true;
-    int64_t previous = scanning ? UNKNOWN : buffer->inherited_ticks, earliest = INT64_MAX, latest = UNKNOWN;
-    uint64_t present[2] = {0, 0};
+    bool foreign_clock = &trace->sources.items[buffer.source].header != trace->header, in_order = true;
+    int64_t previous = scanning ? UNKNOWN : buffer.inherited_ticks, earliest = INT64_MAX, latest = UNKNOWN;
     size_t kept = 0;
     uint32_t count = 0;
-    struct etl_record record = {.cpu = buffer->cpu, .source = buffer->source};
-    for (size_t at = 0; etl_body_continues(&body, at); at += etl_record_stride(&record), count++) {
-        if (!etl_record_parse(catalog, (const uint8_t *)body.ptr + at, body.len - at, &record)) {
+    struct etl_record other = {0};
+    for (size_t at = 0, size; etl_body_continues(&body, at); at += (size + 7) & ~(size_t)7, count++) {
+        const uint8_t *bytes = (const uint8_t *)body.ptr + at;
+        struct etl_kind *kind = kind_for(batch, head_of(bytes));
+        const struct etl_record *model = &kind->model;
+        bool wanted = kind->wanted, needs_look = kind->needs_look;
+        int64_t ticks;
+        size = load_u16(bytes + 4);
+        if (kind->head == head_of(bytes) && kind->least_size - 1u < size && size <= body.len - at) {
+            ticks = ticks_bounded(load_u64(bytes + kind->ticks_at));
+            kind->count++;
+        } else if (parse_and_learn(batch, run, bytes, body.len - at, &other)) {
+            model = &other;
+            size = other.size;
+            ticks = other.ticks;
+            wanted = etl_filter_takes(batch->wanted, &other);
+            needs_look = batch->seeks_short_names && etl_plays(&other, NAMING_ROLES);
+        } else {
             run->bad_at = BUFFER_HEADER_SIZE + at;
             break;
         }
-        if (!record.ticks) {
-            record.ticks = previous;
+        if (!ticks) {
+            ticks = previous;
             run->starts_untimed |= !count;
         } else {
-            if (foreign_clock)
-                record.ticks = etl_ticks(trace, record.source, (uint64_t)record.ticks);
-            earliest = MIN(earliest, record.ticks);
-            latest = MAX(latest, record.ticks);
+            ticks = foreign_clock ? etl_ticks(trace, buffer.source, (uint64_t)ticks) : ticks;
+            earliest = MIN(earliest, ticks);
+            latest = MAX(latest, ticks);
         }
-        in_order &= record.ticks >= previous || !count;
-        previous = record.ticks;
-        if (scanning) {
-            present[etl_is_classic(&record)] |= UINT64_C(1) << record.role;
-            count_record(batch, run, &record);
-            if (etl_plays(&record, NAMING_ROLES) && etl_is_short_name(etl_tail(&record)))
-                present[true] |= ROLE(SHORT_NAME);
+        in_order &= ticks >= previous || !count;
+        previous = ticks;
+        if (scanning && needs_look) {
+            size_t tail = model->payload_at + model->layout->shapes[model->wide].size;
+            run->present.classic |=
+                etl_is_short_name((struct str){(const char *)bytes + tail, size - tail}) ? ROLE(SHORT_NAME) : 0;
         }
-        if (etl_filter_takes(wanted, &record)) {
-            record.ordinal = buffer->first_ordinal + count;
-            VEC_PUSH(run->records, record);
-            if (!scanning && batch->sieve && !batch->sieve(batch->sieve_context, &VEC_LAST(run->records)))
-                run->records.count--;
-            else
-                kept += record.size;
+        if (!wanted)
+            continue;
+        VEC_RESERVE(run->records, run->records.count + 1);
+        struct etl_record *record = &run->records.items[run->records.count];
+        *record = *model;
+        if (model != &other && model->header != HEADER_PERFINFO) {
+            record->tid = load_u32(bytes + 8);
+            record->pid = load_u32(bytes + 12);
+        }
+        record->bytes = bytes;
+        record->ticks = ticks;
+        record->ordinal = buffer.first_ordinal + count;
+        record->size = (uint16_t)size;
+        record->cpu = buffer.cpu;
+        record->source = buffer.source;
+        if (scanning || !batch->sieve || batch->sieve(batch->sieve_context, record)) {
+            run->records.count++;
+            kept += size;
         }
     }
+    for (size_t i = 0; scanning && i < BATCH_KINDS; i++)
+        settle(batch, run, &batch->kinds[i]);
     run->record_count = count;
-    run->present = (struct etl_filter){present[1], present[0]};
     run->earliest = latest == UNKNOWN ? UNKNOWN : earliest;
     run->latest = latest;
     run->last = previous;
@@ -89,6 +146,7 @@ __attribute__((always_inline)) static inline size_t walk(struct etl_batch *batch
 /* A few records are copied out, so that the next buffer loads into memory that is still in the cache. */
 static void keep_bytes(struct etl_batch *batch, struct etl_run *run, size_t kept)
 {
+    run->wanted_bytes = kept;
     if (kept > batch->body.len / 2) {
         struct buf spare = run->bytes;
         run->bytes = batch->body;
@@ -114,6 +172,7 @@ static void work(void *job)
         const struct etl_buffer *buffer = &trace->buffers.items[run->buffer];
         run->records.count = run->bad_at = run->short_count = 0;
         run->starts_untimed = false;
+        run->present = (struct etl_filter){0};
         run->load = etl_buffer_load(&trace->sources.items[buffer->source], buffer, &batch->body, &batch->packed);
         keep_bytes(batch, run, batch->scanning ? walk(batch, run, true) : walk(batch, run, false));
     }

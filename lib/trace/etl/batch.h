@@ -11,6 +11,7 @@ struct etl_run {
     struct buf bytes;
     VEC(struct etl_record) records;
     enum etl_load load;
+    size_t wanted_bytes;
     size_t bad_at;         /* where in the buffer a bad record ended the walk, or 0 */
     uint32_t record_count; /* wanted or not, like the rest below */
     uint32_t short_count;  /* records that a table needs, with too short a payload */
@@ -19,7 +20,17 @@ struct etl_run {
     bool starts_untimed;
 };
 
-enum { BATCH_RUNS = 8 };
+/* Kernel records whose first 8 bytes agree, but for the size, are of one kind. What follows from those is kept here. */
+struct etl_kind {
+    uint64_t head;
+    struct etl_record model;
+    uint16_t least_size; /* for its role; 0 if this entry is empty */
+    uint8_t ticks_at;
+    bool wanted, needs_look; /* the second: by the scan, at each record */
+    uint32_t count;          /* in this buffer */
+};
+
+enum { BATCH_KINDS = 64, BATCH_RUNS = 8 };
 
 struct etl_batch {
     const struct etl_trace *trace;
@@ -27,9 +38,10 @@ struct etl_batch {
     /* Optional, and asked on any thread: which of the wanted records to keep. */
     bool (*sieve)(const void *context, const struct etl_record *record);
     const void *sieve_context;
-    bool scanning, count_identities;
+    bool scanning, seeks_short_names, count_identities;
     struct etl_run runs[BATCH_RUNS];
     size_t run_count;
+    struct etl_kind kinds[BATCH_KINDS];
     struct etl_census census; /* of every scan that used this batch */
     struct buf body, packed, identity;
 };

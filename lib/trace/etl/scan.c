@@ -60,9 +60,12 @@ static void gather_census(struct etl_trace *trace, struct jobs *jobs)
 bool etl_scan(struct etl_trace *trace, struct etl_filter wanted, bool count_identities,
               void (*take)(void *context, const struct etl_record *record), void *context)
 {
-    struct etl_feed feed = {
-        .model = {.trace = trace, .wanted = wanted, .scanning = true, .count_identities = count_identities},
-        .count = trace->buffers.count};
+    struct etl_feed feed = {.model = {.trace = trace,
+                                      .wanted = wanted,
+                                      .scanning = true,
+                                      .seeks_short_names = wanted.classic & ROLE(SHORT_NAME),
+                                      .count_identities = count_identities},
+                            .count = trace->buffers.count};
     int64_t cpu_ticks[MAX_CPUS];
     size_t source = NOT_FOUND;
     trace->last_ticks = trace->header->origin;

@@ -61,13 +61,33 @@ struct etl_filter model_with_renames(const struct model *model, struct etl_filte
     return (struct etl_filter){filter.classic | renames.classic, filter.manifest | renames.manifest};
 }
 
+bool model_walk_slices(const struct model *model, struct etl_filter wanted, const struct slice_work *work,
+                       bool (*take)(void *context, const struct slice *slice), void *context)
+{
+    struct etl_merge *merge = etl_merge_open(model->trace, wanted, work);
+    const struct slice *slice;
+    while ((slice = etl_merge_next_slice(merge)) && take(context, slice))
+        continue;
+    etl_merge_close(merge);
+    return !slice && !model->trace->diag->failed;
+}
+
+struct visitor {
+    bool (*visit)(void *context, const struct etl_record *record);
+    void *context;
+};
+
+static bool visit_each(void *context, const struct slice *slice)
+{
+    const struct visitor visitor = *(struct visitor *)context;
+    for (size_t i = 0; i < slice->count; i++)
+        if (!visitor.visit(visitor.context, slice_record(slice, i)))
+            return false;
+    return true;
+}
+
 bool model_walk(const struct model *model, struct etl_filter wanted,
                 bool (*visit)(void *context, const struct etl_record *record), void *context)
 {
-    struct etl_merge *merge = etl_merge_open(model->trace, wanted);
-    const struct etl_record *record;
-    while ((record = etl_merge_next(merge)) && visit(context, record))
-        continue;
-    etl_merge_close(merge);
-    return !record && !model->trace->diag->failed;
+    return model_walk_slices(model, wanted, NULL, visit_each, &(struct visitor){visit, context});
 }

@@ -8,7 +8,7 @@
 
 #define THREAD_ROLES (ROLE(THREAD_BEGIN) | ROLE(THREAD_END) | ROLE(THREAD_ALIVE))
 #define ACTOR_ROLES (PROCESS_ROLES | ROLE(PROCESS_TERMINATE) | THREAD_ROLES | IMAGE_ROLES)
-#define PATH_ROLES (NAME_ROLES | ROLE(VOLUME))
+#define PATH_ROLES (NAME_ROLES | ROLE(VOLUME) | ROLE(SHORT_NAME))
 #define KEY_NAME_ROLES (ROLE(KEY_BEGIN) | ROLE(KEY_END) | ROLE(KEY_ALIVE))
 
 /* Set `trace`, and zero the rest. */
@@ -36,6 +36,10 @@ struct etl_filter model_with_renames(const struct model *model, struct etl_filte
 /* Calls `visit` for each wanted record in time order, until it returns false. */
 bool model_walk(const struct model *model, struct etl_filter wanted,
                 bool (*visit)(void *context, const struct etl_record *record), void *context);
+
+/* The same by slices, which `work` has prepared. */
+bool model_walk_slices(const struct model *model, struct etl_filter wanted, const struct slice_work *work,
+                       bool (*take)(void *context, const struct slice *slice), void *context);
 
 /* The timestamp in the payload at which something began, or UNKNOWN if it has none that can be true. */
 static inline int64_t model_earlier_time(const struct model *model, const struct etl_record *record)

@@ -38,12 +38,21 @@ uint32_t namer_at(struct namer *namer, uint64_t key, int64_t ticks, bool *certai
     return rename && seen.mark->ticks <= rename->ticks && rename->ticks < ticks ? rename->name : seen.mark->value;
 }
 
+/* Volumes differ in the last characters of their names, which are seldom letters. */
+static bool has_prefix(struct str path, struct str prefix)
+{
+    struct str start = str_head(path, prefix.len);
+    size_t telling = prefix.len - MIN(prefix.len, 2);
+    return start.len == prefix.len && ascii_lower(start.ptr[telling]) == ascii_lower(prefix.ptr[telling]) &&
+           (str_equal(start, prefix) || str_equal_nocase(start, prefix));
+}
+
 struct cell namer_dos_path(struct namer *namer, struct str nt_path)
 {
     struct str prefix = STR("");
     for (size_t i = 0; i < namer->names->volumes.count; i++) {
         const struct volume *volume = &namer->names->volumes.items[i];
-        if (str_equal_nocase(str_head(nt_path, volume->nt.len), volume->nt)) {
+        if (has_prefix(nt_path, volume->nt)) {
             prefix = volume->dos;
             nt_path = str_skip(nt_path, volume->nt.len);
             break;
@@ -97,8 +106,17 @@ void namer_tie(struct namer *namer, uint32_t one, uint32_t other)
     bool swap = etl_is_short_name(namer_utf16(namer, other));
     struct str brief = namer_utf16(namer, swap ? other : one), full = namer_utf16(namer, swap ? one : other);
     if (etl_is_short_name(brief) && !etl_is_short_name(full) && abbreviates(brief, full) &&
-        dict_add(&namer->short_names, brief) == namer->long_names.count)
-        VEC_PUSH(namer->long_names, swap ? one : other);
+        dict_add(&namer->ties.short_names, brief) == namer->ties.long_names.count)
+        VEC_PUSH(namer->ties.long_names, full);
+}
+
+struct cell namer_path_of(struct namer *namer, struct str utf16)
+{
+    const struct name_ties *ties = namer->borrowed_ties ? namer->borrowed_ties : &namer->ties;
+    size_t tie = dict_find(&ties->short_names, utf16);
+    namer->text.len = 0;
+    buf_utf16(&namer->text, tie == NOT_FOUND ? utf16 : ties->long_names.items[tie], false);
+    return namer_dos_path(namer, buf_str(&namer->text));
 }
 
 struct cell namer_make_path(struct namer *namer, uint32_t name)
@@ -107,17 +125,14 @@ struct cell namer_make_path(struct namer *namer, uint32_t name)
         return NO_CELL;
     while (namer->paths.count <= name)
         VEC_PUSH(namer->paths, NO_CELL);
-    size_t tie = dict_find(&namer->short_names, namer_utf16(namer, name));
-    namer->text.len = 0;
-    buf_utf16(&namer->text, namer_utf16(namer, tie == NOT_FOUND ? name : namer->long_names.items[tie]), false);
-    return namer->paths.items[name] = namer_dos_path(namer, buf_str(&namer->text));
+    return namer->paths.items[name] = namer_path_of(namer, namer_utf16(namer, name));
 }
 
 void namer_free(struct namer *namer)
 {
     dict_free(&namer->added);
-    dict_free(&namer->short_names);
-    free(namer->long_names.items);
+    dict_free(&namer->ties.short_names);
+    free(namer->ties.long_names.items);
     free(namer->paths.items);
     map_free(&namer->renaming);
     map_free(&namer->renamed);

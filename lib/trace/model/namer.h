@@ -11,11 +11,15 @@ struct namer {
     struct timeline_memo memo;
     struct dict added;      /* numbered after the scan's */
     VEC(struct cell) paths; /* by number; made when first shown */
-    struct dict short_names;
-    VEC(uint32_t) long_names; /* by short name */
-                              /* Renames that the name events may not repeat. */
-    struct map renaming;      /* IRP to rename */
-    struct map renamed;       /* file key to rename */
+    struct name_ties {
+        struct dict short_names;
+        VEC(struct str) long_names; /* by short name */
+    } ties;
+    const struct name_ties *borrowed_ties; /* another namer's, in place of its own; or NULL */
+
+    /* Renames that the name events may not repeat. */
+    struct map renaming; /* IRP to rename */
+    struct map renamed;  /* file key to rename */
     VEC(struct rename {
         uint64_t key, object;
         int64_t ticks;
@@ -34,6 +38,8 @@ struct str namer_utf16(const struct namer *namer, uint32_t name);
 /* Two names of one file: if one is a short form of the other, it is shown in full. Call this before any path is shown.
  */
 void namer_tie(struct namer *namer, uint32_t one, uint32_t other);
+/* Made anew, in the namer's arena. */
+struct cell namer_path_of(struct namer *namer, struct str utf16);
 struct cell namer_make_path(struct namer *namer, uint32_t name);
 
 /* Paths live as long as the namer. */

@@ -215,7 +215,8 @@ struct stacks *stacks_open(const struct model *model, bool of_runtime)
     timeline_seal(&stacks->keys);
     /* Events that have no layout count as classic ones. */
     uint64_t others = of_runtime && model_has(model, ROLE(MANAGED_STACK)) ? ALL_ROLES : 0;
-    stacks->merge = etl_merge_open(model->trace, (struct etl_filter){STACK_ROLES | (others & ROLE(NONE)), others});
+    stacks->merge =
+        etl_merge_open(model->trace, (struct etl_filter){STACK_ROLES | (others & ROLE(NONE)), others}, NULL);
     return stacks;
 }
 

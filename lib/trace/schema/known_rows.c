@@ -371,8 +371,8 @@ const struct known_event known_events[] = {
     {CLASS_SYSTEM_CONFIG, 29, 2, "CodeIntegrity", "hex32 CodeIntegrityInfo"},
     {CLASS_SYSTEM_CONFIG, 30, 2, "TelemetryInfo", "guid MachineId"},
     {CLASS_SYSTEM_CONFIG, 35, 2, "Processors",
-     "u32 ProcessorIndex; hex32 FeatureSet; u32 ProcessorSpeed; w64 ProcessorName, VendorIdentifier; w128 "
-     "ProcessorIdentifier"},
+     "u32 ProcessorIndex; hex32 FeatureSet; u32 ProcessorSpeed; w64 ProcessorName; "
+     "w128 ProcessorIdentifier; w13 VendorIdentifier"},
     {0},
 };
 

@@ -309,6 +309,23 @@ const struct etl_schema *etl_schema_of(struct etl_schemas *schemas, const struct
     return etl_schema_of_identity(schemas, buf_str(&schemas->identity));
 }
 
+void etl_schemas_settle(struct etl_schemas *schemas)
+{
+    const struct dict *identities = &schemas->trace->census.identities;
+    for (size_t i = 0; i < identities->keys.count; i++)
+        etl_schema_of_identity(schemas, identities->keys.items[i]);
+}
+
+const struct etl_schema *etl_schema_known(const struct etl_schemas *schemas, const struct etl_record *record,
+                                          struct buf *identity)
+{
+    if (record->layout && !record->layout->defers)
+        return record->layout;
+    etl_record_identity(schemas->trace->catalog, record, identity);
+    size_t number = dict_find(&schemas->identities, buf_str(identity));
+    return number == NOT_FOUND ? NULL : schemas->chosen.items[number];
+}
+
 void etl_schemas_free(struct etl_schemas *schemas)
 {
     if (!schemas)

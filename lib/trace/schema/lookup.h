@@ -18,4 +18,10 @@ void etl_schemas_take(struct etl_schemas *schemas, const struct etl_record *reco
 const struct etl_schema *etl_schema_of(struct etl_schemas *schemas, const struct etl_record *record);
 const struct etl_schema *etl_schema_of_identity(struct etl_schemas *schemas, struct str identity);
 
+/* Chooses the schema of every identity that the scan counted. After that, several threads may call the next. */
+void etl_schemas_settle(struct etl_schemas *schemas);
+/* NULL if it is not chosen yet. `identity` is working space. */
+const struct etl_schema *etl_schema_known(const struct etl_schemas *schemas, const struct etl_record *record,
+                                          struct buf *identity);
+
 #endif

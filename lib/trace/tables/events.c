@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "table/parallel_rows.h"
 
 enum { TIME, CPU, PID, TID, IMAGE_NAME, PROVIDER, EVENT, FIELDS, VERSION, INSTANCE, COMMAND_LINE, STACK, FIRST_FIELD };
 enum { FLAT_LIMIT = 4000 };
@@ -63,59 +62,55 @@ void event_report_misfits(const struct run *run, uint64_t count, const struct et
                  run->name, count, STR_ARG(first->provider), STR_ARG(first->name));
 }
 
-struct misfits {
-    uint64_t count, first_serial;
-    const struct etl_schema *first;
-};
-
-/* What the threads that make rows read, and do not change. */
-struct event_rows {
-    const struct etl_trace *trace;
-    bool flat, decode;
-    struct dict field_names; /* for --flat */
-    struct misfits misfits;  /* gathered at the end */
-};
-
-struct event_scratch {
+/* What one thread needs to make rows. */
+struct row_maker {
     struct etl_decoder decoder;
-    struct misfits misfits;
-};
-
-struct event_item {
-    struct etl_record record;
-    const struct etl_schema *schema;
-    struct actor actor;
-    uint64_t serial;
-    size_t stack_size; /* its text follows the record */
-    uint8_t bytes[];
+    struct map verdicts; /* schema to 1 + whether it is selected */
+    struct buf identity;
+    struct cell *cells;
+    struct outcome {
+        uint64_t selected, misfits;
+        const struct etl_schema *first_misfit;
+    } outcome;
 };
 
 struct events_walk {
     struct run *run;
-    struct event_rows *rows;
-    struct etl_decoder decoder;
-    struct map verdicts; /* schema to 1 + whether it is selected */
-    uint64_t selected;
     VEC(struct column) columns;
-    struct parallel_rows workers;
+    struct dict field_names; /* for --flat */
+    bool decodes, shares;
+    struct row_maker maker;
     struct arena arena;
 };
 
-/* Returns NULL for a record that is not wanted. */
-static const struct etl_schema *select_record(struct events_walk *walk, const struct etl_record *record,
-                                              struct actor *actor)
+struct events_slice {
+    struct run run;
+    struct row_batch rows;
+    struct row_maker maker;
+    size_t done; /* the rest of its records are left to the walk's own thread */
+};
+
+/* Only a file that changed since the scan has a record whose schema is not settled. */
+static const struct etl_schema *schema_of(const struct run *run, struct row_maker *maker,
+                                          const struct etl_record *record)
 {
-    struct run *run = walk->run;
-    const struct etl_schema *schema = etl_schema_of(run->recording->schemas, record);
+    static const struct etl_schema unknown = {.opaque = true};
+    const struct etl_schema *schema = etl_schema_known(run->recording->schemas, record, &maker->identity);
+    return schema ? schema : &unknown;
+}
+
+static bool is_wanted(struct run *run, struct row_maker *maker, const struct etl_record *record,
+                      const struct etl_schema *schema, struct actor *actor)
+{
     if (run->query->events.count) {
-        if (!map_get(&walk->verdicts, (uintptr_t)schema))
-            map_put(&walk->verdicts, (uintptr_t)schema, 1u + event_is_selected(run->query, schema));
-        if (map_get(&walk->verdicts, (uintptr_t)schema) == 1)
-            return NULL;
+        if (!map_get(&maker->verdicts, (uintptr_t)schema))
+            map_put(&maker->verdicts, (uintptr_t)schema, 1u + event_is_selected(run->query, schema));
+        if (map_get(&maker->verdicts, (uintptr_t)schema) == 1)
+            return false;
     }
-    walk->selected++;
+    maker->outcome.selected++;
     *actor = event_actor(run, record);
-    return run_has(run, *actor, record->ticks, record->ticks) ? schema : NULL;
+    return run_has(run, *actor, record->ticks, record->ticks);
 }
 
 static void add_field_column(struct events_walk *walk, struct str name)
@@ -133,69 +128,30 @@ static void add_field_column(struct events_walk *walk, struct str name)
 static bool collect_fields(void *context, const struct etl_record *record)
 {
     struct events_walk *walk = context;
-    struct actor actor;
-    const struct etl_schema *schema = select_record(walk, record, &actor);
-    if (!schema)
+    struct etl_decoder *decoder = &walk->maker.decoder;
+    const struct etl_schema *schema = etl_schema_of(walk->run->recording->schemas, record);
+    if (!is_wanted(walk->run, &walk->maker, record, schema, &(struct actor){0}))
         return true;
-    etl_decode(&walk->decoder, record, schema);
-    for (size_t i = 0; i < walk->decoder.members.count; i++)
-        if (FIRST_FIELD + dict_add(&walk->rows->field_names, walk->decoder.members.items[i].name) ==
-            walk->columns.count)
-            add_field_column(walk, walk->decoder.members.items[i].name);
-    return walk->rows->field_names.keys.count <= FLAT_LIMIT ||
+    decoder->list_members = true;
+    etl_decode(decoder, record, schema);
+    for (size_t i = 0; i < decoder->members.count; i++)
+        if (FIRST_FIELD + dict_add(&walk->field_names, decoder->members.items[i].name) == walk->columns.count)
+            add_field_column(walk, decoder->members.items[i].name);
+    return walk->field_names.keys.count <= FLAT_LIMIT ||
            diag_fail(walk->run->diag, "%s: --flat would make more than %d columns; choose events with --event",
                      walk->run->name, FLAT_LIMIT);
 }
 
-static void add_misfits(struct misfits *all, struct misfits more)
-{
-    if (more.count && (!all->count || more.first_serial < all->first_serial))
-        *all = (struct misfits){all->count, more.first_serial, more.first};
-    all->count += more.count;
-}
-
-static void fill_fields(const struct event_rows *rows, const struct etl_decoder *decoder, struct cell *cells)
+static void fill_fields(const struct events_walk *walk, const struct etl_decoder *decoder, struct cell *cells)
 {
     cells[FIELDS] = cell_of(CELL_JSON, buf_str(&decoder->json));
-    for (size_t i = 0; i < rows->field_names.keys.count; i++)
+    for (size_t i = 0; i < walk->field_names.keys.count; i++)
         cells[FIRST_FIELD + i] = NO_CELL;
     for (size_t i = 0; i < decoder->members.count; i++) {
-        size_t field = dict_find(&rows->field_names, decoder->members.items[i].name);
+        size_t field = dict_find(&walk->field_names, decoder->members.items[i].name);
         if (field != NOT_FOUND)
             cells[FIRST_FIELD + field] = decoder->members.items[i].value;
     }
-}
-
-static size_t make_row(const void *context, void *own, const void *item, size_t left, struct cell *cells)
-{
-    (void)left;
-    const struct event_rows *rows = context;
-    const struct event_item *event = item;
-    struct event_scratch *scratch = own;
-    struct etl_record record = event->record;
-    record.bytes = event->bytes;
-    scratch->decoder.list_members = rows->flat;
-    if (rows->decode && etl_decode(&scratch->decoder, &record, event->schema) == DECODED_MISFIT)
-        add_misfits(&scratch->misfits, (struct misfits){1, event->serial, event->schema});
-    struct cell who[4];
-    actor_cells(who, &cells[COMMAND_LINE], event->actor);
-    cells[TIME] = cell_ns(etl_time_ns(rows->trace, record.ticks));
-    cells[CPU] = cell_uint(record.cpu);
-    memcpy(&cells[PID], who, 3 * sizeof *who);
-    cells[VERSION] = cell_int(etl_record_version(&record));
-    cells[INSTANCE] = who[3];
-    cells[PROVIDER] = cell_text(event->schema->provider);
-    cells[EVENT] = cell_text(event->schema->name);
-    fill_fields(rows, &scratch->decoder, cells);
-    cells[STACK] = cell_text((struct str){(const char *)event->bytes + record.size, event->stack_size});
-    return sizeof *event + record.size + event->stack_size;
-}
-
-static void retire(void *context, void *own)
-{
-    struct event_scratch *scratch = own;
-    add_misfits(&((struct event_rows *)context)->misfits, scratch->misfits);
-    etl_decoder_free(&scratch->decoder);
 }
 
 /* A stack is that of the thread that logged the event, which may be about another. */
@@ -207,20 +163,81 @@ static struct str stack_of(struct run *run, const struct etl_record *record, str
     return callers_text(run->callers, run_stack(run, record, actor.tid), actor, record->ticks);
 }
 
-static bool add_event(void *context, const struct etl_record *record)
+/* The names of built-in layouts need no quotes. */
+static struct cell name_cell(const struct etl_record *record, const struct etl_schema *schema, struct str name)
+{
+    return cell_of(schema == record->layout ? CELL_PLAIN : CELL_TEXT, name);
+}
+
+static bool put_event(const struct events_walk *walk, struct run *run, struct row_maker *maker,
+                      const struct etl_record *record, const struct etl_schema *schema)
+{
+    struct actor actor;
+    if (!is_wanted(run, maker, record, schema, &actor))
+        return true;
+    struct cell who[4],
+        *cells = maker->cells = maker->cells ? maker->cells : mem_zeroed(walk->columns.count, sizeof *cells);
+    maker->decoder.list_members = run->query->flat;
+    if (walk->decodes && etl_decode(&maker->decoder, record, schema) == DECODED_MISFIT && !maker->outcome.misfits++)
+        maker->outcome.first_misfit = schema;
+    actor_cells(who, &cells[COMMAND_LINE], actor);
+    cells[TIME] = time_cell(run, record->ticks);
+    cells[CPU] = cell_uint(record->cpu);
+    cells[PID] = who[0];
+    cells[TID] = who[1];
+    cells[IMAGE_NAME] = who[2];
+    cells[INSTANCE] = who[3];
+    cells[VERSION] = cell_int(etl_record_version(record));
+    cells[PROVIDER] = name_cell(record, schema, schema->provider);
+    cells[EVENT] = name_cell(record, schema, schema->name);
+    cells[STACK] = run->callers ? cell_text(stack_of(run, record, actor)) : NO_CELL;
+    fill_fields(walk, &maker->decoder, cells);
+    return run->sink->put(run->sink, cells);
+}
+
+static void prepare(const void *context, struct slice slice)
+{
+    const struct events_walk *walk = context;
+    struct events_slice *own = slice.own;
+    own->done = 0;
+    own->maker.outcome = (struct outcome){0};
+    if (!walk->shares)
+        return;
+    run_share(&own->run, walk->run, &own->rows);
+    for (; own->done < slice.count && !row_batch_is_full(&own->rows); own->done++) {
+        const struct etl_record *record = slice_record(&slice, own->done);
+        put_event(walk, &own->run, &own->maker, record, schema_of(&own->run, &own->maker, record));
+    }
+}
+
+static bool take_slice(void *context, const struct slice *slice)
 {
     struct events_walk *walk = context;
-    struct actor actor;
-    const struct etl_schema *schema = select_record(walk, record, &actor);
-    if (schema) {
-        struct str stack = walk->run->callers ? stack_of(walk->run, record, actor) : STR("");
-        struct event_item *event = parallel_rows_add(&walk->workers, sizeof *event + record->size + stack.len);
-        *event = (struct event_item){*record, schema, actor, walk->selected, stack.len};
-        if (stack.len)
-            memcpy(event->bytes + record->size, stack.ptr, stack.len);
-        memcpy(event->bytes, record->bytes, record->size);
-    }
-    return !walk->workers.stopped;
+    struct events_slice *own = slice->own;
+    struct outcome *all = &walk->maker.outcome, more = own->maker.outcome;
+    *all = (struct outcome){all->selected + more.selected, all->misfits + more.misfits,
+                            all->misfits ? all->first_misfit : more.first_misfit};
+    bool going = !own->done || run_take_share(walk->run, &own->run, &own->rows);
+    for (size_t i = own->done; going && i < slice->count; i++)
+        going = put_event(walk, walk->run, &walk->maker, slice_record(slice, i),
+                          schema_of(walk->run, &walk->maker, slice->records[i]));
+    return going;
+}
+
+static void free_maker(struct row_maker *maker)
+{
+    etl_decoder_free(&maker->decoder);
+    map_free(&maker->verdicts);
+    buf_free(&maker->identity);
+    free(maker->cells);
+}
+
+static void release(void *context)
+{
+    struct events_slice *own = context;
+    run_close(&own->run);
+    row_batch_free(&own->rows);
+    free_maker(&own->maker);
 }
 
 static bool put_rows(struct events_walk *walk)
@@ -229,31 +246,28 @@ static bool put_rows(struct events_walk *walk)
     if (!sink_begin(run->sink, walk->columns.items, walk->columns.count) ||
         (picks_have(run->query->picks, COL_STACK) && !run_need_callers(run)))
         return false;
-    walk->rows->decode = walk->rows->flat || sink_uses(run->sink, FIELDS);
-    parallel_rows_start(
-        &walk->workers, run->sink,
-        (struct row_recipe){make_row, retire, walk->rows, walk->columns.count, sizeof(struct event_scratch)});
-    bool whole = model_walk(run->model, everything, add_event, walk);
-    return parallel_rows_finish(&walk->workers) && whole;
+    walk->decodes = run->query->flat || sink_uses(run->sink, FIELDS);
+    walk->shares = run_can_share(run);
+    return model_walk_slices(run->model, everything,
+                             &(struct slice_work){sizeof(struct events_slice), prepare, release, walk}, take_slice,
+                             walk);
 }
 
 static void write_events(struct run *run)
 {
     bool flat = run->query->flat;
-    struct events_walk walk = {.run = run, .decoder.list_members = flat};
-    struct event_rows *rows = walk.rows = arena_zeroed(&walk.arena, 1, sizeof *rows);
-    *rows = (struct event_rows){.trace = run->trace, .flat = flat};
+    struct events_walk walk = {.run = run};
+    etl_schemas_settle(run->recording->schemas);
     for (size_t i = 0; i < COUNT(columns); i++)
         VEC_PUSH(walk.columns, column_of(columns[i]));
     walk.columns.items[FIELDS].optional = flat;
     if ((!flat || model_walk(run->model, everything, collect_fields, &walk)) && put_rows(&walk) &&
-        run->query->events.count && !walk.selected)
+        run->query->events.count && !walk.maker.outcome.selected)
         diag_say(run->diag, DIAG_WARNING,
                  "%s: no event matches --event; see which there are with: etl2csv -t counts TRACE", run->name);
-    event_report_misfits(run, rows->misfits.count, rows->misfits.first);
-    etl_decoder_free(&walk.decoder);
-    map_free(&walk.verdicts);
-    dict_free(&rows->field_names);
+    event_report_misfits(run, walk.maker.outcome.misfits, walk.maker.outcome.first_misfit);
+    free_maker(&walk.maker);
+    dict_free(&walk.field_names);
     free(walk.columns.items);
     arena_free(&walk.arena);
 }
@@ -264,5 +278,6 @@ const struct trace_table events_table = {
     TABLE_COLUMNS(columns),
     .context = ACTOR_ROLES | SCHEMA_ROLES,
     .has_runtime_stacks = true,
+    .counts_identities = true,
     .write = write_events,
 };

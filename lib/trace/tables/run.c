@@ -97,3 +97,20 @@ bool run_put_clipped(struct run *run, struct cell *cells, struct actor actor, in
     cells[LIFE_COLUMN_COUNT - 1] = cell_ns(length);
     return run->sink->put(run->sink, cells);
 }
+
+void run_share(struct run *share, const struct run *run, struct row_batch *rows)
+{
+    if (!share->table)
+        run_open(share, run->recording, run->table, &rows->sink);
+    share->lens.namer.borrowed_ties = &run->lens.namer.ties;
+    share->rows = share->unplaced = 0;
+    arena_clear(&share->lens.namer.arena);
+    row_batch_start(rows, run->sink);
+}
+
+bool run_take_share(struct run *run, const struct run *share, struct row_batch *rows)
+{
+    run->rows += share->rows;
+    run->unplaced += share->unplaced;
+    return row_batch_finish(rows, run->sink);
+}

@@ -3,6 +3,7 @@
 #define TRACE_TABLES_RUN_H
 
 #include "table/common_tables.h"
+#include "table/row_batch.h"
 #include "table/sink.h"
 #include "trace/model/lens.h"
 #include "trace/symbols/callers.h"
@@ -50,6 +51,16 @@ void run_open(struct run *run, const struct recording *recording, const struct t
 void run_close(struct run *run);
 /* Begins the sink with the table's own columns. */
 bool run_begin(struct run *run);
+/* After the sink has begun: whether rows may be made on other threads. */
+static inline bool run_can_share(const struct run *run)
+{
+    return sink_takes_batches(run->sink) && !run->callers;
+}
+
+/* Makes `share`, which is all zeros or an earlier share, a run for this thread that puts its rows into the batch. */
+void run_share(struct run *share, const struct run *run, struct row_batch *rows);
+/* Back on the run's thread: hands on the rest of the rows. */
+bool run_take_share(struct run *run, const struct run *share, struct row_batch *rows);
 /* After the sink has begun: whether an optional column was asked for. */
 bool run_shows(const struct run *run, size_t column);
 /* Makes `callers`, as run_begin does if the Stack is shown. */

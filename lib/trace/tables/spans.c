@@ -96,5 +96,6 @@ const struct trace_table spans_table = {
     TABLE_COLUMNS(columns),
     .context = ACTOR_ROLES | SCHEMA_ROLES,
     .activity = ACTIVITY,
+    .counts_identities = true,
     .write = write_spans,
 };

@@ -46,24 +46,50 @@ static void warn_of_overlap(const struct run *run)
                  sources[pair[1]].name, table->name, sources[pair[0]].name);
 }
 
+bool trace_tables_open(struct recording *recording, const struct trace_table *const *tables, size_t count,
+                       const struct trace_query *query, struct diag *diag)
+{
+    uint64_t context = 0;
+    bool counts_identities = false;
+    *recording = (struct recording){.trace.keeps_pdbs = picks_have(query->picks, COL_STACK) ||
+                                                        picks_have(query->picks, COL_READY_STACK)};
+    for (size_t i = 0; i < count; i++) {
+        context |= tables[i]->context;
+        counts_identities |= tables[i]->counts_identities;
+        recording->trace.keeps_pdbs |= tables[i] == &samples_table;
+    }
+    return recording_open(recording, query, context, counts_identities, diag);
+}
+
+bool trace_table_is_recorded(const struct recording *recording, const struct trace_table *table)
+{
+    const struct etl_filter present = recording->trace.present;
+    return table == &spans_table
+               ? (present.classic & ROLE(NONE) && recording->trace.census.identities.keys.count) || present.manifest
+               : !table->rows_from || model_has(&recording->model, table->rows_from);
+}
+
+void trace_table_put(const struct recording *recording, const struct trace_table *table, struct row_sink *sink)
+{
+    struct run run;
+    run_open(&run, recording, table, sink);
+    run.all_tables = trace_tables;
+    explain_absence(&run);
+    warn_of_overlap(&run);
+    if (table->activity)
+        gaps_foresee(&run);
+    table->write(&run);
+    if (table->activity)
+        gaps_find(&run);
+    run_close(&run);
+}
+
 bool trace_table_write(const struct trace_table *table, const struct trace_query *query, struct row_sink *sink,
                        struct diag *diag)
 {
-    struct recording recording = {.trace.keeps_pdbs = table == &samples_table || picks_have(query->picks, COL_STACK) ||
-                                                      picks_have(query->picks, COL_READY_STACK)};
-    if (recording_open(&recording, query, table->context, table->counts_identities, diag)) {
-        struct run run;
-        run_open(&run, &recording, table, sink);
-        run.all_tables = trace_tables;
-        explain_absence(&run);
-        warn_of_overlap(&run);
-        if (table->activity)
-            gaps_foresee(&run);
-        table->write(&run);
-        if (table->activity)
-            gaps_find(&run);
-        run_close(&run);
-    }
+    struct recording recording;
+    if (trace_tables_open(&recording, &table, 1, query, diag))
+        trace_table_put(&recording, table, sink);
     recording_close(&recording);
     return !diag->failed;
 }

@@ -12,4 +12,11 @@ const struct trace_table *trace_table_named(const char *name);
 bool trace_table_write(const struct trace_table *table, const struct trace_query *query, struct row_sink *sink,
                        struct diag *diag);
 
+/* The same in steps, for several tables after one scan. Close the recording whether or not this succeeds. */
+bool trace_tables_open(struct recording *recording, const struct trace_table *const *tables, size_t count,
+                       const struct trace_query *query, struct diag *diag);
+/* False if it surely has no rows. */
+bool trace_table_is_recorded(const struct recording *recording, const struct trace_table *table);
+void trace_table_put(const struct recording *recording, const struct trace_table *table, struct row_sink *sink);
+
 #endif

@@ -128,7 +128,7 @@ bool trace_cut(const struct trace_query *query, struct output *out)
     static const struct trace_table no_table;
     struct recording recording = {0};
     if (recording_open(&recording, query,
-                       SCHEMA_ROLES |
+                       SCHEMA_ROLES | ROLE(SHORT_NAME) |
                            (scope_names_processes(&query->scope) ? ACTOR_ROLES : PROCESS_ROLES | THREAD_ROLES),
                        false, out->diag) &&
         can_be_cut(&recording.trace)) {

@@ -1,0 +1,76 @@
+#include "cli/table_files.h"
+
+#include "filter/sum/partial.h"
+
+bool table_combines(const struct trace_table *table)
+{
+    return table->activity && table->columns[0] == COL_TIME;
+}
+
+static bool has_column(const struct trace_table *table, enum column_id id)
+{
+    bool has = false;
+    for (size_t i = 0; i < table->column_count; i++)
+        has |= column_of(table->columns[i]).id == id;
+    return has;
+}
+
+/* Of the columns to add, those that the table has. */
+static const char *picks_for(const struct trace_table *table, const char *picks, struct buf *own)
+{
+    own->len = 0;
+    for (struct str rest = str_of(picks); rest.len;) {
+        enum column_id id = column_named(str_cut(&rest, ','));
+        if (has_column(table, id))
+            buf_printf(own, "%s%s", own->len ? "," : "+", column_of(id).name);
+    }
+    return own->len ? buf_cstr(own) : NULL;
+}
+
+static void check_picks(struct cli *cli, table_list tables)
+{
+    for (struct str rest = str_of(cli->picks); rest.len;) {
+        struct str name = str_cut(&rest, ',');
+        bool known = false;
+        for (size_t i = 0; i < tables.count; i++)
+            known |= has_column(tables.items[i], column_named(name));
+        if (!known || *cli->picks != '+')
+            cli_misuse(cli, "-c %.*s: with --into, -c adds columns that one of the tables has; write it like -c +Stack",
+                       STR_ARG(name));
+    }
+}
+
+void cli_write_table_files(struct cli *cli, table_list tables, struct trace_query query, const char *prefix,
+                           bool combine)
+{
+    struct recording recording;
+    struct buf path = {0}, picks = {0};
+    check_picks(cli, tables);
+    trace_tables_open(&recording, tables.items, tables.count, &query, &cli->diag);
+    for (size_t i = 0; i < tables.count && !cli->diag.failed; i++) {
+        const struct trace_table *table = tables.items[i];
+        struct output out;
+        struct table_writer writer;
+        path.len = cli->diag.gaps.count = 0;
+        buf_printf(&path, "%s%s.%s", prefix, table->name, cli->form->name);
+        cli_protect_inputs(cli, "--into", buf_cstr(&path));
+        if (!trace_table_is_recorded(&recording, table)) {
+            os_remove(buf_cstr(&path));
+            continue;
+        }
+        query.picks = picks_for(table, cli->picks, &picks);
+        if (output_open(&out, buf_cstr(&path), &cli->diag)) {
+            table_writer_init(&writer, &out, cli->form, query.picks);
+            struct row_sink *sink = combine && table_combines(table)
+                                        ? partial_sums_new(query.picks, &writer.sink, &cli->diag)
+                                        : &writer.sink;
+            trace_table_put(&recording, table, sink);
+            sink_end(sink);
+            table_writer_finish(&writer);
+        }
+        output_close(&out, !cli->diag.failed);
+    }
+    recording_close(&recording);
+    buf_free(&path);
+    buf_free(&picks);
+}

@@ -1,0 +1,198 @@
+#include "table/foreign/shared_reading.h"
+
+#include <stdlib.h>
+
+#include "os/jobs.h"
+#include "table/foreign/cells.h"
+#include "table/read/strict.h"
+#include "table/row_batch.h"
+
+#define PIECE_SIZE (384 * KIB)
+
+/* What the threads read, and do not change. */
+struct plan {
+    const struct row_sink *sink;
+    VEC(struct used_field {
+        size_t column, place;
+        enum column_unit unit;
+        bool is_identifier;
+    }) fields;
+    size_t width, sieve_place, amount_place, amount_column, text_places[2];
+    struct str first_title;
+};
+
+struct piece {
+    const struct plan *plan;
+    struct diag diag;
+    struct row_batch batch;
+    struct cell *cells;
+    bool *saw_point;     /* by column */
+    size_t first, taken; /* places in its text */
+    uint64_t rows;
+    fixed total;
+    struct records records;
+};
+
+bool shared_reading_suits(const struct sheet *sheet, const struct row_sink *sink)
+{
+    bool suits = sink->combining && sheet->our_names && sheet->records.split && sheet->records.separator == ',' &&
+                 !sheet->is_wanted && !sheet->rewritten;
+    for (size_t i = 0; suits && i < sheet->fields.count; i++)
+        suits = !sink_uses(sink, i) || (sheet->fields.items[i].strict && !sheet->fields.items[i].view &&
+                                        sheet->fields.items[i].column.unit != UNIT_ANY);
+    return suits;
+}
+
+static inline bool read_cells(struct piece *piece)
+{
+    const struct records *records = &piece->records;
+    const struct used_field *field = piece->plan->fields.items, *end = field + piece->plan->fields.count;
+    for (; field < end; field++) {
+        struct str text = record_field(records, field->place);
+        struct cell *cell = &piece->cells[field->column];
+        if (field->unit == UNIT_TEXT || !text.len)
+            *cell = cell_text(text);
+        else if (!strict_number(text, field->unit, cell) || (cell->kind == CELL_FIXED && field->is_identifier))
+            return false;
+        else if (cell->kind == CELL_FIXED && !piece->saw_point[field->column])
+            piece->saw_point[field->column] = memchr(text.ptr, '.', text.len);
+    }
+    return true;
+}
+
+/* As in any_table.c: it has a number first, or two texts. */
+static inline bool is_plain_row(const struct plan *plan, const struct records *records)
+{
+    char first = *records->base;
+    if (records->count != plan->width || records->garbled || records->next_line != records->line + 1)
+        return false;
+    return is_digit(first) || (plan->text_places[1] != NOT_FOUND && record_field(records, plan->text_places[0]).len &&
+                               record_field(records, plan->text_places[1]).len && is_letter(first) &&
+                               !str_equal(record_field(records, 0), plan->first_title));
+}
+
+static inline bool take_row(struct piece *piece)
+{
+    const struct plan *plan = piece->plan;
+    const struct records *records = &piece->records;
+    bool admitted = !plan->sink->admits || plan->sink->admits(record_field(records, plan->sieve_place));
+    if (admitted && !read_cells(piece))
+        return false;
+    struct str text = plan->amount_place == NOT_FOUND ? STR("") : record_field(records, plan->amount_place);
+    if (text.len) {
+        struct cell amount = admitted && plan->amount_column != NOT_FOUND ? piece->cells[plan->amount_column] : NO_CELL;
+        if ((amount.kind == CELL_EMPTY || cell_holds_text(&amount)) && !strict_number(text, UNIT_NUMBER, &amount))
+            return false;
+        piece->total += cell_number(&amount);
+    }
+    piece->rows++;
+    return !admitted || piece->batch.sink.put(&piece->batch.sink, piece->cells);
+}
+
+static void read_piece(void *job)
+{
+    struct piece *piece = job;
+    row_batch_start(&piece->batch, piece->plan->sink);
+    piece->first = piece->taken = piece->records.at;
+    piece->rows = 0;
+    piece->total = 0;
+    while (piece->taken < piece->records.text.len && records_next(&piece->records) &&
+           is_plain_row(piece->plan, &piece->records) && take_row(piece))
+        piece->taken = piece->records.at;
+}
+
+static void release(void *job)
+{
+    struct piece *piece = job;
+    row_batch_free(&piece->batch);
+    buf_free(&piece->records.text);
+    buf_free(&piece->records.rebuilt);
+    free(piece->cells);
+    free(piece->saw_point);
+}
+
+static struct plan make_plan(const struct sheet *sheet, const struct totals *totals, const struct row_sink *sink)
+{
+    const struct field *fields = sheet->fields.items;
+    size_t amount = totals->amount ? (size_t)(totals->amount - fields) : NOT_FOUND, texts = 0;
+    struct plan plan = {sink,
+                        .width = sheet->titles.count,
+                        sink->admits ? fields[sink->sieve].place : NOT_FOUND,
+                        totals->amount ? totals->amount->place : NOT_FOUND,
+                        totals->amount && sink_uses(sink, amount) ? amount : NOT_FOUND,
+                        {NOT_FOUND, NOT_FOUND},
+                        sheet->titles.items[0]};
+    for (size_t i = 0; i < sheet->fields.count; i++) {
+        if (sink_uses(sink, i))
+            VEC_PUSH(plan.fields, (struct used_field){i, fields[i].place, fields[i].column.unit,
+                                                      fields[i].column.kind == KIND_IDENTIFIER});
+        if (fields[i].column.unit == UNIT_TEXT && texts < 2)
+            plan.text_places[texts++] = fields[i].place;
+    }
+    return plan;
+}
+
+/* Gives the piece the whole lines at hand, by a change of buffers. False if there are none. */
+static bool fill_piece(struct piece *piece, const struct plan *plan, struct sheet *sheet)
+{
+    struct records *records = &sheet->records;
+    while (records->text.len - records->at < PIECE_SIZE && !sheet->diag->failed && records_fill(records, false))
+        continue;
+    struct buf whole = records->text;
+    size_t end = whole.len;
+    while (end > records->at && whole.ptr[end - 1] != '\n')
+        end--;
+    if (end == records->at || sheet->diag->failed)
+        return false;
+    piece->plan = plan;
+    piece->cells = piece->cells ? piece->cells : mem_zeroed(sheet->fields.count, sizeof *piece->cells);
+    piece->saw_point = piece->saw_point ? piece->saw_point : mem_zeroed(sheet->fields.count, sizeof *piece->saw_point);
+    struct buf spare = piece->records.text;
+    spare.len = 0;
+    buf_add(&spare, str_skip(buf_str(&whole), end));
+    whole.len = end;
+    records_adopt(&piece->records, whole, records->at);
+    records_adopt(records, spare, 0);
+    piece->records.source.diag = &piece->diag;
+    piece->records.name = records->name;
+    piece->records.separator = records->separator;
+    piece->records.split = records->split;
+    piece->records.expected = records->expected;
+    piece->records.exhausted = true;
+    return true;
+}
+
+static bool deliver(struct piece *piece, struct sheet *sheet, struct totals *totals, struct row_sink *sink)
+{
+    sheet->records.next_line += piece->rows;
+    sheet->origin->line = sheet->records.line = sheet->records.next_line - 1;
+    totals->rows += totals->amount ? piece->rows : 0;
+    totals->sum += fixed_abs(totals->sum) > FIXED_LIMIT ? 0 : piece->total;
+    for (size_t i = 0; i < sheet->fields.count; i++)
+        if (piece->saw_point[i])
+            foreign_note_mark(sheet, &sheet->fields.items[i], '.');
+    return row_batch_finish(&piece->batch, sink);
+}
+
+bool shared_reading_run(struct sheet *sheet, struct totals *totals, struct row_sink *sink)
+{
+    struct plan plan = make_plan(sheet, totals, sink);
+    struct jobs *jobs = jobs_new(sizeof(struct piece), read_piece, release);
+    struct buf unread = {0};
+    bool more = true;
+    for (struct piece *piece; more;) {
+        while (!unread.len && (piece = jobs_vacant(jobs)) && fill_piece(piece, &plan, sheet))
+            jobs_submit(jobs);
+        if (!(piece = jobs_collect(jobs)))
+            break;
+        size_t from = unread.len ? piece->first : piece->taken;
+        more = unread.len || deliver(piece, sheet, totals, sink);
+        buf_add(&unread, str_skip(buf_str(&piece->records.text), from));
+    }
+    jobs_free(jobs);
+    buf_add(&unread, sheet_ahead(sheet));
+    buf_free(&sheet->records.text);
+    records_adopt(&sheet->records, unread, 0);
+    free(plan.fields.items);
+    return more;
+}

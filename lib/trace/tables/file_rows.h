@@ -1,0 +1,50 @@
+/* A file operation, and its row. */
+#ifndef TRACE_TABLES_FILE_ROWS_H
+#define TRACE_TABLES_FILE_ROWS_H
+
+#include "trace/tables/open_files.h"
+
+struct operation {
+    const struct etl_schema *layout;
+    int64_t start;
+    uint64_t offset;
+    struct actor actor;
+    uint32_t requested;
+    bool paging;
+};
+
+/* A path event tells of the operation that it is named for. */
+static inline struct str operation_type(const struct etl_schema *layout)
+{
+    return str_head(layout->name, layout->name.len - (PATH_EVENT_ROLES >> layout->role & 1 ? strlen("Path") : 0));
+}
+
+static inline struct operation operation_started_by(struct run *run, const struct etl_record *record)
+{
+    enum { IRP_PAGING = 0x2 };
+    return (struct operation){
+        record->layout,
+        record->ticks,
+        etl_get(record, SLOT_OFFSET),
+        lens_thread(&run->lens, (uint32_t)etl_get(record, SLOT_THREAD), record->ticks, logger_of(record)),
+        (uint32_t)etl_get(record, SLOT_SIZE),
+        etl_get(record, SLOT_FLAGS) & IRP_PAGING};
+}
+
+/* `cells` has the names and the stack. `end` is NULL for an operation whose end is not in the trace. */
+static inline bool operation_put(struct run *run, const struct operation *op, const struct etl_record *end,
+                                 struct cell *cells)
+{
+    const uint32_t failure = 0xC0000000u, status = end ? (uint32_t)etl_get(end, SLOT_STATUS) : 0;
+    bool transfer = op->layout->role == ROLE_FILE_READ || op->layout->role == ROLE_FILE_WRITE;
+    cells[FILE_OP_TYPE] = cell_of(CELL_PLAIN, operation_type(op->layout));
+    cells[FILE_OP_OFFSET] = transfer && op->offset <= INT64_MAX ? cell_uint(op->offset) : NO_CELL;
+    cells[FILE_OP_SIZE] = transfer && end ? cell_uint(status >= failure ? 0 : etl_get(end, SLOT_EXTRA)) : NO_CELL;
+    cells[FILE_OP_REQUESTED] = transfer ? cell_uint(op->requested) : NO_CELL;
+    cells[FILE_OP_DURATION] = end ? span_cell(run, op->start, end->ticks) : NO_CELL;
+    cells[FILE_OP_STATUS] = end ? cell_status(status) : NO_CELL;
+    cells[FILE_OP_PAGING] = cell_uint(op->paging);
+    return run_put_action(run, cells, op->actor, op->start);
+}
+
+#endif
