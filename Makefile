@@ -75,7 +75,7 @@ $(LIBRARY): $(LIB_OBJECTS)
 	$(call say,AR $@)$(AR) rcs $@ $^
 
 # What the public functions need, as one object in which only their names are global.
-$(BUILD)/obj/libetl.o: $(BUILD)/obj/lib/trace/public.o $(LIBRARY)
+$(BUILD)/obj/libetl.o: $(BUILD)/obj/lib/trace/public.o $(BUILD)/obj/lib/trace/public_table.o $(LIBRARY)
 	$(call say,LINK $@)$(LD) -r -o $@ $^ && $(OBJCOPY) --localize-hidden $@
 
 $(BUILD)/lib/libetl.a: $(BUILD)/obj/libetl.o

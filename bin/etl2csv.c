@@ -30,14 +30,13 @@ static const struct trace_table *table_named(struct cli *cli, const char *name)
     cli_misuse(cli, "-t: no table \"%s\"; choose from%s", name, buf_cstr(&names));
 }
 
-static void check_usage(struct cli *cli, const struct trace_query *query, struct str table)
+static void check_usage(struct cli *cli, const struct trace_query *query, const struct trace_table *table)
 {
+    struct diag misuse = {0};
     cli_check_scope(cli, &query->scope);
-    if ((query->flat && !str_is(table, "events")) || (query->events.count && !str_among(table, "events counts spans")))
-        cli_misuse(cli, "--event and --flat choose from events; use them with -t events");
-    if (!query->begin != !query->end || (query->begin && !str_is(table, "spans")))
-        cli_misuse(cli, "--begin and --end go together, with -t spans");
-    if (!cli->form && !str_is(table, "samples"))
+    if (!trace_query_check(query, table, &misuse))
+        cli_misuse(cli, "%s", misuse.error);
+    if (!cli->form && strcmp(table->name, "samples") != 0)
         cli_misuse(cli, "-f folded is for stacks; use it with -t samples");
 }
 
@@ -95,7 +94,7 @@ int main(int argc, char **argv)
     struct str names = str_of(table ? table : cli.form ? "events" : "samples");
     do {
         VEC_PUSH(tables, table_named(&cli, str_copy(&cli.arena, str_trim(str_cut(&names, ','))).ptr));
-        check_usage(&cli, &query, str_of(VEC_LAST(tables)->name));
+        check_usage(&cli, &query, VEC_LAST(tables));
     } while (names.len);
     if (prefix ? !cli.form || cli.output_path : tables.count > 1)
         cli_misuse(&cli, "several tables need --into, which takes the place of -o and is not for -f folded");

@@ -17,6 +17,7 @@ extern "C" {
 
 typedef struct etl_reader etl_reader;
 typedef struct etl_event etl_event;
+typedef struct etl_table etl_table;
 
 ETL_API const char *etl_version(void);
 
@@ -47,6 +48,38 @@ ETL_API const char *etl_event_name(const etl_event *event);
 ETL_API const char *etl_event_fields(const etl_event *event);
 /* One top-level field as text, or NULL if the event has none of that name. */
 ETL_API const char *etl_event_field(const etl_event *event, const char *name);
+/* The top-level fields in order. Past the last, both texts are NULL. */
+ETL_API size_t etl_event_field_count(const etl_event *event);
+ETL_API const char *etl_event_field_name(const etl_event *event, size_t index);
+ETL_API const char *etl_event_field_text(const etl_event *event, size_t index);
+
+/* Opens one of etl2csv's tables, such as "file", on the files of one recording. Both lists end with NULL, and `options`
+ * may be NULL. An option is one of etl2csv's, written like "under=msbuild.exe", "from=1.5s" or "columns=+Stack".
+ * Failure is as for etl_open. One thread may use a table at a time. */
+ETL_API etl_table *etl_table_open(const char *name, const char *const *paths, const char *const *options, char *error,
+                                  size_t error_size);
+ETL_API size_t etl_table_column_count(const etl_table *table);
+/* NULL past the last column. */
+ETL_API const char *etl_table_column_name(const etl_table *table, size_t column);
+/* The place of a column, or SIZE_MAX, whose cells are empty. */
+ETL_API size_t etl_table_column(const etl_table *table, const char *name);
+/* Moves to the next row. Returns 0 at the end, or on failure. */
+ETL_API int etl_table_next(etl_table *table);
+ETL_API void etl_table_close(etl_table *table);
+
+/* The cells of the current row. */
+enum { ETL_CELL_EMPTY, ETL_CELL_INTEGER, ETL_CELL_TIME, ETL_CELL_TEXT };
+ETL_API int etl_cell_type(const etl_table *table, size_t column);
+/* An integer, or a time in nanoseconds; otherwise 0. An integer above INT64_MAX is text. */
+ETL_API int64_t etl_cell_integer(const etl_table *table, size_t column);
+/* Any cell as etl2csv writes it, without quotes. It lives until the next row. */
+ETL_API const char *etl_cell_text(etl_table *table, size_t column);
+
+/* Like etl_status and etl_message. They are final once etl_table_next has returned 0, and so are the gaps: what
+ * the table lacks, like "(gap: 3 buffers lost)", with NULL past the last. Do not trust the sums of a table with one. */
+ETL_API int etl_table_status(const etl_table *table);
+ETL_API const char *etl_table_message(const etl_table *table);
+ETL_API const char *etl_table_gap(const etl_table *table, size_t index);
 
 #ifdef __cplusplus
 }

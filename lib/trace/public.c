@@ -1,10 +1,11 @@
-/* The public interface, lib/etl.h. */
+/* The public interface, lib/etl.h: events. */
 #include "etl.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "trace/tables/events.h"
+#include "trace/worst.h"
 
 struct etl_event {
     int64_t time_ns;
@@ -12,7 +13,7 @@ struct etl_event {
     struct actor actor;
     const struct etl_schema *schema;
     struct etl_decoder decoder;
-    struct buf texts; /* each member's text, each with its NUL */
+    struct buf texts; /* each member's name and text, each with its NUL */
     VEC(size_t) member_starts;
 };
 
@@ -25,23 +26,12 @@ struct etl_reader {
     struct etl_merge *merge;
     struct etl_event event;
     bool ended;
-    int status;
-    char message[sizeof((struct diag *)0)->error];
+    struct worst worst;
 };
 
 const char *etl_version(void)
 {
     return ETWPIPE_VERSION;
-}
-
-static void keep_message(void *context, enum diag_level level, const char *text)
-{
-    etl_reader *reader = context;
-    int status = level == DIAG_DAMAGE ? ETL_DAMAGED : level == DIAG_WARNING ? ETL_WARNING : ETL_OK;
-    if (status > reader->status) {
-        reader->status = status;
-        snprintf(reader->message, sizeof reader->message, "%s", text);
-    }
 }
 
 /* Running out of memory is a failure like any other. */
@@ -65,7 +55,7 @@ etl_reader *etl_open(const char *path, char *error, size_t error_size)
 {
     etl_reader *reader = calloc(1, sizeof *reader);
     if (reader) {
-        reader->diag = (struct diag){.message = keep_message, .context = reader};
+        reader->diag = (struct diag){.message = keep_worst, .context = &reader->worst};
         reader->path = path;
         reader->query = (struct trace_query){.paths = {&reader->path, path != NULL, 1}, .scope = WHOLE_SCOPE};
         reader->event.decoder.list_members = true;
@@ -90,12 +80,14 @@ static void next_step(void *context)
     event->cpu = record->cpu;
     event->actor = event_actor(&reader->run, record);
     event->schema = etl_schema_of(reader->recording.schemas, record);
-    if (etl_decode(&event->decoder, record, event->schema) == DECODED_MISFIT && reader->status == ETL_OK)
+    if (etl_decode(&event->decoder, record, event->schema) == DECODED_MISFIT && reader->worst.status == ETL_OK)
         event_report_misfits(&reader->run, 1, event->schema);
     buf_cstr(&event->decoder.json);
     event->texts.len = event->member_starts.count = 0;
     for (size_t i = 0; i < event->decoder.members.count; i++) {
         VEC_PUSH(event->member_starts, event->texts.len);
+        buf_add(&event->texts, event->decoder.members.items[i].name);
+        buf_char(&event->texts, '\0');
         buf_cell(&event->texts, &event->decoder.members.items[i].value);
         buf_char(&event->texts, '\0');
     }
@@ -121,12 +113,12 @@ void etl_close(etl_reader *reader)
 
 int etl_status(const etl_reader *reader)
 {
-    return reader->diag.failed ? ETL_FAILED : reader->status;
+    return reader->diag.failed ? ETL_FAILED : reader->worst.status;
 }
 
 const char *etl_message(const etl_reader *reader)
 {
-    return reader->diag.failed ? reader->diag.error : reader->message;
+    return reader->diag.failed ? reader->diag.error : reader->worst.message;
 }
 
 int64_t etl_event_time_ns(const etl_event *event)
@@ -173,6 +165,23 @@ const char *etl_event_field(const etl_event *event, const char *name)
 {
     for (size_t i = 0; i < event->decoder.members.count; i++)
         if (str_is(event->decoder.members.items[i].name, name))
-            return event->texts.ptr + event->member_starts.items[i];
+            return etl_event_field_text(event, i);
     return NULL;
+}
+
+size_t etl_event_field_count(const etl_event *event)
+{
+    return event->member_starts.count;
+}
+
+const char *etl_event_field_name(const etl_event *event, size_t index)
+{
+    return index < event->member_starts.count ? event->texts.ptr + event->member_starts.items[index] : NULL;
+}
+
+const char *etl_event_field_text(const etl_event *event, size_t index)
+{
+    return index < event->member_starts.count
+               ? etl_event_field_name(event, index) + event->decoder.members.items[index].name.len + 1
+               : NULL;
 }

@@ -58,6 +58,11 @@ static long count_events(const char *path)
         events++;
     events = !reader || etl_status(reader) >= ETL_DAMAGED ? -1 : events;
     etl_close(reader);
+    etl_table *table = events < 0 ? NULL : etl_table_open("file", (const char *[]){path, NULL}, NULL, NULL, 0);
+    while (table && etl_table_next(table))
+        events++;
+    events = !table || etl_table_status(table) >= ETL_DAMAGED ? -1 : events;
+    etl_table_close(table);
     return events;
 }
 

@@ -72,6 +72,14 @@ static bool find_name(const struct file_context *context, struct file_slice *own
     return etl_tail(open).len >= 2 && load_u16(etl_tail(open).ptr);
 }
 
+static bool is_admitted(struct file_slice *own, const struct etl_schema *layout)
+{
+    struct verdict *verdict = &own->verdicts[layout->number % COUNT(own->verdicts)];
+    if (verdict->layout != layout)
+        *verdict = (struct verdict){layout, own->run.sink->admits(layout->name)};
+    return verdict->admitted;
+}
+
 /* Returns its place in `joined` + 1, or 0 if it must be left. */
 static uint32_t join_start(const struct file_context *context, struct file_slice *own, const struct etl_record *record,
                            bool may_reuse)
@@ -82,8 +90,11 @@ static uint32_t join_start(const struct file_context *context, struct file_slice
         VEC_PUSH(own->vacant, (uint32_t)own->joined.count);
     }
     struct joined *joined = &own->joined.items[VEC_LAST(own->vacant) - 1];
-    joined->op = operation_started_by(&own->run, record);
-    joined->wanted = !sink->admits || sink->admits(record->layout->name);
+    joined->wanted = !sink->admits || is_admitted(own, record->layout);
+    /* A row that is not wanted is still counted, if it is in scope. */
+    joined->op.start = record->ticks;
+    if (joined->wanted || own->run.recording->in_scope)
+        joined->op = operation_started_by(&own->run, record);
     if (!find_name(context, own, record, joined->wanted, &joined->name))
         return 0;
     if (may_reuse)

@@ -46,6 +46,10 @@ struct file_slice {
         uint32_t name;
         struct cell path;
     } paths[256];
+    struct verdict {
+        const struct etl_schema *layout;
+        bool admitted;
+    } verdicts[64];
 };
 
 struct slice_work file_slice_work(const struct file_context *context);

@@ -21,6 +21,16 @@ const struct trace_table *trace_table_named(const char *name)
     return *table;
 }
 
+bool trace_query_check(const struct trace_query *query, const struct trace_table *table, struct diag *diag)
+{
+    if ((query->flat && table != &events_table) ||
+        (query->events.count && !str_among(str_of(table->name), "events counts spans")))
+        return diag_fail(diag, "--event and --flat choose from events; use them with -t events");
+    if (!query->begin != !query->end || (query->begin && table != &spans_table))
+        return diag_fail(diag, "--begin and --end go together, with -t spans");
+    return true;
+}
+
 static void explain_absence(const struct run *run)
 {
     const struct trace_table *table = run->table;

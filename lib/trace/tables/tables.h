@@ -19,4 +19,7 @@ bool trace_tables_open(struct recording *recording, const struct trace_table *co
 bool trace_table_is_recorded(const struct recording *recording, const struct trace_table *table);
 void trace_table_put(const struct recording *recording, const struct trace_table *table, struct row_sink *sink);
 
+/* Fails if the query has options that are not for this table. */
+bool trace_query_check(const struct trace_query *query, const struct trace_table *table, struct diag *diag);
+
 #endif
