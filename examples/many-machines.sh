@@ -23,7 +23,7 @@ export PARALLEL_RSYNC_OPTS=-rLzR
 
 # Each trace is copied to a worker, and only its summary comes back. A job that fails, at
 # either end of its pipe, stops everything: a total without one of its parts would look like an improvement.
-job="etl2csv -t file --under $(printf %q "${UNDER:-msbuild.exe}") | iosum --stable"
+job="etl2csv -t file --combine --under $(printf %q "${UNDER:-msbuild.exe}") | iosum --stable"
 parallel --sshlogin "$logins" --halt now,fail=1 --workdir ... --transferfile '{}' --cleanup \
     "bash -o pipefail -c $(printf %q "$job") < {}" ::: "${links[@]}" >parts.csv
 

@@ -1,4 +1,5 @@
 #include "table/key.h"
+#include "os/jobs.h"
 
 #include <stdlib.h>
 
@@ -98,20 +99,65 @@ static size_t rank_range(const struct str *keys, struct key_range range)
     return shared + 8;
 }
 
-/* By eight bytes at a time: comparing whole keys would miss the cache at every step. No key is the start of another. */
+typedef VEC(struct key_range) range_list;
+
+/* Sorts one range by its next bytes, and adds the parts of it that agree in those. */
+static void refine(const struct str *keys, struct key_range range, range_list *unsorted)
+{
+    size_t depth = rank_range(keys, range);
+    sort_ranked(range.order, range.count);
+    for (size_t first = 0, end; first < range.count; first = end) {
+        for (end = first + 1; end < range.count && range.order[end].key == range.order[first].key;)
+            end++;
+        if (end - first > 1)
+            VEC_PUSH(*unsorted, (struct key_range){range.order + first, end - first, depth});
+    }
+}
+
+struct sort_job {
+    const struct str *keys;
+    range_list ranges;
+};
+
+static void sort_ranges(void *context)
+{
+    struct sort_job *job = context;
+    while (job->ranges.count) {
+        struct key_range range = job->ranges.items[--job->ranges.count];
+        refine(job->keys, range, &job->ranges);
+    }
+}
+
+static void release(void *job)
+{
+    free(((struct sort_job *)job)->ranges.items);
+}
+
 void keys_sort(const struct str *keys, struct ranked *order, size_t count)
 {
-    VEC(struct key_range) unsorted = {0};
-    for (struct key_range range = {order, count, 0}; range.count > 1;
-         range = unsorted.count ? unsorted.items[--unsorted.count] : (struct key_range){0}) {
-        size_t depth = rank_range(keys, range);
-        sort_ranked(range.order, range.count);
-        for (size_t first = 0, end; first < range.count; first = end) {
-            for (end = first + 1; end < range.count && range.order[end].key == range.order[first].key;)
-                end++;
-            if (end - first > 1)
-                VEC_PUSH(unsorted, (struct key_range){range.order + first, end - first, depth});
+    const size_t share = MAX(count / 16, 4096); /* for one job */
+    struct jobs *jobs = jobs_new(sizeof(struct sort_job), sort_ranges, release);
+    range_list unsorted = {0};
+    if (count > 1)
+        VEC_PUSH(unsorted, (struct key_range){order, count, 0});
+    while (unsorted.count) {
+        if (!jobs_vacant(jobs))
+            jobs_collect(jobs);
+        struct sort_job *job = jobs_vacant(jobs);
+        job->keys = keys;
+        for (size_t size = 0; unsorted.count && size < share;) {
+            struct key_range range = unsorted.items[--unsorted.count];
+            if (range.count > share) {
+                refine(keys, range, &unsorted);
+            } else {
+                VEC_PUSH(job->ranges, range);
+                size += range.count;
+            }
         }
+        jobs_submit(jobs);
     }
+    while (jobs_collect(jobs))
+        continue;
+    jobs_free(jobs);
     free(unsorted.items);
 }

@@ -1,0 +1,50 @@
+#!/usr/bin/env bats
+# The quick ways give what the careful ones give.
+# shellcheck disable=SC2016
+load helpers/common
+
+@test "output is the same bytes with any number of threads, and by the careful join" {
+    mktrace --units 300 --cpus 32 -o t.etl
+    for name in file events; do
+        ETWPIPE_THREADS=1 etl2csv -t $name -o $name.csv t.etl
+        for threads in 2 13; do ETWPIPE_THREADS=$threads etl2csv -t $name t.etl | cmp - $name.csv; done
+    done
+    # Stacks are looked up in time order, so with them every record takes the careful way.
+    for trace in t.etl "$CRAFTED"/{names,shuffled}.etl "$FAULTS"/traces/*.etl; do
+        diff <(etl2csv -qt file -c +Stack "$trace" | sed -E 's/,(Stack|\(gap: [^,]*)?$//') <(etl2csv -qt file "$trace")
+    done
+    # With --stats, one thread adds each row.
+    iosum --stats Size -c ImageName,Pid,Type,FileName,Size,ServiceDuration,IODuration,Count file.csv >careful.csv
+    for threads in 1 2 13; do ETWPIPE_THREADS=$threads iosum file.csv | cmp - careful.csv; done
+}
+
+@test "a row that needs care, far into a long table, is read and placed as any other" {
+    seq 60000 | awk 'BEGIN { print "Pid,Type,FileName,Size,IODuration" } { print 1 ",Read,a," $1 ",1.0000" }
+        $1 == 20000 { print "1,Read,\"b\n2,Read,c,1,1\",5,1\n1,Read,\"d,e\",\"1,000\",1" } $1 == 50000 { print "1,Read,a,oops,1" }' >rows.csv
+    gives -3 'iosum --by FileName -c Size,Count rows.csv | cut -d , -f 1,2 | sed -n 2,4p' 1800030000,60001 5,1 1000,1
+    says 'rows.csv:50005: "oops"'
+}
+
+@test "--combine gives iosum what the single rows give it" {
+    mktrace --units 200 -o t.etl
+    for trace in t.etl "$FAULTS"/gate/{cold.etl,noends/*.etl,lost/*.etl} "$CRAFTED"/{names,registry,network}.etl; do
+        for name in file disk registry net; do
+            for options in '' '--stable --own'; do
+                diff <(etl2csv -qt $name --combine "$trace" | eval iosum -q "$options") <(etl2csv -qt $name "$trace" | eval iosum -q "$options")
+            done
+        done
+    done
+    diff <(etl2csv -t file --combine -c +Time t.etl | iosum --bucket 100 --total) <(etl2csv -t file t.etl | iosum --bucket 100 --total)
+    assert [ $((5 * $(etl2csv -t file --combine t.etl | wc -l))) -lt "$(etl2csv -t file t.etl | wc -l)" ]
+    refuses 'etl2csv -t processes --combine t.etl' "--combine is for rows"
+}
+
+@test "one run writes several tables, and none for what was not recorded" {
+    mktrace -o t.etl
+    touch t.cpu.csv
+    etl2csv -t processes,file,cpu --into t. -c +CpuTime t.etl
+    etl2csv -t file t.etl | cmp - t.file.csv
+    etl2csv -t processes -c +CpuTime t.etl | cmp - t.processes.csv
+    assert [ ! -e t.cpu.csv ]
+    refuses 'etl2csv -t file,cpu t.etl' "need --into"
+}
