@@ -10,6 +10,7 @@ int main(int argc, char **argv)
          "only these processes and those that started them"},
         {0, "critical", OPTION_FLAG, &request.critical, NULL,
          "the chain of processes that decided when the root ended"},
+        {0, "top", OPTION_COUNT, &request.top, "N", "only N rows: the longest-lived, and their ancestors"},
         {0, "join", OPTION_INPUT, &request.join, "FILE", "add FILE's numbers by process, and each subtree's totals"},
         {0, "id", OPTION_TEXT, &request.ids.id, "COL", "the column that names a row, in place of Pid"},
         {0, "parent", OPTION_TEXT, &request.ids.parent, "COL", "the one that names its parent, in place of ParentPid"},
@@ -30,8 +31,8 @@ int main(int argc, char **argv)
     };
     struct cli cli;
     cli_start(&cli, &tool, argc, argv);
-    if (request.critical && (request.join || cli_format_is(&cli, "dot")))
-        cli_misuse(&cli, "--critical writes a table of steps; drop --join and -f dot");
+    if (request.critical && (request.join || request.top || cli_format_is(&cli, "dot")))
+        cli_misuse(&cli, "--critical writes a table of steps; drop --join, --top and -f dot");
     cli.form = request.critical && !cli.form ? &aligned_form : cli.form;
     request.style = request.critical ? NULL : tree_style_named(cli.format_name);
     request.picks = cli.picks;

@@ -31,19 +31,53 @@ keep() {
 
 # The name of a trace or table without its folder and extensions.
 stem() {
-    sed -E 's/\.(zip|cab|7z|gz|bz2|xz|zst)$//I; s/\.(tar|tgz|diagsession)$//I; s/\.(etl|csv)$//I' <<<"${1##*/}"
+    sed -E 's/\.(zip|cab|7z|gz|bz2|xz|zst)$//I; s/\.(tar|tgz|diagsession)$//I; s/\.(etl|pml|csv)$//I' <<<"${1##*/}"
 }
 
 id_of() {
     echo "$1-$(printf '%s' "$2" | sha256sum | cut -c 1-16)"
 }
 
-# files_of SIDE FOLDER: its traces, or for the old side its summaries if it has no traces.
+# kind_of FILE: trace, procmon, operations or lives (both from procwatch), or summary.
+kind_of() {
+    case ${1,,} in
+    *.pml | *.pml.*) echo procmon ;;
+    *.csv)
+        case $(head -n 1 -- "$1" 2>/dev/null | tr -d '\0"') in
+        *'Time of Day'*) echo procmon ;;
+        Time,Pid,Tid,*) echo operations ;;
+        Time,Event,Pid,* | Pid,ParentPid,*) echo lives ;;
+        *) echo summary ;;
+        esac
+        ;;
+    *) echo trace ;;
+    esac
+}
+
+# lives_of FILE: the table of processes that belongs to one of file operations, if there is one.
+lives_of() {
+    local other operations=0 lives=()
+    for other in "${1%.*}"[.-]events.csv; do echo "$other" && return; done
+    for other in "$(dirname -- "$1")"/*.csv; do
+        case $(kind_of "$other") in operations) operations=$((operations + 1)) ;; lives) lives+=("$other") ;; esac
+    done
+    ((operations != 1 || ${#lives[@]} != 1)) || echo "${lives[0]}"
+}
+
+# files_of FOLDER: its traces and logs, or if it has none its tables.
 files_of() {
-    local files=("$2"/*.@(etl|zip|cab|7z|tar|tgz|diagsession|@(etl|tar).@(gz|bz2|xz|zst)))
-    [ ${#files[@]} -gt 0 ] || [ "$1" = new ] || files=("$2"/*.csv)
-    [ -d "$2" ] || files=("$2")
-    [ ${#files[@]} -eq 0 ] || printf '%s\n' "${files[@]}"
+    local files=("$1"/*.@(etl|pml|zip|cab|7z|tar|tgz|diagsession|@(etl|pml|tar).@(gz|bz2|xz|zst))) file taken=
+    [ ${#files[@]} -gt 0 ] || files=("$1"/*.csv)
+    [ -d "$1" ] || files=("$1")
+    for file in "${files[@]}"; do
+        [ "$(kind_of "$file")" != operations ] || taken+=/$(basename -- "$(lives_of "$file")")/
+    done
+    for file in "${files[@]}"; do [[ $taken == */"${file##*/}"/* ]] || echo "$file"; done
+}
+
+# A text that differs once anything in a file or folder does.
+changes_in() {
+    [ -z "$1" ] || find -L "$1" -printf '%p %s %T@\n' 2>&1 | sort | sha256sum || true
 }
 
 # plan_side SIDE FOLDER: writes a stamp for each file, and prints the stamps' names.
@@ -51,8 +85,8 @@ plan_side() {
     local side=$1 folder=$2 file id name files=()
     local -A names=()
     [ -e "$folder" ] || die "$folder: no such folder; name one that holds traces"
-    mapfile -t files < <(files_of "$side" "$folder")
-    [ ${#files[@]} -gt 0 ] || die "$folder: no traces in it; name a folder of .etl files"
+    mapfile -t files < <(files_of "$folder")
+    [ ${#files[@]} -gt 0 ] || die "$folder: no traces in it; name a folder of .etl or .pml files"
     for file in "${files[@]}"; do
         name=$(stem "$file")
         [ -z "${names[$name]:-}" ] || name=${file##*/}
@@ -60,7 +94,8 @@ plan_side() {
         id=$(id_of "$side" "$name")
         [ -f "$OUT/$side/$name.csv" ] || rm -f "$work/$id.done"
         declare -p side file name | keep "$work/$id.source"
-        echo "$file $(stat -Lc '%s %y %z %i' -- "$file") ${UNDER:-} $(<"$work/method")" | keep "$work/$id.stamp"
+        echo "$file $(stat -Lc '%s %y %z %i' -- "$file") ${UNDER:-} $(<"$work/method") $(changes_in "${SYMBOLS:-}")
+            $([ "$(kind_of "$file")" != operations ] || changes_in "$(lives_of "$file")")" | keep "$work/$id.stamp"
         echo "$id"
     done
 }
@@ -73,7 +108,7 @@ sweep() {
         grep -qx "$id" <<<"$1" && continue
         # shellcheck source=/dev/null
         . "$source"
-        rm -f "$work/$id".* "$OUT/$side/$name.csv" "$OUT/tables/$side-$name".{info,processes,series,io}.csv
+        rm -f "$work/$id".* "$OUT/$side"{,/times}/"$name.csv" "$OUT/tables/$side-$name".{info,processes,series,io}.csv
     done
     for file in "$OUT"/{new,old}/*.csv; do
         side=${file%/*} name=${file##*/}
@@ -99,7 +134,7 @@ plan_method() {
             [[ ${key#*=} == "$(setting "${key%%=*}" "$saved")" || $key == OWN=yes && -z $(setting OWN "$saved") ]] ||
                 die "the baseline was made with $(grep "^${key%%=*}=" "$saved"), not $key; use the same, or make it again"
         done
-    elif [ -n "${BASELINE:-}" ] && [[ $(files_of old "$BASELINE" | head -n 1) == *.[cC][sS][vV] ]]; then
+    elif [ -n "${BASELINE:-}" ] && [ "$(kind_of "$(files_of "$BASELINE" | head -n 1)")" = summary ]; then
         own=${OWN:-no}
     fi
     printf 'TABLE=%s\nOWN=%s\n' "$table" "$own" | keep "$work/method"
@@ -113,13 +148,8 @@ plan() {
     ids=$(plan_side new "$TRACES" && if [ -n "${BASELINE:-}" ]; then plan_side old "$BASELINE"; fi)
     sweep "$ids"
     [ -f "$OUT/index.html" ] || rm -f "$work/page.done"
-    echo "$ids ${FAIL:-}" | keep "$work/settings"
+    echo "$ids ${FAIL:-} $(changes_in "${HISTORY:-}")" | keep "$work/settings"
     echo "$ids"
-}
-
-# A damaged trace still gives tables; the page says so, and the gate does not pass.
-read_trace() {
-    etl2csv "$@" || [ $? -eq 3 ]
 }
 
 fact() {
@@ -131,45 +161,35 @@ trace() {
     local side file name
     # shellcheck source=/dev/null
     . "$work/$1.source"
-    rm -f "$work/$1".{failed,table} "$OUT/tables/$side-$name".{info,processes,series,io}.csv
-    if ! "$BASH" "${BASH_SOURCE[0]}" tables "$1"; then
+    rm -f "$work/$1".{failed,table,*html,*csv} "$OUT/$side/times/$name.csv" "$OUT/tables/$side-$name".{info,processes,series,io}.csv
+    echo "report.mk: reading $file"
+    if ! "$BASH" "${BASH_SOURCE[0]}" tables "$1" 2>"$work/$1.messages"; then
         printf 'FileName\n"(gap: %s cannot be read)"\n' "${name//[\"\,]/_}" >"$OUT/$side/$name.csv"
         touch "$work/$1.failed"
     fi
+    grep -v -e ': no events for the ' -e ': no Start events' -e ' Starts have no Stop' "$work/$1.messages" >&2 || true
     touch "$work/$1.done"
-}
-
-tables() {
-    local side file name own=()
-    [ "$(setting OWN "$work/method")" = no ] || own=(--own)
-    # shellcheck source=/dev/null
-    . "$work/$1.source"
-    echo "report.mk: reading $file"
-    local tables=$OUT/tables/$side-$name table length counts
-    table=$(setting TABLE "$work/method")
-    if [[ ${file,,} == *.csv ]]; then
-        iosum --stable -o "$OUT/$side/$name.csv" -- "$file" || [ $? -eq 3 ]
-        return
-    fi
-    read_trace -t info -o "$tables.info.csv" -- "$file"
-    # File operations are the better measure, if the trace has their ends.
-    if [ -z "$table" ]; then
-        table=disk
-        counts=$(read_trace -qt counts -- "$file" 2>/dev/null)
-        if grep -qE '^(FileIo|Microsoft-Windows-Kernel-File),OpEnd,' <<<"$counts"; then table='file'; fi
-    fi
-    echo "$table" >"$work/$1.table"
-    length=$(fact Length "$tables.info.csv")
-    read_trace -qt processes "${scope[@]}" -o "$tables.processes.csv" -- "$file" 2>/dev/null
-    read_trace -qt "$table" "${scope[@]}" -- "$file" 2>/dev/null |
-        iosum -q --bucket "$(awk -v ms="${length:-0}" 'BEGIN { for (step = 1; step * 300 < ms;) step *= 10; print (step > 1 && step * 60 > ms ? step / 2 : step) }')" \
-            --by ImageName,Type -o "$tables.series.csv"
-    read_trace -t "$table" "${scope[@]}" -- "$file" | iosum -q --by ImageName,Instance,Type,FileName -o "$tables.io.csv"
-    read_trace -qt "$table" "${scope[@]}" -- "$file" 2>/dev/null | iosum -q --stable "${own[@]}" -o "$OUT/$side/$name.csv"
 }
 
 escape() {
     printf '%s' "$1" | sed 's/&/\&amp;/g; s/</\&lt;/g; s/>/\&gt;/g; s/"/\&quot;/g'
+}
+
+# The limits on time are on another table, so for one verdict each run's two are joined.
+gated_folder() {
+    [[ ${limits[*]} =~ (^| )(CpuTime|Duration)[\<\>] ]] || { echo "$OUT/$1" && return; }
+    local summary times joined=$work/joined/$1
+    rm -rf "$joined" && mkdir -p "$joined"
+    for summary in "$OUT/$1"/*.csv; do
+        times=$OUT/$1/times/${summary##*/}
+        {
+            [[ ! ${limits[*]} =~ (Size|Count|IODuration|ServiceDuration)[\<\>] ]] || iosum -qf jsonl -- "$summary" | with '"CpuTime":0,"Duration":0'
+            if [ -f "$times" ]; then iosum -q --by ImageName,Type,FileName -c ImageName,Type,FileName,CpuTime,Duration -f jsonl -- "$times" | with '"Size":0,"IODuration":0,"Count":0'; else
+                echo '{"FileName":"(gap: a run has no times)"}'
+            fi
+        } >"$joined/${summary##*/}"
+    done
+    echo "$joined"
 }
 
 # Runs are tested against noise where there are enough of them.
@@ -177,83 +197,7 @@ compare() {
     local old=("$OUT"/old/*.csv) new=("$OUT"/new/*.csv) options=() limit
     ((${#old[@]} >= 5 || (${#old[@]} >= 4 && ${#new[@]} >= 4))) || options=(--no-test)
     for limit in "${limits[@]}"; do options+=(--fail "$limit"); done
-    tsdiff "${options[@]}" "$@" -- "$OUT/old" "$OUT/new"
-}
-
-# each_trace COMMAND: runs it with side, name and tables set.
-each_trace() {
-    local source side file name tables
-    while IFS= read -r source; do
-        # shellcheck source=/dev/null
-        . "$work/${source%% *}.source"
-        tables=$OUT/tables/$side-$name
-        [[ ${file,,} == *.csv || -f $work/${source%% *}.failed ]] || "$1"
-    done <"$work/settings"
-}
-
-health_table() {
-    echo '<table><thead><tr><th>Trace</th><th>Side</th><th>Length (ms)</th><th>Records</th><th>Events lost</th><th>Buffers lost</th><th>Damaged</th><th>Closed</th><th>Overwritten</th></tr></thead><tbody>'
-    each_trace health_cells
-    echo '</tbody></table>'
-}
-
-health_cells() {
-    printf '<tr><td>%s</td><td>%s</td>' "$(escape "$name")" "$side"
-    local key
-    for key in Length Records EventsLost BuffersLost Damaged Closed Overwritten; do printf '<td>%s</td>' "$(fact "$key" "$tables.info.csv")"; done
-    echo '</tr>'
-}
-
-verdict_section() {
-    rm -f "$OUT"/diff.{csv,md}
-    if [ -z "${BASELINE:-}" ]; then
-        echo '<p>There is no BASELINE, so nothing is compared.</p>'
-        iosum -q --total -f html -- "$OUT"/new/*.csv 2>/dev/null | grep -F '(gap: ' || true
-        return
-    fi
-        compare -qf html -o "$work/verdict.html" 2>/dev/null || true
-    cat "$work/verdict.html"
-    compare -qf markdown -o "$OUT/diff.md" 2>/dev/null || true
-    compare -qo "$OUT/diff.csv" 2>/dev/null || true
-    [ ! -f "$OUT/diff.csv" ] || csvplot -qy Size --top 10 -- "$OUT/diff.csv"
-}
-
-trace_section() {
-    [ "$side" = new ] || return 0
-    echo "<details class=\"trace\" ${unfold:-}><summary>$(escape "$name")</summary>"
-    unfold=
-    echo '<h3>Top I/O</h3>'
-    iosum -q --by ImageName,Type,FileName --top 15 -f html -c Size,IODuration,Count,ImageName,Type,FileName -- "$tables.io.csv"
-    echo '<h3>Timeline</h3>'
-    csvplot line -q -- "$tables.series.csv"
-    csvplot gantt -q -- "$tables.processes.csv"
-    echo '<h3>Treemap</h3>'
-    csvplot treemap -q -- "$tables.io.csv"
-    echo '<h3>Process tree</h3><p>PID, name, lifetime, bytes of I/O with those of its descendants, and command line.</p>'
-    csvtree -qf html -c ImageName,Duration,TotalSize,CommandLine --join "$tables.io.csv" -- "$tables.processes.csv"
-    echo '</details>'
-}
-
-page() {
-    local unfold=open
-    draft=$work/index.$$
-    trap 'rm -f "$draft"' EXIT
-    {
-        sed '/<!-- content -->/,$d' "$share/report.html"
-        echo "<p class=\"note\">$(escape "$TRACES${BASELINE:+ against $BASELINE}${UNDER:+, under $UNDER}"): $(cat /dev/null "$work"/*.table | sort -u | paste -sd /) I/O. Times are in milliseconds.</p>"
-        echo '<h2>Verdict, and what changed</h2>'
-        verdict_section
-        echo '<h2>Traces</h2>'
-        health_table
-        each_trace trace_section
-        sed '1,/<!-- content -->/d' "$share/report.html"
-    } >"$draft"
-    mv "$draft" "$OUT/index.html"
-    printf 'UNDER=%s\nTABLE=%s\nOWN=%s\n' "${UNDER:-}" "$(cat /dev/null "$work"/new-*.table | sort -u | head -n 1)" "$(setting OWN "$work/method")" |
-        keep "$OUT/new/etwpipe.settings"
-    echo "report.mk: wrote $OUT/index.html"
-    [ -z "$(echo "$work"/*.failed)" ] || exit 2
-    touch "$work/page.done"
+    tsdiff "${options[@]}" "$@" -- "$(gated_folder old)" "$(gated_folder new)"
 }
 
 gate() {
@@ -262,4 +206,9 @@ gate() {
 }
 
 [ ${#limits[@]} -gt 0 ] || limits=('Size>10%')
+limits=("${limits[@]/#WallTime/Duration}")
+# shellcheck source=share/report-tables.sh
+. "$share/report-tables.sh"
+# shellcheck source=share/report-page.sh
+. "$share/report-page.sh"
 "$@"

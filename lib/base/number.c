@@ -160,3 +160,20 @@ bool parse_uint(struct str text, uint64_t *value)
         *value = sum;
     return text.len > 0;
 }
+
+void buf_duration(struct buf *buf, fixed milliseconds)
+{
+    fixed size = fixed_abs(milliseconds), seconds = fixed_divide(size, (fixed)1000 * FIXED_ONE);
+    buf_puts(buf, milliseconds < 0 ? "-" : "");
+    if (seconds >= 60) {
+        bool hours = seconds >= 3600;
+        fixed parts = hours ? fixed_divide(seconds, 60) : seconds;
+        buf_fixed(buf, parts / 60 * FIXED_ONE, 0);
+        buf_printf(buf, hours ? " h %d min" : " min %d s", (int)(parts % 60));
+        return;
+    }
+    bool in_seconds = size >= (fixed)1000 * FIXED_ONE, tiny = size && size < FIXED_ONE;
+    size = in_seconds ? size / 1000 : tiny ? size * 1000 : size;
+    buf_fixed(buf, size, !size || size >= (fixed)100 * FIXED_ONE ? 0 : size >= (fixed)10 * FIXED_ONE || tiny ? 1 : 2);
+    buf_puts(buf, in_seconds ? " s" : tiny ? " \xC2\xB5s" : " ms");
+}

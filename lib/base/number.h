@@ -107,6 +107,8 @@ void buf_uint(struct buf *buf, uint64_t value);
 void buf_fixed(struct buf *buf, fixed value, int decimals);
 /* The shortest text that reads back as the same double (or float). */
 void buf_real(struct buf *buf, double value, bool single);
+/* Rounded for people, like "6 min 56 s" or "1.25 ms". */
+void buf_duration(struct buf *buf, fixed milliseconds);
 /* Like "1.5 MiB". */
 void buf_size(struct buf *buf, fixed bytes);
 

@@ -1,5 +1,6 @@
 """browser.py report PAGE | viewer TRACE: checks made in headless Chromium."""
 import json
+import re
 import shutil
 import sys
 import tempfile
@@ -10,26 +11,92 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import WebDriverWait
 
 
-def check_report(driver, path):
-    driver.get("file://" + path)
-    table = driver.find_element(By.CSS_SELECTOR, ".trace[open] table")
+def contrast(driver, element):
+    def light(name):
+        parts = [int(part) / 255 for part in re.findall(r"\d+", element.value_of_css_property(name))[:3]]
+        return 0.05 + sum(weight * ((part + 0.055) / 1.055) ** 2.4 for weight, part in zip((0.2126, 0.7152, 0.0722), parts))
+
+    return max(light("color"), light("background-color")) / min(light("color"), light("background-color"))
+
+
+def check_sorting(driver):
+    table = driver.find_element(By.XPATH, "//details[@open]//table[.//th='FileName']")
 
     def sizes():
-        return [int(cell.get_attribute("data-value")) for cell in table.find_elements(By.CSS_SELECTOR, "td:first-child")]
+        return [int(cell.get_attribute("data-value")) for cell in table.find_elements(By.CSS_SELECTOR, "td:first-child")][:-1]
 
     heading = table.find_element(By.TAG_NAME, "th")
+    assert "\u2195" in driver.execute_script("return getComputedStyle(arguments[0], '::after').content", heading)
     before = sizes()
     heading.click()
     assert sizes() == sorted(before, reverse=True)
-    heading.click()
-    assert sizes() == sorted(before) != before
+    scrolled = driver.execute_script("return scrollY")
+    heading.send_keys(" ")
+    assert sizes() == sorted(before) != before and driver.execute_script("return scrollY") == scrolled
+    assert "(other)" in table.find_element(By.CSS_SELECTOR, "tbody tr:last-child").text and "<script>x=1" in table.text
 
-    leaf = driver.find_element(By.CSS_SELECTOR, ".trace[open] .tree .leaf")
-    assert leaf.is_displayed()
-    driver.find_element(By.CSS_SELECTOR, ".trace[open] .tree summary").click()
-    assert not driver.execute_script("return arguments[0].checkVisibility()", leaf)
+    changes = driver.find_element(By.XPATH, "//table[.//th='Percent'][.//th='FileName']")
+    for _ in range(2):
+        changes.find_element(By.XPATH, ".//th[.='Percent']").click()
+        blanks = [not cell.text for cell in changes.find_elements(By.CSS_SELECTOR, "td:nth-child(4)")]
+        assert blanks == sorted(blanks) and len(set(blanks)) == 2, blanks
 
-    assert "<script>x=1" in table.text and len(driver.find_elements(By.TAG_NAME, "script")) == 1
+
+def check_tree(driver):
+    tree = driver.find_element(By.CSS_SELECTOR, ".trace[open] .tree")
+    assert driver.execute_script("""const box = arguments[0].getBoundingClientRect();
+        return [...arguments[0].querySelectorAll('.line')].every(line => line.getBoundingClientRect().right <= box.right && !line.title)""", tree)
+    assert driver.execute_script("""const tree = arguments[0]; tree.scrollTop = tree.scrollHeight / 2;
+        return tree.scrollTop > 0 && Math.abs(tree.querySelector('summary').getBoundingClientRect().top - tree.getBoundingClientRect().top) < 3""", tree)
+
+    def shown():
+        return driver.execute_script("return [...arguments[0].querySelectorAll('.leaf')].filter(leaf => leaf.checkVisibility()).length", tree)
+
+    everything = shown()
+    search, fold, unfold = driver.find_elements(By.CSS_SELECTOR, ".trace[open] .controls > *")
+    fold.click()
+    assert shown() == 0
+    unfold.click()
+    assert shown() == everything > 1
+    search.send_keys("link.exe")
+    assert shown() == 1
+
+
+def check_pictures(driver):
+    timed = driver.find_elements(By.XPATH, "//details[@open]//*[name()='svg'][*[name()='text' and starts-with(., 'Time (')]]")
+    colours = driver.execute_script("""return arguments[0].map(svg => [...svg.querySelectorAll('rect')]
+        .find(rect => rect.textContent == 'cl.exe' && rect.getAttribute('width') == '11.0')?.getAttribute('class'))""", timed)
+    ticks = driver.execute_script("return arguments[0].map(svg => [...svg.querySelectorAll('text.m')].map(text => text.getAttribute('x') + text.textContent).join())", timed)
+    assert len(timed) >= 3 and len(set(colours) - {None}) == 1 and len(set(ticks)) == 1, (colours, ticks)
+    assert any("Summed every" in svg.get_attribute("textContent") for svg in timed)
+    assert driver.execute_script("""return arguments[0].every(svg => [...svg.querySelectorAll('.spot')].every(spot => [...svg.querySelectorAll('circle')]
+        .every(other => other == spot || Math.hypot(other.cx.baseVal.value - spot.cx.baseVal.value, other.cy.baseVal.value - spot.cy.baseVal.value) > 4)))""", timed)
+
+    flame = driver.find_element(By.XPATH, "//details[@open]//*[name()='svg'][*[@class='frame']]")
+    frame = max(flame.find_elements(By.CSS_SELECTOR, ".frame rect")[:300], key=lambda rect: int(rect.get_attribute("y")))
+    driver.execute_script("arguments[0].parentNode.onclick()", frame)
+    assert float(frame.get_attribute("width")) > 900
+    flame.find_element(By.CSS_SELECTOR, "input").send_keys("handler")
+    assert flame.find_element(By.CSS_SELECTOR, ".found").text == "100.0% matches"
+
+
+def check_report(driver, path):
+    for scheme in "light", "dark":
+        driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": [{"name": "prefers-color-scheme", "value": scheme}]})
+        driver.get("file://" + path)
+        text = driver.find_element(By.TAG_NAME, "body").text
+        assert "Change in Count" in text and "recorded 2026-01-15" in text and not re.search(r"\d{4}\.\d{4} ms", text)
+        assert "largest of" not in driver.find_element(By.CSS_SELECTOR, "#changes ~ .result").text
+        assert contrast(driver, driver.find_element(By.CLASS_NAME, "fail")) >= 4.5
+        assert driver.execute_script("return [...document.querySelectorAll('a')].every(link => document.querySelector(link.hash))")
+        for width in 390, 768, 1200:
+            driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {"width": width, "height": 700, "deviceScaleFactor": 1, "mobile": False})
+            assert driver.execute_script("""return document.documentElement.scrollWidth <= innerWidth &&
+                [...document.querySelectorAll('td')].every(cell => cell.getBoundingClientRect().right <= innerWidth) &&
+                document.querySelector('svg').getBoundingClientRect().width >= 960"""), width
+        check_sorting(driver)
+        check_tree(driver)
+        check_pictures(driver)
     assert not driver.get_log("browser")
     events = (json.loads(entry["message"])["message"] for entry in driver.get_log("performance"))
     requests = {event["params"]["request"]["url"] for event in events

@@ -15,13 +15,13 @@ report() {
 
 @test "report.mk takes odd names, and redoes only what changed" {
     traces
-    gives 'report | wc -l; ls report/new' 4 '<b>#2.csv' 'build 1.csv' etwpipe.settings
+    gives 'report | wc -l; ls report/new' 4 '<b>#2.csv' 'build 1.csv' etwpipe.settings times
     gives report
     touch "new traces/build 1.etl"
     gives report 'report.mk: reading new traces/build 1.etl' 'report.mk: wrote report/index.html'
     gives 'report FAIL="Size>50%"' 'report.mk: wrote report/index.html'
     rm "new traces/<b>#2.etl.gz"
-    gives 'report >/dev/null; ls report/new' 'build 1.csv' etwpipe.settings
+    gives 'report >/dev/null; ls report/new' 'build 1.csv' etwpipe.settings times
 }
 
 @test "its gate fails on a regression, and when it cannot see" {
@@ -123,10 +123,58 @@ browser() {
     /usr/bin/python3 -B "$HELPERS/browser.py" "$@"
 }
 
-@test "in a browser: tables sort, the tree folds, names stay text, and nothing is fetched" {
-    traces
-    report
+@test "in a browser, light and dark: widths, sorting, the tree, the pictures and contrast, with no error or request" {
+    mkdir old "new traces"
+    mktrace --units 4 -o old/build.etl
+    mktrace --units 60 --switches 3000 --seed 2 --regress 30 --header 'D:\<script>x=1<\script>.h' -o "new traces/build.etl"
+    report UNDER=cmd.exe FAIL='Size>9999% Count>10%'
     browser report "$PWD/report/index.html"
+}
+
+first_screen() {
+    sed -n '/<ul class="answers">/,/<\/ul>/s/<[^>]*>//gp' report/index.html
+}
+
+@test "the page opens with what took the time, and says how to record the rest" {
+    need_shared
+    make -sf "$ROOT/share/report.mk" TRACES="$TRACES/net452-x64.etl" 2>/dev/null
+    run first_screen
+    assert_line --partial 'Test.x64.exe took the most CPU: 5.13 s'
+    assert_line --partial 'System.DateTime.GetDatePart, with 1.86 s'
+    refute_output --partial .etl
+    grep -q 'No waits: <code>wpr' report/index.html
+    mkdir logs
+    cp "$SAMPLES/procmon/mixed-win7.pml.xz" logs
+    echo nonsense >logs/broken.etl
+    run -2 make -sf "$ROOT/share/report.mk" TRACES=logs
+    grep -q 'broken.etl cannot be read. .*this is text' report/index.html
+    first_screen | grep -q 'The busiest file is'
+}
+
+@test "it takes procwatch's tables, and gates on wall time and on CPU" {
+    for run in old:0.1 new:0.6; do
+        mkdir "${run%:*}"
+        procwatch -t file --events "${run%:*}/events.csv" -o "${run%:*}/io.csv" -- sh -c "sleep ${run#*:}; cat /etc/passwd >/dev/null"
+    done
+    run -2 make -sf "$ROOT/share/report.mk" TRACES=new BASELINE=old FAIL='Size>10% Duration>50%' gate
+    assert_line --partial 'FAIL Duration>50%'
+    first_screen | grep -q 'sleep has the most of its critical path'
+    mktrace --units 1 --switches 2000 -o before.etl
+    mktrace --units 1 --switches 3000 -o after.etl
+    make -sf "$ROOT/share/report.mk" TRACES=before.etl
+    cp -r report/new saved
+    run -2 make -sf "$ROOT/share/report.mk" TRACES=after.etl BASELINE=saved FAIL='CpuTime>20%' gate
+    assert_line --partial 'FAIL CpuTime>20%: total CpuTime rose by 100.0000 ms'
+}
+
+@test "with a history it shows the step, and 200,000 processes make a small page" {
+    mkdir nights
+    for night in $(seq 12); do printf 'FileName,Size\nbig.h,%d\n' $((night < 7 ? 100 : 200)) >"nights/night-$night.csv"; done
+    awk -v kind=wide -v rows=200000 -f "$ROOT/test/bench/tables.awk" >many.csv
+    make -sf "$ROOT/share/report.mk" TRACES=many.csv HISTORY=nights
+    assert [ "$(stat -c %s report/index.html)" -lt 3000000 ]
+    grep -q 'The 198000 shortest-lived of 200000 rows are left out' report/index.html
+    grep -q '<td>night-7</td>.*big.h' report/index.html
 }
 
 @test "Chromium's trace viewer loads csv2trace's output" {

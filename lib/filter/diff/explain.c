@@ -104,8 +104,7 @@ static void write_totals(struct account *account)
         /* The metrics differ in unit, so each amount carries its own. */
         struct buf amounts[3] = {{0}};
         for (size_t i = 0; i < COUNT(amounts); i++) {
-            buf_cell_for_people(&amounts[i], &cells[1 + i], own->unit);
-            buf_puts(&amounts[i], own->unit == UNIT_MS && amounts[i].len ? " ms" : "");
+            buf_amount_with_unit(&amounts[i], &cells[1 + i], own->unit);
             cells[1 + i] = cell_text(buf_str(&amounts[i]));
         }
         if (amounts[0].len || amounts[1].len)

@@ -27,8 +27,7 @@ void describe_change(struct buf *text, const struct change *change, enum column_
     }
     struct cell size = cell_typed(fixed_abs(delta), unit);
     buf_puts(text, delta > 0 ? "rose by " : "fell by ");
-    buf_cell_for_people(text, &size, unit);
-    buf_puts(text, unit == UNIT_MS ? " ms" : "");
+    buf_amount_with_unit(text, &size, unit);
     if (fixed_percent(delta, change->old) != FIXED_NONE) {
         buf_puts(text, " (");
         buf_fixed(text, fixed_abs(fixed_percent(delta, change->old)), 2);

@@ -66,7 +66,11 @@ void plot_series_as_bars(struct plot *plot)
         high = fmax(high, value_of(&bars[i]));
         label_width = fmin(fmax(label_width, svg_text_width(bars[i].name)), 440);
     }
-    buf_printf(&plot->title, "%s%s", diverging ? "Change in " : "", plot->amount.name);
+    buf_printf(&plot->title, "%s%s",
+               !diverging                     ? ""
+               : plot->amount.id == COL_DELTA ? "Change"
+                                              : "Change in ",
+               plot->amount.id == COL_DELTA ? "" : plot->amount.name);
     plot_describe_keys(plot, &plot->title);
     buf_puts(&plot->subtitle, !diverging ? "" : count ? "Orange rose, blue fell." : "Nothing changed.");
     double top = HEADING_HEIGHT + 4, bottom = top + ROW_HEIGHT * (double)MAX(count, 1);

@@ -80,8 +80,8 @@ static void drop_bystanders(struct chart *chart)
     memmove(chart->bars.items, chart->bars.items + kept, chart->bars.count * sizeof *chart->bars.items);
 }
 
-/* Replaces the plot's text, and the chart's cells. */
-static void name_bar(struct chart *chart, const struct bar *bar)
+/* Replaces the plot's text, and the chart's cells. True if the name has a job. */
+static bool name_bar(struct chart *chart, const struct bar *bar)
 {
     const struct forest *forest = &chart->forest;
     const size_t *at = forest->heading.at;
@@ -93,6 +93,7 @@ static void name_bar(struct chart *chart, const struct bar *bar)
     buf_add(text, text_at(chart->cells, forest->heading.is.spans ? at[COL_NAME] : forest->image_column));
     buf_char(text, ' ');
     buf_add(text, job.len ? path_base(job) : chart->cells[forest->id_column].text);
+    return job.len;
 }
 
 static bool is_critical(const struct chart *chart, const struct bar *bar)
@@ -100,7 +101,7 @@ static bool is_critical(const struct chart *chart, const struct bar *bar)
     return map_get(&chart->critical, bar->node);
 }
 
-/* Thin lanes leave room for few labels: the critical bars' first, and then the longest. */
+/* Thin lanes leave room for few labels: critical bars first, then those with a job, then the longest. */
 static void label_some(struct chart *chart, double top, double bottom)
 {
     enum { LINE = 13 };
@@ -110,7 +111,8 @@ static void label_some(struct chart *chart, double top, double bottom)
     for (size_t i = 0; i < count; i++) {
         const struct bar *bar = &chart->bars.items[i];
         double length = isfinite(bar->end - bar->start) ? fmin(fmax(bar->end - bar->start, 0) * 1e4, 1e18) : 0;
-        order[i] = (struct ranked){~((uint64_t)is_critical(chart, bar) << 62 | (uint64_t)length), i};
+        uint64_t rank = 2 * (uint64_t)is_critical(chart, bar) + name_bar(chart, bar);
+        order[i] = (struct ranked){~(rank << 61 | (uint64_t)length), i};
     }
     sort_ranked(order, count);
     for (size_t i = 0; i < count; i++) {
@@ -154,7 +156,7 @@ static void draw_lane(struct chart *chart, const struct axis *axis, const struct
     double left = axis_place(axis, fmax(start, axis->low)), right = axis_place(axis, fmin(end, axis->high)),
            gap = height >= 4 ? height / 6 : 0;
     svg_rect(plot->svg, left, y + gap, fmax(right - left, 1.5), fmax(height - 2 * gap, 0.8),
-             critical ? "critical"
+             critical ? (height < 4 ? "critical fine" : "critical")
              : whole  ? ""
                       : "open",
              chart->colours[bars->program], buf_str(&plot->text));

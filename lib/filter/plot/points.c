@@ -124,12 +124,31 @@ static void draw_line(struct plot *plot, const struct frame *frame, size_t index
         }
     }
     buf_puts(plot->svg, "\"/>\n");
-    for (size_t first = 0; first < series->points.count;) {
-        take_column(frame, series, &first, TOOLTIP_STRIDE, extremes);
-        /* An empty bucket's point would lie over another series' small one. */
-        if (extremes[1]->y != 0 || plot->series.all.count == 1)
-            draw_dot(plot, frame, index, *extremes[1], series->points.count <= 30 && extremes[1]->y != 0);
+}
+
+/* Points that cannot be seen carry the tooltips of a long series. They keep clear of all others. */
+static void draw_tooltips(struct plot *plot, const struct frame *frame)
+{
+    enum { FEW = 30 };
+    VEC(struct point) placed = {0};
+    for (size_t turn = 0, count = plot->series.all.count; turn < 2 * count; turn++) {
+        const struct series *series = &plot->series.all.items[turn % count];
+        bool visible = series->points.count <= FEW;
+        for (size_t first = 0; visible == (turn < count) && first < series->points.count;) {
+            const struct point *extremes[2];
+            take_column(frame, series, &first, TOOLTIP_STRIDE, extremes);
+            struct point at = {axis_place(&frame->x, extremes[1]->x + extremes[1]->width / 2),
+                               axis_place(&frame->y, extremes[1]->y), 0};
+            bool seen = visible && extremes[1]->y != 0, clear = extremes[1]->y != 0 || count == 1;
+            for (size_t i = 0; !seen && i < placed.count; i++)
+                clear &= hypot(placed.items[i].x - at.x, placed.items[i].y - at.y) >= TOOLTIP_STRIDE - 1;
+            if (clear) {
+                VEC_PUSH(placed, at);
+                draw_dot(plot, frame, turn % count, *extremes[1], seen);
+            }
+        }
     }
+    free(placed.items);
 }
 
 static double put_in_buckets(struct plot *plot)
@@ -186,6 +205,7 @@ static void draw_lines(struct plot *plot)
     struct frame frame = draw_frame(plot);
     for (size_t i = set->all.count; i-- > 0;)
         draw_line(plot, &frame, i);
+    draw_tooltips(plot, &frame);
 }
 
 /* Draws the points of a series whose cells are still free. */

@@ -18,7 +18,7 @@ static const char style[] =
     ".etw .m{text-anchor:middle}.etw .r{text-anchor:end}.etw rect,.etw circle{fill:var(--c)}.etw .page{fill:var(--bg)}"
     ".etw .grid{stroke:var(--grid)}.etw .base{stroke:var(--soft)}.etw .open{opacity:.4}.etw .faint{opacity:.2}.etw "
     ".strong{opacity:.7}"
-    ".etw .critical{stroke:var(--ink);stroke-width:1.2}"
+    ".etw .critical{stroke:var(--ink);stroke-width:1.2}.etw .fine{stroke-width:.4}"
     ".etw .folder{fill-opacity:.16;stroke:var(--bg)}.etw .file{fill-opacity:.5;stroke:var(--bg)}"
     ".etw path{fill:none;stroke:var(--c);stroke-width:1.8;stroke-linejoin:round;stroke-linecap:round}.etw "
     ".dots{stroke-width:4}"

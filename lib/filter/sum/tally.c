@@ -85,11 +85,11 @@ static bool sort_by_column(const struct tally *tally, struct ranked *order, stru
 static bool add_up(struct tally *tally, const struct ranked *groups, size_t count, fixed *sums)
 {
     size_t width = tally->groups.width;
-    for (size_t j = 0; j < width; j++) {
+    for (size_t j = 0; j < width; j++)
         sums[j] = !count && tally->plan.sums.items[j].source != NOT_FOUND ? 0 : FIXED_NONE;
-        for (size_t i = 0; i < count && !tally->groups.overflowed; i++)
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < width && !tally->groups.overflowed; j++)
             tally->groups.overflowed = !fixed_add(&sums[j], tally->groups.sums.items[groups[i].item * width + j]);
-    }
     sums[width - 1] = count ? sums[width - 1] : 0;
     return !tally->groups.overflowed ||
            diag_fail(tally->plan.diag,

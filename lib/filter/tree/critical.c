@@ -47,8 +47,10 @@ static size_t choose_root(const struct search *search)
     fixed best_score = -1;
     for (size_t i = 0; i < count;) {
         bool whole = members[i].start != UNKNOWN && members[i].end != UNKNOWN;
-        fixed score =
-            whole ? (fixed)members[i].end - members[i].start + (members[i].after > i + 1 ? FIXED_LIMIT : 0) : -1;
+        bool waited = false;
+        for (size_t below = i + 1; whole && below < members[i].after; below++)
+            waited |= members[below].end > members[i].start && members[below].end <= members[i].end;
+        fixed score = whole ? (fixed)members[i].end - members[i].start + (waited ? FIXED_LIMIT : 0) : -1;
         best = score > best_score ? i : best;
         best_score = MAX(best_score, score);
         i = whole ? members[i].after : i + 1;

@@ -163,6 +163,26 @@ static void draw_dot(struct drawing *drawing, struct tree_walk walk, const struc
         buf_printf(drawing->out, "  n%u -> n%u;\n", node->parent, walk.node);
 }
 
+/* A command line can take several lines, so that of a parent stands below what folds it. */
+static void add_html_cells(struct drawing *drawing, bool command_line)
+{
+    for (size_t i = 0; i < drawing->shown.count; i++) {
+        const struct column *column = &drawing->forest->columns.items[drawing->shown.items[i]];
+        struct cell cell = drawing->cells[drawing->shown.items[i]];
+        if ((column->id == COL_COMMAND_LINE) != command_line)
+            continue;
+        buf_puts(drawing->out, command_line ? " <span class=\"line" : " <span title=\"");
+        buf_xml(drawing->out, command_line ? STR("") : str_of(column->name));
+        buf_puts(drawing->out, "\">");
+        fixed number = cell_holds_text(&cell) ? forest_number(cell) : cell_number(&cell);
+        if (column->unit == UNIT_MS && number != FIXED_NONE)
+            buf_duration(drawing->out, number);
+        else
+            buf_xml(drawing->out, cell_label(drawing, drawing->shown.items[i], true));
+        buf_puts(drawing->out, "</span>");
+    }
+}
+
 static void draw_html(struct drawing *drawing, struct tree_walk walk, const struct node *node)
 {
     bool folds = node->first_child != NO_NODE;
@@ -174,14 +194,12 @@ static void draw_html(struct drawing *drawing, struct tree_walk walk, const stru
     buf_puts(drawing->out, "<span class=\"id\">");
     buf_xml(drawing->out, id_text(drawing, node));
     buf_puts(drawing->out, node->is_row ? "</span>" : "</span> <span>(missing process)</span>");
-    for (size_t i = 0; node->is_row && i < drawing->shown.count; i++) {
-        buf_puts(drawing->out, " <span title=\"");
-        buf_xml(drawing->out, str_of(drawing->forest->columns.items[drawing->shown.items[i]].name));
-        buf_puts(drawing->out, "\">");
-        buf_xml(drawing->out, cell_label(drawing, drawing->shown.items[i], true));
-        buf_puts(drawing->out, "</span>");
-    }
-    buf_puts(drawing->out, folds ? "</summary>\n" : "</div>\n");
+    if (node->is_row)
+        add_html_cells(drawing, false);
+    buf_puts(drawing->out, folds ? "</summary>" : "");
+    if (node->is_row)
+        add_html_cells(drawing, true);
+    buf_puts(drawing->out, folds ? "\n" : "</div>\n");
 }
 
 /* What usually follows the ID: the name, what the subtree cost, and the command line. */

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/sort.h"
 #include "base/text.h"
 #include "filter/tree/critical.h"
 #include "filter/tree/join.h"
@@ -28,6 +29,19 @@ static bool is_named(struct forest *forest, const os_paths *names, uint32_t inde
     return false;
 }
 
+static void keep_shown(struct forest *forest)
+{
+    struct node *nodes = forest->nodes.items;
+    for (size_t i = 0; i < forest->row_count; i++) {
+        if (nodes[i].parent != NO_NODE && !nodes[nodes[i].parent].is_row && !nodes[nodes[i].parent].shown)
+            forest->tracker.lives.items[i].parent_id = 0;
+        nodes[i].parent = nodes[i].first_child = nodes[i].next_sibling = NO_NODE;
+    }
+    forest->nodes.count = forest->tracker.lives.count = forest->row_count;
+    forest->first_root = NO_NODE;
+    forest_arrange(forest);
+}
+
 /* Marks the subtrees and the lines of ancestors that were asked for, and keeps only those. */
 static void select_nodes(struct forest *forest, const struct tree_request *request)
 {
@@ -51,18 +65,43 @@ static void select_nodes(struct forest *forest, const struct tree_request *reque
         any |= nodes[walk.node].shown;
     }
     free(cells);
-    for (size_t i = 0; i < forest->row_count; i++) {
-        if (nodes[i].parent != NO_NODE && !nodes[nodes[i].parent].is_row && !nodes[nodes[i].parent].shown)
-            forest->tracker.lives.items[i].parent_id = 0;
-        nodes[i].parent = nodes[i].first_child = nodes[i].next_sibling = NO_NODE;
-    }
-    forest->nodes.count = forest->tracker.lives.count = forest->row_count;
-    forest->first_root = NO_NODE;
-    forest_arrange(forest);
+    keep_shown(forest);
     if (!any)
         diag_say(forest->diag, DIAG_WARNING,
                  "%s: no row matches --under or --ancestors; give an ID, or a name as the tree shows it",
                  forest->heading.origin->name);
+}
+
+/* Keeps the rows that lasted longest, or have a descendant that did. */
+static void keep_longest(struct forest *forest, uint64_t top)
+{
+    struct cell *cells = mem_zeroed(forest->columns.count, sizeof *cells);
+    struct node *nodes = forest->nodes.items;
+    int64_t *longest = mem_zeroed(forest->nodes.count, sizeof *longest);
+    VEC(struct ranked) order = {0};
+    for (struct tree_walk walk = TREE_WALK_START; forest_step(forest, &walk);) {
+        const struct node *node = &nodes[walk.node];
+        if (walk.leaving && node->parent != NO_NODE)
+            longest[node->parent] = MAX(longest[node->parent], longest[walk.node]);
+        if (walk.leaving || !node->is_row)
+            continue;
+        forest_cells(forest, walk.node, cells);
+        longest[walk.node] = MAX(fixed_ns(forest_number(cell_at(cells, forest->heading.at[COL_DURATION]))), 0);
+        VEC_PUSH(order, (struct ranked){0, walk.node});
+    }
+    for (size_t i = 0; i < order.count; i++)
+        order.items[i].key = ~(uint64_t)longest[order.items[i].item];
+    sort_ranked(order.items, order.count);
+    for (size_t i = top; i < order.count; i++)
+        nodes[order.items[i].item].shown = false;
+    if (order.count > top) {
+        diag_say(forest->diag, DIAG_NOTE, "the %zu shortest-lived of %zu rows are left out", order.count - (size_t)top,
+                 order.count);
+        keep_shown(forest);
+    }
+    free(cells);
+    free(longest);
+    free(order.items);
 }
 
 static bool begin(struct row_sink *sink, const struct heading *heading)
@@ -86,6 +125,8 @@ static void show(struct tree *tree)
         return;
     if (request->under.count || request->ancestors.count)
         select_nodes(forest, request);
+    if (request->top)
+        keep_longest(forest, request->top);
     if (request->critical)
         critical_write(forest, tree->rows);
     else if (request->style)

@@ -13,6 +13,7 @@ struct tree_request {
     const struct tree_style *style;
     const char *picks;
     bool critical;
+    uint64_t top; /* 0 for all */
 };
 
 /* Draws into `out` in the request's style; without one, it writes `rows`. */

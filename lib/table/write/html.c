@@ -13,7 +13,10 @@ static void put(struct table_writer *writer, size_t place, struct str text, cons
         buf_char(buf, '"');
     }
     buf_char(buf, '>');
-    buf_xml(buf, text);
+    if (cell && cell_number(cell) != FIXED_NONE && writer_column(writer, place)->unit == UNIT_MS)
+        buf_duration(buf, cell_number(cell));
+    else
+        buf_xml(buf, text);
     buf_printf(buf, "</%s>%s", cell ? "td" : "th", place + 1 == writer->shown.count ? "</tr>\n" : "");
 }
 

@@ -57,6 +57,17 @@ void buf_cell_for_people(struct buf *buf, const struct cell *cell, enum column_u
         buf_size(buf, bytes);
 }
 
+void buf_amount_with_unit(struct buf *buf, const struct cell *cell, enum column_unit unit)
+{
+    fixed time = unit == UNIT_MS ? cell_number(cell) : FIXED_NONE;
+    if (time != FIXED_NONE && fixed_abs(time) >= (fixed)1000 * FIXED_ONE) {
+        buf_duration(buf, time);
+        return;
+    }
+    buf_cell_for_people(buf, cell, unit);
+    buf_puts(buf, time == FIXED_NONE ? "" : " ms");
+}
+
 bool writer_could_be_misread(const struct table_writer *writer, const struct cell *cells)
 {
     const size_t *shown = writer->shown.items;

@@ -67,6 +67,8 @@ void table_write_prose(struct output *out, const struct table_form *form, enum p
 
 /* A cell as people read it: sizes with a unit. Not yet escaped. */
 void buf_cell_for_people(struct buf *buf, const struct cell *cell, enum column_unit unit);
+/* The same, and times with theirs: exact below a second. */
+void buf_amount_with_unit(struct buf *buf, const struct cell *cell, enum column_unit unit);
 void buf_cell_json(struct buf *buf, const struct cell *cell);
 
 static inline const struct column *writer_column(const struct table_writer *writer, size_t place)
