@@ -226,7 +226,7 @@ change_section() {
     metric=${metric:-${limits[0]%%[<>]*}}
     echo "<h2 id=\"changes\">What changed</h2><pre>$(escape "tsdiff old new$(printf " --fail '%s'" "${limits[@]}") -f table")</pre><div class=\"result\">"
     sed -n '/^<h3>/,$p' "$work/verdict.html"
-    compare -q --metric "$metric" --top 10 2>/dev/null >"$work/top.csv" || true
+    (limits=("$metric>0%") && compare -q --metric "$metric" --top 10) 2>/dev/null >"$work/top.csv" || true
     [ ! -s "$work/top.csv" ] || csvplot -qy "$metric" "$work/top.csv"
     echo '</div>'
 }

@@ -33,7 +33,7 @@ report() {
     assert_line --partial 'has no rows'
     truncate -s -65536 "new traces/build 1.etl"
     run -2 report gate FAIL='Size>50%'
-        assert_line --partial 'NO VERDICT: a table is incomplete (gap: the trace is damaged)'
+    assert_line --partial 'NO VERDICT: a table is incomplete (gap: the trace is damaged)'
     grep -q 'NO VERDICT: .*the trace is damaged' report/index.html
 }
 

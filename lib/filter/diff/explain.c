@@ -104,7 +104,10 @@ static void write_totals(struct account *account)
         /* The metrics differ in unit, so each amount carries its own. */
         struct buf amounts[3] = {{0}};
         for (size_t i = 0; i < COUNT(amounts); i++) {
-            buf_amount_with_unit(&amounts[i], &cells[1 + i], own->unit);
+            if (account->form->rounds_times && own->unit == UNIT_MS && cell_number(&cells[1 + i]) != FIXED_NONE)
+                buf_duration(&amounts[i], cell_number(&cells[1 + i]));
+            else
+                buf_amount_with_unit(&amounts[i], &cells[1 + i], own->unit);
             cells[1 + i] = cell_text(buf_str(&amounts[i]));
         }
         if (amounts[0].len || amounts[1].len)

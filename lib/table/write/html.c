@@ -38,6 +38,7 @@ const struct table_form html_form = {
     .put = put,
     .end = end,
     .add_text = buf_xml,
+    .rounds_times = true,
     .shows_units = true,
     .prose = {[PROSE_HEADING] = {"<h3>", "</h3>\n"},
               [PROSE_TEXT] = {"<p>", "</p>\n"},

@@ -42,7 +42,7 @@ struct table_form {
     struct {
         const char *before, *after;
     } prose[PROSE_KIND_COUNT];
-    bool shows_units;
+    bool shows_units, rounds_times;
 };
 
 extern const struct table_form csv_form, excel_form, tsv_form, json_form, jsonl_form, aligned_form, markdown_form,
