@@ -1,5 +1,4 @@
-/* Sums the bytes read and written in a trace, by file. Build with: cc bytes-by-file.c $(pkg-config --cflags --libs
- * libetl) */
+/* Sums the bytes read and written, by file. Usage: bytes-by-file TRACE... */
 #define _GNU_SOURCE
 #include <etl.h>
 #include <search.h>
@@ -8,13 +7,21 @@
 #include <string.h>
 
 struct sum {
-    char *name;
+    const char *name;
     long long bytes;
 };
 
 static int by_name(const void *a, const void *b)
 {
     return strcmp(((const struct sum *)a)->name, ((const struct sum *)b)->name);
+}
+
+static void add(void **sums, const char *name, long long bytes)
+{
+    struct sum **found = tfind(&(struct sum){name, 0}, sums, by_name), *sum = found ? *found : calloc(1, sizeof *sum);
+    if (!found && (!sum || !(sum->name = strdup(name)) || !tsearch(sum, sums, by_name)))
+        abort();
+    sum->bytes += bytes;
 }
 
 static void print(const void *node, VISIT visit, int depth)
@@ -24,21 +31,15 @@ static void print(const void *node, VISIT visit, int depth)
         printf("%lld %s\n", (*(struct sum *const *)node)->bytes, (*(struct sum *const *)node)->name);
 }
 
-int main(int argc, char **argv)
+int main(int argc, const char **argv)
 {
     char error[256];
     void *sums = NULL;
-    etl_table *table = etl_table_open("file", (const char *const *)argv + (argc > 0),
-                                      (const char *[]){"columns=FileName,Size", NULL}, error, sizeof error);
-    while (table && etl_table_next(table)) {
-        if (!etl_cell_integer(table, 1))
-            continue;
-        struct sum key = {(char *)etl_cell_text(table, 0), 0}, **sum = tsearch(&key, &sums, by_name);
-        if (!sum || (*sum == &key && (!(key.name = strdup(key.name)) || !(*sum = malloc(sizeof key)) ||
-                                      !memcpy(*sum, &key, sizeof key))))
-            abort();
-        (*sum)->bytes += etl_cell_integer(table, 1);
-    }
+    const char *options[] = {"columns=FileName,Size", NULL};
+    etl_table *table = etl_table_open("file", argv + (argc > 0), options, error, sizeof error);
+    while (table && etl_table_next(table))
+        if (etl_cell_integer(table, 1))
+            add(&sums, etl_cell_text(table, 0), etl_cell_integer(table, 1));
     twalk(sums, print);
     int whole = table && etl_table_status(table) < ETL_DAMAGED && !etl_table_gap(table, 0);
     if (!whole)

@@ -46,5 +46,7 @@ load helpers/common
     etl2csv -t file t.etl | cmp - t.file.csv
     etl2csv -t processes -c +CpuTime t.etl | cmp - t.processes.csv
     assert [ ! -e t.cpu.csv ]
+    etl2csv -t processes,file --into job. -c +Job t.etl
+    etl2csv -t processes -c +Job t.etl | cmp - job.processes.csv
     refuses 'etl2csv -t file,cpu t.etl' "need --into"
 }

@@ -1,6 +1,7 @@
 #include "cli/table_files.h"
 
 #include "filter/sum/partial.h"
+#include "table/job.h"
 
 bool table_combines(const struct trace_table *table)
 {
@@ -10,6 +11,7 @@ bool table_combines(const struct trace_table *table)
 static bool has_column(const struct trace_table *table, enum column_id id)
 {
     bool has = false;
+    id = id == COL_JOB && !table_combines(table) ? COL_COMMAND_LINE : id;
     for (size_t i = 0; i < table->column_count; i++)
         has |= column_of(table->columns[i]).id == id;
     return has;
@@ -61,12 +63,14 @@ void cli_write_table_files(struct cli *cli, table_list tables, struct trace_quer
         query.picks = picks_for(table, cli->picks, &picks);
         if (output_open(&out, buf_cstr(&path), &cli->diag)) {
             table_writer_init(&writer, &out, cli->form, query.picks);
-            struct row_sink *sink = combine && table_combines(table)
-                                        ? partial_sums_new(query.picks, &writer.sink, &cli->diag)
-                                        : &writer.sink;
+            struct job_column jobs;
+            job_column_open(&jobs, &writer.sink);
+            struct row_sink *sink = picks_have(query.picks, COL_JOB) ? &jobs.sink : &writer.sink;
+            sink = combine && table_combines(table) ? partial_sums_new(query.picks, sink, &cli->diag) : sink;
             trace_table_put(&recording, table, sink);
             sink_end(sink);
             table_writer_finish(&writer);
+            job_column_close(&jobs);
         }
         output_close(&out, !cli->diag.failed);
     }

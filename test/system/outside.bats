@@ -41,3 +41,16 @@ load ../helpers/common
     gives './table -q file $FAULTS/gate/unclosed/*.etl | cut -d , -f 3' ' status 1 (gap: the trace was never closed)'
     gives -2 './table file t.etl from=soon' '"from=soon" is not an option; write it like under=msbuild.exe or from=1.5s'
 }
+
+@test "the examples in C and Python sum bytes by file, and fail on a gap" {
+    cc -Wall -Wextra -Werror -I"$ROOT/lib" "$ROOT/examples/bytes-by-file.c" -o bytes -L"$BUILD_DIR/lib" -letl
+    export LD_LIBRARY_PATH=$BUILD_DIR/lib
+    mktrace -o t.etl
+    etl2csv -t file -f tsv -c Size,FileName t.etl |
+        awk -F '\t' 'NR > 1 && $1 > 0 { sums[$2] += $1 } END { for (name in sums) print sums[name], name }' | sort >expected.txt
+    assert [ "$(wc -l <expected.txt)" -gt 50 ]
+    ./bytes t.etl | sort | cmp - expected.txt
+    python3 "$ROOT/examples/bytes_by_file.py" t.etl | sort | cmp - expected.txt
+    run -1 ./bytes "$FAULTS"/gate/lost/*.etl
+    run -1 python3 "$ROOT/examples/bytes_by_file.py" "$FAULTS"/gate/lost/*.etl
+}
