@@ -4,7 +4,7 @@
 # top TABLE IOSUM_OPTION...: sets `row` to the largest row's cells, as the page writes them. Fails if there is none.
 top() {
     has "$1" || return
-    mapfile -t row < <(iosum -q --top 1 -f html "${@:2}" "$own.$1.csv" 2>/dev/null | first_row)
+    mapfile -t row < <(iosum -q --top 1 -f page "${@:2}" "$own.$1.csv" 2>/dev/null | first_row)
     [[ ${row[0]:-} == [1-9]* || ${row[0]:-} == 0.* ]]
 }
 
@@ -72,7 +72,7 @@ show() {
     start="$reader -t $kind$more${UNDER:+ --under $(printf %q "$UNDER")} $(printf %q "${file##*/}")"
     [ -n "$reader" ] || start="procwatch $([ "$kind" = file ] && echo '-t file -- COMMAND' || echo "-- COMMAND | proclife$more")"
     echo "<pre>$(escape "$start | $2")</pre><div class=\"result\">"
-    if [[ $2 == *csvplot* ]]; then eval "${2%%csvplot*} csvplot ${2#*csvplot} ${shared_look:-}"; else eval "$2 -f html"; fi <"$own.$1.csv" 2>"$own.$1.note"
+    if [[ $2 == *csvplot* ]]; then eval "${2%%csvplot*} csvplot ${2#*csvplot} ${shared_look:-}"; else eval "$2 -f ${form:-page}"; fi <"$own.$1.csv" 2>"$own.$1.note"
     echo '</div>'
 }
 
@@ -133,6 +133,7 @@ io_section() {
 
 tree_section() {
     has processes || return 0
+    local form=html
     heading tree 'Process tree'
     if has "$table-series"; then
         echo '<p>PID, name, lifetime, bytes of I/O with those of its descendants, and command line.</p>'
@@ -185,7 +186,7 @@ health_cells() {
 }
 
 recorded() {
-    echo "$(fact StartUtc "$1" | sed 's/T\(..:..\).*/ \1 UTC/'), for $(printf 'Duration\n%s\n' "$(fact Length "$1")" | iosum -q --total -c Duration -f html | first_row)"
+    echo "$(fact StartUtc "$1" | sed 's/T\(..:..\).*/ \1 UTC/'), for $(printf 'Duration\n%s\n' "$(fact Length "$1")" | iosum -q --total -c Duration -f page | first_row)"
 }
 
 first_look() {
@@ -210,10 +211,10 @@ trace_section() {
 judge() {
     rm -f "$OUT"/diff.{csv,md} "$work/verdict.html"
     if [ -z "${BASELINE:-}" ]; then
-        iosum -q --total -f html -- "$OUT"/new/*.csv 2>/dev/null | grep -F '(gap: ' || true
+        iosum -q --total -f page -- "$OUT"/new/*.csv 2>/dev/null | grep -F '(gap: ' || true
         return
     fi
-    compare -qf html -o "$work/verdict.html" 2>/dev/null || true
+    compare -qf page -o "$work/verdict.html" 2>/dev/null || true
     compare -qf markdown -o "$OUT/diff.md" 2>/dev/null || true
     compare -qo "$OUT/diff.csv" 2>/dev/null || true
     sed '/^<h3>/,$d' "$work/verdict.html"
@@ -236,7 +237,7 @@ trend_section() {
     runs=("$history"/*.csv)
     [ -n "${HISTORY:-}" ] || [ ${#runs[@]} -ge 6 ] || return 0
     echo '<h2 id="trend">Since when</h2><pre>tstrend HISTORY; tstrend --series HISTORY | csvplot</pre><div class="result">'
-    { tstrend -qf html -c Run,Metric,Percent,Cause -- "$history" && tstrend -q --series -- "$history" | csvplot -q; } 2>"$work/trend.note" ||
+    { tstrend -qf page -c Run,Metric,Percent,Cause -- "$history" && tstrend -q --series -- "$history" | csvplot -q; } 2>"$work/trend.note" ||
         echo "<p class=\"warn\">$(escape "$(<"$work/trend.note")")</p>"
     echo '</div>'
 }

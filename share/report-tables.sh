@@ -104,6 +104,7 @@ find_scanner() {
 }
 
 tables() {
+    # shellcheck disable=SC2034 # The page's links use id.
     local side file name id=$1 reader='' table length bucket kind own=$work/$1
     # shellcheck source=/dev/null
     . "$work/$1.source"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Events that the first release joined wrongly, or left out.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2094,SC2154
 load helpers/common
 
 setup_file() {

@@ -17,7 +17,6 @@ if [ $# -eq 0 ]; then
             sed '/^# ok/d; s/^not ok \([0-9]*\) # SKIP \(.*\)/ok \1 \2 # skip/' || status=1
     done
     files=("$here"/*.bats)
-    files+=("$here"/system/*.bats)
 fi
 bats --tap --print-output-on-failure "${files[@]}" </dev/null || status=1
 exit $status

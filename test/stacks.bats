@@ -30,7 +30,7 @@ load helpers/common
     gives 'etl2csv -t images -c SymbolKey $CRAFTED/reordered.etl' SymbolKey old.pdb/030201000504070608090A0B0C0D0E0F3/old.pdb
     gives 'etl2csv -t samples -c Offset,Function --symbols . $CRAFTED/reordered.etl' Offset,Function \
         20484,second 20516,first 20548, 20625,second 20641,first 20740,third
-    head -c 2000 old.pdb >cut && mv cut old.pdb
+    head -c 2000 old.pdb >short && mv short old.pdb
     gives 'etl2csv -t samples -c Function --symbols . $CRAFTED/reordered.etl | grep -c [a-z]' 1
     says "old.pdb: damaged"
     refuses 'etl2csv -t samples --symbols nowhere $CRAFTED/reordered.etl -o out.csv' "give --symbols a local folder"

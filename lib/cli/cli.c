@@ -131,7 +131,7 @@ static void declare_common(struct cli *cli, struct common *common)
     if (cli->tool->traits & CLI_WRITES_TABLES) {
         *next++ = (struct cli_option){'f',         "format",
                                       OPTION_TEXT, &cli->format_name,
-                                      "FORM",      "csv, tsv, json, jsonl, table, markdown, excel or html"};
+                                      "FORM",      "csv, tsv, json, jsonl, table, markdown, excel, html or page"};
         *next++ = (struct cli_option){'c',         "columns", OPTION_NAMES,
                                       &cli->picks, "A,B",     "write these columns; +C adds one to the usual"};
     }
@@ -199,7 +199,7 @@ static void apply_common(struct cli *cli, const struct common *common)
         cli->form = cli_format_is(cli, (*form)->name) ? *form : cli->form;
     const char *own = cli->tool->own_formats;
     if (!cli->form && !str_among(str_of(cli->format_name), own))
-        cli_misuse(cli, "-f: no form \"%s\"; choose from csv tsv json jsonl table markdown excel html %s",
+        cli_misuse(cli, "-f: no form \"%s\"; choose from csv tsv json jsonl table markdown excel html page %s",
                    cli->format_name, own ? own : "");
 }
 

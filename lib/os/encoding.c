@@ -7,7 +7,7 @@ static uint32_t western_character(char byte)
 {
     static _Thread_local uint32_t known[128];
     uint32_t *character = &known[byte & 0x7F];
-    if (*character)
+    if (*character != 0)
         return *character;
     struct buf text = {0};
     buf_reserve(&text, 64);

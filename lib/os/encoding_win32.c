@@ -50,7 +50,7 @@ size_t os_decode(struct os_decoder *decoder, struct str bytes, bool last, struct
 {
     size_t len = bytes.len;
     if (decoder->page == UTF16_LE || decoder->page == UTF16_BE) {
-        len &= ~(size_t)!last;
+        len -= last ? 0 : len % 2;
         if (!last && len && (bytes.ptr[len - (decoder->page == UTF16_LE ? 1 : 2)] & 0xFC) == 0xD8)
             len -= 2;
         buf_utf16(text, str_head(bytes, len), decoder->page == UTF16_BE);

@@ -66,7 +66,7 @@ is_offered() {
     [ -n "$(apt-cache madison "$1")" ] || ! echo "setup: this system has no package $1; what needs it will be skipped" >&2
 }
 
-[ ${#missing[@]} -eq 0 ] && [ ${#packed[@]} -eq 0 ] || update
+[ $((${#missing[@]} + ${#packed[@]})) -eq 0 ] || update
 
 available=()
 for package in "${missing[@]}"; do

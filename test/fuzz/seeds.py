@@ -21,7 +21,7 @@ def traces():
         made = make()
         made = made if isinstance(made, bytes) else made.bytes()
         if len(made) < 40000:
-            yield from (made[:-2] + bytes([table, 0xF8]) for table in range(13))
+            yield from (made[:-2] + bytes([table, 0xF8]) for table in range(15))
 
 
 def tables(trace):

@@ -6,7 +6,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct fuzz_run run;
-    struct row_sink *sink = fuzz_begin(&run, &json_form);
+    struct row_sink *sink = fuzz_begin(&run, 2);
     struct snap snap = {.diag = &run.diag, .iis = true};
     nt_list_parse((struct str){(const char *)data, size}, 0, &snap.snapshot);
     snap_begin_rows(&snap, sink);

@@ -32,7 +32,7 @@ struct row_sink *fuzz_begin(struct fuzz_run *run, unsigned format)
 {
     run->diag = (struct diag){0};
     output_open(&run->out, "/dev/null", &run->diag);
-    table_writer_init(&run->writer, &run->out, table_forms[format % 8], NULL);
+    table_writer_init(&run->writer, &run->out, table_forms[format % 9], NULL);
     return &run->writer.sink;
 }
 

@@ -51,13 +51,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                    .bucket_ns = choice & 64 ? 1000000 : 0,
                                    .stable = choice == 0,
                                    .end_with_total = true};
-    struct row_sink *filter = work < 2    ? summary_new(&sums, sink, &run.diag)
-                              : work == 2 ? tree_new(&tree, sink, &run.out)
-                              : work == 4 ? plot_new(&plot, &run.out)
-                              : work == 5 ? procmon_export_new(&procmon, sink, &run.diag)
-                              : work == 6
-                                  ? pairing_new(choice & 8 ? program_stats_new(sink, &run.diag) : sink, &run.diag)
-                                  : NULL;
+    struct row_sink *filter =
+        work < 2    ? summary_new(&sums, sink, &run.diag)
+        : work == 2 ? tree_new(&tree, sink, &run.out)
+        : work == 4 ? plot_new(&plot, &run.out)
+        : work == 5 ? procmon_export_new(&procmon, sink, &run.diag)
+        : work == 6
+            ? pairing_new(choice & 8 ? program_stats_new((struct stats_request){.picks = "+Weighted"}, sink, &run.diag)
+                                     : sink,
+                          &run.diag)
+            : NULL;
     if (filter)
         table_run(&path, 1, options, filter, &run.diag);
     else if (work == 3)

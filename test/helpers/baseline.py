@@ -13,6 +13,7 @@ import sys
 # Each kind of difference, and why.
 COUNTS_DIFFER = {
     "Windows Kernel/PerfInfo/Sample": "TraceEvent leaves out most samples of the idle thread",
+    "Microsoft-Windows-DotNETRuntime/Method/LoadVerbose": "it leaves out the compiler's helpers, whose MethodFlags is 16",
 }
 FIELDS_DIFFER = {
     "IrpFlags": "TraceEvent names the bits, after taking the priority out",
@@ -23,6 +24,9 @@ FIELDS_DIFFER = {
     "CreateOptions": "TraceEvent moves the top byte to a field of its own",
     "Flags": "the trace's value map names bits that TraceEvent prints as a number",
     "AppDomainFlags": "the same",
+    "ModuleFlags": "TraceEvent names a bit that the runtime's manifest does not",
+    "PdoName": "TraceEvent does not read it in version 3, where the payload has it",
+    "IRQNum": "TraceEvent reads IRQGroup in its place, and so gives 0 for the IDE channels' 14 and 15",
     "ProcessID": "for an ImageId record, TraceEvent gives 0 where the payload and the Image event beside it say 4",
 }
 EVENT = re.compile(r"EVENT ([\d,.]+): (.+?) PID=(-?\d+); TID=(-?\d+); PName=.*?; ProceNum=(\d+); DataLen=\d+; (.*)")
@@ -77,6 +81,7 @@ def main():
         near = [event for shift in (0, -1, 1) for event in at[int(cpu), micros + shift] if provider_matches(name, event["Provider"])]
         assert near, f"no event at {time} for {name}"
         event = max(near, key=lambda e: (counts[e["Provider"], e["Event"]] == their_counts[name],
+                                         e["Event"].endswith(name.rsplit("/", 1)[1]) and not e["Fields"],
                                          sum({True: 1, False: -1, None: 0}[result[0]] for result in agreement(fields, e).values()),
                                          len(words(name) & words(e["Event"]))))
         paired[name][event["Provider"], event["Event"]] += 1

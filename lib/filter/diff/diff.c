@@ -66,7 +66,9 @@ static struct comparison compare_runs(const struct diff *diff, struct rank_test 
     struct comparison result = {.evidence = {1, 1, ALL_EQUAL}, .robust_p = 1};
     bool known[2];
     gather(diff, key, metric, known);
-    struct contrast contrast = is_rare(diff, key) ? (struct contrast){0} : contrast_gathered(diff);
+    struct contrast contrast = {0};
+    if (!is_rare(diff, key))
+        contrast = contrast_gathered(diff);
     for (size_t side = OLD; side <= NEW; side++)
         result.medians[side] = known[side] ? contrast.sides[side].median : FIXED_NONE;
     if (!diff->tested || is_rare(diff, key))

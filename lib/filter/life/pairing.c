@@ -234,7 +234,8 @@ static void end(struct row_sink *sink)
 {
     struct pairing *pairing = (struct pairing *)sink;
     pairing->stopped |= pairing->diag->failed;
-    VEC_SORT(pairing->held, by_time, &(bool){heading_has(&pairing->heading, COL_PROCESS_GUID)});
+    bool has_guids = heading_has(&pairing->heading, COL_PROCESS_GUID);
+    VEC_SORT(pairing->held, by_time, &has_guids);
     for (size_t i = 0; i < pairing->held.count; i++)
         apply(pairing, pairing->held.items[i]);
     for (uint32_t life = 0; life < pairing->starts.count; life++)

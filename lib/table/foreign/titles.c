@@ -68,7 +68,8 @@ static void apply_alias(struct sheet *sheet, struct dict *taken, const struct al
     struct field field = sheet->fields.items[place];
     if (alias->extra)
         field = (struct field){.place = place, .unit = field.unit, .minus = NOT_FOUND};
-    if (!give_name(sheet, taken, &field, alias->rename ? (struct column){.name = alias->rename} : column_of(alias->id)))
+    struct column renamed = {.name = alias->rename};
+    if (!give_name(sheet, taken, &field, alias->rename ? renamed : column_of(alias->id)))
         return;
     field.view = alias->view;
     field.needs_unit = alias->needs_unit;

@@ -13,7 +13,8 @@ static void put(struct table_writer *writer, size_t place, struct str text, cons
         buf_char(buf, '"');
     }
     buf_char(buf, '>');
-    if (cell && cell_number(cell) != FIXED_NONE && writer_column(writer, place)->unit == UNIT_MS)
+    if (writer->form->rounds_times && cell && cell_number(cell) != FIXED_NONE &&
+        writer_column(writer, place)->unit == UNIT_MS)
         buf_duration(buf, cell_number(cell));
     else
         buf_xml(buf, text);
@@ -31,17 +32,11 @@ static void end(struct table_writer *writer)
     buf_puts(&writer->out->buf, "</tbody>\n</table>\n");
 }
 
-const struct table_form html_form = {
-    .name = "html",
-    .opening = "<table>\n<thead>",
-    .begin = begin,
-    .put = put,
-    .end = end,
-    .add_text = buf_xml,
-    .rounds_times = true,
-    .shows_units = true,
-    .prose = {[PROSE_HEADING] = {"<h3>", "</h3>\n"},
-              [PROSE_TEXT] = {"<p>", "</p>\n"},
-              [PROSE_PASS] = {"<p class=\"pass\">", "</p>\n"},
-              [PROSE_FAIL] = {"<p class=\"fail\">", "</p>\n"}},
-};
+#define HTML \
+    .opening = "<table>\n<thead>", .begin = begin, .put = put, .end = end, .add_text = buf_xml, .shows_units = true, \
+    .prose = {[PROSE_HEADING] = {"<h3>", "</h3>\n"}, \
+              [PROSE_TEXT] = {"<p>", "</p>\n"}, \
+              [PROSE_PASS] = {"<p class=\"pass\">", "</p>\n"}, \
+              [PROSE_FAIL] = {"<p class=\"fail\">", "</p>\n"}}
+
+const struct table_form html_form = {.name = "html", HTML}, page_form = {.name = "page", HTML, .rounds_times = true};

@@ -7,7 +7,7 @@
 #include "table/write/gap_rows.h"
 
 const struct table_form *const table_forms[] = {&csv_form,      &tsv_form,   &json_form, &jsonl_form, &aligned_form,
-                                                &markdown_form, &excel_form, &html_form, NULL};
+                                                &markdown_form, &excel_form, &html_form, &page_form,  NULL};
 
 static bool pick(const struct column *columns, size_t count, struct str name, column_choice *choice, struct diag *diag)
 {

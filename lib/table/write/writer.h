@@ -46,7 +46,7 @@ struct table_form {
 };
 
 extern const struct table_form csv_form, excel_form, tsv_form, json_form, jsonl_form, aligned_form, markdown_form,
-    html_form;
+    html_form, page_form;
 /* A NULL ends the list. */
 extern const struct table_form *const table_forms[];
 

@@ -106,7 +106,7 @@ static struct str spaced(struct reader *r, struct str left, struct str right)
 static uint64_t read_count(struct reader *r)
 {
     if (is_digit(peek(r)))
-        return (uint64_t)(next(r) - '0' + 1);
+        return (uint64_t)(next(r) - '0') + 1;
     uint64_t value = 0;
     for (char c; !r->failed && (c = next(r)) != '@'; value = value << 4 | (uint64_t)((c - 'A') & 15))
         if (c < 'A' || c > 'P')
@@ -333,7 +333,11 @@ static struct type read_nested_type(struct reader *r, struct str qualifiers)
 
 static struct type read_type(struct reader *r, struct str qualifiers)
 {
-    struct type type = ++r->depth > DEPTH_LIMIT ? (struct type){.before = fail(r)} : read_nested_type(r, qualifiers);
+    struct type type = {0};
+    if (++r->depth > DEPTH_LIMIT)
+        type.before = fail(r);
+    else
+        type = read_nested_type(r, qualifiers);
     r->depth--;
     return type;
 }

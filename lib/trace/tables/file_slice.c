@@ -28,7 +28,7 @@ static void link_by_irp(struct file_slice *own, struct slice slice)
     }
 }
 
-static void note(struct file_slice *own, int kind, const struct etl_record *record)
+static void note(struct file_slice *own, enum note_kind kind, const struct etl_record *record)
 {
     VEC_PUSH(own->notes,
              (struct file_note){kind, false, record, etl_get(record, kind == REUSED ? SLOT_IRP : SLOT_OBJECT),

@@ -8,7 +8,7 @@
 #include "trace/tables/file_rows.h"
 
 struct file_note {
-    enum {
+    enum note_kind {
         UNJOINED, /* the record is for the careful join */
         REUSED,   /* a joined operation has the IRP, so any earlier one with it has lost its end */
         OPENED,   /* by a joined operation, like the next */
