@@ -45,8 +45,8 @@ fuzz-programs: $(FUZZ_TARGETS:%=$(BUILD)/targets/%)
 $(BUILD)/targets/%: $(BUILD)/obj/test/fuzz/%.o $(BUILD)/obj/test/fuzz/support.o $(LIBRARY)
 	$(LINK) -fsanitize=fuzzer
 
-bench: all ## time the tools beside their baselines; needs 5 GB in build/bench
-	@PATH="$(TOOL_PATH):$(abspath $(BUILD))/duckdb/bin" test/bench/run.sh $(BUILD)/bench
+bench: all ## time the tools beside their baselines; PARTS chooses
+	@PATH="$(TOOL_PATH):$(abspath $(BUILD))/duckdb/bin" test/bench/run.sh $(BUILD)/bench $(PARTS)
 
 format: ## lay out the C files, and write the column reference
 	awk -f share/mk/columns.awk lib/table/columns.def >man/etwpipe-columns.7

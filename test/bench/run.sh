@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: run.sh FOLDER
+# Usage: run.sh FOLDER [PART]...
 # Times whole commands beside their baselines, and prints a Markdown table of ratios. README.md has the method.
 set -euo pipefail
 export LC_ALL=C
@@ -9,14 +9,7 @@ root=$(cd "$here/../.." && pwd)
 shared=${ETWPIPE_SHARED:-$root/../shared}
 mkdir -p "$1"
 cd "$1"
-
-[ -f large.etl ] || mktrace --size 1GiB -o large.etl
-[ -f packed.etl ] || mktrace --size 1GiB --compress -o packed.etl
-[ -f tenth.etl ] || mktrace --size 0.1GiB -o tenth.etl
-[ -f rows.csv ] || { etl2csv -t file large.etl || true; } | head -n 5000001 >rows.csv
-for kind in old new wide chain; do
-    [ -f $kind.csv ] || awk -v kind=$kind -v rows=1000000 -f "$here/tables.awk" >$kind.csv
-done
+shift
 
 # compare LIMIT BASELINE_NAME BASELINE COMMAND...: a row per command. A LIMIT of - is for information.
 # The commands take turns, so that a change in the machine's speed touches them alike.
@@ -35,67 +28,123 @@ compare() {
               limit == "-" ? "" : $1 / base <= limit ? "met" : "**missed**" }'
 }
 
-options=()
-echo '| Command | Seconds | Baseline | Seconds | Ratio | At most | |'
-echo '|---|---:|---|---:|---:|---:|---|'
-runs=3 compare 2 cat 'cat large.etl' 'etl2csv -t counts large.etl'
-compare - md5sum 'md5sum packed.etl' 'etl2csv -t counts packed.etl'
-if [ -d "$shared/traces" ]; then
-    xz -dc "$shared/traces/net452-x64.etl.xz" >net452-x64.etl
-    options=(--shell=none)
-    runs=25 compare 1.5 md5sum 'md5sum net452-x64.etl' 'etl2csv -t counts net452-x64.etl'
-    options=()
-else
-    echo "net452-x64 is skipped: it needs the test data in ../shared" >&2
-fi
-compare 0.3 md5sum 'md5sum large.etl' 'etl2csv -t processes large.etl' 'etl2csv -t disk large.etl'
-compare 1 md5sum 'md5sum large.etl' 'etl2csv -t file large.etl | iosum'
-compare 4 md5sum 'md5sum large.etl' 'etl2csv -t events large.etl'
-compare 12 'a tenth the size' 'etl2csv -t file tenth.etl | iosum' 'etl2csv -t file large.etl | iosum'
+# trace NAME OPTION...
+trace() {
+    [ -f "$1.etl" ] || mktrace "${@:2}" -o "$1.etl"
+}
 
-query="copy (select ImageName, Pid, Type, FileName, sum(Size), sum(IODuration), count(*) from read_csv('rows.csv')
-    where Type in ('Read', 'Write') group by ImageName, Pid, Instance, Type, FileName order by Pid, FileName, Type) to '/dev/null' (format csv)"
-if command -v duckdb >/dev/null; then
-    echo "$query" >all.sql
-    echo "set threads = 1; $query" >one.sql
-    compare 0.33 'DuckDB, one thread' 'duckdb <one.sql' 'iosum rows.csv'
-    compare 1 'DuckDB, all threads' 'duckdb <all.sql' 'iosum rows.csv'
-else
-    echo "DuckDB is skipped: put duckdb on the PATH, or install micromamba and run make setup bench" >&2
-fi
-# shellcheck disable=SC2016
-rounds=1 compare - Miller 'mlr --csv filter "\$Type == \"Read\" || \$Type == \"Write\"" then stats1 -a sum,count -f Size,IODuration -g ImageName,Pid,Instance,Type,FileName rows.csv' 'iosum rows.csv'
-compare 1 sort 'sort old.csv new.csv' 'tsdiff old.csv new.csv'
-compare 1 sort 'sort wide.csv' 'csvtree -f csv wide.csv'
-compare 1 sort 'sort chain.csv' 'csvtree -f csv chain.csv'
+has_shared() {
+    [ -d "$shared/traces" ] || ! echo "$1 is skipped: it needs the test data in ../shared" >&2
+}
 
-if [ ! -d nights ]; then
-    mkdir nights
-    awk 'BEGIN { srand(1); for (night = 0; night < 1000; night++) { file = "nights/" night ".csv"; print "ImageName,Type,FileName,Size,Count" >file
-        for (i = 0; i < 10000; i++) printf "cl.exe,Read,d:\\src\\file%d.h,%d,3\n", i, 9000 + rand() * 2000 + (i == 7) * int(night / 250) * 2e6 >file
-        close(file) } }'
-fi
-rounds=3 compare 2 iosum 'iosum nights/*' 'tstrend nights'
+part_traces() {
+    trace wide --size 1GiB --cpus 128
+    runs=3 compare 1.5 cat 'cat large.etl' 'etl2csv -t counts large.etl'
+    if has_shared net452-x64; then
+        xz -dc "$shared/traces/net452-x64.etl.xz" >net452-x64.etl
+        local header=$(($(od -An -tu4 -N4 net452-x64.etl)))
+        { head -c $header net452-x64.etl && for _ in {1..40}; do tail -c +$((header + 1)) net452-x64.etl; done; } >packed.etl
+        compare 1 md5sum 'md5sum packed.etl' 'etl2csv -t counts packed.etl'
+    fi
+    compare 0.3 md5sum 'md5sum large.etl' 'etl2csv -t processes large.etl' 'etl2csv -t disk large.etl'
+    compare 1 md5sum 'md5sum large.etl' 'etl2csv -t file large.etl | iosum' 'etl2csv -t events large.etl'
+    compare 0.6 md5sum 'md5sum large.etl' 'etl2csv -t file --combine large.etl | iosum'
+    compare 1 md5sum 'md5sum wide.etl' 'etl2csv -t file wide.etl | iosum'
+    compare 12 'a tenth the size' 'etl2csv -t file tenth.etl | iosum' 'etl2csv -t file large.etl | iosum'
+    python3 "$here/serial_share.py" large.etl
+}
 
-build="env -u MAKEFLAGS make -sj $(nproc) -C $root BUILD=$PWD/scratch"
-options=(--prepare "rm -rf $PWD/scratch")
-rounds=5 label='procwatch -- make' compare 1.05 make "$build" "procwatch -- $build"
-# A ratio of 1.2 beside strace's 1.5 is an overhead of 0.4 of its.
-rounds=3 label='strace, then procwatch -t file' compare - make "$build" "strace -f --seccomp-bpf -e trace=%file,%desc -o /dev/null $build" \
-    "procwatch -t file -- $build" | awk -F '|' '{ print; ratio[NR] = $6 } END { share = (ratio[2] - 1) / (ratio[1] - 1)
-    printf "| The overhead of `procwatch -t file` | | that of strace | | %.2f | 0.5 | %s |\n", share, share <= 0.5 ? "met" : "**missed**" }'
-options=()
-if [ -d "$shared/samples" ]; then
-    for form in pml csv; do xz -dc "$shared/samples/procmon/writes-win10.$form.xz" >log.$form; done
-    runs=5 compare 1 'its export' 'procmon2csv log.csv' 'procmon2csv log.pml'
-fi
+part_uses() {
+    local build=$PWD/.. cut='etlcut --from 900s --to 1093s large.etl'
+    compare 1 md5sum 'md5sum large.etl' "$cut"
+    awk -v cut="$($cut | wc -c)" -v whole="$(wc -c <large.etl)" 'BEGIN { printf "| The size of that tenth | | the whole | | %.2f | 0.2 | %s |\n",
+        cut / whole, cut * 5 < whole ? "met" : "**missed**" }'
+    cc -O2 -I"$root/lib" "$root/test/helpers/print_table.c" -o print_table -L"$build/lib" -Wl,-rpath,"$build/lib" -letl
+    label='etl_table_next' compare 1 etl2csv 'etl2csv -t file large.etl' './print_table -q file large.etl'
+    local options=(--prepare 'rm -rf report')
+    rounds=5 label='make -f report.mk TRACES=large.etl' compare 2 'its file table into iosum' 'etl2csv -t file large.etl | iosum' \
+        "env -u MAKEFLAGS make -f $root/share/report.mk TRACES=large.etl"
+}
 
-printf '\n| Peak memory, MB | A tenth | The whole |\n|---|---:|---:|\n'
-for table in counts processes disk file events; do
-    printf '| %s ' "\`etl2csv -t $table\`"
-    for trace in tenth large; do
-        command time -f %M -o peak.txt etl2csv -t $table $trace.etl >/dev/null
+part_stacks() {
+    trace unnamed --switches 10000000 --unnamed
+    rounds=5 compare 1.5 'without names' 'etl2csv -t samples unnamed.etl | stacksum' 'etl2csv -t samples switches.etl | stacksum'
+    rounds=5 compare 1.5 'its cpu table' 'etl2csv -t cpu switches.etl' 'etl2csv -t waits switches.etl'
+}
+
+part_tables() {
+    [ -f rows.csv ] || { etl2csv -t file large.etl || true; } | head -n 5000001 >rows.csv
+    for kind in old new wide chain; do
+        [ -f $kind.csv ] || awk -v kind=$kind -v rows=1000000 -f "$here/tables.awk" >$kind.csv
+    done
+    query="copy (select ImageName, Pid, Type, FileName, sum(Size), sum(IODuration), count(*) from read_csv('rows.csv')
+        where Type in ('Read', 'Write') group by ImageName, Pid, Instance, Type, FileName order by Pid, FileName, Type) to '/dev/null' (format csv)"
+    if command -v duckdb >/dev/null; then
+        echo "$query" >all.sql
+        echo "set threads = 1; $query" >one.sql
+        compare 0.33 'DuckDB, one thread' 'duckdb <one.sql' 'iosum rows.csv'
+        compare 1 'DuckDB, all threads' 'duckdb <all.sql' 'iosum rows.csv'
+    else
+        echo "DuckDB is skipped: put duckdb on the PATH, or install micromamba and run make setup bench" >&2
+    fi
+    # shellcheck disable=SC2016
+    rounds=1 compare - Miller 'mlr --csv filter "\$Type == \"Read\" || \$Type == \"Write\"" then stats1 -a sum,count -f Size,IODuration -g ImageName,Pid,Instance,Type,FileName rows.csv' 'iosum rows.csv'
+    compare 1 sort 'sort old.csv new.csv' 'tsdiff old.csv new.csv'
+    compare 1 sort 'sort wide.csv' 'csvtree -f csv wide.csv'
+    compare 1 sort 'sort chain.csv' 'csvtree -f csv chain.csv'
+
+    if [ ! -d nights ]; then
+        mkdir nights
+        awk 'BEGIN { srand(1); for (night = 0; night < 1000; night++) { file = "nights/" night ".csv"; print "ImageName,Type,FileName,Size,Count" >file
+            for (i = 0; i < 10000; i++) printf "cl.exe,Read,d:\\src\\file%d.h,%d,3\n", i, 9000 + rand() * 2000 + (i == 7) * int(night / 250) * 2e6 >file
+            close(file) } }'
+    fi
+    rounds=3 compare 2 iosum 'iosum nights/*' 'tstrend nights'
+    if has_shared 'Process Monitor'; then
+        for form in pml csv; do xz -dc "$shared/samples/procmon/writes-win10.$form.xz" >log.$form; done
+        runs=5 compare 1 'its export' 'procmon2csv log.csv' 'procmon2csv log.pml'
+    fi
+}
+
+part_live() {
+    local build="env -u MAKEFLAGS make -sj $(nproc) -C $root BUILD=$PWD/scratch"
+    local options=(--prepare "rm -rf $PWD/scratch")
+    rounds=5 label='procwatch -- make' compare 1.05 make "$build" "procwatch -- $build"
+    # A ratio of 1.2 beside strace's 1.5 is an overhead of 0.4 of its.
+    rounds=3 label='strace, then procwatch -t file' compare - make "$build" "strace -f --seccomp-bpf -e trace=%file,%desc -o /dev/null $build" \
+        "procwatch -t file -- $build" | awk -F '|' '{ print; ratio[NR] = $6 } END { share = (ratio[2] - 1) / (ratio[1] - 1)
+        printf "| The overhead of `procwatch -t file` | | that of strace | | %.2f | 0.5 | %s |\n", share, share <= 0.5 ? "met" : "**missed**" }'
+}
+
+# peak LABEL SMALL LARGE COMMAND...
+peak() {
+    printf '| %s ' "\`$1\`"
+    for name in "$2" "$3"; do
+        command time -f %M -o peak.txt "${@:4}" "$name.etl" >/dev/null
         printf '| %d ' $(($(<peak.txt) * 1024 / 1000000))
     done
     echo '|'
+}
+
+part_memory() {
+    trace few --switches 1000000
+    printf '\n| Peak memory, MB | A tenth | The whole |\n|---|---:|---:|\n'
+    for table in counts processes disk file events; do
+        peak "etl2csv -t $table" tenth large etl2csv -t $table
+    done
+    peak 'etlcut --from 90s --to 283s' tenth large etlcut --from 90s --to 283s
+    for table in samples waits; do
+        peak "etl2csv -t $table" few switches etl2csv -t $table
+    done
+}
+
+trace large --size 1GiB
+trace tenth --size 0.1GiB
+trace switches --switches 10000000
+options=()
+echo '| Command | Seconds | Baseline | Seconds | Ratio | At most | |'
+echo '|---|---:|---|---:|---:|---:|---|'
+[ $# -gt 0 ] || set -- traces uses stacks tables live memory
+for part; do
+    "part_$part"
 done
