@@ -107,7 +107,8 @@ part_tables() {
 }
 
 part_live() {
-    local build="env -u MAKEFLAGS make -sj $(nproc) -C $root BUILD=$PWD/scratch"
+    local build
+    build="env -u MAKEFLAGS make -sj $(nproc) -C $root BUILD=$PWD/scratch"
     local options=(--prepare "rm -rf $PWD/scratch")
     rounds=5 label='procwatch -- make' compare 1.05 make "$build" "procwatch -- $build"
     # A ratio of 1.2 beside strace's 1.5 is an overhead of 0.4 of its.
