@@ -30,9 +30,14 @@ load helpers/common
     gives 'etl2csv -t images -c SymbolKey $CRAFTED/reordered.etl' SymbolKey old.pdb/030201000504070608090A0B0C0D0E0F3/old.pdb
     gives 'etl2csv -t samples -c Offset,Function --symbols . $CRAFTED/reordered.etl' Offset,Function \
         20484,second 20516,first 20548, 20625,second 20641,first 20740,third
-    head -c 2000 old.pdb >short && mv short old.pdb
-    gives 'etl2csv -t samples -c Function --symbols . $CRAFTED/reordered.etl | grep -c [a-z]' 1
-    says "old.pdb: damaged"
+    head -c 2000 old.pdb >short
+    # The module's first record is longer than its stream.
+    { head -c 2565 old.pdb && printf '\x7F' && tail -c +2567 old.pdb; } >overlong
+    for damaged in short overlong; do
+        mv $damaged old.pdb
+        gives 'etl2csv -t samples -c Function --symbols . $CRAFTED/reordered.etl | grep -c [a-z]' 1
+        says "old.pdb: damaged"
+    done
     refuses 'etl2csv -t samples --symbols nowhere $CRAFTED/reordered.etl -o out.csv' "give --symbols a local folder"
 }
 

@@ -110,7 +110,8 @@ static void label_some(struct chart *chart, double top, double bottom)
     bool taken[THIN_HEIGHT + 2 * LINE] = {0};
     for (size_t i = 0; i < count; i++) {
         const struct bar *bar = &chart->bars.items[i];
-        double length = isfinite(bar->end - bar->start) ? fmin(fmax(bar->end - bar->start, 0) * 1e4, 1e18) : 0;
+        double length =
+            __builtin_isfinite(bar->end - bar->start) ? fmin(fmax(bar->end - bar->start, 0) * 1e4, 1e18) : 0;
         uint64_t rank = 2 * (uint64_t)is_critical(chart, bar) + name_bar(chart, bar);
         order[i] = (struct ranked){~(rank << 61 | (uint64_t)length), i};
     }

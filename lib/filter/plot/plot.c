@@ -98,8 +98,8 @@ bool plot_shows_time(const struct plot *plot, double start, double end)
 struct axis plot_time_axis(const struct plot *plot, double first, double last, double left)
 {
     const struct plot_request *request = plot->request;
-    first = bound(request->from_ns, isfinite(first) ? first : 0);
-    last = bound(request->to_ns, isfinite(last) ? last : first);
+    first = bound(request->from_ns, __builtin_isfinite(first) ? first : 0);
+    last = bound(request->to_ns, __builtin_isfinite(last) ? last : first);
     struct axis axis = axis_make(first, last, UNIT_MS,
                                  request->from_ns != UNKNOWN && request->to_ns != UNKNOWN ? MARGIN + LABEL_WIDTH : left,
                                  PAGE_WIDTH - MARGIN - 12);

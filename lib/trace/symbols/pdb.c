@@ -121,7 +121,7 @@ static bool read_symbols(struct pdb *pdb, size_t stream, uint64_t size, size_t s
     if (!read_stream(pdb, stream, size, &pdb->stream))
         return false;
     struct cursor cur = cursor_over(str_skip(buf_str(&pdb->stream), skip));
-    while (cur.left) {
+    while (cur.left && !cur.failed) {
         struct str record = cursor_bytes(&cur, cursor_uint(&cur, 2));
         for (const struct record_form *form = forms; record.len >= 2 && form < forms + COUNT(forms); form++)
             if (load_u16(record.ptr) == form->kind && record.len - 2 >= form->name)
