@@ -376,5 +376,12 @@ void os_add_ipv6(struct buf *text, const void *address)
 {
     char spelt[INET6_ADDRSTRLEN] = "";
     inet_ntop(AF_INET6, address, spelt, sizeof spelt);
+    /* Windows alone ends the address of an ISATAP tunnel with dots, and a key must be the same on every system. */
+    const uint8_t *bytes = address;
+    bool is_tunnel = bytes[10] == 0x5E && strchr(spelt, '.');
+    if (is_tunnel)
+        *strrchr(spelt, ':') = '\0';
     buf_puts(text, spelt);
+    if (is_tunnel)
+        buf_printf(text, ":%x:%x", bytes[12] << 8 | bytes[13], bytes[14] << 8 | bytes[15]);
 }

@@ -38,7 +38,7 @@ static void unpack(struct walk *walk, const struct etl_record *record)
         if (cur.failed)
             break;
         written += kind == 2 ? packet >> 15 : (packet & UINT32_MAX) >> 2;
-        uint8_t raw = kind < 2 ? NO_CODE : (uint8_t)(packet >> (kind == 2 ? 9 : 36) & 63);
+        uint8_t raw = (uint8_t)(kind < 2 ? NO_CODE : packet >> (kind == 2 ? 9 : 36) & 63);
         uint32_t tid = kind < 2 ? 0 : load_u32(tids + 4 * (packet >> (kind == 2 ? 2 : 32) & 15));
         if (walk->unpacked.count)
             VEC_LAST(walk->unpacked).to = tid;
