@@ -102,3 +102,8 @@ value() {
     gives 'proclife -c Pid,Duration xperf-process.txt' Pid,Duration 748, 4120,250.5000 4120,5.0000
     gives 'csvtree -c ImageName,Start,End wpa-processes.csv | tail -n +2' '    748, w3wp.exe,,' '        4120, pdf (1).exe,1500.0000,1750.5000'
 }
+
+@test "two titles that agree up to a NUL get two names" {
+    printf 'A title\n\nType,Size,a\0x,a\0y\nRead,5,b,c\n' >nul.csv
+    gives 'iosum --by a,a_4 --sum Size nul.csv' a,a_4,Size,Count b,c,5,1
+}

@@ -101,7 +101,9 @@ static void name_as_titled(struct sheet *sheet, struct dict *taken, struct field
         column.kind = KIND_IDENTIFIER;
     }
     struct buf name = {0};
-    buf_add(&name, !field->title.len ? STR("Column") : label ? field->title : field->bare_title);
+    /* A name ends at a NUL, so a number after one would not tell it from another. */
+    struct str rest = label ? field->title : field->bare_title, title = str_cut(&rest, '\0');
+    buf_add(&name, title.len ? title : STR("Column"));
     while (!field->column.name) {
         column.name = buf_cstr(&name);
         if (!give_name(sheet, taken, field, column))
