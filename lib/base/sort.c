@@ -37,7 +37,7 @@ enum { FEW = 256 };
 
 struct ranked *sort_ranked_beside(struct ranked *items, size_t count, struct ranked *spare)
 {
-    enum { BITS = 11, BUCKETS = 1 << BITS };
+    enum { MOST_BITS = 12 };
     uint64_t varying = 0;
     bool sorted = true;
     for (size_t i = 1; i < count; i++) {
@@ -60,16 +60,22 @@ struct ranked *sort_ranked_beside(struct ranked *items, size_t count, struct ran
         return items;
     }
     struct ranked *from = items, *to = spare;
+    /* The fewest passes, which share the bits evenly. */
+    int width = 64 - __builtin_clzll(varying) - __builtin_ctzll(varying), passes = (width + MOST_BITS - 1) / MOST_BITS;
+    size_t mask = ((size_t)1 << (width + passes - 1) / passes) - 1, starts[1 << MOST_BITS];
     while (varying) {
         int shift = __builtin_ctzll(varying);
-        varying &= ~((uint64_t)(BUCKETS - 1) << shift);
-        size_t starts[BUCKETS + 1] = {0};
+        varying &= ~((uint64_t)mask << shift);
+        memset(starts, 0, (mask + 1) * sizeof *starts);
         for (size_t i = 0; i < count; i++)
-            starts[((from[i].key >> shift) & (BUCKETS - 1)) + 1]++;
-        for (size_t i = 1; i < BUCKETS; i++)
-            starts[i] += starts[i - 1];
+            starts[from[i].key >> shift & mask]++;
+        for (size_t i = 0, sum = 0; i <= mask; i++) {
+            size_t size = starts[i];
+            starts[i] = sum;
+            sum += size;
+        }
         for (size_t i = 0; i < count; i++)
-            to[starts[(from[i].key >> shift) & (BUCKETS - 1)]++] = from[i];
+            to[starts[from[i].key >> shift & mask]++] = from[i];
         struct ranked *filled = to;
         to = from;
         from = filled;

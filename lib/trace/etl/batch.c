@@ -7,6 +7,26 @@
 
 #define NAMING_ROLES (ROLE(FILE_CREATE) | ROLE(NAME_BEGIN) | ROLE(NAME_ALIVE))
 
+static size_t identity_number(struct etl_batch *batch, const struct etl_record *record)
+{
+    etl_record_identity(batch->trace->catalog, record, &batch->identity);
+    return etl_census_number(&batch->census, buf_str(&batch->identity));
+}
+
+/* An event without extended data has all of its identity in its header. */
+static size_t recall_identity(struct etl_batch *batch, const struct etl_record *record)
+{
+    if (record->header != HEADER_EVENT || record->payload_at != EVENT_HEADER_SIZE)
+        return identity_number(batch, record);
+    const uint8_t *bytes = record->bytes;
+    uint64_t low = load_u64(bytes + 24), high = load_u64(bytes + 32),
+             rest = (uint64_t)record->pid << 32 | (uint32_t)bytes[4] << 24 | (load_u32(bytes + 40) & 0xFFFFFF);
+    struct recent_event *recent = &batch->events[(low + rest) * 0x9E3779B97F4A7C15u >> 56];
+    if (!recent->number || recent->low != low || recent->high != high || recent->rest != rest)
+        *recent = (struct recent_event){low, high, rest, identity_number(batch, record) + 1};
+    return recent->number - 1;
+}
+
 static void count_records(struct etl_batch *batch, struct etl_run *run, const struct etl_record *record, uint32_t count)
 {
     const struct etl_schema *layout = record->layout;
@@ -15,8 +35,8 @@ static void count_records(struct etl_batch *batch, struct etl_run *run, const st
         batch->census.by_layout[layout->number] += count;
         run->short_count += record->role != layout->role;
     } else if (batch->count_identities) {
-        etl_record_identity(batch->trace->catalog, record, &batch->identity);
-        etl_census_add(&batch->census, buf_str(&batch->identity), count);
+        size_t number = recall_identity(batch, record);
+        batch->census.by_identity.items[number] += count;
     }
 }
 

@@ -42,6 +42,10 @@ struct etl_batch {
     struct etl_run runs[BATCH_RUNS];
     size_t run_count;
     struct etl_kind kinds[BATCH_KINDS];
+    struct recent_event {
+        uint64_t low, high, rest; /* its provider, and the other parts of its identity */
+        size_t number;            /* in the census, + 1 */
+    } events[256];
     struct etl_census census; /* of every scan that used this batch */
     struct buf body, packed, identity;
 };

@@ -2,13 +2,12 @@
 
 #include <stdlib.h>
 
-void etl_census_add(struct etl_census *census, struct str identity, uint64_t count)
+size_t etl_census_number(struct etl_census *census, struct str identity)
 {
-    bool repeats = census->by_identity.count && str_equal(identity, census->identities.keys.items[census->last]);
-    size_t number = census->last = repeats ? census->last : dict_add(&census->identities, identity);
+    size_t number = dict_add(&census->identities, identity);
     if (number == census->by_identity.count)
         VEC_PUSH(census->by_identity, 0);
-    census->by_identity.items[number] += count;
+    return number;
 }
 
 void etl_census_free(struct etl_census *census)

@@ -8,11 +8,11 @@ struct etl_census {
     uint64_t *by_layout;
     struct dict identities;
     VEC(uint64_t) by_identity;
-    size_t last; /* the identity that was counted last */
 };
 
 void etl_census_free(struct etl_census *census);
 
-void etl_census_add(struct etl_census *census, struct str identity, uint64_t count);
+/* Its place in `by_identity`, which may move. */
+size_t etl_census_number(struct etl_census *census, struct str identity);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-enum { EVENT_HEADER_SIZE = 80, CHANNEL_TRACELOGGING = 11, LEVEL_INFORMATION = 4 };
+enum { CHANNEL_TRACELOGGING = 11, LEVEL_INFORMATION = 4 };
 
 static void add_value(struct buf *out, const struct etl_field *field, struct etl_argument value, size_t pointer_size)
 {

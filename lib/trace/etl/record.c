@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 
-enum { EVENT_HEADER_SIZE = 80, EVENT_HAS_ITEMS = 1, EVENT_TEXT_ONLY = 4 };
+enum { EVENT_HAS_ITEMS = 1, EVENT_TEXT_ONLY = 4 };
 enum { WPP_SEQUENCE = 1, WPP_GUID = 2, WPP_COMPONENT = 4, WPP_TIME = 0x18, WPP_IDS = 0x20, WPP_NARROW = 0x40 };
 
 /* Steps over an event record's extended data, keeping the item of type `wanted`. */

@@ -5,6 +5,7 @@
 #include "trace/etl/catalog.h"
 
 #define NO_ID UINT32_MAX
+enum { EVENT_HEADER_SIZE = 80 };
 
 enum etl_header { HEADER_SYSTEM, HEADER_COMPACT, HEADER_PERFINFO, HEADER_CLASSIC, HEADER_EVENT, HEADER_WPP };
 

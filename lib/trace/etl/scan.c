@@ -52,8 +52,10 @@ static void gather_census(struct etl_trace *trace, struct jobs *jobs)
     for (size_t job = 0; (batch = jobs_record(jobs, job)) && batch->census.by_layout; job++) {
         for (size_t i = 0; i < layouts; i++)
             trace->census.by_layout[i] += batch->census.by_layout[i];
-        for (size_t i = 0; i < batch->census.by_identity.count; i++)
-            etl_census_add(&trace->census, batch->census.identities.keys.items[i], batch->census.by_identity.items[i]);
+        for (size_t i = 0; i < batch->census.by_identity.count; i++) {
+            size_t number = etl_census_number(&trace->census, batch->census.identities.keys.items[i]);
+            trace->census.by_identity.items[number] += batch->census.by_identity.items[i];
+        }
     }
 }
 

@@ -117,29 +117,41 @@ static void read_plain_field(struct walk *walk, const struct etl_field *field, u
     end_compound(walk, field);
 }
 
-/* Most fields are one unsigned number, which this reads as read_field would, but faster. */
-static inline bool read_simple_number(struct walk *walk, const struct etl_field *field)
+/* Most fields are one unsigned number. This reads a run of them as read_field would, but with its state in registers.
+ * Returns the index of the field to read next. */
+static inline uint16_t read_simple_numbers(struct walk *walk, uint16_t index)
 {
     const uint32_t hex = 1u << ETL_PTR | 1u << ETL_HEX32 | 1u << ETL_HEX64,
                    decimal = 1u << ETL_U8 | 1u << ETL_U16 | 1u << ETL_U32 | 1u << ETL_U64 | 1u << ETL_SIZE;
-    struct etl_decoder *decoder = walk->decoder;
-    if (!((hex | decimal) >> field->type & 1) || (field->format && field->format != ETL_AS_HEX) || field->count_is ||
-        field->length_is || field->map || !field->key.len || decoder->list_members)
-        return false;
-    uint64_t value = cursor_uint(&walk->cur, etl_type_size(field->type, walk->pointer_size));
-    decoder->last_values.items[field - walk->schema->fields] = value;
-    char *out = buf_reserve(&decoder->json, field->key.len + NUMBER_ROOM + 3);
-    *out = ',';
-    out = copy_text(out + (out[-1] != '{'), field->key);
-    if ((hex >> field->type & 1) || field->format) {
-        *out = '"';
-        out = put_hex(out + 1, value);
-        *out++ = '"';
-    } else {
-        out = put_uint(out, value);
+    struct buf *json = &walk->decoder->json;
+    const struct etl_field *fields = walk->schema->fields;
+    uint64_t *last_values = walk->decoder->last_values.items;
+    const uint8_t *in = walk->cur.next, *in_end = in + walk->cur.left;
+    char *out = buf_reserve(json, KIB), *out_end = out + KIB;
+    for (bool follows = out[-1] != '{'; index != ETL_NO_FIELD; follows = true) {
+        const struct etl_field *field = &fields[index];
+        size_t size = etl_type_size(field->type, walk->pointer_size);
+        bool as_hex = (hex >> field->type & 1) || field->format;
+        if (!((hex | decimal) >> field->type & 1) || (field->format && field->format != ETL_AS_HEX) ||
+            field->count_is || field->length_is || field->map || !field->key.len || size > (size_t)(in_end - in) ||
+            field->key.len + NUMBER_ROOM + 3 > (size_t)(out_end - out))
+            break;
+        uint64_t value = last_values[index] = load_uint(in, size);
+        in += size;
+        index = field->next;
+        *out = ',';
+        out = copy_text(out + follows, field->key);
+        if (as_hex) {
+            *out = '"';
+            out = put_hex(out + 1, value);
+            *out++ = '"';
+        } else {
+            out = put_uint(out, value);
+        }
     }
-    buf_commit(&decoder->json, out);
-    return true;
+    buf_commit(json, out);
+    cursor_bytes(&walk->cur, (size_t)(in - walk->cur.next));
+    return index;
 }
 
 /* Reads one field, or enters it if it is a struct. Returns the index of the field to read next. */
@@ -201,6 +213,8 @@ static enum etl_decoded read_fields(struct walk *walk)
     size_t member_json = json->len;
     uint16_t index = walk->schema->field_count ? 0 : ETL_NO_FIELD;
     while (!walk->cur.failed && json->len < walk->json_limit) {
+        if (!walk->decoder->list_members)
+            index = read_simple_numbers(walk, index);
         if (!walk->depth) {
             member_cur = walk->cur;
             member_json = json->len;
@@ -213,8 +227,6 @@ static enum etl_decoded read_fields(struct walk *walk)
             walk->cur = member_cur;
             json->len = member_json;
             return DECODED_PART;
-        } else if (read_simple_number(walk, &walk->schema->fields[index])) {
-            index = walk->schema->fields[index].next;
         } else {
             index = read_field(walk, &walk->schema->fields[index]);
         }
