@@ -5,21 +5,32 @@
 #include "base/bytes.h"
 #include "table/cell.h"
 
-/* A text is followed by a NUL. */
-__attribute__((always_inline)) static inline void pack_cell(struct buf *bytes, const struct cell *cell)
+/* Adds the cells at `places`. A text is followed by a NUL. */
+__attribute__((always_inline)) static inline void pack_cells(struct buf *bytes, const struct cell *cells,
+                                                             const size_t *places, size_t count)
 {
-    size_t len = cell_holds_text(cell) ? cell->text.len : 0;
-    char *out = buf_reserve(bytes, len + 2 + sizeof cell->number);
-    *out++ = (char)cell->kind;
-    if (cell_holds_text(cell)) {
-        store_uint(out, len, 4);
-        out = copy_text(out + 4, cell->text);
-        *out++ = 0;
-    } else {
-        store_uint(out, cell->natural, 8);
-        store_uint(out + 8, cell->upper, 8);
-        out[16] = (char)cell->decimals;
-        out += cell->kind == CELL_FIXED ? 17 : cell->kind == CELL_EMPTY ? 0 : 8;
+    enum { MOST_BESIDE_TEXT = 2 + sizeof cells->number };
+    const size_t room = count * MOST_BESIDE_TEXT;
+    char *out = buf_reserve(bytes, room), *end = bytes->ptr + bytes->capacity;
+    for (const size_t *place = places; place < places + count; place++) {
+        const struct cell cell = cells[*place];
+        if (cell_holds_text(&cell)) {
+            if (cell.text.len + (size_t)(places + count - place) * MOST_BESIDE_TEXT > (size_t)(end - out)) {
+                buf_commit(bytes, out);
+                out = buf_reserve(bytes, cell.text.len + room);
+                end = bytes->ptr + bytes->capacity;
+            }
+            *out = (char)cell.kind;
+            store_uint(out + 1, cell.text.len, 4);
+            out = copy_text(out + 5, cell.text);
+            *out++ = 0;
+        } else {
+            *out++ = (char)cell.kind;
+            store_uint(out, cell.natural, 8);
+            store_uint(out + 8, cell.upper, 8);
+            out[16] = (char)cell.decimals;
+            out += cell.kind == CELL_FIXED ? 17 : cell.kind == CELL_EMPTY ? 0 : 8;
+        }
     }
     buf_commit(bytes, out);
 }

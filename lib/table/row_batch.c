@@ -21,12 +21,11 @@ static bool put_into_sums(struct row_sink *sink, const struct cell *cells)
     if (how->refusal != NOT_FOUND && is_refused_fast_io(&cells[how->refusal]))
         return true;
     key->len = 0;
-    for (size_t i = 0; i < how->keys.count; i++)
-        pack_cell(key, &cells[how->keys.items[i]]);
+    pack_cells(key, cells, how->keys.items, how->keys.count);
     if (how->time != NOT_FOUND) {
         fixed time = cell_number(&cells[how->time]);
         struct cell bucket = cell_typed(time == FIXED_NONE ? time : floor_divide(time, how->step) * how->step, UNIT_MS);
-        pack_cell(key, &bucket);
+        pack_cells(key, &bucket, &(size_t){0}, 1);
     }
     /* Rows that lack a value stay apart, so that they can be counted. */
     char *lacks = buf_reserve(key, width);
