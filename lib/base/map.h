@@ -28,11 +28,6 @@ static inline struct map_slot *map_probe(const struct map *map, uint64_t key)
     return &map->slots[at];
 }
 
-__attribute__((always_inline)) static inline void map_prefetch(const struct map *map, uint64_t key)
-{
-    __builtin_prefetch(&map->slots[map_home(map, key)]);
-}
-
 /* Returns 0 for a key that is absent. */
 static inline uint64_t map_get(const struct map *map, uint64_t key)
 {

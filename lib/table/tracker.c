@@ -64,7 +64,7 @@ static void link_among_peers(struct tracker *tracker, const struct ranked *peers
 
 struct ranked *tracker_link(struct tracker *tracker)
 {
-    const size_t count = tracker->lives.count, ahead = 12;
+    const size_t count = tracker->lives.count;
     struct life *lives = tracker->lives.items;
     map_free(&tracker->holders);
     map_reserve(&tracker->holders, count);
@@ -75,10 +75,6 @@ struct ranked *tracker_link(struct tracker *tracker)
     for (size_t first = 0, end; first < count; first = end) {
         for (end = first; end < count && by_age[end].key == by_age[first].key; end++) {
             struct life *life = &lives[by_age[end].item];
-            if (end + 2 * ahead < count) {
-                __builtin_prefetch(&lives[by_age[end + 2 * ahead].item]);
-                map_prefetch(&tracker->holders, lives[by_age[end + ahead].item].id);
-            }
             if (!life->parent_settled)
                 life->parent = last_possible_parent(tracker, life);
             hold(tracker, (uint32_t)by_age[end].item);

@@ -126,13 +126,10 @@ static void append_child(struct forest *forest, uint32_t *last_child, uint32_t p
 
 void forest_arrange(struct forest *forest)
 {
-    enum { AHEAD = 12 };
     uint32_t *last_child = mem_zeroed(2 * forest->row_count + 1, sizeof *last_child);
     struct map missing = {0};
     for (size_t i = 0; i < forest->row_count; i++) {
         uint32_t child = (uint32_t)forest->by_age[i].item;
-        __builtin_prefetch(
-            &forest->tracker.lives.items[forest->by_age[MIN(i + AHEAD, forest->row_count - 1)].item].parent);
         const struct life life = forest->tracker.lives.items[child];
         uint32_t parent = life.parent;
         if (!forest->nodes.items[child].shown)
