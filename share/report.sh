@@ -54,6 +54,11 @@ kind_of() {
     esac
 }
 
+# The PID of the command that procwatch ran, which has a table's first row.
+first_pid() {
+    head -n 2 -- "$1" | awk -F , 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == "Pid") at = i } NR == 2 { print $at }'
+}
+
 # lives_of FILE: the table of processes that belongs to one of file operations, if there is one.
 lives_of() {
     local other operations=0 lives=()
@@ -61,7 +66,7 @@ lives_of() {
     for other in "$(dirname -- "$1")"/*.csv; do
         case $(kind_of "$other") in operations) operations=$((operations + 1)) ;; lives) lives+=("$other") ;; esac
     done
-    ((operations != 1 || ${#lives[@]} != 1)) || echo "${lives[0]}"
+    ((operations != 1 || ${#lives[@]} != 1)) || [ "$(first_pid "$1")" != "$(first_pid "${lives[0]}")" ] || echo "${lives[0]}"
 }
 
 # files_of FOLDER: its traces and logs, or if it has none its tables.

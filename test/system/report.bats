@@ -159,6 +159,9 @@ first_screen() {
     run -2 make -sf "$ROOT/share/report.mk" TRACES=new BASELINE=old FAIL='Size>10% Duration>50%' gate
     assert_line --partial 'FAIL Duration>50%'
     first_screen | grep -q 'sleep has the most of its critical path'
+    cp old/events.csv new/events.csv
+    make -sf "$ROOT/share/report.mk" TRACES=new/io.csv OUT=apart
+    run -1 grep -q 'most of its critical path' apart/index.html
     mktrace --units 1 --switches 2000 -o before.etl
     mktrace --units 1 --switches 3000 -o after.etl
     make -sf "$ROOT/share/report.mk" TRACES=before.etl
