@@ -31,17 +31,6 @@ void map_reserve(struct map *map, size_t keys)
     free(old.slots);
 }
 
-uint64_t map_put(struct map *map, uint64_t key, uint64_t value)
-{
-    if (map->count * 2 >= map->mask)
-        map_reserve(map, map->count + 1);
-    struct map_slot *slot = map_probe(map, key);
-    uint64_t previous = slot->value;
-    map->count += !previous;
-    *slot = (struct map_slot){key, value};
-    return previous;
-}
-
 uint64_t map_remove(struct map *map, uint64_t key)
 {
     if (!map->count)

@@ -34,11 +34,22 @@ static inline uint64_t map_get(const struct map *map, uint64_t key)
     return map->count ? map_probe(map, key)->value : 0;
 }
 
-/* Both return the value that the key had, or 0. */
-uint64_t map_put(struct map *map, uint64_t key, uint64_t value);
-uint64_t map_remove(struct map *map, uint64_t key);
 /* Makes room for this many keys at once. */
 void map_reserve(struct map *map, size_t keys);
+
+/* Both return the value that the key had, or 0. */
+static inline uint64_t map_put(struct map *map, uint64_t key, uint64_t value)
+{
+    if (map->count * 2 >= map->mask)
+        map_reserve(map, map->count + 1);
+    struct map_slot *slot = map_probe(map, key);
+    uint64_t previous = slot->value;
+    map->count += !previous;
+    *slot = (struct map_slot){key, value};
+    return previous;
+}
+
+uint64_t map_remove(struct map *map, uint64_t key);
 /* Empties it, and keeps its room. */
 void map_clear(struct map *map);
 void map_free(struct map *map);

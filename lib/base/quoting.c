@@ -4,23 +4,19 @@
 #include "base/double_quotes.h"
 #include "base/text.h"
 
-/* Nonzero if one of the word's eight bytes is `c`. */
-static inline uint64_t has_byte(uint64_t word, uint8_t c)
-{
-    const uint64_t ones = 0x0101010101010101u;
-    word ^= ones * c;
-    return (word - ones) & ~word & (ones << 7);
-}
-
 bool csv_needs_quotes(struct str text)
 {
-    size_t i = 0;
-    for (; i + 8 <= text.len; i += 8) {
-        uint64_t word = load_u64(text.ptr + i);
-        if (has_byte(word, ',') | has_byte(word, '"') | has_byte(word, '\n') | has_byte(word, '\r'))
+    typedef char block __attribute__((vector_size(16)));
+    typedef uint64_t words __attribute__((vector_size(16)));
+    /* The last block overlaps the one before it. */
+    for (size_t i = 0; text.len >= sizeof(block) && i < text.len; i += sizeof(block)) {
+        block bytes;
+        memcpy(&bytes, text.ptr + MIN(i, text.len - sizeof bytes), sizeof bytes);
+        words found = (words)((bytes == ',') | (bytes == '"') | (bytes == '\n') | (bytes == '\r'));
+        if (found[0] | found[1])
             return true;
     }
-    for (; i < text.len; i++)
+    for (size_t i = 0; text.len < sizeof(block) && i < text.len; i++)
         if (text.ptr[i] == ',' || text.ptr[i] == '"' || text.ptr[i] == '\n' || text.ptr[i] == '\r')
             return true;
     return false;

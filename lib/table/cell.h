@@ -123,7 +123,9 @@ static inline fixed cell_number(const struct cell *cell)
     case CELL_FIXED: return cell->number;
     case CELL_INT: return (fixed)cell->integer * FIXED_ONE;
     case CELL_UINT: return (fixed)cell->natural * FIXED_ONE;
-    case CELL_NS: return fixed_divide(cell->integer, 100) * 100 * FIXED_NS;
+    case CELL_NS:
+        return (cell->integer < 0 ? fixed_divide(cell->integer, 100) : (fixed)((cell->natural + 50) / 100)) *
+               (100 * FIXED_NS);
     default: return FIXED_NONE;
     }
 }

@@ -12,15 +12,35 @@ static bool put_as_text(struct row_sink *sink, const struct cell *cells)
     return true;
 }
 
+static inline bool lacks_number(const struct cell *cell)
+{
+    return cell->kind == CELL_EMPTY || cell_holds_text(cell);
+}
+
+static inline bool is_refusal(const struct combining *how, const struct cell *cells)
+{
+    return how->refusal != NOT_FOUND && is_refused_fast_io(&cells[how->refusal]);
+}
+
+static inline void add_to_last(struct row_batch *batch, const struct cell *cells)
+{
+    const size_t *places = batch->out->combining->sums.items, count = batch->out->combining->sums.count;
+    fixed *sums = batch->sums.items + batch->last * (1 + count);
+    sums[0]++;
+    for (size_t i = 0; i < count; i++)
+        if (!lacks_number(&cells[places[i]]))
+            sums[1 + i] += cell_number(&cells[places[i]]);
+}
+
 static bool put_into_sums(struct row_sink *sink, const struct cell *cells)
 {
     struct row_batch *batch = (struct row_batch *)sink;
     const struct combining *how = batch->out->combining;
     struct buf *key = &batch->text;
     size_t width = 1 + how->sums.count;
-    if (how->refusal != NOT_FOUND && is_refused_fast_io(&cells[how->refusal]))
-        return true;
     key->len = 0;
+    if (is_refusal(how, cells))
+        return true;
     pack_cells(key, cells, how->keys.items, how->keys.count);
     if (how->time != NOT_FOUND) {
         fixed time = cell_number(&cells[how->time]);
@@ -29,21 +49,30 @@ static bool put_into_sums(struct row_sink *sink, const struct cell *cells)
     }
     /* Rows that lack a value stay apart, so that they can be counted. */
     char *lacks = buf_reserve(key, width);
-    for (size_t i = 0; i < how->sums.count; i++)
-        lacks[i] = (char)(cells[how->sums.items[i]].kind == CELL_EMPTY || cell_holds_text(&cells[how->sums.items[i]]));
-    key->len += how->sums.count;
+    for (const size_t *place = how->sums.items, *end = place + how->sums.count; place < end; place++)
+        *lacks++ = (char)lacks_number(&cells[*place]);
+    buf_commit(key, lacks);
     if (!batch->sums.count || !str_equal(batch->keys.keys.items[batch->last], buf_str(key)))
         batch->last = dict_add(&batch->keys, buf_str(key));
-    VEC_RESERVE(batch->sums, batch->keys.keys.count * width);
-    fixed *sums = batch->sums.items + batch->last * width;
     if (batch->last * width == batch->sums.count) {
-        memset(sums, 0, width * sizeof *sums);
+        VEC_RESERVE(batch->sums, batch->sums.count + width);
+        memset(batch->sums.items + batch->sums.count, 0, width * sizeof(fixed));
         batch->sums.count += width;
     }
-    sums[0]++;
-    for (size_t i = 0; i < how->sums.count; i++)
-        sums[1 + i] += lacks[i] ? 0 : cell_number(&cells[how->sums.items[i]]);
+    add_to_last(batch, cells);
     return true;
+}
+
+void row_batch_put_alike(struct row_batch *batch, const struct cell *cells)
+{
+    const struct combining *how = batch->out->combining;
+    bool alike = batch->text.len && !is_refusal(how, cells);
+    for (size_t i = 0, lacks_at = batch->text.len - how->sums.count; alike && i < how->sums.count; i++)
+        alike = batch->text.ptr[lacks_at + i] == lacks_number(&cells[how->sums.items[i]]);
+    if (alike)
+        add_to_last(batch, cells);
+    else
+        put_into_sums(&batch->sink, cells);
 }
 
 void row_batch_start(struct row_batch *batch, const struct row_sink *out)

@@ -11,7 +11,7 @@
 struct row_batch {
     struct row_sink sink;
     const struct row_sink *out;
-    struct buf text; /* the rows, or one key */
+    struct buf text; /* the rows, or the key of the last */
     size_t delivered;
     struct dict keys;
     VEC(fixed) sums; /* by key: how many rows, then each sum */
@@ -26,6 +26,8 @@ static inline bool sink_takes_batches(const struct row_sink *sink)
 
 /* The batch is all zeros, or has been used. The sink has begun, and takes batches. */
 void row_batch_start(struct row_batch *batch, const struct row_sink *out);
+/* For sums: a faster put, of a row whose keys are known to be those of the last one put. */
+void row_batch_put_alike(struct row_batch *batch, const struct cell *cells);
 /* The place after the rows so far. */
 static inline size_t row_batch_mark(const struct row_batch *batch)
 {

@@ -39,6 +39,8 @@ struct row_sink {
     /* Together the same as `put`: a row's text can be made on any thread, and handed in later. */
     void (*format)(const struct row_sink *sink, struct buf *text, const struct cell *cells);
     bool (*put_formatted)(struct row_sink *sink, struct str rows);
+    /* After `begin`: if not 0, `format` writes just this many first cells, as plain CSV. */
+    size_t csv_columns;
 };
 
 static inline bool sink_uses(const struct row_sink *sink, size_t column)

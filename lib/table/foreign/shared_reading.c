@@ -16,7 +16,10 @@ struct plan {
         size_t column, place;
         enum column_unit unit;
         bool is_identifier;
-    }) fields;
+    }) fields; /* the keys come last */
+    size_t first_key;
+    /* Where the keys stand in a row: runs of fields, each up to the place after its last. */
+    VEC(struct key_run { size_t from, to; }) key_runs;
     size_t width, sieve_place, amount_place, amount_column, text_places[2];
     struct str first_title;
 };
@@ -30,6 +33,8 @@ struct piece {
     size_t first, taken; /* places in its text */
     uint64_t rows;
     fixed total;
+    /* The text of each key run in the row that `cells` has, if that row was plain and so is still there. */
+    VEC(struct str) key_texts;
     struct records records;
 };
 
@@ -43,10 +48,27 @@ bool shared_reading_suits(const struct sheet *sheet, const struct row_sink *sink
     return suits;
 }
 
-static inline bool read_cells(struct piece *piece)
+/* Most rows have the keys of the row before, which need not be read again. */
+static inline bool repeats_keys(struct piece *piece)
 {
     const struct records *records = &piece->records;
-    const struct used_field *field = piece->plan->fields.items, *end = field + piece->plan->fields.count;
+    const struct key_run *runs = piece->plan->key_runs.items;
+    size_t count = records->plain ? piece->plan->key_runs.count : 0;
+    bool repeats = count && piece->key_texts.count;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t start = records->starts[runs[i].from];
+        struct str text = {records->base + start, records->starts[runs[i].to] - start - 1};
+        repeats = repeats && str_equal(text, piece->key_texts.items[i]);
+        piece->key_texts.items[i] = text;
+    }
+    piece->key_texts.count = count;
+    return repeats;
+}
+
+static inline bool read_cells(struct piece *piece, size_t count)
+{
+    const struct records *records = &piece->records;
+    const struct used_field *field = piece->plan->fields.items, *end = field + count;
     for (; field < end; field++) {
         struct str text = record_field(records, field->place);
         struct cell *cell = &piece->cells[field->column];
@@ -76,7 +98,8 @@ static inline bool take_row(struct piece *piece)
     const struct plan *plan = piece->plan;
     const struct records *records = &piece->records;
     bool admitted = !plan->sink->admits || plan->sink->admits(record_field(records, plan->sieve_place));
-    if (admitted && !read_cells(piece))
+    bool repeats = admitted && repeats_keys(piece);
+    if (admitted && !read_cells(piece, repeats ? plan->first_key : plan->fields.count))
         return false;
     struct str text = plan->amount_place == NOT_FOUND ? STR("") : record_field(records, plan->amount_place);
     if (text.len) {
@@ -86,7 +109,9 @@ static inline bool take_row(struct piece *piece)
         piece->total += cell_number(&amount);
     }
     piece->rows++;
-    return !admitted || piece->batch.sink.put(&piece->batch.sink, piece->cells);
+    if (repeats)
+        row_batch_put_alike(&piece->batch, piece->cells);
+    return repeats || !admitted || piece->batch.sink.put(&piece->batch.sink, piece->cells);
 }
 
 static void read_piece(void *job)
@@ -96,6 +121,8 @@ static void read_piece(void *job)
     piece->first = piece->taken = piece->records.at;
     piece->rows = 0;
     piece->total = 0;
+    piece->key_texts.count = 0;
+    VEC_RESERVE(piece->key_texts, piece->plan->key_runs.count);
     while (piece->taken < piece->records.text.len && records_next(&piece->records) &&
            is_plain_row(piece->plan, &piece->records) && take_row(piece))
         piece->taken = piece->records.at;
@@ -108,7 +135,31 @@ static void release(void *job)
     buf_free(&piece->records.text);
     buf_free(&piece->records.rebuilt);
     free(piece->cells);
+    free(piece->key_texts.items);
     free(piece->saw_point);
+}
+
+static bool is_key(const struct combining *how, size_t column)
+{
+    bool found = column == how->time;
+    for (size_t i = 0; i < how->keys.count; i++)
+        found |= how->keys.items[i] == column;
+    return found;
+}
+
+static void plan_fields(struct plan *plan, const struct sheet *sheet, bool keys)
+{
+    for (size_t i = 0; i < sheet->fields.count; i++) {
+        const struct field *field = &sheet->fields.items[i];
+        if (!sink_uses(plan->sink, i) || is_key(plan->sink->combining, i) != keys)
+            continue;
+        VEC_PUSH(plan->fields,
+                 (struct used_field){i, field->place, field->column.unit, field->column.kind == KIND_IDENTIFIER});
+        if (keys && plan->key_runs.count && VEC_LAST(plan->key_runs).to == field->place)
+            VEC_LAST(plan->key_runs).to++;
+        else if (keys)
+            VEC_PUSH(plan->key_runs, (struct key_run){field->place, field->place + 1});
+    }
 }
 
 static struct plan make_plan(const struct sheet *sheet, const struct totals *totals, const struct row_sink *sink)
@@ -122,13 +173,12 @@ static struct plan make_plan(const struct sheet *sheet, const struct totals *tot
                         totals->amount && sink_uses(sink, amount) ? amount : NOT_FOUND,
                         {NOT_FOUND, NOT_FOUND},
                         sheet->titles.items[0]};
-    for (size_t i = 0; i < sheet->fields.count; i++) {
-        if (sink_uses(sink, i))
-            VEC_PUSH(plan.fields, (struct used_field){i, fields[i].place, fields[i].column.unit,
-                                                      fields[i].column.kind == KIND_IDENTIFIER});
+    for (size_t i = 0; i < sheet->fields.count; i++)
         if (fields[i].column.unit == UNIT_TEXT && texts < 2)
             plan.text_places[texts++] = fields[i].place;
-    }
+    plan_fields(&plan, sheet, false);
+    plan.first_key = plan.fields.count;
+    plan_fields(&plan, sheet, true);
     return plan;
 }
 
@@ -194,5 +244,6 @@ bool shared_reading_run(struct sheet *sheet, struct totals *totals, struct row_s
     buf_free(&sheet->records.text);
     records_adopt(&sheet->records, unread, 0);
     free(plan.fields.items);
+    free(plan.key_runs.items);
     return more;
 }

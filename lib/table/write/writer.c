@@ -148,8 +148,12 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
     writer->live |= heading->trickles && writer->form != &aligned_form;
     heading_copy(&writer->heading, heading, &writer->arena);
     struct reading reading = sink_reads(sink, heading, &writer->arena);
-    for (size_t i = 0; i < writer->shown.count; i++)
+    bool in_order = true;
+    for (size_t i = 0; i < writer->shown.count; i++) {
         read_column(reading, writer->shown.items[i]);
+        in_order &= writer->shown.items[i] == i;
+    }
+    sink->csv_columns = in_order && writer->form == &csv_form ? writer->shown.count : 0;
     gap_rows_prepare(writer);
     buf_add(&writer->out->buf, str_of(writer->form->opening));
     (writer->form->begin ? writer->form->begin : writer_put_names)(writer);

@@ -70,9 +70,10 @@ static struct etl_shape shape_of(const etl_fields *fields, size_t pointer_size)
         size_t size = field->length_is == ETL_STATED ? field->length * (field->type == ETL_WSTR ? 2u : 1u) : scalar;
         if (!size || field->optional || field->count_is != ETL_UNSTATED)
             break;
-        for (size_t n = 0; n < COUNT(slot_names) && scalar && shape.size <= UINT8_MAX; n++) {
+        for (size_t n = 0; n < COUNT(slot_names) && scalar && size <= 8 && shape.size <= UINT8_MAX; n++) {
             if (str_equal(slot_names[n].name, field->name)) {
-                shape.slots[slot_names[n].slot].offset = (uint8_t)shape.size;
+                shape.slots[slot_names[n].slot].word_at = (int16_t)(shape.size + size - 8);
+                shape.slots[slot_names[n].slot].spare_bits = (uint8_t)(64 - 8 * size);
                 shape.slots[slot_names[n].slot].width = (uint8_t)size;
             }
         }

@@ -177,7 +177,9 @@ enum etl_slot {
 struct etl_shape {
     uint16_t size;
     struct {
-        uint8_t offset, width; /* width 0: there is no such field */
+        int16_t word_at;    /* of the 8 bytes that end with it, which may start in the record's header */
+        uint8_t width;      /* 0: there is no such field */
+        uint8_t spare_bits; /* in those bytes, below it */
     } slots[SLOT_COUNT];
 };
 

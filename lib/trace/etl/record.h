@@ -104,8 +104,8 @@ static inline bool etl_has(const struct etl_record *record, enum etl_slot slot)
 static inline uint64_t etl_get(const struct etl_record *record, enum etl_slot slot)
 {
     const struct etl_shape *shape = &record->layout->shapes[record->wide];
-    size_t width = shape->slots[slot].width;
-    return width ? load_uint(record->bytes + record->payload_at + shape->slots[slot].offset, width) : 0;
+    const uint8_t *word = record->bytes + record->payload_at + shape->slots[slot].word_at;
+    return shape->slots[slot].width ? load_u64(word) >> shape->slots[slot].spare_bits : 0;
 }
 
 /* What follows the fixed start. */

@@ -32,7 +32,8 @@ static bool put_pending(struct run *run, const struct pending *pending, const st
     cells[FILE_OP_NAME] = namer_path(&run->lens.namer, pending->name);
     cells[FILE_OP_NEW_NAME] = namer_path(&run->lens.namer, pending->new_name);
     cells[FILE_COLUMN_COUNT] = run_stack_cell(run, pending->stack, pending->op.actor, pending->op.start);
-    return operation_put(run, &pending->op, end, cells);
+    return !run_has(run, pending->op.actor, pending->op.start, pending->op.start) ||
+           operation_put(run, &pending->op, end, cells);
 }
 
 static void add_path(struct file_walk *walk, struct pending *pending, const struct etl_record *record)

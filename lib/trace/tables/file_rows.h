@@ -22,29 +22,38 @@ static inline struct str operation_type(const struct etl_schema *layout)
 static inline struct operation operation_started_by(struct run *run, const struct etl_record *record)
 {
     enum { IRP_PAGING = 0x2 };
-    return (struct operation){
-        record->layout,
-        record->ticks,
-        etl_get(record, SLOT_OFFSET),
-        lens_thread(&run->lens, (uint32_t)etl_get(record, SLOT_THREAD), record->ticks, logger_of(record)),
-        (uint32_t)etl_get(record, SLOT_SIZE),
-        etl_get(record, SLOT_FLAGS) & IRP_PAGING};
+    struct operation op = {record->layout, record->ticks, etl_get(record, SLOT_OFFSET),
+                           .requested = (uint32_t)etl_get(record, SLOT_SIZE),
+                           .paging = etl_get(record, SLOT_FLAGS) & IRP_PAGING};
+    op.actor = lens_thread(&run->lens, (uint32_t)etl_get(record, SLOT_THREAD), record->ticks, logger_of(record));
+    return op;
 }
 
-/* `cells` has the names and the stack. `end` is NULL for an operation whose end is not in the trace. */
+static inline bool operation_is_transfer(const struct operation *op)
+{
+    return op->layout->role == ROLE_FILE_READ || op->layout->role == ROLE_FILE_WRITE;
+}
+
+static inline uint64_t transferred(const struct etl_record *end, uint32_t status)
+{
+    const uint32_t failure = 0xC0000000u;
+    return status >= failure ? 0 : etl_get(end, SLOT_EXTRA);
+}
+
+/* Of one in scope. `cells` has the names and the stack. `end` is NULL if its end is not in the trace. */
 static inline bool operation_put(struct run *run, const struct operation *op, const struct etl_record *end,
                                  struct cell *cells)
 {
-    const uint32_t failure = 0xC0000000u, status = end ? (uint32_t)etl_get(end, SLOT_STATUS) : 0;
-    bool transfer = op->layout->role == ROLE_FILE_READ || op->layout->role == ROLE_FILE_WRITE;
+    const uint32_t status = end ? (uint32_t)etl_get(end, SLOT_STATUS) : 0;
+    bool transfer = operation_is_transfer(op);
     cells[FILE_OP_TYPE] = cell_of(CELL_PLAIN, operation_type(op->layout));
     cells[FILE_OP_OFFSET] = transfer && op->offset <= INT64_MAX ? cell_uint(op->offset) : NO_CELL;
-    cells[FILE_OP_SIZE] = transfer && end ? cell_uint(status >= failure ? 0 : etl_get(end, SLOT_EXTRA)) : NO_CELL;
+    cells[FILE_OP_SIZE] = transfer && end ? cell_uint(transferred(end, status)) : NO_CELL;
     cells[FILE_OP_REQUESTED] = transfer ? cell_uint(op->requested) : NO_CELL;
     cells[FILE_OP_DURATION] = end ? span_cell(run, op->start, end->ticks) : NO_CELL;
     cells[FILE_OP_STATUS] = end ? cell_status(status) : NO_CELL;
     cells[FILE_OP_PAGING] = cell_uint(op->paging);
-    return run_put_action(run, cells, op->actor, op->start);
+    return run_put_chosen_action(run, cells, op->actor, op->start);
 }
 
 #endif

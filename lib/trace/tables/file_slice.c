@@ -132,6 +132,7 @@ static void prepare(const void *shared, struct slice slice)
     map_clear(&own->by_object);
     memset(own->paths, 0, sizeof own->paths);
     link_by_irp(own, slice);
+    const bool as_csv = context->run->sink->csv_columns == FILE_CSV_COLUMNS;
     struct link *links = own->links.items;
     for (size_t i = 0; i < slice.count; i++) {
         const struct etl_record *record = slice.records[i];
@@ -139,11 +140,11 @@ static void prepare(const void *shared, struct slice slice)
         if (partner && record->role == ROLE_FILE_END) {
             /* By now its partner is the place of the operation. */
             const struct joined *joined = &own->joined.items[partner - 1];
-            cells[FILE_OP_NAME] = joined->name;
-            if (joined->wanted)
+            if (run_has(&own->run, joined->op.actor, joined->op.start, joined->op.start) && joined->wanted &&
+                !(as_csv && file_csv_add(&own->csv, &own->rows.text, &own->run, &joined->op, &joined->name, record))) {
+                cells[FILE_OP_NAME] = joined->name;
                 operation_put(&own->run, &joined->op, record, cells);
-            else
-                run_has(&own->run, joined->op.actor, joined->op.start, joined->op.start);
+            }
             VEC_PUSH(own->vacant, partner);
         } else if (!partner ||
                    !(links[partner - 1].partner =

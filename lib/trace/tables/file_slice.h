@@ -5,7 +5,7 @@
 
 #include "table/row_batch.h"
 #include "trace/etl/merge.h"
-#include "trace/tables/file_rows.h"
+#include "trace/tables/file_csv.h"
 
 struct file_note {
     enum note_kind {
@@ -31,6 +31,7 @@ struct file_slice {
     struct row_batch rows;
     VEC(struct file_note) notes;
     /* Working space: */
+    struct file_csv csv;
     struct map by_irp, by_object;
     VEC(struct link {
         uint32_t partner; /* + 1: the end of a start, and the reverse */
