@@ -60,8 +60,9 @@ struct ranked *sort_ranked_beside(struct ranked *items, size_t count, struct ran
         return items;
     }
     struct ranked *from = items, *to = spare;
-    /* The fewest passes, which share the bits evenly. */
-    int width = 64 - __builtin_clzll(varying) - __builtin_ctzll(varying), passes = (width + MOST_BITS - 1) / MOST_BITS;
+    /* The fewest passes, which share the bits evenly and have no more buckets than items. */
+    int most = MIN(MOST_BITS, 63 - __builtin_clzll(count));
+    int width = 64 - __builtin_clzll(varying) - __builtin_ctzll(varying), passes = (width + most - 1) / most;
     size_t mask = ((size_t)1 << (width + passes - 1) / passes) - 1, starts[1 << MOST_BITS];
     while (varying) {
         int shift = __builtin_ctzll(varying);

@@ -50,7 +50,7 @@ static inline uint32_t first_after(const struct mark *marks, const struct mark_s
 {
     uint32_t low = span->first, left = span->end - low;
     for (; left > 1; left -= left / 2)
-        low += marks[low + left / 2 - 1].ticks <= ticks ? left / 2 : 0;
+        low += left / 2 & -(uint32_t)(marks[low + left / 2 - 1].ticks <= ticks);
     return low + (marks[low].ticks <= ticks);
 }
 

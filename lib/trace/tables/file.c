@@ -45,9 +45,11 @@ static void add_path(struct file_walk *walk, struct pending *pending, const stru
 
 static void describe(struct file_walk *walk, struct pending *pending, const struct etl_record *record)
 {
-    *pending = (struct pending){operation_started_by(walk->run, record), walk->serial++, etl_get(record, SLOT_OBJECT),
+    *pending = (struct pending){.serial = walk->serial++,
+                                etl_get(record, SLOT_OBJECT),
                                 .name = open_files_name(&walk->files, record),
                                 .has_start = !etl_plays(record, PATH_EVENT_ROLES)};
+    operation_start(&pending->op, walk->run, record);
     pending->stack = run_stack(walk->run, record, pending->op.actor.tid);
     if (!pending->has_start)
         add_path(walk, pending, record);

@@ -19,14 +19,18 @@ static inline struct str operation_type(const struct etl_schema *layout)
     return str_head(layout->name, layout->name.len - (PATH_EVENT_ROLES >> layout->role & 1 ? strlen("Path") : 0));
 }
 
-static inline struct operation operation_started_by(struct run *run, const struct etl_record *record)
+/* In place: a copy of fields that were just stored one by one stalls the processor. */
+static inline void operation_start(struct operation *op, struct run *run, const struct etl_record *record)
 {
     enum { IRP_PAGING = 0x2 };
-    struct operation op = {record->layout, record->ticks, etl_get(record, SLOT_OFFSET),
-                           .requested = (uint32_t)etl_get(record, SLOT_SIZE),
-                           .paging = etl_get(record, SLOT_FLAGS) & IRP_PAGING};
-    op.actor = lens_thread(&run->lens, (uint32_t)etl_get(record, SLOT_THREAD), record->ticks, logger_of(record));
-    return op;
+    uint64_t offset = etl_get(record, SLOT_OFFSET), size = etl_get(record, SLOT_SIZE),
+             flags = etl_get(record, SLOT_FLAGS), thread = etl_get(record, SLOT_THREAD);
+    op->layout = record->layout;
+    op->start = record->ticks;
+    op->offset = offset;
+    op->requested = (uint32_t)size;
+    op->paging = flags & IRP_PAGING;
+    op->actor = lens_thread(&run->lens, (uint32_t)thread, record->ticks, logger_of(record));
 }
 
 static inline bool operation_is_transfer(const struct operation *op)

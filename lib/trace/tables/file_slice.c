@@ -94,7 +94,7 @@ static uint32_t join_start(const struct file_context *context, struct file_slice
     /* A row that is not wanted is still counted, if it is in scope. */
     joined->op.start = record->ticks;
     if (joined->wanted || own->run.recording->in_scope)
-        joined->op = operation_started_by(&own->run, record);
+        operation_start(&joined->op, &own->run, record);
     if (!find_name(context, own, record, joined->wanted, &joined->name))
         return 0;
     if (may_reuse)
