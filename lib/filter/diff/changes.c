@@ -71,7 +71,8 @@ static size_t make_change_row(const void *context, void *scratch, const void *it
     const struct diff *diff = ranking->diff;
     const struct column *metric = &diff->runs.measures.metrics.items[ranking->metric];
     const struct ranked *rank = item;
-    (void)left;
+    groups_prefetch(diff->sides[OLD], rank, left / sizeof *rank);
+    groups_prefetch(diff->sides[NEW], rank, left / sizeof *rank);
     struct change change = diff_change(diff, rank->item, ranking->metric);
     diff_key_cells(diff, rank->item, cells);
     cells[diff->runs.measures.keys.count] = cell_text(str_of(metric->name));
