@@ -50,3 +50,23 @@ load helpers/common
     etl2csv -t processes -c +Job t.etl | cmp - job.processes.csv
     refuses 'etl2csv -t file,cpu t.etl' "need --into"
 }
+
+@test "the file table's usual row is the same with and without cells" {
+    mktrace --units 20 --regress 9 --header 'D:\a, b.h' -o t.etl
+    for trace in t.etl "$CRAFTED"/*.etl; do
+        cmp <(etl2csv -qt file "$trace") <(etl2csv -qt file -f excel "$trace" | tail -c +4)
+    done
+    gives 'etl2csv -t file t.etl | grep -c "Create,\"D:.a, b.h\",,,,"' 20
+}
+
+@test "runs of rows with one key are summed right, with refusals, quotes and empty sizes among them" {
+    awk 'BEGIN { srand(5); print "Pid,ImageName,Type,FileName,Size,Status,Paging"
+        for (i = 0; i < 80000; i++) {
+            if (rand() < 0.3) { pid = int(rand() * 3); file = "f" int(rand() * 3) }
+            type = rand() < 0.2 ? "Close" : "Read"; size = rand() < 0.001 ? "" : i; refused = rand() < 0.1; quote = rand() < 0.1 ? "\"" : ""
+            print pid ",a.exe," type "," quote file quote "," size "," (refused ? "0xC01C0004" : "0x00000000") ",0"
+            if (type == "Read" && !refused) { sum[pid "," file] += size; count[pid "," file]++ }
+        }
+        for (key in sum) printf "%s,%.0f,%d\n", key, sum[key], count[key] | "sort >expected" }' >rows.csv
+    iosum -q --by Pid,FileName --sum Size rows.csv | tail -n +2 | cmp - expected
+}

@@ -54,7 +54,7 @@ static inline uint64_t head_of(const uint8_t *bytes)
 
 static inline struct etl_kind *kind_for(struct etl_batch *batch, uint64_t head)
 {
-    return &batch->kinds[((head >> 48) + 23 * (head >> 56) + 32 * (head >> 20 & 1)) % BATCH_KINDS];
+    return &batch->kinds[((head >> 48) + 23 * (head >> 56) + (head >> 15 & 32)) % BATCH_KINDS];
 }
 
 /* Parses a record in full, and remembers its kind if it has one. */
@@ -76,7 +76,8 @@ static bool parse_and_learn(struct etl_batch *batch, struct etl_run *run, const 
                               record->header == HEADER_PERFINFO ? 8 : 16,
                               etl_filter_takes(batch->wanted, record),
                               batch->seeks_short_names && etl_plays(record, NAMING_ROLES),
-                              0};
+                              .count = 0};
+    kind->least_to_pass = kind->wanted || kind->needs_look ? 0 : kind->least_size;
     return true;
 }
 
@@ -86,6 +87,39 @@ static int by_ticks(const void *a, const void *b, void *context)
     return COMPARE(((const struct etl_record *)a)->ticks, ((const struct etl_record *)b)->ticks);
 }
 
+struct stretch {
+    size_t end;
+    uint32_t count;
+    int64_t earliest, latest, last;
+};
+
+/* Passes the records from `end` on that are of known kinds, timed and of no interest. For most tables that is nearly
+ * all of them, and a loop of its own keeps its state in registers. */
+__attribute__((noinline)) static void pass_over(struct etl_batch *batch, struct stretch *stretch)
+{
+    const uint8_t *body = (const uint8_t *)batch->body.ptr;
+    size_t at = stretch->end, len = batch->body.len;
+    int64_t earliest = stretch->earliest, latest = stretch->latest, last = stretch->last;
+    uint32_t count = 0;
+    for (; at + 8 <= len; count++) {
+        __builtin_prefetch(body + MIN(at + 512, len));
+        uint64_t head = head_of(body + at);
+        struct etl_kind *kind = kind_for(batch, head);
+        size_t size = load_u16(body + at + 4);
+        if (kind->head != head || kind->least_to_pass - 1u >= size || at + size > len)
+            break;
+        uint64_t ticks = load_u64(body + at + kind->ticks_at);
+        if (ticks - 1 >= TICKS_LIMIT)
+            break;
+        last = (int64_t)ticks;
+        earliest = MIN(earliest, last);
+        latest = MAX(latest, last);
+        kind->count++;
+        at += (size + 7) & ~(size_t)7;
+    }
+    *stretch = (struct stretch){at, count, earliest, latest, last};
+}
+
 /* Inlined twice, so that neither pass tests `scanning` for each record. Returns the bytes wanted. */
 __attribute__((always_inline)) static inline size_t walk(struct etl_batch *batch, struct etl_run *run, bool scanning)
 {
@@ -93,7 +127,8 @@ __attribute__((always_inline)) static inline size_t walk(struct etl_batch *batch
     const struct etl_buffer buffer = trace->buffers.items[run->buffer];
     const struct buf body = batch->body;
     bool foreign_clock = &trace->sources.items[buffer.source].header != trace->header, in_order = true;
-    int64_t previous = scanning ? UNKNOWN : buffer.inherited_ticks, earliest = INT64_MAX, latest = UNKNOWN;
+    int64_t previous = scanning ? UNKNOWN : buffer.inherited_ticks, earliest = INT64_MAX, latest = UNKNOWN,
+            last_wanted = INT64_MIN;
     size_t kept = 0;
     uint32_t count = 0;
     struct etl_record other = {0};
@@ -125,15 +160,25 @@ __attribute__((always_inline)) static inline size_t walk(struct etl_batch *batch
             earliest = MIN(earliest, ticks);
             latest = MAX(latest, ticks);
         }
-        in_order &= ticks >= previous || !count;
         previous = ticks;
         if (scanning && needs_look) {
             size_t tail = model->payload_at + model->layout->shapes[model->wide].size;
             run->present.classic |=
                 etl_is_short_name((struct str){(const char *)bytes + tail, size - tail}) ? ROLE(SHORT_NAME) : 0;
         }
+        if (!wanted && !foreign_clock) {
+            struct stretch passed = {at + ((size + 7) & ~(size_t)7), 0, earliest, latest, previous};
+            pass_over(batch, &passed);
+            size = passed.end - at;
+            count += passed.count;
+            earliest = passed.earliest;
+            latest = passed.latest;
+            previous = passed.last;
+        }
         if (!wanted)
             continue;
+        in_order &= ticks >= last_wanted;
+        last_wanted = ticks;
         VEC_RESERVE(run->records, run->records.count + 1);
         struct etl_record *record = &run->records.items[run->records.count];
         *record = *model;

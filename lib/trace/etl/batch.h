@@ -27,6 +27,7 @@ struct etl_kind {
     uint16_t least_size; /* for its role; 0 if this entry is empty */
     uint8_t ticks_at;
     bool wanted, needs_look; /* the second: by the scan, at each record */
+    uint16_t least_to_pass;  /* least_size if it is neither, else 0 */
     uint32_t count;          /* in this buffer */
 };
 
