@@ -12,6 +12,7 @@ cd "$1"
 shift
 
 # compare LIMIT BASELINE_NAME BASELINE COMMAND...: a row per command. A LIMIT of - is for information.
+# `label` has shorter names for the commands, with commas between.
 # The commands take turns, so that a change in the machine's speed touches them alike.
 compare() {
     local turns=() round
@@ -23,7 +24,7 @@ compare() {
     jq -r --argjson count $(($# - 2)) '.results as $all | range($count) as $i | [$all[range($count + $i; $all | length; $count)].times[]] |
         [(sort | .[length / 2 | floor]), $all[$i].command] | @tsv' times.json | awk -F '\t' -v limit="$1" -v name="$2" -v label="${label:-}" '
         NR == 1 { base = $1; next }
-        { command = label ? label : $2; gsub(/\|/, "\\|", command)
+        { command = split(label, labels, ",") ? labels[NR - 1] : $2; gsub(/\|/, "\\|", command)
           printf "| `%s` | %.3f | %s | %.3f | %.2f | %s | %s |\n", command, $1, name, base, $1 / base, limit,
               limit == "-" ? "" : $1 / base <= limit ? "met" : "**missed**" }'
 }
@@ -112,7 +113,7 @@ part_live() {
     local options=(--prepare "rm -rf $PWD/scratch")
     rounds=5 label='procwatch -- make' compare 1.05 make "$build" "procwatch -- $build"
     # A ratio of 1.2 beside strace's 1.5 is an overhead of 0.4 of its.
-    rounds=3 label='strace, then procwatch -t file' compare - make "$build" "strace -f --seccomp-bpf -e trace=%file,%desc -o /dev/null $build" \
+    rounds=3 label='strace -f make,procwatch -t file -- make' compare - make "$build" "strace -f --seccomp-bpf -e trace=%file,%desc -o /dev/null $build" \
         "procwatch -t file -- $build" | awk -F '|' '{ print; ratio[NR] = $6 } END { share = (ratio[2] - 1) / (ratio[1] - 1)
         printf "| The overhead of `procwatch -t file` | | that of strace | | %.2f | 0.5 | %s |\n", share, share <= 0.5 ? "met" : "**missed**" }'
 }
