@@ -104,6 +104,6 @@ value() {
 }
 
 @test "two titles that agree up to a NUL get two names" {
-    printf 'A title\n\nType,Size,a\0x,a\0y\nRead,5,b,c\n' >nul.csv
-    gives 'iosum --by a,a_4 --sum Size nul.csv' a,a_4,Size,Count b,c,5,1
+    printf 'A title\n\nType,Size,a\0x,a\0y\nRead,5,b,c\n' >titles.csv
+    gives 'iosum --by a,a_4 --sum Size titles.csv' a,a_4,Size,Count b,c,5,1
 }
