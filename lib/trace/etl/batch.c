@@ -115,7 +115,7 @@ __attribute__((noinline)) static void pass_over(struct etl_batch *batch, struct 
         earliest = MIN(earliest, last);
         latest = MAX(latest, last);
         kind->count++;
-        at += (size + 7) & ~(size_t)7;
+        at += etl_record_stride(size);
     }
     *stretch = (struct stretch){at, count, earliest, latest, last};
 }
@@ -132,7 +132,7 @@ __attribute__((always_inline)) static inline size_t walk(struct etl_batch *batch
     size_t kept = 0;
     uint32_t count = 0;
     struct etl_record other = {0};
-    for (size_t at = 0, size; etl_body_continues(&body, at); at += (size + 7) & ~(size_t)7, count++) {
+    for (size_t at = 0, size; etl_body_continues(&body, at); at += etl_record_stride(size), count++) {
         const uint8_t *bytes = (const uint8_t *)body.ptr + at;
         struct etl_kind *kind = kind_for(batch, head_of(bytes));
         const struct etl_record *model = &kind->model;
@@ -167,7 +167,7 @@ __attribute__((always_inline)) static inline size_t walk(struct etl_batch *batch
                 etl_is_short_name((struct str){(const char *)bytes + tail, size - tail}) ? ROLE(SHORT_NAME) : 0;
         }
         if (!wanted && !foreign_clock) {
-            struct stretch passed = {at + ((size + 7) & ~(size_t)7), 0, earliest, latest, previous};
+            struct stretch passed = {at + etl_record_stride(size), 0, earliest, latest, previous};
             pass_over(batch, &passed);
             size = passed.end - at;
             count += passed.count;

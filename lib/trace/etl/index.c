@@ -57,7 +57,7 @@ static bool proves_itself(struct walk *walk, const struct etl_buffer *buffer)
     if (etl_buffer_load(walk->source, buffer, &walk->body, &walk->packed) != LOAD_OK)
         return false;
     size_t at = 0;
-    for (struct etl_record record = {0}; etl_body_continues(&walk->body, at); at += etl_record_stride(&record))
+    for (struct etl_record record = {0}; etl_body_continues(&walk->body, at); at += etl_record_stride(record.size))
         if (!etl_record_parse(walk->catalog, (const uint8_t *)walk->body.ptr + at, walk->body.len - at, &record))
             return false;
     return at > 0;

@@ -61,9 +61,10 @@ static inline bool etl_body_continues(const struct buf *body, size_t at)
     return at + 8 <= body->len && load_u32(body->ptr + at) != UINT32_MAX;
 }
 
-static inline size_t etl_record_stride(const struct etl_record *record)
+/* From a record of this size to the next. */
+static inline size_t etl_record_stride(size_t size)
 {
-    return (record->size + 7u) & ~7u;
+    return (size + 7) & ~(size_t)7;
 }
 
 #endif
