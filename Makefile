@@ -19,7 +19,7 @@ include share/mk/windows.mk
 else
 OTHER_PLATFORM := %_win32.c
 PLATFORM_FLAGS := -fPIC -fvisibility=hidden -pthread
-TRACE_LIBS := -larchive -lexpat -lutf8proc -pthread
+TRACE_LIBS := -larchive -lz -lexpat -lutf8proc -pthread
 LIBS := -Wl,--as-needed -lcsv -ljansson -lyajl -lpcre2-8 -lseccomp $(TRACE_LIBS) -lm
 PUBLIC_LIBRARIES := $(BUILD)/lib/libetl.a $(BUILD)/lib/libetl.so.$(VERSION)
 endif

@@ -98,6 +98,8 @@ int main(int argc, char **argv)
     } while (names.len);
     if (prefix ? !cli.form || cli.output_path : tables.count > 1)
         cli_misuse(&cli, "several tables need --into, which takes the place of -o and is not for -f folded");
+    if (cli.account_path && tables.count > 1)
+        cli_misuse(&cli, "--account is for one table, since each uses other records; give -t just one");
     if (combine && !prefix && (!cli.form || !table_combines(tables.items[0])))
         cli_misuse(
             &cli,

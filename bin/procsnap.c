@@ -29,7 +29,7 @@ int main(int argc, char **argv)
         .name = "procsnap",
         .operands = "",
         .summary = "Write one row per live process.",
-        .traits = CLI_WRITES_TABLES | CLI_NO_INPUT | CLI_HAS_NO_GAPS,
+        .traits = CLI_WRITES_TABLES | CLI_NO_INPUT | CLI_HAS_NO_GAPS | CLI_HAS_NO_ACCOUNT,
         .options = options,
         .own_formats = "prom",
         .columns = snap_columns,

@@ -39,6 +39,7 @@ int main(int argc, char **argv)
         cli_misuse(&cli, "-t file needs a command, and --events needs -t file; try: procwatch -t file -- make");
     if (files && !proc_tracer_detach())
         cli_misuse(&cli, "-t file works only on Linux; on Windows, record a trace and use etl2csv -t file");
+    cli_claim_output(&cli, "--events", events_path);
     VEC_PUSH(cli.operands, NULL);
     struct watch watch;
     struct command_result result = {0};
@@ -58,9 +59,8 @@ int main(int argc, char **argv)
         else
             watch_machine(&watch, interval_ns, duration_ns);
     }
-    if (has_command && watch.live.count && !cli.diag.failed)
-        diag_say(&cli.diag, DIAG_NOTE, "%zu processes outlive the command and have no Exit row; --linger waits longer",
-                 watch.live.count);
+    if (has_command && !cli.diag.failed)
+        watch_mark_unfinished(&watch, &result);
     bool outlived = watch.live.count;
     watch_close(&watch);
     table_writer_finish(&events_writer);

@@ -39,15 +39,30 @@ static void write_verdict_files(struct cli *cli, const struct gate *gate, const 
         write_verdict_file(cli, gate, cli->output_path, cli->form);
 }
 
-/* In case this run is killed. */
-static void withdraw_earlier_verdict(struct cli *cli, struct gate gate, const char *junit_path)
+struct verdict_files {
+    const struct gate *gate;
+    const os_paths *on_totals, *on_rows;
+    const char *junit_path;
+};
+
+static bool holds_old_verdict(const struct cli *cli, const char *path)
 {
+    return path && os_kind_of(path) == OS_FILE && os_descriptor_named(path) < 0 && !cli_input_at(cli, path);
+}
+
+/* No earlier PASS may stay behind if this run is refused or killed. */
+static void withdraw_earlier_verdict(struct cli *cli, void *context)
+{
+    const struct verdict_files *files = context;
+    struct gate gate = *files->gate;
     gate.verdict = NO_VERDICT;
     buf_puts(&gate.obstacle, "the comparison did not finish");
-    write_verdict_files(
-        cli, &gate,
-        junit_path && os_kind_of(junit_path) == OS_FILE && os_descriptor_named(junit_path) < 0 ? junit_path : NULL,
-        cli->out.draft && os_kind_of(cli->output_path) == OS_FILE);
+    if (holds_old_verdict(cli, files->junit_path))
+        write_verdict_file(cli, &gate, files->junit_path, NULL);
+    const struct table_form *form = table_form_named(cli->format_name);
+    bool is_gated = files->on_totals->count || files->on_rows->count || gate.any_change_fails;
+    if (holds_old_verdict(cli, cli->output_path) && is_gated && form_is_for_people(form) && !cli->picks)
+        write_verdict_file(cli, &gate, cli->output_path, form);
     buf_free(&gate.obstacle);
 }
 
@@ -75,13 +90,13 @@ int main(int argc, char **argv)
     struct diff_request request = {0};
     struct gate gate = {0};
     os_paths on_totals = {0}, on_rows = {0};
-    const char *junit_path = NULL;
+    struct verdict_files files = {&gate, &on_totals, &on_rows, NULL};
     const struct cli_option options[] = {
         {0, "fail", OPTION_LIST, &on_totals, "LIMIT",
          "exit 1 if a total rose by more, like 'Size>10%,5MiB', or fell: 'Size<50%'"},
         {0, "fail-row", OPTION_LIST, &on_rows, "LIMIT", "the same for each row"},
         {0, "exit-code", OPTION_FLAG, &gate.any_change_fails, NULL, "exit 1 if anything changed"},
-        {0, "junit", OPTION_TEXT, &junit_path, "FILE", "write each limit as a JUnit test case"},
+        {0, "junit", OPTION_TEXT, &files.junit_path, "FILE", "write each limit as a JUnit test case"},
         {0, "by", OPTION_NAMES, &request.by, "A,B", "the keys"},
         {0, "metric", OPTION_NAMES, &request.metrics, "A,B", "the numbers to compare"},
         {0, "all", OPTION_FLAG, &request.all, NULL, "show rows that did not change too"},
@@ -97,6 +112,8 @@ int main(int argc, char **argv)
                    "the keys, then Metric,Old,New,Delta,Percent,Status.",
         .traits = CLI_READS_TABLES | CLI_WRITES_TABLES,
         .options = options,
+        .on_misuse = withdraw_earlier_verdict,
+        .context = &files,
         .examples =
             "  tsdiff old.csv new.csv -f table\n"
             "  etl2csv -t file --under msbuild.exe new.etl | iosum --stable --own | tsdiff old.csv --fail 'Size>10%'\n"
@@ -111,14 +128,14 @@ int main(int argc, char **argv)
     if (cli.operands.count > 2 || (new_is_piped && (strcmp(request.sides[OLD], "-") == 0 ||
                                                     (cli.operands.count == 1 && os_is_terminal(OS_STDIN)))))
         cli_misuse(&cli, "two things are needed to compare; usage: tsdiff [OPTION]... OLD [NEW]");
-    cli_protect_inputs(&cli, "--junit", junit_path);
+    cli_claim_output(&cli, "--junit", files.junit_path);
     add_limits(&cli, &gate, &on_totals, false);
     add_limits(&cli, &gate, &on_rows, true);
-    withdraw_earlier_verdict(&cli, gate, junit_path);
+    withdraw_earlier_verdict(&cli, &files);
     struct diff diff;
     diff_load(&diff, &request, &cli.diag);
     gate_judge(&gate, &diff, &cli.diag);
-    write_verdict_files(&cli, &gate, junit_path, cli.diag.failed);
+    write_verdict_files(&cli, &gate, files.junit_path, cli.diag.failed);
     if (!cli.diag.failed)
         write_results(&cli, &diff, &gate);
     int status = gate.verdict == PASS   ? EXIT_DONE

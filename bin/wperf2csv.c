@@ -11,7 +11,7 @@ int main(int argc, char **argv)
         .name = "wperf2csv",
         .operands = "[FILE]...",
         .summary = "Turn the JSON of WindowsPerf (wperf), or its CSV of a timeline, into a table.",
-        .traits = CLI_READS_TEXT | CLI_WRITES_TABLES | CLI_HAS_NO_GAPS,
+        .traits = CLI_READS_TEXT | CLI_WRITES_TABLES,
         .options = options,
         .examples = "  wperf2csv timeline.json | csvplot > counters.svg\n"
                     "  wperf2csv -t samples record.json | iosum --by Symbol --top 5 -f table\n"

@@ -1,5 +1,6 @@
 #include "base/diag.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -17,17 +18,22 @@ bool diag_fail(struct diag *diag, const char *format, ...)
     return false;
 }
 
-void diag_say(struct diag *diag, enum diag_level level, const char *format, ...)
+static void say(struct diag *diag, enum diag_level level, const char *format, va_list args)
 {
-    uint64_t seen = level == DIAG_DAMAGE ? ++diag->damages : level == DIAG_WARNING ? ++diag->warnings : 0;
-    if (!diag->message || seen > DIAG_SHOWN)
+    if (level != DIAG_NOTE && ++*(level == DIAG_DAMAGE ? &diag->damages : &diag->warnings) > DIAG_SHOWN)
         return;
     char text[sizeof diag->error];
+    vsnprintf(text, sizeof text, format, args);
+    if (diag->message)
+        diag->message(diag->context, level, text);
+}
+
+void diag_say(struct diag *diag, enum diag_level level, const char *format, ...)
+{
     va_list args;
     va_start(args, format);
-    vsnprintf(text, sizeof text, format, args);
+    say(diag, level, format, args);
     va_end(args);
-    diag->message(diag->context, level, text);
 }
 
 void diag_progress(struct diag *diag, const char *stage, uint64_t done, uint64_t total)
@@ -36,8 +42,9 @@ void diag_progress(struct diag *diag, const char *stage, uint64_t done, uint64_t
         diag->progress(diag->context, stage, done, total);
 }
 
-void diag_gap(struct diag *diag, const char *format, ...)
+void diag_lack(struct diag *diag, enum reason reason, uint64_t count, const char *format, ...)
 {
+    ledger_add(&diag->ledger, reason, count);
     struct gaps *gaps = &diag->gaps;
     char cause[sizeof gaps->causes[0] - sizeof GAP_PREFIX ")"], text[sizeof gaps->causes[0]];
     va_list args;
@@ -56,4 +63,30 @@ bool diag_tolerates(const struct diag *diag, double missing, double whole)
 {
     return diag->gaps.tolerance >= 100 ||
            missing * 100 <= whole * (diag->gaps.has_tolerance ? diag->gaps.tolerance : 1);
+}
+
+void diag_account(struct diag *diag, enum reason reason, uint64_t count, uint64_t whole)
+{
+    const struct reason_facts *facts = &reasons[reason];
+    if (count && facts->is_damage)
+        diag_lack(diag, reason, count, "%s", facts->gap);
+    else if (facts->gap && !diag_tolerates(diag, (double)count, (double)whole))
+        diag_lack(diag, reason, count, "%" PRIu64 " %s", count, count == 1 ? facts->gap_of_one : facts->gap);
+    else
+        ledger_add(&diag->ledger, reason, count);
+}
+
+void diag_account_all(struct diag *diag, const struct ledger *ledger, uint64_t whole)
+{
+    for (enum reason reason = 0; reason < REASON_LIMIT; reason++)
+        diag_account(diag, reason, ledger->counts[reason], whole);
+}
+
+void diag_damage(struct diag *diag, enum reason reason, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    say(diag, DIAG_DAMAGE, format, args);
+    va_end(args);
+    diag_account(diag, reason, 1, 0);
 }

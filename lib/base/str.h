@@ -108,6 +108,12 @@ struct str str_word(struct str *rest);
 /* The copy is followed by a NUL. */
 struct str str_copy(struct arena *arena, struct str text);
 
+/* For messages: "%zu file%s". */
+static inline const char *plural_s(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
 /* The parts of a path with either kind of slash. */
 struct str path_base(struct str path);
 struct str path_dir(struct str path);

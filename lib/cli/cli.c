@@ -9,6 +9,7 @@
 #include "cli/options.h"
 #include "os/input.h"
 #include "table/foreign/numeral.h"
+#include "table/write/account.h"
 
 #define PROGRESS_DELAY_NS 500000000
 #define PROGRESS_STEP_NS 100000000
@@ -82,14 +83,21 @@ static _Noreturn void leave(struct cli *cli, int status)
     _Exit(status);
 }
 
+static _Noreturn void refuse_usage(struct cli *cli)
+{
+    cli_say(cli, str_of(cli->diag.error));
+    if (cli->tool->on_misuse)
+        cli->tool->on_misuse(cli, cli->tool->context);
+    leave(cli, EXIT_UNUSABLE);
+}
+
 void cli_misuse(struct cli *cli, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
     vsnprintf(cli->diag.error, sizeof cli->diag.error, format, args);
     va_end(args);
-    cli_say(cli, str_of(cli->diag.error));
-    leave(cli, EXIT_UNUSABLE);
+    refuse_usage(cli);
 }
 
 /* Prints the usage in place of waiting for a terminal. */
@@ -102,6 +110,7 @@ static void expect_input(struct cli *cli)
         leave(cli, EXIT_UNUSABLE);
     }
     VEC_PUSH(cli->operands, "-");
+    VEC_PUSH(cli->inputs, "-");
 }
 
 struct common {
@@ -139,6 +148,10 @@ static void declare_common(struct cli *cli, struct common *common)
         *next++ = (struct cli_option){0,           "tolerate",
                                       OPTION_TEXT, &common->tolerance,
                                       "PERCENT",   "how much may be missing before it is a gap (1); 100 for no gaps"};
+    if (!(cli->tool->traits & CLI_HAS_NO_ACCOUNT))
+        *next++ = (struct cli_option){0,           "account",
+                                      OPTION_TEXT, &cli->account_path,
+                                      "FILE",      "write there how many records were used, skipped and lost, and why"};
     *next++ =
         (struct cli_option){'o', "output", OPTION_TEXT, &cli->output_path, "FILE", "write FILE, whole or not at all"};
     *next++ = (struct cli_option){0, "strict", OPTION_FLAG, &cli->strict, NULL, "exit 3 after a warning too"};
@@ -195,15 +208,14 @@ static void apply_common(struct cli *cli, const struct common *common)
         set_tolerance(cli, common->tolerance);
     if (!cli->format_name)
         cli->format_name = cli->tool->usual_format ? cli->tool->usual_format : "csv";
-    for (const struct table_form *const *form = table_forms; *form; form++)
-        cli->form = cli_format_is(cli, (*form)->name) ? *form : cli->form;
+    cli->form = table_form_named(cli->format_name);
     const char *own = cli->tool->own_formats;
     if (!cli->form && !str_among(str_of(cli->format_name), own))
         cli_misuse(cli, "-f: no form \"%s\"; choose from csv tsv json jsonl table markdown excel html page %s",
                    cli->format_name, own ? own : "");
 }
 
-static const char *input_at(const struct cli *cli, const char *path)
+const char *cli_input_at(const struct cli *cli, const char *path)
 {
     for (size_t i = 0; path && i < cli->inputs.count; i++)
         if (os_same_file(cli->inputs.items[i], path))
@@ -213,21 +225,39 @@ static const char *input_at(const struct cli *cli, const char *path)
 
 #define REPLACES_INPUT "%s %s: that is also an input, which this would destroy; write to another file"
 
-void cli_protect_inputs(struct cli *cli, const char *option, const char *path)
+/* Also before the file is there. */
+static bool is_same_output(const char *path, const char *other)
 {
-    if (input_at(cli, path))
+    if (os_kind_of(path) != OS_MISSING)
+        return os_same_file(path, other);
+    return str_equal(path_base(str_of(path)), path_base(str_of(other))) && os_same_folder(path, other);
+}
+
+static void add_output(struct cli *cli, const char *option, const char *path)
+{
+    for (size_t i = 0; path && i < cli->outputs.count; i++)
+        if (is_same_output(cli->outputs.items[i], path))
+            cli_misuse(cli, "%s %s: another output goes there too, so one would be lost; give each its own file",
+                       option, path);
+    if (path)
+        VEC_PUSH(cli->outputs, str_copy(&cli->arena, str_of(path)).ptr);
+}
+
+void cli_claim_output(struct cli *cli, const char *option, const char *path)
+{
+    if (cli_input_at(cli, path))
         cli_misuse(cli, REPLACES_INPUT, option, path);
+    add_output(cli, option, path);
 }
 
 /* A table may be brought up to date in place, as in iosum -o total.csv total.csv part.csv; cli_finish sees to that. */
 static void open_output(struct cli *cli)
 {
-    for (size_t i = 0; !(cli->tool->traits & CLI_NO_INPUT) && i < cli->operands.count; i++)
-        input_expand(cli->operands.items[i], &cli->arena, &cli->inputs, &(struct diag){0});
-    if (cli->tool->traits & CLI_READS_TABLES)
-        cli->replaced_input = input_at(cli, cli->output_path);
-    else
-        cli_protect_inputs(cli, "-o", cli->output_path);
+    cli->replaced_input = cli_input_at(cli, cli->output_path);
+    if (cli->replaced_input && !(cli->tool->traits & CLI_READS_TABLES))
+        cli_misuse(cli, REPLACES_INPUT, "-o", cli->output_path);
+    add_output(cli, "-o", cli->output_path ? cli->output_path : "/dev/stdout");
+    cli_claim_output(cli, "--account", cli->account_path);
     if (!output_open(&cli->out, cli->output_path, &cli->diag))
         leave(cli, cli_finish(cli, EXIT_UNUSABLE));
     cli->out.before_write = before_output;
@@ -245,13 +275,14 @@ void cli_start(struct cli *cli, const struct cli_tool *tool, int argc, char **ar
     struct common common = {0};
     struct arguments arguments = {0};
     declare_common(cli, &common);
-    if (!options_parse(tool, common.options, argc, argv, &arguments, &cli->arena, &cli->diag)) {
-        cli_say(cli, str_of(cli->diag.error));
-        leave(cli, EXIT_UNUSABLE);
-    }
+    bool understood = options_parse(tool, common.options, argc, argv, &arguments, &cli->arena, &cli->diag);
     cli->operands = arguments.operands;
     cli->inputs = arguments.inputs;
     cli->verb = arguments.verb;
+    for (size_t i = 0; !(tool->traits & CLI_NO_INPUT) && i < cli->operands.count; i++)
+        input_expand(cli->operands.items[i], &cli->arena, &cli->inputs, &(struct diag){0});
+    if (!understood)
+        refuse_usage(cli);
     apply_common(cli, &common);
     if (common.version && !common.help)
         buf_printf(&help, "%s (etwpipe) %s\n", tool->name, ETWPIPE_VERSION);
@@ -276,7 +307,8 @@ void cli_check_binary_output(struct cli *cli)
 {
     if (os_is_terminal(cli->out.fd))
         cli_misuse(cli, "a trace is not for a terminal; give -o FILE");
-    cli_protect_inputs(cli, "-o", cli->output_path);
+    if (cli->replaced_input)
+        cli_misuse(cli, REPLACES_INPUT, "-o", cli->output_path);
 }
 
 bool cli_format_is(const struct cli *cli, const char *name)
@@ -315,6 +347,17 @@ static void count_unshown(struct cli *cli, uint64_t count, const char *what)
         cli_say(cli, str_of(line));
 }
 
+static void write_account(struct cli *cli)
+{
+    struct diag diag = {0};
+    struct output out;
+    if (output_open(&out, cli->account_path, &diag))
+        account_write(&cli->diag.ledger, &out);
+    output_close(&out, !diag.failed);
+    if (diag.failed)
+        diag_fail(&cli->diag, "%s", diag.error);
+}
+
 int cli_finish(struct cli *cli, int status)
 {
     struct diag *diag = &cli->diag;
@@ -323,6 +366,8 @@ int cli_finish(struct cli *cli, int status)
     if (cli->replaced_input && cli->out.draft && !diag->failed && !output_keeps_header(&cli->out))
         diag_fail(diag, REPLACES_INPUT, "-o", cli->output_path);
     output_close(&cli->out, !diag->failed);
+    if (cli->account_path && !diag->failed)
+        write_account(cli);
     clear_progress(cli);
     count_unshown(cli, cli->quiet ? 0 : diag->warnings, "warnings");
     count_unshown(cli, diag->damages, "places of damage");
@@ -330,6 +375,7 @@ int cli_finish(struct cli *cli, int status)
         cli_say(cli, str_of(diag->error));
     options_free(cli->tool->options);
     free(cli->inputs.items);
+    free(cli->outputs.items);
     free(cli->operands.items);
     arena_free(&cli->arena);
     return diag->failed ? EXIT_UNUSABLE : diag->damages || (cli->strict && diag->warnings) ? EXIT_DAMAGED : status;

@@ -18,10 +18,11 @@ struct cli {
     os_paths inputs;   /* those, and the files that options name */
     const char *verb;
     struct str help;
-    const char *format_name, *picks, *output_path;
+    const char *format_name, *picks, *output_path, *account_path;
     const struct table_form *form; /* NULL for one of the tool's own */
     struct table_options reading;
     bool strict, quiet;
+    os_paths outputs;           /* the files that this run writes */
     const char *replaced_input; /* that -o names */
     struct output out;
     struct table_writer writer;
@@ -41,8 +42,10 @@ int cli_filter(struct cli *cli, struct row_sink *filter);
 struct row_sink *cli_rows(struct cli *cli);
 /* The same, with each row flushed as it is put. */
 struct row_sink *cli_live_rows(struct cli *cli);
-/* Exits if writing `path` would destroy one of the inputs. */
-void cli_protect_inputs(struct cli *cli, const char *option, const char *path);
+/* The input that is this file, or NULL. */
+const char *cli_input_at(const struct cli *cli, const char *path);
+/* Declares a file that the run writes. Exits if that would destroy one of the inputs, or another output. */
+void cli_claim_output(struct cli *cli, const char *option, const char *path);
 /* Exits if the output, which is a trace, is a terminal or one of the inputs. */
 void cli_check_binary_output(struct cli *cli);
 /* Prints one line on standard error. */

@@ -95,7 +95,8 @@ bool options_parse(const struct cli_tool *tool, const struct cli_option *common,
     buf_puts(&parser.letters, "-:"); /* operands in their order, and no messages */
     declare(&parser, tool->options);
     declare(&parser, common);
-    while (!diag->failed && !((tool->traits & CLI_TAKES_COMMAND) && arguments->operands.count)) {
+    /* It goes on after a misuse, since the tool may need to know its other options to clean up. */
+    while (!((tool->traits & CLI_TAKES_COMMAND) && arguments->operands.count)) {
         struct str word = str_of(argv[MIN(optind, argc)]);
         int code = getopt_long(argc, argv, buf_cstr(&parser.letters), parser.longs, NULL);
         if (code == -1)

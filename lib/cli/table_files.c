@@ -5,7 +5,7 @@
 
 bool table_combines(const struct trace_table *table)
 {
-    return table->activity && table->columns[0] == COL_TIME;
+    return (table->subject == OF_ACTIVITY || table->subject == OF_IO) && table->columns[0] == COL_TIME;
 }
 
 static bool has_column(const struct trace_table *table, enum column_id id)
@@ -53,13 +53,13 @@ void cli_write_table_files(struct cli *cli, table_list tables, struct trace_quer
         const struct trace_table *table = tables.items[i];
         struct output out;
         struct table_writer writer;
-        path.len = cli->diag.gaps.count = 0;
+        path.len = 0;
         buf_printf(&path, "%s%s.%s", prefix, table->name, cli->form->name);
-        cli_protect_inputs(cli, "--into", buf_cstr(&path));
-        if (!trace_table_is_recorded(&recording, table)) {
-            os_remove(buf_cstr(&path));
+        cli_claim_output(cli, "--into", buf_cstr(&path));
+        /* A table that was not recorded gets no file, but an earlier run's must not pass for this one's. */
+        if (!trace_table_is_recorded(&recording, table) && os_kind_of(buf_cstr(&path)) == OS_MISSING &&
+            !cli->account_path)
             continue;
-        }
         query.picks = picks_for(table, cli->picks, &picks);
         if (output_open(&out, buf_cstr(&path), &cli->diag)) {
             table_writer_init(&writer, &out, cli->form, query.picks);

@@ -31,9 +31,12 @@ enum {
     CLI_NO_INPUT = 4,
     CLI_WANTS_PROCESSES = 32, /* for advice on input of the wrong kind */
     CLI_HAS_NO_GAPS = 64,
+    CLI_HAS_NO_ACCOUNT = 128,
     CLI_READS_TEXT = 16,   /* has --encoding */
     CLI_TAKES_COMMAND = 8, /* the first operand ends the options */
 };
+
+struct cli;
 
 struct cli_tool {
     const char *name, *operands, *summary;
@@ -45,6 +48,9 @@ struct cli_tool {
     const column_ref *columns; /* for --help */
     size_t column_count;
     void (*more_help)(struct buf *help);
+    /* Optional: called before the tool exits on bad usage, with the options that could be read. */
+    void (*on_misuse)(struct cli *cli, void *context);
+    void *context;
     const char *manual; /* NULL for the page of its own name */
     const char *examples;
 };

@@ -128,7 +128,7 @@ static void add_link(struct file_calls *calls, int task, int fd, struct buf *nam
     snprintf(link, sizeof link, fd == AT_FDCWD ? "/proc/%d/cwd" : "/proc/%d/fd/%d", task, fd);
     ssize_t len = readlink(link, target, sizeof target);
     if (len < 0 && errno != ENOENT)
-        diag_gap(calls->watch->diag, "the files of a process that forbids inspection");
+        diag_lack(calls->watch->diag, REASON_UNSEEN_CALLS, 1, "the files of a process that forbids inspection");
     struct str path = {target, len > 0 && target[0] == '/' ? (size_t)len : 0};
     buf_utf8(name, str_head(path, path.len - (str_ends_nocase(path, " (deleted)") ? strlen(" (deleted)") : 0)));
 }
@@ -197,6 +197,7 @@ static bool enter(struct file_calls *calls, int task, struct pending *pending, c
     }
     pending->requested = any ? requested_by(task, pending, native ? 8 : 4) : UNKNOWN;
     pending->start = watch_now(calls->watch);
+    ledger_add(&calls->watch->diag->ledger, REASON_NOT_A_FILE, !any);
     return any;
 }
 
@@ -206,10 +207,13 @@ static void leave(struct file_calls *calls, int task, struct watched *process, s
     struct watch *watch = calls->watch;
     const struct call *call = pending->call;
     int64_t duration = watch_now(watch) - pending->start;
-    if (failed && -result >= RESTART_FIRST && -result <= RESTART_LAST)
+    bool is_restarted = failed && -result >= RESTART_FIRST && -result <= RESTART_LAST;
+    ledger_add(&watch->diag->ledger, is_restarted || call->unseen ? REASON_NOT_A_FILE : REASON_USED, 1);
+    if (is_restarted)
         return;
     if (call->unseen && !failed)
-        diag_gap(watch->diag, "I/O through %s cannot be seen", call->names[3] == 'u' ? "io_uring" : "Linux AIO");
+        diag_lack(watch->diag, REASON_UNSEEN_CALLS, 1, "I/O through %s cannot be seen",
+                  call->names[3] == 'u' ? "io_uring" : "Linux AIO");
     /* The name as its reads will have it, with links followed. */
     calls->text.len = 0;
     if (!failed && str_is(str_of(call->sides[0].type), "Create"))
@@ -242,11 +246,11 @@ bool file_calls_stop(struct file_calls *calls, int task, struct watched *process
 {
     struct ptrace_syscall_info info = {0};
     if (syscall(SYS_ptrace, PTRACE_GET_SYSCALL_INFO, (long)task, sizeof info, &info) <= 0 && errno != ESRCH)
-        diag_gap(calls->watch->diag, "this kernel does not show system calls");
+        diag_lack(calls->watch->diag, REASON_UNSEEN_CALLS, 1, "this kernel does not show system calls");
     if (!process || !calls->watch->files || info.op == PTRACE_SYSCALL_INFO_NONE)
         return false;
     if (info.op == PTRACE_SYSCALL_INFO_SECCOMP && info.seccomp.ret_data >= COUNT(table)) {
-        diag_gap(calls->watch->diag, "the calls of a program for another kind of processor");
+        diag_lack(calls->watch->diag, REASON_UNSEEN_CALLS, 1, "the calls of a program for another kind of processor");
         return false;
     }
     uint64_t place = map_remove(&calls->by_task, (uint64_t)task);

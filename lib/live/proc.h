@@ -71,7 +71,8 @@ struct watch;
 
 struct command_result {
     int status;
-    int signal; /* that ended it, or 0 */
+    int signal;       /* that ended it, or 0 */
+    bool interrupted; /* the watcher got a signal to stop */
 };
 
 /* Runs a command and reports its whole tree, waiting up to `linger_ns` for what outlives it. */

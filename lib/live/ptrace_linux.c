@@ -112,7 +112,7 @@ static void on_end(struct tracer *tracer, pid_t task, int status)
     }
     if (task == tracer->root && !tracer->root_ended) {
         tracer->root_ended = true;
-        *tracer->result = (struct command_result){code, signal};
+        *tracer->result = (struct command_result){.status = code, .signal = signal};
     }
 }
 
@@ -221,6 +221,7 @@ bool proc_watch_command(struct watch *watch, const char *const *argv, bool outpu
     close(report[1]);
     if (!watch->diag->failed) {
         follow(&tracer, &signals, linger_ns);
+        result->interrupted = tracer.interrupted;
         if (read(report[0], &error, sizeof error) == sizeof error)
             diag_say(watch->diag, DIAG_WARNING, "%s: cannot run: %s; check the command", argv[0], strerror(error));
     }

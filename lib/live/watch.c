@@ -51,6 +51,7 @@ static void put(struct watch *watch, const struct watched *process, int64_t time
         exits ? cell_int(process->read_bytes) : NO_CELL,
         exits ? cell_int(process->write_bytes) : NO_CELL,
     };
+    ledger_add(&watch->diag->ledger, watch->files ? REASON_CONTEXT : REASON_USED, 1);
     watch->stopped = watch->stopped || (watch->sink && !watch->sink->put(watch->sink, cells));
 }
 
@@ -128,6 +129,23 @@ void watch_tick(struct watch *watch)
     for (size_t i = 0; i < watch->live.count && watch->unannounced; i++)
         if (watch->live.items[i]->start_ns <= due)
             watch_announce(watch, watch->live.items[i]);
+}
+
+void watch_mark_unfinished(struct watch *watch, const struct command_result *result)
+{
+    struct diag *diag = watch->diag;
+    size_t running = watch->live.count;
+    if (result->signal)
+        diag_lack(diag, REASON_UNFINISHED_COMMAND, 1, "the command was ended by signal %d", result->signal);
+    else if (result->status)
+        diag_lack(diag, REASON_UNFINISHED_COMMAND, 1, "the command failed with status %u", (unsigned)result->status);
+    else if (result->interrupted)
+        diag_lack(diag, REASON_UNFINISHED_COMMAND, 1, "the command was interrupted");
+    if (!running)
+        return;
+    const char *outlive = running == 1 ? "process outlives" : "processes outlive";
+    diag_lack(diag, REASON_UNFINISHED_COMMAND, running, "%zu %s the command", running, outlive);
+    diag_say(diag, DIAG_NOTE, "%zu %s the command, with no Exit row; --linger waits longer", running, outlive);
 }
 
 void watch_close(struct watch *watch)

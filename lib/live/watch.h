@@ -33,6 +33,8 @@ extern const size_t watch_column_count;
 
 /* Begins the sink, which may be NULL, and starts the clock. */
 bool watch_open(struct watch *watch, struct row_sink *sink, struct diag *diag);
+/* After a command: a gap if it failed or was interrupted, or if some of its processes still run. */
+void watch_mark_unfinished(struct watch *watch, const struct command_result *result);
 /* Writes the starts that are still due. */
 void watch_close(struct watch *watch);
 int64_t watch_now(const struct watch *watch);

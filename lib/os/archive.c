@@ -4,6 +4,7 @@
 #include <archive_entry.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <zlib.h>
 
 #include "base/bytes.h"
 #include "base/text.h"
@@ -22,6 +23,7 @@ struct unpack {
     uint64_t size, offset, expanded;
     uint64_t given, unread_at; /* in the member; a sparse one has zeros between the two */
     bool broken, member_ended;
+    bool checked; /* against gzip's CRC */
     struct str unread;
     char block[64 * 1024];
 };
@@ -106,11 +108,56 @@ static void report_break(struct unpack *unpack)
         diag_fail(unpack->diag, "%s: cannot unpack (%s); unpack it first with: 7z x %s", unpack->name.ptr,
                   reason(unpack), unpack->name.ptr);
     else if (unpack->expanded)
-        diag_say(unpack->diag, DIAG_DAMAGE, "%s: the archive is damaged (%s), so its end is missing; copy it again",
-                 unpack->name.ptr, reason(unpack));
+        diag_damage(unpack->diag, REASON_BAD_ARCHIVE,
+                    "%s: the archive is damaged (%s), so its end is missing; copy it again", unpack->name.ptr,
+                    reason(unpack));
     else
         diag_fail(unpack->diag, "%s: cannot unpack (%s); copy it again, or unpack it by hand", unpack->name.ptr,
                   reason(unpack));
+}
+
+/* libarchive does not look at gzip's CRC, so zlib reads the file once more. Returns its complaint, or NULL. */
+static const char *gzip_fault(const struct unpack *unpack)
+{
+    enum { GZIP_WINDOW_BITS = 15 + 16 };
+    unsigned char packed[16 * KIB], plain[32 * KIB];
+    z_stream stream = {0};
+    int status = inflateInit2(&stream, GZIP_WINDOW_BITS);
+    for (uint64_t at = 0; status == Z_OK;) {
+        if (!stream.avail_in) {
+            int64_t got = os_read_at(unpack->fd, packed, sizeof packed, at);
+            stream.avail_in = (uInt)MAX(got, 0);
+            stream.next_in = packed;
+            at += stream.avail_in;
+        }
+        stream.next_out = plain;
+        stream.avail_out = sizeof plain;
+        status = inflate(&stream, Z_NO_FLUSH);
+        /* Files joined with cat are one file with several members. */
+        uint8_t next[2];
+        if (status == Z_STREAM_END && os_read_at(unpack->fd, next, sizeof next, at - stream.avail_in) == sizeof next &&
+            load_u16(next) == 0x8B1F)
+            status = inflateReset(&stream);
+    }
+    const char *fault = stream.msg ? stream.msg : "it ends early";
+    inflateEnd(&stream);
+    if (status == Z_MEM_ERROR)
+        mem_exhausted();
+    return status == Z_STREAM_END ? NULL : fault;
+}
+
+/* Once all has been unpacked, so that the limit on expansion has held. */
+static void check_gzip(struct unpack *unpack)
+{
+    int outermost = archive_filter_count(unpack->archive) - 2;
+    if (unpack->checked || outermost < 0 || archive_filter_code(unpack->archive, outermost) != ARCHIVE_FILTER_GZIP)
+        return;
+    unpack->checked = true;
+    const char *fault = gzip_fault(unpack);
+    if (fault)
+        diag_damage(unpack->diag, REASON_BAD_ARCHIVE,
+                    "%s: the archive is damaged (%s), so any of its bytes can be wrong; copy it again",
+                    unpack->name.ptr, fault);
 }
 
 bool unpack_open(struct unpack **unpack, int fd, uint64_t size, const char *name, struct diag *diag)
@@ -134,8 +181,10 @@ const char *unpack_next(struct unpack *unpack)
     unpack->member_ended = false;
     while (!unpack->broken) {
         int status = archive_read_next_header(unpack->archive, &unpack->entry);
-        if (status == ARCHIVE_EOF)
+        if (status == ARCHIVE_EOF) {
+            check_gzip(unpack);
             break;
+        }
         if (status < ARCHIVE_WARN) {
             report_break(unpack);
             unpack->broken = true;
@@ -162,6 +211,8 @@ size_t unpack_read(struct unpack *unpack, void *into, size_t len)
         unpack->unread_at = MAX(placed ? (uint64_t)MAX(offset, 0) : 0, unpack->given);
         unpack->expanded += unpack->unread_at - unpack->given + unpack->unread.len;
         unpack->member_ended = status != ARCHIVE_OK;
+        if (status == ARCHIVE_EOF && archive_format(unpack->archive) == ARCHIVE_FORMAT_RAW)
+            check_gzip(unpack);
         if (status != ARCHIVE_OK && status != ARCHIVE_EOF) {
             report_break(unpack);
             unpack->broken = status == ARCHIVE_FATAL;

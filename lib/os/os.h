@@ -23,6 +23,8 @@ bool os_replace(const char *from, const char *to);
 void os_remove(const char *path);
 /* Whether a path, or standard input for "-", is the same regular file as another. */
 bool os_same_file(const char *path, const char *other);
+/* Whether two paths, which need not be there yet, lie in the same folder. */
+bool os_same_folder(const char *path, const char *other);
 /* The descriptor that a path like /dev/stdout stands for, or -1. */
 int os_descriptor_named(const char *path);
 /* Follows symbolic links, also to a file that is not there yet, but not past the name of a descriptor. */

@@ -92,6 +92,19 @@ bool os_same_file(const char *path, const char *other)
            S_ISREG(a.st_mode) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
+static bool stat_folder(const char *path, struct stat *info)
+{
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s.", (int)(strlen(path) - path_base(str_of(path)).len), path);
+    return stat(folder, info) == 0;
+}
+
+bool os_same_folder(const char *path, const char *other)
+{
+    struct stat a, b;
+    return stat_folder(path, &a) && stat_folder(other, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
 int os_descriptor_named(const char *path)
 {
     struct str folder = path_dir(str_of(path));

@@ -152,6 +152,21 @@ bool os_same_file(const char *path, const char *other)
            a.nFileIndexLow == b.nFileIndexLow;
 }
 
+static bool full_folder(const char *path, char full[MAX_PATH])
+{
+    char *name = NULL;
+    DWORD len = GetFullPathNameA(path, MAX_PATH, full, &name);
+    if (name)
+        *name = '\0';
+    return len && len < MAX_PATH;
+}
+
+bool os_same_folder(const char *path, const char *other)
+{
+    char a[MAX_PATH], b[MAX_PATH];
+    return full_folder(path, a) && full_folder(other, b) && str_is_nocase(str_of(a), b);
+}
+
 int os_descriptor_named(const char *path)
 {
     (void)path;

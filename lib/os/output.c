@@ -50,22 +50,71 @@ static bool write_now(struct output *out, struct str text)
 {
     if (out->before_write && out->diag->progress && os_is_terminal(out->fd))
         out->before_write(out->diag->context);
+    out->started |= text.len > 0;
     if (!out->broken && text.len && !os_write(out->fd, text.ptr, text.len))
         fail(out, "write");
     return !out->broken;
 }
 
+/* A pipe takes a long write a page at a time, so a writer can be killed after any page. */
+enum { PAGE_SIZE = 4096 };
+
+/* Whether a text that is cut at `at` surely ends in a row that is not blank and has too few fields. */
+static bool cuts_a_row(struct str text, size_t at, char separator)
+{
+    size_t before = at;
+    while (before && text.ptr[before - 1] == separator)
+        before--;
+    if (!before || text.ptr[before - 1] == '\n' || text.ptr[at] == '"')
+        return false;
+    while (at < text.len && text.ptr[at] != separator && text.ptr[at] != '\n')
+        at++;
+    return at < text.len && text.ptr[at] == separator;
+}
+
+/* How much of a text that is longer than a page to write in one call. */
+static size_t next_write_length(struct str text, char separator)
+{
+    size_t len = 0;
+    while (len + PAGE_SIZE < text.len && (!separator || cuts_a_row(text, len + PAGE_SIZE, separator)))
+        len += PAGE_SIZE;
+    for (size_t shorter = PAGE_SIZE; !len && shorter; shorter--)
+        len = cuts_a_row(text, shorter, separator) ? shorter : 0;
+    return len ? len : PAGE_SIZE;
+}
+
+/* Returns what is left, which is at most a page. */
+static struct str write_pages(struct output *out, struct str text)
+{
+    while (text.len > PAGE_SIZE) {
+        size_t len = next_write_length(text, out->separator);
+        write_now(out, str_head(text, len));
+        text = str_skip(text, len);
+    }
+    return text;
+}
+
+bool output_write_most(struct output *out)
+{
+    buf_drop(&out->buf, out->buf.len - write_pages(out, buf_str(&out->buf)).len);
+    return !out->broken;
+}
+
 bool output_flush(struct output *out)
 {
-    struct str text = buf_str(&out->buf);
+    struct str rest = write_pages(out, buf_str(&out->buf));
     out->buf.len = 0;
-    return write_now(out, text);
+    return write_now(out, rest);
 }
 
 bool output_add(struct output *out, struct str text)
 {
-    if (text.len >= 64 * KIB)
-        return output_flush(out) && write_now(out, text);
+    if (text.len >= 64 * KIB) {
+        size_t first = next_write_length(str_head(text, PAGE_SIZE + 1), out->separator);
+        buf_add(&out->buf, str_head(text, first));
+        output_flush(out);
+        text = write_pages(out, str_skip(text, first));
+    }
     buf_add(&out->buf, text);
     return output_drain(out);
 }
@@ -87,7 +136,8 @@ bool output_keeps_header(struct output *out)
 
 void output_close(struct output *out, bool keep)
 {
-    if (keep)
+    /* A stream that has begun gets its last rows, which say why it ends early. */
+    if (keep || (out->started && !out->draft))
         output_flush(out);
     if (!os_close_written(out->fd) && keep)
         fail(out, "write");

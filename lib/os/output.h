@@ -12,6 +12,8 @@ struct output {
     const char *target, *draft; /* a file is written as `draft`, then renamed */
     struct arena arena;
     void (*before_write)(void *diag_context); /* optional */
+    char separator;                           /* between the fields of a table, or 0; see output_write_most */
+    bool started;                             /* something has been written */
     bool broken;                              /* a write failed */
     bool reader_gone;                         /* because the pipe was closed, which is not an error */
 };
@@ -19,6 +21,9 @@ struct output {
 /* A NULL or "-" path is standard output. */
 bool output_open(struct output *out, const char *path, struct diag *diag);
 bool output_flush(struct output *out);
+/* Writes all but the last rows. If the program is killed, what it has written then ends inside a row, before that row's
+ * last separator, which a reader takes for damage. */
+bool output_write_most(struct output *out);
 /* Adds text and drains; a long text is written without being copied. */
 bool output_add(struct output *out, struct str text);
 /* Whether the draft starts with the same line as the file that it is to replace. */
@@ -28,7 +33,7 @@ void output_close(struct output *out, bool keep);
 
 static inline bool output_drain(struct output *out)
 {
-    return out->buf.len >= 128 * KIB ? output_flush(out) : !out->broken;
+    return out->buf.len >= 128 * KIB ? output_write_most(out) : !out->broken;
 }
 
 #endif

@@ -5,6 +5,23 @@
 
 #define HAS(name) heading_has(heading, COL_##name)
 
+static bool has_partial_sums(const struct heading *heading)
+{
+    bool of_faults = HAS(FILE_NAME) && HAS(SIZE) && HAS(IO_DURATION) && !HAS(TYPE) && !HAS(SERVICE_DURATION);
+    bool of_a_table = (HAS(PAGING) && HAS(REQUESTED_SIZE)) || (HAS(SOURCE) && HAS(DISK)) ||
+                      (HAS(PROTOCOL) && HAS(LOCAL_ADDRESS)) || (HAS(KEY_NAME) && HAS(VALUE_NAME)) ||
+                      (HAS(CPU) && HAS(MODULE) && !HAS(ADDRESS)) || of_faults;
+    return of_a_table && HAS(PID) && HAS(IMAGE_NAME) && HAS(INSTANCE) && heading->at[COL_COUNT] == heading->count - 1;
+}
+
+static bool is_summary(const struct heading *heading)
+{
+    bool is = heading->origin->has_our_names && HAS(COUNT) && !HAS(ADDRESS) && !HAS(FIELDS);
+    for (size_t i = heading->first_sum; is && i < heading->at[COL_COUNT]; i++)
+        is = column_adds_up(&heading->columns[i]);
+    return is;
+}
+
 static struct table_sort sort_of(const struct heading *heading)
 {
     const size_t *at = heading->at;
@@ -30,6 +47,8 @@ static struct table_sort sort_of(const struct heading *heading)
         .history = HAS(RUN) && HAS(METRIC) && HAS(VALUE),
         .changes = HAS(DELTA),
     };
+    is.partial_sums = has_partial_sums(heading);
+    is.summary = is.io_summary || (!is.partial_sums && is_summary(heading));
     is.operations &= is.io && !is.io_summary && !is.trace_events;
     return is;
 }
@@ -42,6 +61,8 @@ void heading_init(struct heading *heading, const struct column *columns, size_t 
         heading->at[id] = NOT_FOUND;
     for (size_t i = count; i-- > 0;)
         heading->at[columns[i].id] = columns[i].id == COL_NONE ? NOT_FOUND : i;
+    while (heading->first_sum < count && !column_adds_up(&columns[heading->first_sum]))
+        heading->first_sum++;
     heading->is = sort_of(heading);
 }
 

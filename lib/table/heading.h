@@ -11,6 +11,7 @@ struct row_origin {
     uint64_t line;
     bool counts_rows;      /* `line` is the number of a row, in a form that has no such lines */
     bool live;             /* more rows may be long in coming */
+    bool has_our_names;    /* its header is one that we write */
     bool lists_operations; /* its program is known to list file or disk operations */
 };
 
@@ -18,6 +19,8 @@ struct row_origin {
 struct table_sort {
     bool io;               /* has Size or an I/O duration */
     bool io_summary;       /* iosum's own output of such a table */
+    bool summary;          /* iosum's own output of any table: keys, then sums, then Count */
+    bool partial_sums;     /* from etl2csv --combine */
     bool operations;       /* surely file or disk operations, of which only some move data */
     bool actions;          /* a row is one thing that a thread did */
     bool trace_events;     /* a trace's records, whose further columns are payload fields */
@@ -40,7 +43,8 @@ struct heading {
     const struct row_origin *origin;
     size_t at[COL_LIMIT]; /* NOT_FOUND for a column that is absent */
     struct table_sort is;
-    bool trickles; /* someone may be waiting for each row */
+    size_t first_sum; /* the place of the first column that adds up, or `count` */
+    bool trickles;    /* someone may be waiting for each row */
 };
 
 typedef VEC(size_t) column_choice;

@@ -27,7 +27,10 @@ void transfers_mark_unknown(uint64_t unknown, uint64_t transfers, const char *na
         diag_say(diag, DIAG_NOTE, "%s: %" PRIu64 " reads and writes have no Size, so they add only to the other totals",
                  name, unknown);
     if (!diag_tolerates(diag, (double)unknown, (double)transfers))
-        diag_gap(diag, "%" PRIu64 " of %" PRIu64 " transfers have no Size", unknown, transfers);
+        diag_lack(diag, REASON_UNKNOWN_SIZE, unknown, "%" PRIu64 " of %" PRIu64 " transfers have no Size", unknown,
+                  transfers);
+    else
+        ledger_add(&diag->ledger, REASON_UNKNOWN_SIZE, unknown);
 }
 
 bool may_move_data(struct str type)

@@ -39,8 +39,10 @@ static bool put_into_sums(struct row_sink *sink, const struct cell *cells)
     struct buf *key = &batch->text;
     size_t width = 1 + how->sums.count;
     key->len = 0;
-    if (is_refusal(how, cells))
+    if (is_refusal(how, cells)) {
+        batch->refusals++;
         return true;
+    }
     pack_cells(key, cells, how->keys.items, how->keys.count);
     if (how->time != NOT_FOUND) {
         fixed time = cell_number(&cells[how->time]);
@@ -82,7 +84,7 @@ void row_batch_start(struct row_batch *batch, const struct row_sink *out)
                                     .admits = out->admits,
                                     .sieve = out->sieve};
     batch->out = out;
-    batch->text.len = batch->delivered = batch->sums.count = 0;
+    batch->text.len = batch->delivered = batch->sums.count = batch->refusals = 0;
     dict_clear(&batch->keys);
 }
 

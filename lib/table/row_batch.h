@@ -16,6 +16,7 @@ struct row_batch {
     struct dict keys;
     VEC(fixed) sums; /* by key: how many rows, then each sum */
     size_t last;
+    uint64_t refusals; /* rows that were dropped as refused fast I/O */
     VEC(struct cell) cells;
 };
 

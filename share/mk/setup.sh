@@ -4,7 +4,7 @@
 set -euo pipefail
 
 building=(gcc make libc6-dev libcsv-dev libjansson-dev libyajl-dev libarchive-dev libexpat1-dev libpcre2-dev libxxhash-dev
-    libutf8proc-dev libseccomp-dev)
+    libutf8proc-dev libseccomp-dev zlib1g-dev)
 packaging=(git dpkg-dev xz-utils)
 testing=(bats bats-assert bats-support libcmocka-dev python3 jq libxml2-utils libarchive-tools gcab xz-utils zstd bzip2 strace)
 system=(python3-selenium fonts-dejavu-core sqlite3 graphviz openssh-client pkg-config zsh fish time procps bsdutils
@@ -21,7 +21,7 @@ unpacked=()
 for target; do
     case $target in
     dist | deb) packages+=("${packaging[@]}") ;;
-    check | check-sanitized) packages+=("${testing[@]}") ;;
+    check | check-sanitized | check-threads) packages+=("${testing[@]}") ;;
     check-all | check-system | check-windows)
         packages+=("${packaging[@]}" "${testing[@]}" "${system[@]}" "${crossing[@]}")
         unpacked=("${services[@]}")

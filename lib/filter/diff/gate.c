@@ -207,9 +207,11 @@ static void warn_of_halving(struct gate *gate, const struct diff *diff, struct d
     for (size_t i = gate->findings.count; i-- > 0;) {
         const struct finding *finding = &gate->findings.items[i];
         const struct change *total = &diff->totals[finding->metric];
-        if (finding->limit.sign < 0)
-            return;
-        halved = total->old > 0 && total->new != FIXED_NONE && total->new <= total->old / 2 ? finding : halved;
+        bool has_floor = false;
+        for (size_t j = 0; j < gate->findings.count; j++)
+            has_floor |= gate->findings.items[j].metric == finding->metric && gate->findings.items[j].limit.sign < 0;
+        if (!has_floor && total->old > 0 && total->new != FIXED_NONE && total->new <= total->old / 2)
+            halved = finding;
     }
     if (!halved)
         return;

@@ -156,16 +156,18 @@ static bool put_event(struct row_sink *sink, const struct cell *cells)
     struct str name = str_trim(text_at(cells, pairing->heading.at[COL_EVENT]));
     bool starts = str_among(name, "Start 1"), exits = str_among(name, "Exit End Stop 5");
     uint64_t other_sysmon_event;
-    if (!starts && !exits && parse_uint(name, &other_sysmon_event))
+    if (!starts && !exits && parse_uint(name, &other_sysmon_event)) {
+        ledger_drop(&pairing->diag->ledger, REASON_OTHER_TABLE, 1);
         return true;
+    }
     struct event event = {.time = fixed_ns(number_at(cells, pairing->heading.at[COL_TIME])), .exits = exits};
     event.id = id_at(pairing, cells, COL_PID);
     event.guid = id_at(pairing, cells, COL_PROCESS_GUID);
     event.parent_id = id_at(pairing, cells, COL_PARENT_PID);
     event.parent_guid = id_at(pairing, cells, COL_PARENT_PROCESS_GUID);
     if ((!starts && !exits) || (!event.id && !event.guid)) {
-        diag_say(pairing->diag, DIAG_DAMAGE, "%s: not a Start or Exit with a Pid, so this row is left out; mend it",
-                 origin_place(pairing->heading.origin).text);
+        diag_bad_row(pairing->diag, "%s: not a Start or Exit with a Pid, so this row is left out; mend it",
+                     origin_place(pairing->heading.origin).text);
         return true;
     }
     pack(pairing, cells, &event.cells);

@@ -43,8 +43,10 @@ static void read_bars(struct chart *chart, size_t start, size_t end)
             continue;
         forest_cells(&chart->forest, walk.node, chart->cells);
         if (life_is_over_before(chart->cells[start].kind != CELL_EMPTY, chart->cells[end].kind != CELL_EMPTY,
-                                cell_at(chart->cells, plot->heading.at[COL_EXIT_CODE]).kind != CELL_EMPTY))
+                                cell_at(chart->cells, plot->heading.at[COL_EXIT_CODE]).kind != CELL_EMPTY)) {
+            plot_skips(plot, REASON_OVER_BEFORE);
             continue;
+        }
         struct bar bar = {walk.node, walk.depth - missing_above, 0, time_of(chart->cells[start], -HUGE_VAL),
                           time_of(chart->cells[end], HUGE_VAL)};
         if (!plot_shows_time(plot, bar.start, bar.end))

@@ -37,8 +37,10 @@ static void put(struct plot *plot, const struct cell *cells)
     const size_t *at = plot->heading.at;
     fixed start = number_at(cells, at[COL_START]), end = number_at(cells, at[COL_END]),
           cpu = number_at(cells, at[COL_CPU]) / FIXED_ONE;
-    if (start == FIXED_NONE || end < start || cpu < 0 || cpu >= CPU_LIMIT)
+    if (start == FIXED_NONE || end < start || cpu < 0 || cpu >= CPU_LIMIT) {
+        plot_skips(plot, REASON_NO_VALUE);
         return;
+    }
     if (!map_get(&lanes->seen, (uint64_t)cpu)) {
         VEC_PUSH(lanes->cpus, (struct ranked){(uint64_t)cpu, lanes->cpus.count});
         map_put(&lanes->seen, (uint64_t)cpu, lanes->cpus.count);
@@ -47,7 +49,11 @@ static void put(struct plot *plot, const struct cell *cells)
                               (uint32_t)map_get(&lanes->seen, (uint64_t)cpu) - 1, 0};
     lanes->first = fmin(lanes->first, stretch.start);
     lanes->last = fmax(lanes->last, stretch.end);
-    if (!number_at(cells, at[COL_PID]) || !plot_shows_time(plot, stretch.start, stretch.end))
+    if (!number_at(cells, at[COL_PID])) {
+        plot_skips(plot, REASON_IDLE);
+        return;
+    }
+    if (!plot_shows_time(plot, stretch.start, stretch.end))
         return;
     struct series *series = series_named(&plot->series, series_name(&plot->series, &plot->heading, cells, &plot->keys));
     series->weight += stretch.end - stretch.start;

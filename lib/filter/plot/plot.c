@@ -7,7 +7,7 @@ bool plot_amount(const struct plot *plot, const struct cell *cells, double *valu
 {
     fixed number = plot->y == NOT_FOUND ? FIXED_ONE : number_at(cells, plot->y);
     *value = number == FIXED_NONE ? 0 : fixed_double(number);
-    return number != FIXED_NONE;
+    return number != FIXED_NONE || plot_skips(plot, REASON_NO_VALUE);
 }
 
 void plot_describe_keys(const struct plot *plot, struct buf *text)
@@ -92,7 +92,8 @@ static double bound(int64_t ns, double otherwise)
 
 bool plot_shows_time(const struct plot *plot, double start, double end)
 {
-    return end >= bound(plot->request->from_ns, -HUGE_VAL) && start < bound(plot->request->to_ns, HUGE_VAL);
+    return (end >= bound(plot->request->from_ns, -HUGE_VAL) && start < bound(plot->request->to_ns, HUGE_VAL)) ||
+           plot_skips(plot, REASON_OTHER_TIME);
 }
 
 struct axis plot_time_axis(const struct plot *plot, double first, double last, double left)
@@ -122,7 +123,7 @@ bool plot_shows_metric(struct plot *plot, const struct cell *cells)
     struct str metric = text_at(cells, plot->heading.at[COL_METRIC]);
     if (!plot->metric.len && metric.len)
         plot->metric = str_copy(&plot->arena, metric);
-    return names_match(metric, plot->metric);
+    return names_match(metric, plot->metric) || plot_skips(plot, REASON_OTHER_METRIC);
 }
 
 void plot_name_metric(struct plot *plot)

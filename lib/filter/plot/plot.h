@@ -49,7 +49,14 @@ struct painter {
 extern const struct painter line_painter, bar_painter, gantt_painter, scatter_painter, treemap_painter, trend_painter,
     flame_painter, lanes_painter;
 
-/* A row's amount; false if it has none. */
+/* Leaves the row at hand out of the picture. Returns false. */
+static inline bool plot_skips(const struct plot *plot, enum reason reason)
+{
+    ledger_drop(&plot->diag->ledger, reason, 1);
+    return false;
+}
+
+/* A row's amount. This and the two plot_shows functions skip the row if they return false. */
 bool plot_amount(const struct plot *plot, const struct cell *cells, double *value);
 /* Starts the picture, under the user's title or else the one in `title`. */
 void plot_begin(struct plot *plot, double height);

@@ -41,6 +41,8 @@ static void put_point(struct plot *plot, const struct cell *cells)
 {
     struct point point;
     fixed x = number_at(cells, plot->x), width = number_at(cells, width_column(plot));
+    if (x == FIXED_NONE)
+        plot_skips(plot, REASON_NO_VALUE);
     if (x == FIXED_NONE || !plot_amount(plot, cells, &point.y))
         return;
     point.x = fixed_double(x);

@@ -170,11 +170,14 @@ static bool put_row_as_slice(struct row_sink *sink, const struct cell *cells)
     fixed start = number_at(cells, exporter->from), end = number_at(cells, exporter->until);
     if (!exporter->lives && start == FIXED_NONE) {
         exporter->untimed++;
+        ledger_drop(&exporter->out->diag->ledger, REASON_NO_VALUE, 1);
         return true;
     }
     if (life_is_over_before(start != FIXED_NONE, end != FIXED_NONE,
-                            cell_at(cells, exporter->heading->at[COL_EXIT_CODE]).kind != CELL_EMPTY))
+                            cell_at(cells, exporter->heading->at[COL_EXIT_CODE]).kind != CELL_EMPTY)) {
+        ledger_drop(&exporter->out->diag->ledger, REASON_OVER_BEFORE, 1);
         return true;
+    }
     size_t group = group_of(exporter, process_of_row(exporter, cells), exporter->category);
     describe_row(exporter, cells);
     start = start == FIXED_NONE ? MIN(end == FIXED_NONE ? 0 : end, 0) : start;

@@ -170,8 +170,12 @@ static void put_path(struct plot *plot, const struct cell *cells)
 {
     struct str path = text_at(cells, plot->x);
     double amount;
-    if (plot_amount(plot, cells, &amount) && amount > 0)
+    if (!plot_amount(plot, cells, &amount))
+        return;
+    if (amount > 0)
         add_path(plot->own, path.len ? path : STR("(no name)"), amount);
+    else
+        plot_skips(plot, REASON_NO_VALUE);
 }
 
 static void draw(struct plot *plot)

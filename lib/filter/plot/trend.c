@@ -26,7 +26,7 @@ static bool begin(struct plot *plot)
 static void put(struct plot *plot, const struct cell *cells)
 {
     struct trend *trend = plot->own;
-    if (!plot_shows_metric(plot, cells) || number_at(cells, plot->y) == FIXED_NONE)
+    if (!plot_shows_metric(plot, cells) || !plot_amount(plot, cells, &(double){0}))
         return;
     VEC_PUSH(trend->values, number_at(cells, plot->y));
     VEC_PUSH(trend->runs, str_copy(&plot->arena, text_at(cells, plot->heading.at[COL_RUN])));

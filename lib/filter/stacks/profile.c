@@ -78,8 +78,10 @@ bool profile_put(struct profile *profile, const struct cell *cells, struct diag 
     bool idle = at[COL_PID] != NOT_FOUND ? !number_at(cells, at[COL_PID])
                 : process.len            ? str_is(process, "Idle")
                                          : str_starts(stack, "Idle;");
-    if (weight == FIXED_NONE || (idle && !profile->keeps_idle))
+    if (weight == FIXED_NONE || (idle && !profile->keeps_idle)) {
+        ledger_drop(&diag->ledger, weight == FIXED_NONE ? REASON_NO_VALUE : REASON_IDLE, 1);
         return true;
+    }
     struct buf *key = &profile->text;
     key->len = 0;
     profile->rows++;

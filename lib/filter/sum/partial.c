@@ -2,10 +2,11 @@
 
 #include <stdlib.h>
 
+#include "filter/sum/request.h"
 #include "table/operations.h"
 #include "table/row_batch.h"
 
-enum { TIME_STEP_MS = 10, GROUP_LIMIT = 1 << 15 };
+enum { GROUP_LIMIT = 1 << 15 };
 
 struct partial {
     struct row_sink sink, *out;
@@ -33,7 +34,8 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
     struct partial *partial = (struct partial *)sink;
     struct combining *how = &partial->combining;
     struct reading reading = sink_reads(sink, heading, &partial->arena);
-    *how = (struct combining){.width = heading->count, .time = NOT_FOUND, .step = (fixed)TIME_STEP_MS * FIXED_ONE};
+    *how =
+        (struct combining){.width = heading->count, .time = NOT_FOUND, .step = (fixed)PARTIAL_TIME_STEP_NS * FIXED_NS};
     for (size_t i = 0; i < heading->count; i++) {
         struct column column = heading->columns[i];
         if (!is_kept(partial, &column))

@@ -20,7 +20,7 @@ static bool is_unfamiliar(const struct heading *heading)
 
 bool plan_needs_units(const struct heading *heading, const struct summary_request *request)
 {
-    return (!request->by && !request->total && !heading->is.io_summary && !is_by_process(heading)) ||
+    return (!request->by && !request->total && !heading->is.summary && !is_by_process(heading)) ||
            (!request->sum && !heading->is.io && (heading->is.readings || is_unfamiliar(heading)));
 }
 
@@ -45,9 +45,10 @@ static void add_usual_keys(struct plan *plan)
 {
     static const enum column_id usual[] = {COL_IMAGE_NAME, COL_PID, COL_TYPE, COL_FILE_NAME};
     const struct heading *heading = plan->heading;
-    if (heading->is.io_summary || !is_by_process(heading)) {
+    size_t first_sum = heading->is.io_summary ? heading->at[COL_SIZE] : heading->first_sum;
+    if (heading->is.summary || !is_by_process(heading)) {
         for (size_t i = 0; i < heading->count; i++)
-            if (heading->is.io_summary ? i < heading->at[COL_SIZE] : column_is_label(&heading->columns[i]))
+            if (heading->is.summary ? i < first_sum : column_is_label(&heading->columns[i]))
                 add_usual_key(plan, term_at(heading, i), false);
         return;
     }
@@ -119,7 +120,9 @@ static bool add_usual_sums(struct plan *plan)
 {
     static const enum column_id io_sums[] = {COL_SIZE, COL_SERVICE_DURATION, COL_IO_DURATION};
     const struct heading *heading = plan->heading;
-    bool lacks_size = !heading_has(heading, COL_SIZE) && heading->count && !plan->request->by && !plan->request->stats;
+    bool sums_io = heading->is.io && !request_keeps_keys(plan->request, heading);
+    bool lacks_size = !heading_has(heading, COL_SIZE) && heading->count &&
+                      !request_keeps_keys(plan->request, heading) && !plan->request->by && !plan->request->stats;
     if (lacks_size && (is_unfamiliar(heading) ||
                        (heading_has(heading, COL_FILE_NAME) && heading_has(heading, COL_TYPE) && !heading->is.io)))
         return heading_require(heading, STR("Size"),
@@ -128,9 +131,9 @@ static bool add_usual_sums(struct plan *plan)
     if (heading->is.io && lacks_size)
         diag_say(plan->diag, DIAG_WARNING, "%s: no column Size, so that total is empty; export it too",
                  heading->origin->name);
-    for (size_t i = 0; heading->is.io && i < COUNT(io_sums); i++)
+    for (size_t i = 0; sums_io && i < COUNT(io_sums); i++)
         add_sum(plan, term_known(heading, io_sums[i]));
-    for (size_t i = 0; !heading->is.io && i < heading->count; i++)
+    for (size_t i = 0; !sums_io && i < heading->count; i++)
         if (column_adds_up(&heading->columns[i]) && column_is_numeric(&heading->columns[i]))
             add_sum(plan, term_at(heading, i));
     return true;
@@ -250,7 +253,9 @@ bool plan_make(struct plan *plan)
         return false;
     if (!plan->request->by && !plan->request->total) {
         add_instance_keys(plan);
-        if (plan_has_key(plan, plan->heading->at[COL_PID]))
+        /* A summary whose keys were named keeps their order. */
+        const size_t *at = plan->heading->at;
+        if (plan_has_key(plan, at[COL_PID]) && (!plan->heading->is.summary || at[COL_PID] == at[COL_IMAGE_NAME] + 1))
             VEC_SORT(plan->keys, by_sort_rank, NULL);
     }
     plan->percent_place = add_optional(plan, COL_PERCENT);

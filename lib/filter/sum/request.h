@@ -3,6 +3,7 @@
 #define FILTER_SUM_REQUEST_H
 
 #include "os/os.h"
+#include "table/heading.h"
 
 struct summary_request {
     const char *by, *sum; /* names between commas; NULL for the usual ones */
@@ -14,5 +15,14 @@ struct summary_request {
     bool all, total, stable, own;
     bool end_with_total;
 };
+
+/* A summary that is summed again with no keys named keeps its keys and its sums. */
+static inline bool request_keeps_keys(const struct summary_request *request, const struct heading *heading)
+{
+    return heading->is.summary && !request->by && !request->total;
+}
+
+/* Partial sums round their Time down to a multiple of this. */
+enum { PARTIAL_TIME_STEP_NS = 10000000 };
 
 #endif

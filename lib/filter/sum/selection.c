@@ -1,10 +1,12 @@
 #include "filter/sum/selection.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/text.h"
 #include "table/foreign/numeral.h"
+#include "table/status.h"
 
 /* A longer sign comes before one that it starts with. */
 static const struct relation {
@@ -84,10 +86,34 @@ static bool add_condition(struct selection *selection, const char *text, struct 
     return true;
 }
 
+/* Partial sums have lost what differs between the rows that they stand for. */
+static bool suits_partial_sums(const struct selection *selection, const struct summary_request *request,
+                               struct diag *diag)
+{
+    const struct heading *heading = selection->heading;
+    const char *needs = NULL;
+    if (request->bucket_ns % PARTIAL_TIME_STEP_NS)
+        needs = "a --bucket that is no multiple of 10 ms";
+    if (request->all && heading->is.operations)
+        needs = "--all";
+    for (size_t i = 0; i < selection->conditions.count; i++) {
+        const struct condition *condition = &selection->conditions.items[i];
+        const struct column *column = &condition->term.column;
+        if (column_adds_up(column) || column->id == COL_TIME ||
+            (column->id == COL_TYPE && heading->is.operations && !condition->relation->negated &&
+             !str_among(condition->operand, "Read Write")))
+            needs = condition->text;
+    }
+    return !needs ||
+           diag_fail(diag, "%s: these are partial sums, and %s needs the single rows; drop --combine from etl2csv",
+                     heading->origin->name, needs);
+}
+
 bool selection_make(struct selection *selection, const struct heading *heading, const struct summary_request *request,
                     struct row_sink *sink, struct reading reading, struct arena *arena, struct diag *diag)
 {
-    bool usual = heading->is.io && !heading->is.io_summary && !heading->is.trace_events && !request->all;
+    bool usual = heading->is.io && !heading->is.io_summary && !request_keeps_keys(request, heading) &&
+                 !heading->is.trace_events && !request->all;
     *selection =
         (struct selection){.heading = heading,
                            .type = usual && !heading_has(heading, COL_PROTOCOL) ? heading->at[COL_TYPE] : NOT_FOUND,
@@ -102,6 +128,8 @@ bool selection_make(struct selection *selection, const struct heading *heading, 
         const struct condition *condition = &VEC_LAST(selection->conditions);
         (condition->relation->test == BY_SIZE ? read_number : read_column)(reading, condition->term.source);
     }
+    if (heading->is.partial_sums && !suits_partial_sums(selection, request, diag))
+        return false;
     read_column(reading, heading->is.operations ? heading->at[COL_TYPE] : selection->type);
     read_column(reading, selection->source);
     read_column(reading, selection->status);
@@ -118,6 +146,48 @@ bool selection_make(struct selection *selection, const struct heading *heading, 
     return true;
 }
 
+static bool matches_text(const struct condition *condition, struct str text)
+{
+    if (condition->relation->test == BY_PATTERN)
+        return pattern_matches(condition->pattern, text);
+    return str_glob(condition->operand, text);
+}
+
+static bool matches_status_name(const struct condition *condition, const struct cell *status)
+{
+    const struct status_names *known = status_find(status);
+    char number[NUMBER_ROOM], prefixed[80];
+    if (!known)
+        return false;
+    snprintf(prefixed, sizeof prefixed, "STATUS_%s", known->name);
+    return matches_text(condition, (struct str){number, (size_t)(put_status(number, known->number) - number)}) ||
+           str_is_nocase(condition->operand, known->name) || str_is_nocase(condition->operand, prefixed) ||
+           (known->procmon_name && str_is_nocase(condition->operand, known->procmon_name));
+}
+
+/* An IPv4 address within IPv6 has two spellings, ::ffff:1.2.3.4 and ::ffff:102:304, and releases have used both. */
+static bool matches_other_spelling(const struct condition *condition, struct str address)
+{
+    char other[48];
+    uint64_t value = 0, part;
+    if (!str_take(&address, "::ffff:"))
+        return false;
+    bool is_dotted = memchr(address.ptr, '.', address.len);
+    while (address.len) {
+        struct str digits = str_cut(&address, is_dotted ? '.' : ':');
+        snprintf(other, sizeof other, "%s%.*s", is_dotted ? "" : "0x", (int)MIN(digits.len, 8), digits.ptr);
+        if (!parse_uint(str_of(other), &part))
+            return false;
+        value = value << (is_dotted ? 8 : 16) | part;
+    }
+    unsigned high = value >> 16 & 0xFFFF, low = value & 0xFFFF;
+    if (is_dotted)
+        snprintf(other, sizeof other, "::ffff:%x:%x", high, low);
+    else
+        snprintf(other, sizeof other, "::ffff:%u.%u.%u.%u", high >> 8, high & 0xFF, low >> 8, low & 0xFF);
+    return matches_text(condition, str_of(other));
+}
+
 static bool holds(struct selection *selection, const struct condition *condition, const struct cell *cells)
 {
     const struct relation *relation = condition->relation;
@@ -131,10 +201,13 @@ static bool holds(struct selection *selection, const struct condition *condition
     struct str text =
         cell_holds_text(&cell) ? cell.text : (struct str){digits, (size_t)(put_cell(digits, &cell) - digits)};
     text = term_text(&condition->term, text, selection->heading, &selection->text);
-    if (relation->test == BY_PATTERN)
-        return pattern_matches(condition->pattern, text);
-    return str_glob(condition->operand, text) || (number != FIXED_NONE && number == condition->number) ||
-           (condition->term.derivation == EXTENSION && str_glob(condition->operand, str_skip(text, 1)));
+    enum column_id id = condition->term.column.id;
+    if (matches_text(condition, text) || (id == COL_STATUS && matches_status_name(condition, &cell)) ||
+        ((id == COL_LOCAL_ADDRESS || id == COL_REMOTE_ADDRESS) && matches_other_spelling(condition, text)))
+        return true;
+    return relation->test == BY_GLOB &&
+           ((number != FIXED_NONE && number == condition->number) ||
+            (condition->term.derivation == EXTENSION && str_glob(condition->operand, str_skip(text, 1))));
 }
 
 bool selection_meets_conditions(struct selection *selection, const struct cell *cells)
@@ -179,9 +252,12 @@ void selection_remark(const struct selection *selection, struct diag *diag)
                  selection->heading->origin->name, selection->others);
     for (size_t i = 0; i < selection->conditions.count; i++) {
         const struct condition *condition = &selection->conditions.items[i];
+        bool others_dropped = diag->ledger.counts[REASON_NO_TRANSFER];
         if (!condition->ever_met)
-            diag_say(diag, DIAG_WARNING, "--where %s: no row meets this; see the values with: iosum --by %s",
-                     condition->text, condition->term.column.name);
+            diag_say(diag, DIAG_WARNING, "--where %s: no row meets this%s; see the values with: iosum %s--by %s",
+                     condition->text,
+                     others_dropped ? " among the reads and writes, and --all has the other operations too" : "",
+                     others_dropped ? "--all " : "", condition->term.column.name);
     }
 }
 

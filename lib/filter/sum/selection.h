@@ -35,29 +35,29 @@ bool selection_is_own(const struct selection *selection, const struct cell *cell
 void selection_remark(const struct selection *selection, struct diag *diag);
 void selection_free(struct selection *selection);
 
-/* `*transfer` says whether the row is known to be a read or a write. */
-static inline bool selection_takes(struct selection *selection, const struct cell *cells, uint64_t rows, bool *transfer)
+/* REASON_USED for a row that counts. `*transfer` says whether it is known to be a read or a write. */
+static inline enum reason selection_fate(struct selection *selection, const struct cell *cells, uint64_t rows,
+                                         bool *transfer)
 {
-    struct str type = text_at(cells,
-                              selection->heading->is.operations ? selection->heading->at[COL_TYPE] : selection->type),
+    const struct heading *heading = selection->heading;
+    struct str type = text_at(cells, heading->is.operations ? heading->at[COL_TYPE] : selection->type),
                source = text_at(cells, selection->source);
     enum operation operation = type.len ? operation_of(&type) : UNFAMILIAR;
     *transfer = operation == TRANSFER;
     /* Where it is not certain that rows are operations, one that has bytes stays. */
     if (operation == OTHER_OPERATION && selection->type != NOT_FOUND &&
-        (selection->heading->is.operations ||
-         number_at(cells, selection->heading->at[COL_SIZE]) < selection->least_size))
-        return false;
+        (heading->is.operations || number_at(cells, heading->at[COL_SIZE]) < selection->least_size))
+        return REASON_NO_TRANSFER;
     if (source.len >= STR("VolumeSnapshot").len && names_match(source, STR("VolumeSnapshot")))
-        return false;
+        return REASON_SHADOW_COPY;
     if (selection->status != NOT_FOUND && is_refused_fast_io(&cells[selection->status]))
-        return false;
+        return REASON_REFUSED_FAST_IO;
     if (selection->conditions.count && !selection_meets_conditions(selection, cells))
-        return false;
+        return REASON_NOT_WHERE;
     if (!(selection->own || selection->looks_for_others) || selection_is_own(selection, cells))
-        return true;
+        return REASON_USED;
     selection->others += rows;
-    return !selection->own;
+    return selection->own ? REASON_NOT_OWN : REASON_USED;
 }
 
 #endif

@@ -1,14 +1,31 @@
 #include "filter/sum/spread.h"
 
+#include "table/tracker.h"
+
 enum { BUCKET_LIMIT = 10000000 };
+
+bool open_ended_see(struct open_ended *open, const struct plan *plan, const struct cell *cells)
+{
+    const size_t *at = plan->heading->at;
+    fixed start = number_at(cells, at[COL_START]), end = number_at(cells, at[COL_END]);
+    open->first = start == FIXED_NONE ? open->first : MIN(open->first, start);
+    open->last = MAX(MAX(open->last, number_at(cells, at[COL_RECORDING_LENGTH])), MAX(start, end));
+    return (start == FIXED_NONE || end == FIXED_NONE) && number_at(cells, at[COL_DURATION]) == FIXED_NONE &&
+           !life_is_over_before(start != FIXED_NONE, end != FIXED_NONE,
+                                cell_at(cells, at[COL_EXIT_CODE]).kind != CELL_EMPTY);
+}
 
 bool spread_begin(struct spread_row *row, const struct plan *plan, const struct cell *cells)
 {
-    fixed start = number_at(cells, plan->spread_start), until = number_at(cells, plan->spread_until),
-          step = (fixed)plan->request->bucket_ns * FIXED_NS;
-    fixed length = start == FIXED_NONE || until == FIXED_NONE         ? 0
-                   : plan->spread_until == plan->heading->at[COL_END] ? until - start
-                                                                      : until;
+    fixed start = number_at(cells, plan->spread_start), until = number_at(cells, plan->spread_until);
+    if (start == FIXED_NONE || until == FIXED_NONE)
+        return spread_between(row, plan, start, 0);
+    return spread_between(row, plan, start, plan->spread_until == plan->heading->at[COL_END] ? until - start : until);
+}
+
+bool spread_between(struct spread_row *row, const struct plan *plan, fixed start, fixed length)
+{
+    fixed step = (fixed)plan->request->bucket_ns * FIXED_NS;
     *row = (struct spread_row){start, MAX(length, 0), step,
                                start == FIXED_NONE ? start : floor_divide(start, step) * step, 1};
     fixed buckets = row->length ? (start + row->length - 1 - row->first_bucket) / step + 1 : 1;

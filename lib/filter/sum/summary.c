@@ -17,6 +17,8 @@ struct summary {
     struct tally tally;
     struct doubts doubts;
     struct combining combining;
+    struct open_ended open_ended;
+    bool has_load_of_lives;
     uint64_t transfers, unknown_sizes;
     bool begun, saw_aggregates;
     struct buf text;
@@ -76,14 +78,60 @@ static bool spread_rest(struct summary *summary, const struct cell *cells, const
     return true;
 }
 
+static void hold_open_ended(struct summary *summary, const struct cell *cells)
+{
+    const struct plan *plan = &summary->tally.plan;
+    struct open_ended *open = &summary->open_ended;
+    struct buf *key = &summary->tally.groups.pending;
+    size_t mark = key->len;
+    for (size_t i = 1; i < plan->keys.count; i++)
+        add_key(summary, &plan->keys.items[i], cells);
+    VEC_PUSH(open->rows,
+             (struct open_ended_row){dict_add(&open->keys, str_skip(buf_str(key), mark)),
+                                     number_at(cells, plan->spread_start), number_at(cells, plan->spread_until)});
+    key->len = mark;
+}
+
+/* Once the ends of the recording are known. The bucket is the first key, and Load the last sum before Count. */
+static void spread_open_ended(struct summary *summary)
+{
+    const struct plan *plan = &summary->tally.plan;
+    const struct open_ended *open = &summary->open_ended;
+    struct groups *groups = &summary->tally.groups;
+    const size_t load = plan->sums.count - 2;
+    struct spread_row row;
+    for (size_t i = 0; i < open->rows.count; i++) {
+        struct open_ended_row held = open->rows.items[i];
+        fixed start = held.start == FIXED_NONE ? open->first : held.start,
+              end = held.end == FIXED_NONE ? open->last : held.end;
+        if (!spread_between(&row, plan, start, end - start))
+            return;
+        for (uint64_t bucket = 0; bucket < row.buckets; bucket++) {
+            key_add_number(&groups->pending, row.first_bucket + (fixed)bucket * row.step);
+            buf_add(&groups->pending, open->keys.keys.items[held.key]);
+            fixed *values = groups_row(groups);
+            for (size_t sum = 0; sum < load; sum++)
+                values[sum] = FIXED_NONE;
+            values[load] = spread_part(&row, &plan->sums.items[load], row.length, bucket);
+            values[load + 1] = 0;
+            groups_drain(groups);
+        }
+    }
+}
+
 static bool put_sum(struct row_sink *sink, const struct cell *cells, uint64_t rows)
 {
     struct summary *summary = (struct summary *)sink;
     const struct plan *plan = &summary->tally.plan;
     const size_t count_at = plan->sums.count - 1;
     bool transfer;
-    if (!selection_takes(&summary->selection, cells, rows, &transfer))
+    enum reason fate = selection_fate(&summary->selection, cells, rows, &transfer);
+    if (fate != REASON_USED) {
+        ledger_drop(&plan->diag->ledger, fate, rows);
         return true;
+    }
+    if (summary->has_load_of_lives && open_ended_see(&summary->open_ended, plan, cells))
+        hold_open_ended(summary, cells);
     struct spread_row row;
     bool spreads = plan->spread_until != NOT_FOUND;
     if (spreads && !spread_begin(&row, plan, cells))
@@ -181,6 +229,10 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
     read_number(reading, plan->stats.source);
     read_number(reading, plan->spread_until);
     read_column(reading, heading->at[COL_SIZE]);
+    summary->has_load_of_lives =
+        plan->spread_until != NOT_FOUND && plan->spread_until == heading->at[COL_END] && plan->request->load;
+    read_column(reading, summary->has_load_of_lives ? heading->at[COL_EXIT_CODE] : NOT_FOUND);
+    read_column(reading, summary->has_load_of_lives ? heading->at[COL_RECORDING_LENGTH] : NOT_FOUND);
     doubts_start(&summary->doubts, plan, reading);
     summary->tally.groups = (struct groups){.keys = &summary->tally.keys, .width = plan->sums.count};
     sink->combining = plan_combining(summary) ? &summary->combining : NULL;
@@ -205,6 +257,7 @@ static void end(struct row_sink *sink)
 {
     struct summary *summary = (struct summary *)sink;
     if (summary->begun && !summary->tally.plan.diag->failed) {
+        spread_open_ended(summary);
         groups_flush(&summary->tally.groups);
         remark(summary);
         tally_write(&summary->tally, summary->out);
@@ -213,6 +266,8 @@ static void end(struct row_sink *sink)
     selection_free(&summary->selection);
     rules_free(summary->rules);
     doubts_free(&summary->doubts);
+    dict_free(&summary->open_ended.keys);
+    free(summary->open_ended.rows.items);
     free(summary->combining.keys.items);
     free(summary->combining.sums.items);
     tally_free(&summary->tally);

@@ -28,7 +28,7 @@ struct forest {
     VEC(struct node) nodes; /* the rows in input order, then the missing parents */
     struct tracker tracker; /* a life per node */
     struct ranked *by_age;
-    size_t row_count;
+    size_t row_count, hidden_rows;
     uint32_t first_root;
     struct map by_instance;
     VEC(uint64_t) parent_instances; /* by row */

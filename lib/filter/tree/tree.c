@@ -29,9 +29,15 @@ static bool is_named(struct forest *forest, const os_paths *names, uint32_t inde
     return false;
 }
 
-static void keep_shown(struct forest *forest)
+/* Drops the other rows, for this reason. */
+static void keep_shown(struct forest *forest, enum reason reason)
 {
     struct node *nodes = forest->nodes.items;
+    size_t hidden = 0;
+    for (size_t i = 0; i < forest->row_count; i++)
+        hidden += !nodes[i].shown;
+    ledger_drop(&forest->diag->ledger, reason, hidden - forest->hidden_rows);
+    forest->hidden_rows = hidden;
     for (size_t i = 0; i < forest->row_count; i++) {
         if (nodes[i].parent != NO_NODE && !nodes[nodes[i].parent].is_row && !nodes[nodes[i].parent].shown)
             forest->tracker.lives.items[i].parent_id = 0;
@@ -65,7 +71,7 @@ static void select_nodes(struct forest *forest, const struct tree_request *reque
         any |= nodes[walk.node].shown;
     }
     free(cells);
-    keep_shown(forest);
+    keep_shown(forest, REASON_OTHER_PROCESS);
     if (!any)
         diag_say(forest->diag, DIAG_WARNING,
                  "%s: no row matches --under or --ancestors; give an ID, or a name as the tree shows it",
@@ -97,7 +103,7 @@ static void keep_longest(struct forest *forest, uint64_t top)
     if (order.count > top) {
         diag_say(forest->diag, DIAG_NOTE, "the %zu shortest-lived of %zu rows are left out", order.count - (size_t)top,
                  order.count);
-        keep_shown(forest);
+        keep_shown(forest, REASON_NOT_TOP);
     }
     free(cells);
     free(longest);

@@ -87,10 +87,11 @@ static bool add_table(struct history *history, const char *path, const struct di
     table_close(table);
     diag->warnings = own.warnings;
     diag->damages += own.damages;
+    ledger_merge(&diag->ledger, &own.ledger);
     if (own.failed)
         return diag_fail(diag, "%s", own.error);
     if (own.gaps.count)
-        diag_gap(diag, "%.*s is incomplete and left out", STR_ARG(history_name(path)));
+        diag_lack(diag, REASON_INPUT_GAP, 0, "%.*s is incomplete and left out", STR_ARG(history_name(path)));
     else if (!counts)
         diag_say(diag, DIAG_WARNING, "%s: the table has no rows, so it is left out; remove it, or make it again", path);
     return counts;

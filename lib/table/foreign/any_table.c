@@ -90,6 +90,7 @@ static bool open_sheet(struct table *table)
         return false;
     table->origin.line = MAX(sheet->records.line, 1);
     table->origin.counts_rows = sheet->rewritten;
+    table->origin.has_our_names = sheet->our_names || sheet->from_json;
     titles_resolve(sheet);
     return true;
 }
@@ -229,17 +230,10 @@ static bool open_later_sheet(struct table *table)
     return true;
 }
 
-static void mark_damage(const struct table *table)
-{
-    if (table->diag->damages)
-        diag_gap(table->diag, "a table is damaged");
-}
-
 bool table_has_rows(struct table *table)
 {
     while (table->sheet.fields.count && !table->sheet.on_row && !next_row_of_sheet(table) && open_later_sheet(table))
         continue;
-    mark_damage(table);
     return table->sheet.on_row;
 }
 
@@ -288,6 +282,7 @@ static bool send_sheet(struct table *table, struct row_sink *sink, const size_t 
         if (amount)
             add_to_totals(table, admitted ? amount_cell : NULL);
         table->origin.line = sheet->records.line;
+        ledger_add(&table->diag->ledger, admitted ? REASON_USED : REASON_NO_TRANSFER, 1);
         if (admitted && (table->diag->failed || !sink->put(sink, cells)))
             return false;
         if (++since == careful) {
@@ -315,7 +310,6 @@ bool table_send(struct table *table, struct row_sink *sink)
     while (table->sheet.fields.count && send_sheet(table, sink, used, used_count, cells) && open_later_sheet(table))
         continue;
     table->diag->gaps.may_follow = false;
-    mark_damage(table);
     return !table->diag->failed;
 }
 

@@ -132,10 +132,10 @@ static fixed number_or_damage(struct sheet *sheet, struct field *field)
 {
     fixed value;
     if (!read_number(sheet, field, &value) && !sheet->diag->failed)
-        diag_say(sheet->diag, DIAG_DAMAGE,
-                 "%s: \"%.*s\" in column %s is not %s, so it counts as unknown; mend or empty the cell",
-                 sheet_place(sheet).text, STR_ARG(record_field(&sheet->records, field->place)), field->column.name,
-                 counts_whole_things(field, NULL) ? "a whole number" : "a number");
+        diag_damage(sheet->diag, REASON_BAD_CELL,
+                    "%s: \"%.*s\" in column %s is not %s, so it counts as unknown; mend or empty the cell",
+                    sheet_place(sheet).text, STR_ARG(record_field(&sheet->records, field->place)), field->column.name,
+                    counts_whole_things(field, NULL) ? "a whole number" : "a number");
     return value;
 }
 

@@ -40,17 +40,19 @@ static bool put_line(struct str line, struct row_origin *origin, struct row_sink
     fixed weight;
     origin->line++;
     if (!split_line(line, &stack, &weight)) {
-        if (str_trim(line).len) {
-            diag_say(diag, DIAG_DAMAGE, "%s: no count at the end, so the line is left out; write it like main;work 12",
-                     origin_place(origin).text);
-            diag_gap(diag, "the stacks are damaged");
-        }
+        if (str_trim(line).len)
+            diag_damage(diag, REASON_BAD_STACK_LINE,
+                        "%s: no count at the end, so the line is left out; write it like main;work 12",
+                        origin_place(origin).text);
+        else
+            ledger_add(&diag->ledger, REASON_FILLER, 1);
         return true;
     }
-    if (!str_take(&stack, GAP_PREFIX))
+    bool is_gap = str_take(&stack, GAP_PREFIX);
+    ledger_add(&diag->ledger, is_gap ? REASON_GAP_ROW : REASON_USED, 1);
+    if (!is_gap)
         return filter->put(filter, (struct cell[]){cell_text(stack), cell_typed(weight, UNIT_NUMBER)});
-    if (!diag_tolerates(diag, 1, 0))
-        diag_gap(diag, "%.*s", STR_ARG(str_head(stack, stack.len - 1)));
+    diag_lack(diag, REASON_INPUT_GAP, 1, "%.*s", STR_ARG(str_head(stack, stack.len - 1)));
     return true;
 }
 

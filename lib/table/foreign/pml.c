@@ -146,17 +146,25 @@ static bool take_event(struct pml *pml, const struct pml_event *raw)
                                   UNKNOWN,
                                   UNKNOWN,
                                   .status = pending ? NO_CELL : cell_status(raw->status)};
-    if (raw->class == CLASS_PROCESS)
+    static const unsigned classes[] = {[PROCMON_PROCESSES] = CLASS_PROCESS,
+                                       [PROCMON_FILE] = CLASS_FILE,
+                                       [PROCMON_REGISTRY] = CLASS_REGISTRY,
+                                       [PROCMON_NET] = CLASS_NET};
+    enum reason without_row = REASON_OTHER_TABLE;
+    if (raw->class == CLASS_PROCESS) {
         sound = follow_process(pml, raw, life, event.time);
-    else if (raw->class == (table == PROCMON_FILE       ? CLASS_FILE
-                            : table == PROCMON_REGISTRY ? CLASS_REGISTRY
-                            : table == PROCMON_NET      ? CLASS_NET
-                                                        : CLASS_PROCESS))
+        if (raw->operation == PROCESS_CREATE || raw->operation == PROCESS_EXIT || raw->operation == PROCESS_START)
+            without_row = table == PROCMON_PROCESSES ? REASON_USED : REASON_CONTEXT;
+    } else if (raw->class == classes[table]) {
         sound = pml_read_details(&pml->file, raw, table, &event, pml->texts);
+        without_row = pml_reason_without_type(table, raw->operation);
+    }
+    if (sound && !event.type.len)
+        ledger_add(&pml->log->ledger, without_row, 1);
     if (!sound)
-        diag_say(pml->file.diag, DIAG_DAMAGE,
-                 "%s: offset %" PRIu64 ": this event is cut short, so it is left out; copy the log again",
-                 pml->file.name, raw->offset);
+        diag_damage(pml->file.diag, REASON_BAD_EVENT,
+                    "%s: offset %" PRIu64 ": this event is cut short, so it is left out; copy the log again",
+                    pml->file.name, raw->offset);
     if (!sound || !event.type.len)
         return true;
     event.stack = procmon_log_wants_stacks(pml->log) ? stack_of(pml, raw) : NO_CELL;
@@ -206,8 +214,6 @@ bool pml_read(struct input *input, struct procmon_log *log, uint64_t *origin)
     }
     if (more)
         add_the_rest(&pml);
-    if (log->diag->damages)
-        diag_gap(log->diag, "the log is damaged");
     *origin = pml.origin;
     pml_close(&pml.file);
     free(pml.lives);

@@ -16,17 +16,29 @@ void pml_take_text(struct cursor *cur, uint64_t announced, struct buf *text)
 static struct str file_type(unsigned operation, uint64_t detail)
 {
     enum { SET_INFORMATION = 26, DIRECTORY_CONTROL = 32 };
-    static const char *const types[] = {[3] = "Write",      [5] = "Read",
-                                        [6] = "QueryInfo",  [20] = "Create",
-                                        [21] = "Create",    [22] = "Close",
-                                        [23] = "Read",      [24] = "Write",
-                                        [25] = "QueryInfo", [SET_INFORMATION] = "SetInfo",
-                                        [27] = "QueryInfo", [28] = "SetInfo",
-                                        [29] = "Flush",     [30] = "QueryInfo",
-                                        [31] = "SetInfo",   [DIRECTORY_CONTROL] = "DirEnum",
-                                        [33] = "FSControl", [38] = "Cleanup",
-                                        [39] = "Create",    [40] = "QueryInfo",
-                                        [41] = "SetInfo",   [45] = "QueryInfo",
+    static const char *const types[] = {[3] = "Write",
+                                        [5] = "Read",
+                                        [6] = "QueryInfo",
+                                        [19] = "Map",
+                                        [20] = "Create",
+                                        [21] = "Create",
+                                        [22] = "Close",
+                                        [23] = "Read",
+                                        [24] = "Write",
+                                        [25] = "QueryInfo",
+                                        [SET_INFORMATION] = "SetInfo",
+                                        [27] = "QueryInfo",
+                                        [28] = "SetInfo",
+                                        [29] = "Flush",
+                                        [30] = "QueryInfo",
+                                        [31] = "SetInfo",
+                                        [DIRECTORY_CONTROL] = "DirEnum",
+                                        [33] = "FSControl",
+                                        [38] = "Cleanup",
+                                        [39] = "Create",
+                                        [40] = "QueryInfo",
+                                        [41] = "SetInfo",
+                                        [45] = "QueryInfo",
                                         [46] = "SetInfo"};
     if (operation == SET_INFORMATION && (detail == 10 || detail == 65))
         return STR("Rename");
@@ -34,6 +46,14 @@ static struct str file_type(unsigned operation, uint64_t detail)
         return STR("Delete");
     return operation == DIRECTORY_CONTROL && detail >= 2 ? STR("DirNotify")
                                                          : str_of(operation < COUNT(types) ? types[operation] : NULL);
+}
+
+enum reason pml_reason_without_type(enum procmon_class class, unsigned operation)
+{
+    enum { LAST_FILE_OPERATION = 47, TCP_COPY = 9 };
+    if (class == PROCMON_NET && operation == TCP_COPY)
+        return REASON_REPEATED;
+    return class == PROCMON_FILE && operation <= LAST_FILE_OPERATION ? REASON_HOUSEKEEPING : REASON_UNKNOWN_OPERATION;
 }
 
 static void read_file(struct pml_file *file, const struct pml_event *raw, struct cursor *cur,

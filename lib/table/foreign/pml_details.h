@@ -13,4 +13,7 @@ void pml_take_text(struct cursor *cur, uint64_t announced, struct buf *text);
 bool pml_read_details(struct pml_file *file, const struct pml_event *raw, enum procmon_class class,
                       struct procmon_event *event, struct buf texts[2]);
 
+/* Why an event of the table's class has no Type, and so no row. */
+enum reason pml_reason_without_type(enum procmon_class class, unsigned operation);
+
 #endif

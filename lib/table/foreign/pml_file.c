@@ -147,9 +147,9 @@ bool pml_event(struct pml_file *file, uint64_t number, struct pml_event *event)
     }
     if (!cur.failed && at >= HEADER_SIZE && event->process != NOT_FOUND)
         return true;
-    diag_say(file->diag, DIAG_DAMAGE,
-             "%s: offset %" PRIu64 ": event %" PRIu64 " is damaged, so it is left out; copy the log again", file->name,
-             at, number + 1);
+    diag_damage(file->diag, REASON_BAD_EVENT,
+                "%s: offset %" PRIu64 ": event %" PRIu64 " is damaged, so it is left out; copy the log again",
+                file->name, at, number + 1);
     return false;
 }
 

@@ -5,6 +5,7 @@
 #include "base/date.h"
 #include "table/foreign/moment.h"
 #include "table/foreign/numeral.h"
+#include "table/status.h"
 
 struct export_rows {
     struct row_sink sink, *out;
@@ -57,8 +58,8 @@ static bool find_columns(struct export_rows *rows, const struct heading *heading
 
 static void complain(struct export_rows *rows, const char *what, struct str text)
 {
-    diag_say(rows->diag, DIAG_DAMAGE, "%s: \"%.*s\" is not %s, so it counts as unknown; save the export again",
-             origin_place(rows->origin).text, STR_ARG(text), what);
+    diag_damage(rows->diag, REASON_BAD_CELL, "%s: \"%.*s\" is not %s, so it counts as unknown; save the export again",
+                origin_place(rows->origin).text, STR_ARG(text), what);
 }
 
 /* The clock has no date, so a long step back is midnight. */
@@ -127,6 +128,8 @@ static struct str type_of(struct str operation, struct str detail)
         {"Create", "CreateFile IRP_MJ_CREATE CreatePipe CreateMailSlot"},
         {"Cleanup", "CloseFile IRP_MJ_CLEANUP"},
         {"Close", "IRP_MJ_CLOSE"},
+        {"Map", "CreateFileMapping FASTIO_ACQUIRE_FOR_SECTION_SYNCHRONIZATION"},
+        {"QueryInfo", "FASTIO_NETWORK_QUERY_OPEN"},
         {"Flush", "FlushBuffersFile IRP_MJ_FLUSH_BUFFERS"},
         {"Delete", "SetDispositionInformationFile SetDispositionInformationEx"},
         {"Rename", "SetRenameInformationFile SetRenameInformationEx"},
@@ -148,52 +151,9 @@ static struct str type_of(struct str operation, struct str detail)
 /* A result that has no number here keeps its name. */
 static struct cell status_of(struct str result)
 {
-    static const struct {
-        const char *name;
-        uint32_t status;
-    } statuses[] = {
-        {"SUCCESS", 0},
-        {"REPARSE", 0x104},
-        {"NOTIFY ENUM DIR", 0x10C},
-        {"BUFFER OVERFLOW", 0x80000005},
-        {"NO MORE FILES", 0x80000006},
-        {"INVALID PARAMETER", 0xC000000D},
-        {"NO SUCH FILE", 0xC000000F},
-        {"INVALID DEVICE REQUEST", 0xC0000010},
-        {"END OF FILE", 0xC0000011},
-        {"ACCESS DENIED", 0xC0000022},
-        {"BUFFER TOO SMALL", 0xC0000023},
-        {"NAME INVALID", 0xC0000033},
-        {"NAME NOT FOUND", 0xC0000034},
-        {"NAME COLLISION", 0xC0000035},
-        {"PATH NOT FOUND", 0xC000003A},
-        {"SHARING VIOLATION", 0xC0000043},
-        {"DELETE PENDING", 0xC0000056},
-        {"DISK FULL", 0xC000007F},
-        {"IS DIRECTORY", 0xC00000BA},
-        {"BAD NETWORK PATH", 0xC00000BE},
-        {"CANCELLED", 0xC0000120},
-        {"NOT REPARSE POINT", 0xC0000275},
-        {"FAST IO DISALLOWED", 0xC01C0004},
-        {"FILE LOCKED WITH ONLY READERS", 0x12A},
-        {"FILE LOCKED WITH WRITERS", 0x12B},
-        {"OPLOCK HANDLE CLOSED", 0x216},
-        {"NOTIFY CLEANUP", 0x10B},
-        {"NO MORE ENTRIES", 0x8000001A},
-        {"NO EAS ON FILE", 0xC0000052},
-        {"NOT SUPPORTED", 0xC00000BB},
-        {"NOT EMPTY", 0xC0000101},
-        {"NOT A DIRECTORY", 0xC0000103},
-        {"CANNOT DELETE", 0xC0000121},
-        {"NO MORE MATCHES", 0xC0000273},
-        {"OBJECTID NOT FOUND", 0xC00002F0},
-        {"OBJECT NOT EXTERNALLY BACKED", 0xC000046D},
-        {"OFFLOAD READ FILE NOT SUPPORTED", 0xC000A2A3},
-
-    };
-    for (size_t i = 0; i < COUNT(statuses); i++)
-        if (str_is_nocase(result, statuses[i].name))
-            return cell_status(statuses[i].status);
+    const struct status_names *known = status_find((struct cell[]){cell_text(result)});
+    if (known)
+        return cell_status(known->number);
     uint64_t number;
     return parse_uint(result, &number) && number <= UINT32_MAX ? cell_status((uint32_t)number) : cell_text(result);
 }
@@ -299,6 +259,40 @@ static void read_net_event(struct export_rows *rows, struct str operation, struc
     }
 }
 
+/* Why an operation of the table's class has no Type, and so no row. */
+static enum reason reason_without_type(struct str operation)
+{
+    if (str_ends_nocase(operation, "TCPCopy"))
+        return REASON_REPEATED;
+    bool is_housekeeping =
+        str_starts(operation, "FASTIO_") || str_starts(operation, "IRP_MJ_") ||
+        str_among(
+            operation,
+            "LockFile UnlockFileSingle UnlockFileAll UnlockFileByKey LockUnlockFile DeviceIoControl "
+            "InternalDeviceIoControl VolumeMount VolumeDismount Shutdown Power SystemControl DeviceChange PlugAndPlay");
+    return is_housekeeping ? REASON_HOUSEKEEPING : REASON_UNKNOWN_OPERATION;
+}
+
+/* Takes the Reg off a registry operation. */
+static enum procmon_class class_of(struct str *operation)
+{
+    if (str_take(operation, "Reg"))
+        return PROCMON_REGISTRY;
+    if (str_starts(*operation, "TCP ") || str_starts(*operation, "UDP "))
+        return PROCMON_NET;
+    bool of_process = str_starts(*operation, "Process ") || str_starts(*operation, "Thread ") ||
+                      str_is(*operation, "Load Image") || str_ends_nocase(*operation, " Profiling") ||
+                      str_is(*operation, "System Statistics");
+    return of_process ? PROCMON_PROCESSES : PROCMON_FILE;
+}
+
+static enum reason fate_of_process_event(struct str operation, enum procmon_class table)
+{
+    if (!str_take(&operation, "Process ") || !str_among(operation, "Start Exit Create"))
+        return REASON_OTHER_TABLE;
+    return table == PROCMON_PROCESSES ? REASON_USED : REASON_CONTEXT;
+}
+
 static bool put(struct row_sink *sink, const struct cell *cells)
 {
     struct export_rows *rows = (struct export_rows *)sink;
@@ -306,11 +300,16 @@ static bool put(struct row_sink *sink, const struct cell *cells)
     rows->cells = cells;
     read_clock(rows);
     uint32_t life = follow_process(rows, operation);
-    enum procmon_class class = str_take(&operation, "Reg")                                      ? PROCMON_REGISTRY
-                               : str_starts(operation, "TCP ") || str_starts(operation, "UDP ") ? PROCMON_NET
-                                                                                                : PROCMON_FILE;
-    if (class != rows->request->table)
+    enum procmon_class class = class_of(&operation);
+    /* The log counts the row from here on, in place of the reader. */
+    rows->diag->ledger.counts[REASON_USED]--;
+    if (class != rows->request->table || class == PROCMON_PROCESSES) {
+        ledger_add(&rows->log.ledger,
+                   class == PROCMON_PROCESSES ? fate_of_process_event(operation, rows->request->table)
+                                              : REASON_OTHER_TABLE,
+                   1);
         return true;
+    }
     struct procmon_event event = {life,
                                   rows->now_ns,
                                   UNKNOWN,
@@ -323,8 +322,12 @@ static bool put(struct row_sink *sink, const struct cell *cells)
         event.type = procmon_registry_type(NOT_FOUND, operation);
     else
         (class == PROCMON_NET ? read_net_event : read_file_event)(rows, operation, &event);
-    event.duration = event.type.len ? duration_of(rows) : UNKNOWN;
-    return !event.type.len || procmon_log_put(&rows->log, &event);
+    if (!event.type.len) {
+        ledger_add(&rows->log.ledger, reason_without_type(operation), 1);
+        return true;
+    }
+    event.duration = duration_of(rows);
+    return procmon_log_put(&rows->log, &event);
 }
 
 static bool begin(struct row_sink *sink, const struct heading *heading)

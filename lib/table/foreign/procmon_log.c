@@ -145,8 +145,11 @@ bool procmon_log_put(struct procmon_log *log, const struct procmon_event *event)
     const struct procmon_process *process = &log->processes.items[event->life];
     enum procmon_class table = log->request->table;
     log->events++;
-    if (scope_has_window(&log->request->scope) && !scope_overlaps(&log->request->scope, event->time, event->time))
+    if (scope_has_window(&log->request->scope) && !scope_overlaps(&log->request->scope, event->time, event->time)) {
+        ledger_add(&log->ledger, REASON_OTHER_TIME, 1);
         return true;
+    }
+    ledger_add(&log->ledger, REASON_USED, 1);
     struct cell cells[COUNT(file)] = {cell_ns(event->time),
                                       cell_int(process->pid),
                                       cell_int(event->tid),
@@ -183,7 +186,10 @@ static void put_held(struct procmon_log *log, const bool *in_scope)
             struct str row = str_skip(rest, 8);
             for (size_t i = 0; i < log->width; i++)
                 cells[i] = key_next(&row, column_of(tables[log->request->table].columns[i]).unit);
-            more = !in_scope[load_u32(rest.ptr + 4)] || log->out->put(log->out, cells);
+            if (in_scope[load_u32(rest.ptr + 4)])
+                more = log->out->put(log->out, cells);
+            else
+                ledger_drop(&log->ledger, REASON_OTHER_PROCESS, 1);
         }
         buf_drop(held, held->len - rest.len);
     }
@@ -247,6 +253,7 @@ void procmon_log_close(struct procmon_log *log, const char *name)
         return;
     if (!log->diag->failed)
         finish(log, name);
+    diag_account_all(log->diag, &log->ledger, log->ledger.counts[REASON_USED]);
     os_close(log->spool);
     free(log->processes.items);
     tracker_free(&log->tracker);

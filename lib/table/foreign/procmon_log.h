@@ -39,6 +39,7 @@ struct procmon_log {
     struct dict texts;
     uint64_t events; /* of the table's class */
     size_t width;
+    struct ledger ledger;
     /* --under needs every parent, and one can show itself late, so rows wait in a file. */
     int spool;
     struct buf held;

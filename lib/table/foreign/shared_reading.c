@@ -31,7 +31,7 @@ struct piece {
     struct cell *cells;
     bool *saw_point;     /* by column */
     size_t first, taken; /* places in its text */
-    uint64_t rows;
+    uint64_t rows, admitted;
     fixed total;
     /* The text of each key run in the row that `cells` has, if that row was plain and so is still there. */
     VEC(struct str) key_texts;
@@ -109,6 +109,7 @@ static inline bool take_row(struct piece *piece)
         piece->total += cell_number(&amount);
     }
     piece->rows++;
+    piece->admitted += admitted;
     if (repeats)
         row_batch_put_alike(&piece->batch, piece->cells);
     return repeats || !admitted || piece->batch.sink.put(&piece->batch.sink, piece->cells);
@@ -119,7 +120,7 @@ static void read_piece(void *job)
     struct piece *piece = job;
     row_batch_start(&piece->batch, piece->plan->sink);
     piece->first = piece->taken = piece->records.at;
-    piece->rows = 0;
+    piece->rows = piece->admitted = 0;
     piece->total = 0;
     piece->key_texts.count = 0;
     VEC_RESERVE(piece->key_texts, piece->plan->key_runs.count);
@@ -214,6 +215,9 @@ static bool fill_piece(struct piece *piece, const struct plan *plan, struct shee
 
 static bool deliver(struct piece *piece, struct sheet *sheet, struct totals *totals, struct row_sink *sink)
 {
+    ledger_add(&sheet->diag->ledger, REASON_USED, piece->admitted);
+    ledger_add(&sheet->diag->ledger, REASON_NO_TRANSFER, piece->rows - piece->admitted);
+    ledger_drop(&sheet->diag->ledger, REASON_REFUSED_FAST_IO, piece->batch.refusals);
     sheet->records.next_line += piece->rows;
     sheet->origin->line = sheet->records.line = sheet->records.next_line - 1;
     totals->rows += totals->amount ? piece->rows : 0;

@@ -36,23 +36,31 @@ static void pass_gap_on(const struct sheet *sheet, struct str cause)
 {
     size_t known = sheet->diag->gaps.count;
     cause.len -= str_ends_nocase(cause, ")");
-    diag_gap(sheet->diag, "%.*s", STR_ARG(cause));
+    diag_lack(sheet->diag, REASON_INPUT_GAP, 1, "%.*s", STR_ARG(cause));
     if (sheet->diag->gaps.count > known)
         diag_say(sheet->diag, DIAG_WARNING,
                  "%s: the table is incomplete (%.*s), so its totals can be low; make it again", sheet->records.name,
                  STR_ARG(cause));
 }
 
+static enum reason reason_to_skip(const struct sheet *sheet, const struct records *records)
+{
+    if (gap_of(records).len)
+        return REASON_GAP_ROW;
+    if (!records->garbled && !sheet_vouches(sheet, records) && is_filler(sheet, records))
+        return REASON_FILLER;
+    return sheet->is_wanted && !sheet->is_wanted(records) ? REASON_OTHER_TABLE : REASON_USED;
+}
+
 bool sheet_is_row(const struct sheet *sheet, struct records *records, bool report)
 {
-    struct str gap = gap_of(records);
-    if (gap.len && report)
-        pass_gap_on(sheet, gap);
-    if (gap.len)
+    enum reason reason = reason_to_skip(sheet, records);
+    if (reason == REASON_GAP_ROW && report)
+        pass_gap_on(sheet, gap_of(records));
+    if (reason != REASON_USED) {
+        ledger_add(&sheet->diag->ledger, reason, report);
         return false;
-    if ((!records->garbled && !sheet_vouches(sheet, records) && is_filler(sheet, records)) ||
-        (sheet->is_wanted && !sheet->is_wanted(records)))
-        return false;
+    }
     size_t expected = sheet->titles.count;
     while (records->count > expected && !str_trim(record_field(records, records->count - 1)).len)
         records->count--;
@@ -62,15 +70,15 @@ bool sheet_is_row(const struct sheet *sheet, struct records *records, bool repor
          records->count++)
         records->starts[records->count + 1] = records->starts[records->count] + 1;
     if (records->garbled && report)
-        diag_say(sheet->diag, DIAG_DAMAGE,
-                 "%s:%" PRIu64 ": a quote is misplaced or never closed, so this row is left out; quote the whole "
-                 "field, and double the quotes in it",
-                 records->name, records->line);
+        diag_damage(sheet->diag, REASON_BAD_ROW,
+                    "%s:%" PRIu64 ": a quote is misplaced or never closed, so this row is left out; quote the whole "
+                    "field, and double the quotes in it",
+                    records->name, records->line);
     else if (records->count != expected && report)
-        diag_say(sheet->diag, DIAG_DAMAGE,
-                 "%s:%" PRIu64 ": %zu fields where the header has %zu, so this row is left out; mend it, or quote "
-                 "fields that hold the separator",
-                 records->name, records->line, records->count, expected);
+        diag_damage(sheet->diag, REASON_BAD_ROW,
+                    "%s:%" PRIu64 ": %zu fields where the header has %zu, so this row is left out; mend it, or quote "
+                    "fields that hold the separator",
+                    records->name, records->line, records->count, expected);
     return !records->garbled && records->count == expected;
 }
 

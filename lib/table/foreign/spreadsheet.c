@@ -122,6 +122,7 @@ bool totals_claim_row(struct totals *totals, struct sheet *sheet)
                 equals_whole(totals, sheet, value);
     else
         total = is_nameless_total(totals, sheet, &look, value);
+    ledger_add(&sheet->diag->ledger, REASON_TOTAL_ROW, total);
     totals->type_was_empty |= !total && look.lacks_type;
     for (size_t level = look.level; total && level < TOTAL_LEVELS; level++)
         totals->since[level] = totals->sum;

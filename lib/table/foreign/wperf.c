@@ -62,9 +62,9 @@ static fixed number_of(struct conversion *conversion, const json_t *object, cons
          undefined = str_find(text, "nan") != NOT_FOUND || str_find(text, "inf") != NOT_FOUND;
     buf_free(&digits);
     if (!sound && !undefined && (required || value))
-        diag_say(conversion->diag, DIAG_DAMAGE,
-                 "%s: a \"%s\" is missing or not a number, so its cell is empty; run wperf again", conversion->name,
-                 key);
+        diag_damage(conversion->diag, REASON_BAD_CELL,
+                    "%s: a \"%s\" is missing or not a number, so its cell is empty; run wperf again", conversion->name,
+                    key);
     return sound ? number : FIXED_NONE;
 }
 
@@ -76,6 +76,7 @@ static struct cell plain(fixed value)
 static void put(struct conversion *conversion, const struct cell *cells)
 {
     conversion->rows++;
+    ledger_add(&conversion->diag->ledger, REASON_USED, 1);
     conversion->stopped = conversion->stopped || !conversion->sink->put(conversion->sink, cells);
 }
 
@@ -228,28 +229,55 @@ static void put_lines(struct conversion *conversion, const json_t *event, struct
     }
 }
 
+/* wperf lists only the first symbols of an event. Each share is of all its samples, which tells how many those are. */
+static void put_symbols(struct conversion *conversion, const json_t *event, struct cell interval, size_t row_limit)
+{
+    const json_t *samples = json_object_get(event, "samples"), *sample;
+    fixed listed = 0, listed_share = 0;
+    bool known = true;
+    EACH(sample, samples) {
+        fixed count = number_of(conversion, sample, "count", true),
+              share = number_of(conversion, sample, "overhead", true);
+        struct cell cells[COUNT(sample_columns)] = {[3] = plain(count), cell_fixed(share, 4), interval};
+        symbol_cells(cells, event, text_of(sample, "symbol"));
+        put(conversion, cells);
+        known = known && count >= 0 && count < (fixed)FIXED_ONE << 48 && share >= 0 && share <= (fixed)100 * FIXED_ONE;
+        listed += known ? count : 0;
+        listed_share += known ? share : 0;
+    }
+    if (!known || !listed_share || json_array_size(samples) < row_limit)
+        return;
+    fixed rest = fixed_divide(listed * 100, listed_share) * FIXED_ONE - listed;
+    if (rest > 0)
+        conversion->stopped =
+            conversion->stopped ||
+            !conversion->sink->put(conversion->sink,
+                                   (struct cell[]){cell_text(text_of(event, "type")), cell_text(STR("(other)")),
+                                                   NO_CELL, plain(rest),
+                                                   cell_fixed((fixed)100 * FIXED_ONE - listed_share, 4), interval});
+}
+
 static void put_samples(struct conversion *conversion, const json_t *document)
 {
     const json_t *nested = member(document, "sampling", "sampling"),
-                 *sampling = nested ? nested : json_object_get(document, "sampling"), *event, *sample;
+                 *sampling = nested ? nested : json_object_get(document, "sampling"), *event;
     json_int_t dropped = json_integer_value(json_object_get(sampling, "samples_dropped"));
+    json_int_t generated = json_integer_value(json_object_get(sampling, "samples_generated"));
+    json_int_t row_limit = json_integer_value(json_object_get(sampling, "sample_display_row"));
     if (dropped > 0)
         diag_say(conversion->diag, DIAG_NOTE, "%s: wperf dropped %lld samples", conversion->name, (long long)dropped);
     EACH(event, json_object_get(sampling, "events")) {
         fixed interval = number_of(conversion, event, "interval", false);
         struct cell interval_cell = interval ? plain(interval) : NO_CELL;
-        if (conversion->table->columns == line_columns) {
+        if (conversion->table->columns == line_columns)
             put_lines(conversion, event, interval_cell);
-            continue;
-        }
-        EACH(sample, json_object_get(event, "samples")) {
-            struct cell cells[COUNT(sample_columns)] = {[3] = plain(number_of(conversion, sample, "count", true)),
-                                                        cell_fixed(number_of(conversion, sample, "overhead", true), 4),
-                                                        interval_cell};
-            symbol_cells(cells, event, text_of(sample, "symbol"));
-            put(conversion, cells);
-        }
+        else
+            put_symbols(conversion, event, interval_cell, (size_t)MAX(row_limit, 0));
     }
+    /* Every recording drops a few samples as it starts and stops, however short it is. */
+    enum { USUALLY_DROPPED = 16 };
+    diag_account(conversion->diag, REASON_DROPPED_SAMPLES, (uint64_t)MAX(dropped, 0),
+                 dropped <= USUALLY_DROPPED ? UINT64_MAX : (uint64_t)MAX(generated, 0));
 }
 
 const struct wperf_table *wperf_table_named(const char *name)

@@ -196,10 +196,10 @@ static void report_break(struct conversion *json)
                   "%s:%" PRIu64 ": not JSON that holds rows; give an array of objects, or one object per line",
                   json->name, json->line);
     else if (!json->source.diag->failed)
-        diag_say(json->source.diag, DIAG_DAMAGE,
-                 "%s:%" PRIu64
-                 ": the JSON is broken or cut short, so the rows from here on are left out; write it again",
-                 json->name, json->line);
+        diag_damage(json->source.diag, REASON_BAD_JSON,
+                    "%s:%" PRIu64
+                    ": the JSON is broken or cut short, so the rows from here on are left out; write it again",
+                    json->name, json->line);
 }
 
 /* Parses the text at hand, or else the next that comes. False at the end. */

@@ -6,8 +6,16 @@
 #include "table/total_labels.h"
 #include "table/write/gap_rows.h"
 
-const struct table_form *const table_forms[] = {&csv_form,      &tsv_form,   &json_form, &jsonl_form, &aligned_form,
-                                                &markdown_form, &excel_form, &html_form, &page_form,  NULL};
+const struct table_form *table_form_named(const char *name)
+{
+    static const struct table_form *const forms[] = {&csv_form,   &tsv_form,     &json_form,
+                                                     &jsonl_form, &aligned_form, &markdown_form,
+                                                     &excel_form, &html_form,    &page_form};
+    for (size_t i = 0; i < COUNT(forms); i++)
+        if (str_is_nocase(str_of(name), forms[i]->name))
+            return forms[i];
+    return NULL;
+}
 
 static bool pick(const struct column *columns, size_t count, struct str name, column_choice *choice, struct diag *diag)
 {
@@ -154,6 +162,8 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
         in_order &= writer->shown.items[i] == i;
     }
     sink->csv_columns = in_order && writer->form == &csv_form ? writer->shown.count : 0;
+    if (writer->form->format && writer->shown.count > 1)
+        writer->out->separator = writer->form->delimiter ? writer->form->delimiter : ',';
     gap_rows_prepare(writer);
     buf_add(&writer->out->buf, str_of(writer->form->opening));
     (writer->form->begin ? writer->form->begin : writer_put_names)(writer);
@@ -177,7 +187,7 @@ void table_writer_init(struct table_writer *writer, struct output *out, const st
 void table_writer_finish(struct table_writer *writer)
 {
     if (writer->begun && writer->out->diag->failed)
-        diag_gap(writer->out->diag, "stopped by an error");
+        diag_lack(writer->out->diag, REASON_ERROR, 1, "stopped by an error");
     if (writer->begun && writer->form->format)
         gap_rows_write(writer);
     if (writer->begun && writer->form->end)

@@ -47,8 +47,8 @@ struct table_form {
 
 extern const struct table_form csv_form, excel_form, tsv_form, json_form, jsonl_form, aligned_form, markdown_form,
     html_form, page_form;
-/* A NULL ends the list. */
-extern const struct table_form *const table_forms[];
+/* NULL if there is none. */
+const struct table_form *table_form_named(const char *name);
 
 static inline bool form_is_for_people(const struct table_form *form)
 {

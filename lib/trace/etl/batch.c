@@ -31,9 +31,12 @@ static void count_records(struct etl_batch *batch, struct etl_run *run, const st
 {
     const struct etl_schema *layout = record->layout;
     *(etl_is_classic(record) ? &run->present.classic : &run->present.manifest) |= UINT64_C(1) << record->role;
+    bool is_short = etl_is_too_short(record);
+    if (!is_short)
+        batch->census.by_role[record->of_manifest][record->role] += count;
     if (layout && !layout->defers) {
         batch->census.by_layout[layout->number] += count;
-        run->short_count += record->role != layout->role;
+        run->short_count += is_short;
     } else if (batch->count_identities) {
         size_t number = recall_identity(batch, record);
         batch->census.by_identity.items[number] += count;
@@ -295,6 +298,6 @@ void etl_report_load(const struct etl_trace *trace, const struct etl_run *run)
         [LOAD_BAD_COMPRESSION] = "the buffer does not decompress, so its records are lost; copy the trace again",
     };
     const struct etl_buffer *buffer = &trace->buffers.items[run->buffer];
-    diag_say(trace->diag, DIAG_DAMAGE, "%s: offset %" PRIu64 ": %s", trace->sources.items[buffer->source].name,
-             buffer->offset, reasons[run->load]);
+    diag_damage(trace->diag, REASON_BAD_BUFFER, "%s: offset %" PRIu64 ": %s", trace->sources.items[buffer->source].name,
+                buffer->offset, reasons[run->load]);
 }

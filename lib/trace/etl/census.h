@@ -3,8 +3,11 @@
 #define TRACE_ETL_CENSUS_H
 
 #include "base/map.h"
+#include "trace/etl/fields.h"
 
 struct etl_census {
+    uint64_t by_role[2][ROLE_COUNT]; /* classic, then manifest; without the next */
+    uint64_t too_short;              /* for their layout */
     uint64_t *by_layout;
     struct dict identities;
     VEC(uint64_t) by_identity;

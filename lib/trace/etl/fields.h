@@ -151,6 +151,12 @@ enum etl_role {
 /* Sets of roles. */
 #define ROLE(name) (UINT64_C(1) << ROLE_##name)
 #define ALL_ROLES UINT64_MAX
+
+static inline bool roles_have(uint64_t roles, enum etl_role role)
+{
+    return roles >> role & 1;
+}
+
 _Static_assert(ROLE_COUNT <= 64, "a set of roles is one word");
 
 /* Fields that the joining code reads at speed, whatever their place in each version. */

@@ -108,15 +108,15 @@ static uint64_t recover(struct walk *walk, uint64_t offset, enum verdict verdict
         next = search(walk, from + BUFFER_HEADER_SIZE, offset, &zeros);
     }
     if (verdict == CUT_SHORT && next == source->size)
-        diag_say(walk->diag, DIAG_DAMAGE,
-                 "%s: offset %" PRIu64 ": buffer needs %" PRIu32 " bytes, %" PRIu64
-                 " remain; stop the trace and copy it again",
-                 source->name, offset, claimed, source->size - offset);
+        diag_damage(walk->diag, REASON_BAD_BUFFER,
+                    "%s: offset %" PRIu64 ": buffer needs %" PRIu32 " bytes, %" PRIu64
+                    " remain; stop the trace and copy it again",
+                    source->name, offset, claimed, source->size - offset);
     else if (!zeros)
-        diag_say(walk->diag, DIAG_DAMAGE,
-                 "%s: offset %" PRIu64 ": damaged buffer, whose records are lost; reading goes on at offset %" PRIu64
-                 "; copy the trace again",
-                 source->name, offset, next);
+        diag_damage(walk->diag, REASON_BAD_BUFFER,
+                    "%s: offset %" PRIu64 ": damaged buffer, whose records are lost; reading goes on at offset %" PRIu64
+                    "; copy the trace again",
+                    source->name, offset, next);
     return next;
 }
 
@@ -148,15 +148,15 @@ static void check_completeness(struct walk *walk, bool damaged)
         source->wrapped = unwind(source, walk->buffers->items + walk->first, count);
     bool counted = header->end_time && !source->wrapped;
     if (counted && count < header->buffers_written && !(damaged && count + 1 == header->buffers_written))
-        diag_say(walk->diag, DIAG_DAMAGE,
-                 "%s: offset %" PRIu64 ": only %zu of the %" PRIu32
-                 " buffers written are there, so the file was %s; copy it again",
-                 source->name, walk->hole ? walk->hole : source->size, count, header->buffers_written,
-                 walk->hole ? "partly zeroed" : "cut short or damaged");
+        diag_damage(walk->diag, REASON_BAD_BUFFER,
+                    "%s: offset %" PRIu64 ": only %zu of the %" PRIu32
+                    " buffers written are there, so the file was %s; copy it again",
+                    source->name, walk->hole ? walk->hole : source->size, count, header->buffers_written,
+                    walk->hole ? "partly zeroed" : "cut short or damaged");
     else if (!counted && walk->hole)
-        diag_say(walk->diag, DIAG_DAMAGE,
-                 "%s: offset %" PRIu64 ": a buffer is all zeros, so its records are lost; copy the trace again",
-                 source->name, walk->hole);
+        diag_damage(walk->diag, REASON_BAD_BUFFER,
+                    "%s: offset %" PRIu64 ": a buffer is all zeros, so its records are lost; copy the trace again",
+                    source->name, walk->hole);
 }
 
 bool etl_source_index(struct etl_source *source, const struct etl_catalog *catalog, etl_buffers *buffers,

@@ -105,8 +105,8 @@ static bool add_path(struct etl_trace *trace, const char *path)
         else if (trace->keeps_pdbs && str_ends_nocase(str_of(input_name(input)), ".pdb)"))
             keep_pdb(trace, input);
         else if (!trace->diag->failed && str_ends_nocase(str_of(input_name(input)), ".etl)"))
-            diag_say(trace->diag, DIAG_DAMAGE, "%s: no logfile header, so this member is left out; record it again",
-                     input_name(input));
+            diag_damage(trace->diag, REASON_BAD_ARCHIVE,
+                        "%s: no logfile header, so this member is left out; record it again", input_name(input));
     }
     if (input && !found)
         diag_fail(trace->diag, "%s: the archive holds no ETW trace; name one that has an .etl file in it",
@@ -137,9 +137,10 @@ static void report_losses(const struct etl_source *source, bool flagged, struct 
     const struct etl_logfile *header = &source->header;
     if (header->events_lost || header->buffers_lost)
         diag_say(diag, DIAG_WARNING,
-                 "%s: the recorder lost %" PRIu32 " events and %" PRIu32
-                 " buffers, so totals can be low; record with more buffers (xperf -BufferSize 1024 -MinBuffers 256)",
-                 source->name, header->events_lost, header->buffers_lost);
+                 "%s: the recorder lost %" PRIu32 " event%s and %" PRIu32
+                 " buffer%s, so totals can be low; record with more buffers (xperf -BufferSize 1024 -MinBuffers 256)",
+                 source->name, header->events_lost, plural_s(header->events_lost), header->buffers_lost,
+                 plural_s(header->buffers_lost));
     else if (flagged)
         diag_say(diag, DIAG_WARNING,
                  "%s: a buffer says that the recorder lost events, so totals can be low; record with more buffers",

@@ -78,6 +78,12 @@ static inline bool etl_plays(const struct etl_record *record, uint64_t roles)
     return roles >> record->role & 1;
 }
 
+/* For the layout of an event that some table needs. */
+static inline bool etl_is_too_short(const struct etl_record *record)
+{
+    return record->layout && !record->layout->defers && record->role != record->layout->role;
+}
+
 static inline struct str etl_payload(const struct etl_record *record)
 {
     return (struct str){(const char *)record->bytes + record->payload_at, (size_t)(record->size - record->payload_at)};

@@ -12,10 +12,11 @@ static void report(const struct etl_trace *trace, const struct etl_run *run)
     if (run->load != LOAD_OK)
         etl_report_load(trace, run);
     else if (run->bad_at || (!run->record_count && buffer->filled >= BUFFER_HEADER_SIZE + 16))
-        diag_say(trace->diag, DIAG_DAMAGE,
-                 "%s: offset %" PRIu64
-                 ": bad record %zu bytes into the buffer, whose later records are lost; copy the trace again",
-                 name, buffer->offset, MAX(run->bad_at, BUFFER_HEADER_SIZE));
+        diag_damage(trace->diag, REASON_BAD_BUFFER,
+                    "%s: offset %" PRIu64
+                    ": bad record %zu bytes into the buffer, whose later records are lost; copy the trace again",
+                    name, buffer->offset, MAX(run->bad_at, BUFFER_HEADER_SIZE));
+    /* Their fate depends on the table, as the events table shows them. */
     if (run->short_count)
         diag_say(trace->diag, DIAG_DAMAGE,
                  "%s: offset %" PRIu64 ": %" PRIu32 " of the buffer's records are too short for their layout, and "
@@ -40,6 +41,7 @@ static void learn(struct etl_trace *trace, const struct etl_run *run, int64_t *c
     trace->present.classic |= run->present.classic;
     trace->present.manifest |= run->present.manifest;
     trace->record_count += run->record_count;
+    trace->census.too_short += run->short_count;
     if (run->latest < TICKS_LIMIT)
         trace->last_ticks = MAX(trace->last_ticks, run->latest);
 }
@@ -50,6 +52,8 @@ static void gather_census(struct etl_trace *trace, struct jobs *jobs)
     trace->census.by_layout = mem_zeroed(layouts, sizeof(uint64_t));
     const struct etl_batch *batch;
     for (size_t job = 0; (batch = jobs_record(jobs, job)) && batch->census.by_layout; job++) {
+        for (size_t i = 0; i < 2 * ROLE_COUNT; i++)
+            trace->census.by_role[i % 2][i / 2] += batch->census.by_role[i % 2][i / 2];
         for (size_t i = 0; i < layouts; i++)
             trace->census.by_layout[i] += batch->census.by_layout[i];
         for (size_t i = 0; i < batch->census.by_identity.count; i++) {

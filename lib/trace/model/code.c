@@ -84,7 +84,9 @@ static void take_image(struct code_walk *walk, const struct etl_record *record)
         VEC_PUSH(code->image_facts,
                  (struct image){actor,
                                 namer_add(&walk->lens->namer, etl_tail_text(record)),
+                                0,
                                 {.timestamp = (uint32_t)etl_get(record, SLOT_EXTRA), .size = (uint32_t)seen.size}});
+    code->image_facts.items[place->image - 1].records++;
     hand_over(code, place);
 }
 

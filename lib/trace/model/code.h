@@ -11,7 +11,7 @@ enum { KERNEL_SPACE = 0 };
 
 struct image {
     struct actor actor;
-    uint32_t name;
+    uint32_t name, records;
     struct module_identity identity; /* but for its name */
 };
 

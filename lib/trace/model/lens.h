@@ -27,6 +27,8 @@ struct actor {
 };
 
 #define NOBODY ((struct actor){NO_ID, NO_ID, NULL})
+/* As a logger, this places TID 0 in the Idle process even if the trace has no events of it. */
+#define IDLE ((struct actor){0, 0, NULL})
 
 static inline struct actor logger_of(const struct etl_record *record)
 {

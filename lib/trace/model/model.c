@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-void model_take(struct model *model, const struct etl_record *record)
+bool model_take(struct model *model, const struct etl_record *record)
 {
     uint64_t role = UINT64_C(1) << record->role;
     if (role & PATH_ROLES) {
@@ -23,7 +23,9 @@ void model_take(struct model *model, const struct etl_record *record)
                  "%s: an event of process %" PRIu64
                  " is too short for its layout, and counts for nothing; -t events shows its bytes",
                  model->trace->sources.items[record->source].name, etl_get(record, SLOT_PROCESS));
+        return false;
     }
+    return true;
 }
 
 void model_seal(struct model *model)
@@ -47,6 +49,15 @@ void model_free(struct model *model)
 bool model_has(const struct model *model, uint64_t roles)
 {
     return (model->trace->present.classic | model->trace->present.manifest) & roles;
+}
+
+bool model_thread_lasts(const struct model *model, uint32_t tid, int64_t ticks)
+{
+    const struct timeline *threads = model->threads;
+    if (timeline_life(threads, tid, ticks) != timeline_life(threads, tid, TICKS_LIMIT))
+        return false;
+    struct sighting last = timeline_search(threads, &(struct recent_life){0}, tid, TICKS_LIMIT);
+    return !last.mark || last.within_life;
 }
 
 struct etl_filter model_one_source(const struct model *model, uint64_t deciding, uint64_t roles)

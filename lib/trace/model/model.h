@@ -22,8 +22,8 @@ struct model {
     uint64_t capture_masks;
 };
 
-/* Takes the scan's records, in any order. */
-void model_take(struct model *model, const struct etl_record *record);
+/* Takes the scan's records, in any order. False for one that ends inside a field. */
+bool model_take(struct model *model, const struct etl_record *record);
 void model_seal(struct model *model);
 void model_free(struct model *model);
 
@@ -31,6 +31,8 @@ void model_free(struct model *model);
  * if the trace has any with the `deciding` roles, and otherwise from the manifest ones. */
 struct etl_filter model_one_source(const struct model *model, uint64_t deciding, uint64_t roles);
 bool model_has(const struct model *model, uint64_t roles);
+/* Whether the thread that had this TID at that time is still there when the trace ends, as far as it tells. */
+bool model_thread_lasts(const struct model *model, uint32_t tid, int64_t ticks);
 /* Adds what namer_follow needs, if the trace has renames. */
 struct etl_filter model_with_renames(const struct model *model, struct etl_filter filter);
 /* Calls `visit` for each wanted record in time order, until it returns false. */

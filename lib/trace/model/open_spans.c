@@ -32,7 +32,9 @@ static uint32_t find(const struct open_spans *spans, const uint64_t keys[SPAN_LI
     if (by_activity)
         return by_activity;
     /* Two different activities are no pair. */
-    return by_thread && keys[BY_ACTIVITY] && all[by_thread - 1].keys[BY_ACTIVITY] ? 0 : by_thread;
+    if (by_thread && !(keys[BY_ACTIVITY] && all[by_thread - 1].keys[BY_ACTIVITY]))
+        return by_thread;
+    return (uint32_t)map_get(&spans->newest[BY_ACTIVITY_ALONE], keys[BY_ACTIVITY_ALONE]);
 }
 
 struct open_span *open_spans_take(struct open_spans *spans, const uint64_t keys[SPAN_LISTS])
@@ -54,6 +56,11 @@ struct open_span *open_spans_take(struct open_spans *spans, const uint64_t keys[
     }
     VEC_PUSH(spans->vacant, place);
     return span;
+}
+
+bool open_spans_have(const struct open_spans *spans, const uint64_t keys[SPAN_LISTS])
+{
+    return map_get(&spans->newest[BY_THREAD], keys[BY_THREAD]);
 }
 
 void open_spans_free(struct open_spans *spans)

@@ -5,7 +5,8 @@
 #include "base/map.h"
 #include "trace/etl/record.h"
 
-enum span_list { BY_THREAD, BY_ACTIVITY, SPAN_LISTS };
+/* The first two keys include what the span is of. The last is the activity alone, for a Stop of another name. */
+enum span_list { BY_THREAD, BY_ACTIVITY, BY_ACTIVITY_ALONE, SPAN_LISTS };
 
 struct open_span {
     uint64_t keys[SPAN_LISTS];                     /* 0 for no activity */
@@ -30,6 +31,8 @@ struct open_spans {
 struct open_span *open_spans_add(struct open_spans *spans, const uint64_t keys[SPAN_LISTS]);
 /* Takes out the Start that a Stop ends, or returns NULL. It lives until the next is added. */
 struct open_span *open_spans_take(struct open_spans *spans, const uint64_t keys[SPAN_LISTS]);
+/* Whether a Start with the same key BY_THREAD is open. */
+bool open_spans_have(const struct open_spans *spans, const uint64_t keys[SPAN_LISTS]);
 void open_spans_free(struct open_spans *spans);
 
 #endif

@@ -97,6 +97,7 @@ static void apply_event(struct processes *processes, const struct process_event 
         VEC_PUSH(processes->all, (struct process){.pid = event->pid, .instance = holder + 1, .facts = event->facts});
     }
     struct life *life = &tracker->lives.items[holder];
+    processes->all.items[holder].records++;
     merge_facts(&processes->all.items[holder].facts, &event->facts);
     /* A rundown lists processes oldest first. */
     uint32_t *listed = &life->listed[event->role != ROLE_PROCESS_DCSTART];
@@ -124,6 +125,7 @@ void processes_seal(struct processes *processes)
     bool classic = false;
     for (size_t i = 0; i < processes->events.count; i++)
         classic |= processes->events.items[i].classic && processes->events.items[i].role != ROLE_PROCESS_TERMINATE;
+    processes->of_classic_events = classic;
     VEC_SORT(processes->events, by_ticks, NULL);
     for (uint32_t i = 0; i < processes->events.count; i++)
         if (processes->events.items[i].classic == classic)

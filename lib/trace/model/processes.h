@@ -20,6 +20,7 @@ struct process_facts {
 
 struct process {
     uint32_t pid, instance;
+    uint32_t records; /* that tell of it, but for Terminate */
     struct process_facts facts;
     struct cell image;       /* the path's last part */
     const struct life *life; /* in ticks */
@@ -41,6 +42,7 @@ struct processes {
         struct str path;
     }) long_programs; /* images whose names some process events would cut */
     struct tracker tracker;
+    bool of_classic_events;
     struct timeline by_pid;
     struct dict texts;
     struct buf text;

@@ -42,8 +42,11 @@ static bool count_record(void *context, const struct etl_record *record)
 {
     struct counts *counts = context;
     struct run *run = counts->run;
-    if (!run_has(run, event_actor(run, record), record->ticks, record->ticks))
+    enum reason scope = run_scope(run, event_actor(run, record), record->ticks, record->ticks);
+    if (scope != REASON_USED) {
+        ledger_add(&run->ledger, scope, 1);
         return true;
+    }
     struct tally *tally = tally_of(counts, etl_schema_of(run->recording->schemas, record));
     enum etl_decoded outcome =
         sink_uses(run->sink, DECODED) ? etl_decode(&counts->decoder, record, tally->schema) : DECODED_NONE;
@@ -81,6 +84,7 @@ static int by_name(const void *left, const void *right, void *context)
 static void write_counts(struct run *run)
 {
     struct counts counts = {.run = run};
+    run_claim(run, (struct etl_filter){ALL_ROLES, ALL_ROLES});
     bool more = run_begin(run) && count_all(&counts);
     VEC_SORT(counts.tallies, by_name, NULL);
     for (size_t i = 0; more && i < counts.tallies.count;) {
@@ -91,7 +95,9 @@ static void write_counts(struct run *run)
         }
         struct cell cells[] = {cell_text(sum.schema->provider), cell_text(sum.schema->name), cell_uint(sum.count),
                                cell_uint(sum.decoded)};
-        more = !event_is_selected(run->query, sum.schema) || run->sink->put(run->sink, cells);
+        bool selected = event_is_selected(run->query, sum.schema);
+        ledger_add(&run->ledger, selected ? REASON_USED : REASON_OTHER_EVENT, sum.count);
+        more = !selected || run->sink->put(run->sink, cells);
     }
     event_report_misfits(run, counts.misfits, counts.first_misfit);
     map_free(&counts.by_schema);

@@ -116,6 +116,7 @@ static bool visit_disk(void *context, const struct etl_record *record)
 static void write_disk(struct run *run)
 {
     struct disk_walk walk = {.run = run, .files.namer = &run->lens.namer};
+    run_claim(run, model_one_source(run->model, COMPLETION_ROLES, COMPLETION_ROLES));
     if (run_begin(run) && open_files_learn_long_names(run))
         model_walk(run->model,
                    open_files_wanted(
@@ -135,6 +136,7 @@ const struct trace_table disk_table = {
     .rows_from = COMPLETION_ROLES,
     .advice = "xperf -on PROC_THREAD+LOADER+DISK_IO+DISK_IO_INIT, or wpr -start DiskIO",
     .capture_mask = 0x100,
-    .activity = IO_ACTIVITY,
+    .also_reads = ROLE(DISK_INIT),
+    .subject = OF_IO,
     .write = write_disk,
 };

@@ -105,12 +105,14 @@ static bool is_wanted(struct run *run, struct row_maker *maker, const struct etl
     if (run->query->events.count) {
         if (!map_get(&maker->verdicts, (uintptr_t)schema))
             map_put(&maker->verdicts, (uintptr_t)schema, 1u + event_is_selected(run->query, schema));
-        if (map_get(&maker->verdicts, (uintptr_t)schema) == 1)
+        if (map_get(&maker->verdicts, (uintptr_t)schema) == 1) {
+            ledger_add(&run->ledger, REASON_OTHER_EVENT, 1);
             return false;
+        }
     }
     maker->outcome.selected++;
     *actor = event_actor(run, record);
-    return run_has(run, *actor, record->ticks, record->ticks);
+    return run_takes(run, *actor, record->ticks, record->ticks, 1);
 }
 
 static void add_field_column(struct events_walk *walk, struct str name)
@@ -246,9 +248,10 @@ static bool put_rows(struct events_walk *walk)
     if (!sink_begin(run->sink, walk->columns.items, walk->columns.count) ||
         (picks_have(run->query->picks, COL_STACK) && !run_need_callers(run)))
         return false;
+    run->ledger = (struct ledger){0}; /* --flat has been through the records once */
     walk->decodes = run->query->flat || sink_uses(run->sink, FIELDS);
     walk->shares = run_can_share(run);
-    return model_walk_slices(run->model, everything,
+    return model_walk_slices(run->model, run_claim(run, everything),
                              &(struct slice_work){sizeof(struct events_slice), prepare, release, walk}, take_slice,
                              walk);
 }

@@ -42,7 +42,8 @@ static void write_faults(struct run *run)
 {
     struct fault_walk walk = {run, {.namer = &run->lens.namer}};
     if (run_begin(run) && open_files_learn_long_names(run))
-        model_walk(run->model, open_files_wanted(run->model, (struct etl_filter){ROLE(FAULT), 0}), visit, &walk);
+        model_walk(run->model, open_files_wanted(run->model, run_claim(run, (struct etl_filter){ROLE(FAULT), 0})),
+                   visit, &walk);
     open_files_free(&walk.files);
 }
 
@@ -54,6 +55,6 @@ const struct trace_table faults_table = {
     .rows_from = ROLE(FAULT),
     .advice = "xperf -on PROC_THREAD+FILENAME+HARD_FAULTS, or the WPR keyword HardFaults",
     .capture_mask = 0x2000,
-    .activity = IO_ACTIVITY,
+    .subject = OF_IO,
     .write = write_faults,
 };

@@ -13,7 +13,7 @@ struct pending {
     struct operation op; /* its layout is NULL if this entry is free */
     uint64_t serial, object;
     struct stack stack;
-    uint32_t name, new_name;
+    uint32_t name, new_name, records;
     bool has_start, has_path; /* a rename or delete can be told by either of two events, or by both */
 };
 
@@ -32,7 +32,7 @@ static bool put_pending(struct run *run, const struct pending *pending, const st
     cells[FILE_OP_NAME] = namer_path(&run->lens.namer, pending->name);
     cells[FILE_OP_NEW_NAME] = namer_path(&run->lens.namer, pending->new_name);
     cells[FILE_COLUMN_COUNT] = run_stack_cell(run, pending->stack, pending->op.actor, pending->op.start);
-    return !run_has(run, pending->op.actor, pending->op.start, pending->op.start) ||
+    return !run_takes(run, pending->op.actor, pending->op.start, pending->op.start, pending->records + (end != NULL)) ||
            operation_put(run, &pending->op, end, cells);
 }
 
@@ -48,6 +48,7 @@ static void describe(struct file_walk *walk, struct pending *pending, const stru
     *pending = (struct pending){.serial = walk->serial++,
                                 etl_get(record, SLOT_OBJECT),
                                 .name = open_files_name(&walk->files, record),
+                                .records = 1,
                                 .has_start = !etl_plays(record, PATH_EVENT_ROLES)};
     operation_start(&pending->op, walk->run, record);
     pending->stack = run_stack(walk->run, record, pending->op.actor.tid);
@@ -59,8 +60,12 @@ static void describe(struct file_walk *walk, struct pending *pending, const stru
 static bool end_operation(struct file_walk *walk, uint64_t irp, const struct etl_record *end)
 {
     uint64_t number = map_remove(&walk->in_flight, irp);
-    if (!number)
+    if (!number) {
+        /* Most operations end on the thread that began them. */
+        struct actor logger = lens_process(&walk->run->lens, end->pid, end->tid, end->ticks);
+        run_loses(walk->run, REASON_END_WITHOUT_START, logger, end->ticks, end->ticks, 1);
         return true;
+    }
     struct pending *pending = &walk->entries.items[number - 1];
     bool more = put_pending(walk->run, pending, end);
     pending->op.layout = NULL;
@@ -79,6 +84,7 @@ static bool start_operation(struct file_walk *walk, const struct etl_record *rec
         if (is_path)
             add_path(walk, pending, record);
         pending->has_start = true;
+        pending->records++;
         return true;
     }
     /* An open or a close can delete, and the end that follows is still its own. */
@@ -168,7 +174,7 @@ static int by_serial(const void *a, const void *b, void *context)
 
 static void write_file(struct run *run)
 {
-    struct etl_filter wanted = model_one_source(run->model, START_ROLES, START_ROLES | ROLE(FILE_END));
+    struct etl_filter wanted = run_claim(run, model_one_source(run->model, START_ROLES, START_ROLES | ROLE(FILE_END)));
     uint64_t present =
         (wanted.classic & run->trace->present.classic) | (wanted.manifest & run->trace->present.manifest);
     if ((present & START_ROLES) && !(present & ROLE(FILE_END)))
@@ -194,6 +200,6 @@ const struct trace_table file_table = {
     .rows_from = START_ROLES,
     .advice = "xperf -on PROC_THREAD+FILENAME+FILE_IO+FILE_IO_INIT, or wpr -start FileIO",
     .capture_mask = 0x4000000,
-    .activity = IO_ACTIVITY,
+    .subject = OF_IO,
     .write = write_file,
 };

@@ -140,7 +140,10 @@ static void prepare(const void *shared, struct slice slice)
         if (partner && record->role == ROLE_FILE_END) {
             /* By now its partner is the place of the operation. */
             const struct joined *joined = &own->joined.items[partner - 1];
-            if (run_has(&own->run, joined->op.actor, joined->op.start, joined->op.start) && joined->wanted &&
+            bool in_scope = run_takes(&own->run, joined->op.actor, joined->op.start, joined->op.start, 2);
+            if (in_scope && !joined->wanted)
+                ledger_drop(&own->run.ledger, REASON_NO_TRANSFER, 2);
+            if (in_scope && joined->wanted &&
                 !(as_csv && file_csv_add(&own->csv, &own->rows.text, &own->run, &joined->op, &joined->name, record))) {
                 cells[FILE_OP_NAME] = joined->name;
                 operation_put(&own->run, &joined->op, record, cells);

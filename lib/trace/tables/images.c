@@ -8,6 +8,7 @@ static const column_ref columns[] = {
 static void write_images(struct run *run)
 {
     struct code code = {0};
+    run_claim(run, model_one_source(run->model, IMAGE_ROLES, IMAGE_ROLES));
     bool more = run_begin(run) && code_collect(&code, &run->lens, false);
     for (size_t i = 0; more && i < code.image_facts.count; i++) {
         const struct image *image = &code.image_facts.items[i];
@@ -20,7 +21,7 @@ static void write_images(struct run *run)
                                              cell_uint(range->size),
                                              NO_CELL,
                                              cell_text(buf_str(&run->text))};
-        more = run_put_life(run, cells, image->actor, range->start, range->end);
+        more = run_put_life(run, cells, image->actor, range->start, range->end, image->records);
     }
     code_free(&code);
 }
@@ -33,5 +34,7 @@ const struct trace_table images_table = {
     .rows_from = IMAGE_ROLES,
     .advice = "xperf -on PROC_THREAD+LOADER, or the WPR keyword Loader",
     .capture_mask = 0x4,
+    .also_reads = ROLE(IMAGE_STAMP) | ROLE(IMAGE_PDB),
+    .subject = OF_LIVES,
     .write = write_images,
 };

@@ -14,6 +14,8 @@ static void write_info(struct run *run)
     const struct etl_trace *trace = run->trace;
     const struct etl_logfile *header = trace->header;
     struct etl_losses losses = etl_losses_of(trace);
+    run_claim(run, (struct etl_filter){ALL_ROLES, ALL_ROLES});
+    ledger_add(&run->ledger, REASON_USED, trace->record_count);
     struct buf version = {0}, start = {0}, tables = {0};
     buf_printf(&version, "%u.%u.%u", header->major, header->minor, header->build);
     if (header->start_time && buf_filetime(&start, header->start_time))

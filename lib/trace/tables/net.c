@@ -18,8 +18,10 @@ static bool visit(void *context, const struct etl_record *record)
 {
     struct net_walk *walk = context;
     struct etl_values values;
-    if (!etl_values_read(record, &values))
+    if (!etl_values_read(record, &values)) {
+        ledger_add(&walk->run->ledger, REASON_SHORT_RECORD, 1);
         return true;
+    }
     struct str type = str_skip(record->layout->name, etl_is_classic(record) ? 0 : 3); /* Tcp or Udp */
     type.len -= str_ends_nocase(type, "V6") ? 2 : 0;
     /* For TCP the source is always the local end; for UDP it is the sender. */
@@ -42,7 +44,7 @@ static void write_net(struct run *run)
 {
     struct net_walk walk = {.run = run};
     if (run_begin(run))
-        model_walk(run->model, model_one_source(run->model, NET_ROLES, NET_ROLES), visit, &walk);
+        model_walk(run->model, run_claim(run, model_one_source(run->model, NET_ROLES, NET_ROLES)), visit, &walk);
     buf_free(&walk.texts[0]);
     buf_free(&walk.texts[1]);
 }
@@ -55,6 +57,6 @@ const struct trace_table net_table = {
     .rows_from = NET_ROLES,
     .advice = "xperf -on PROC_THREAD+NETWORKTRACE, or the WPR keyword NetworkTrace",
     .capture_mask = 0x10000,
-    .activity = IO_ACTIVITY,
+    .subject = OF_IO,
     .write = write_net,
 };

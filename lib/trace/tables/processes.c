@@ -29,6 +29,7 @@ struct extras {
     struct run *run;
     struct dict services;      /* an instance and a name */
     struct extra *by_instance; /* entry 0 takes what belongs to no process */
+    bool broken;               /* context switches are missing */
 };
 
 static struct extra *extra_of(const struct extras *extras, const struct process *process)
@@ -46,8 +47,10 @@ static bool add_cpu_time(struct extra *extra, int64_t ns)
 
 static bool add_stint(void *context, const struct stint *stint)
 {
-    const struct extras *extras = context;
-    return add_cpu_time(extra_of(extras, stint->actor.process), run_clipped_ns(extras->run, stint->start, stint->end));
+    struct extras *extras = context;
+    extras->broken |= stint->is_broken && run_overlaps(extras->run, stint->start, stint->end);
+    return !stint_is_whole(stint) ||
+           add_cpu_time(extra_of(extras, stint->actor.process), run_clipped_ns(extras->run, stint->start, stint->end));
 }
 
 static bool add_thread(void *context, const struct thread *thread)
@@ -111,9 +114,8 @@ static bool add_cpu_times(struct extras *extras)
     struct run *run = extras->run;
     if (!model_has(run->model, SWITCH_ROLES))
         return threads_walk(run, true, add_thread, extras);
-    uint64_t broken;
-    bool whole = stints_walk(run, add_stint, extras, &broken);
-    if (broken)
+    bool whole = stints_walk(run, add_stint, extras);
+    if (extras->broken)
         diag_say(run->diag, DIAG_WARNING,
                  "%s: context switches are missing, so CpuTime can be low; use a trace that is not filtered and lost "
                  "no events",
@@ -151,8 +153,8 @@ static bool put_process(struct run *run, const struct process *process, const st
     };
     bool over = life_is_over_before(process->life->start != UNKNOWN, process->life->end != UNKNOWN,
                                     facts->exit_code != UNKNOWN);
-    return !run_has(run, (struct actor){process->pid, NO_ID, process}, process->life->start,
-                    over ? -TICKS_LIMIT / 1024 : process->life->end) ||
+    return !run_takes(run, (struct actor){process->pid, NO_ID, process}, process->life->start,
+                      over ? -TICKS_LIMIT / 1024 : process->life->end, process->records) ||
            run->sink->put(run->sink, cells);
 }
 
@@ -160,6 +162,8 @@ static void write_processes(struct run *run)
 {
     const struct row_sink *sink = run->sink;
     struct extras extras = {run, .by_instance = mem_zeroed(run->model->processes.all.count + 1, sizeof(struct extra))};
+    run_claim(run, run->model->processes.of_classic_events ? (struct etl_filter){PROCESS_ROLES, 0}
+                                                           : (struct etl_filter){0, PROCESS_ROLES});
     bool more = run_begin(run) && (!sink_uses(sink, IMAGE_PATH) || add_paths(&extras)) &&
                 (!sink_uses(sink, CPU_TIME) || add_cpu_times(&extras));
     if (more && (sink_uses(sink, PEAK_MEMORY) || sink_uses(sink, PEAK_COMMIT)))
@@ -182,5 +186,6 @@ const struct trace_table processes_table = {
     .rows_from = PROCESS_ROLES,
     .advice = "xperf -on PROC_THREAD, or the WPR keyword ProcessThread",
     .capture_mask = 0x1,
+    .subject = OF_LIVES,
     .write = write_processes,
 };

@@ -7,10 +7,13 @@
 static void take(void *context, const struct etl_record *record)
 {
     struct recording *recording = context;
-    if (etl_plays(record, SCHEMA_ROLES))
+    struct etl_census *census = &recording->trace.census;
+    if (etl_plays(record, SCHEMA_ROLES)) {
         etl_schemas_take(recording->schemas, record);
-    else
-        model_take(&recording->model, record);
+    } else if (!model_take(&recording->model, record)) {
+        census->by_role[record->of_manifest][record->role]--;
+        census->too_short++;
+    }
 }
 
 static struct str image_of(const void *processes, uint32_t life)
@@ -49,6 +52,8 @@ bool recording_open(struct recording *recording, const struct trace_query *query
     model_seal(&recording->model);
     if (scoped)
         mark_scope(recording);
+    recording->gaps_of_scan = diag->gaps;
+    recording->ledger_of_scan = diag->ledger;
     return true;
 }
 

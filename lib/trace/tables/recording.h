@@ -13,6 +13,9 @@ struct recording {
     struct model model;
     struct etl_schemas *schemas; /* made as they are asked for, so for one thread only */
     bool *in_scope;              /* by instance, less 1; NULL if every process is */
+    /* Each table's account starts from these. */
+    struct gaps gaps_of_scan;
+    struct ledger ledger_of_scan;
 };
 
 /* The model learns from records with the `context` roles. Close the recording whether or not this succeeds. */

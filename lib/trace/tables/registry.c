@@ -87,7 +87,8 @@ static void write_registry(struct run *run)
 {
     struct registry_walk walk = {.run = run};
     if (run_begin(run))
-        model_walk(run->model, model_one_source(run->model, OPERATION_ROLES, OPERATION_ROLES), visit, &walk);
+        model_walk(run->model, run_claim(run, model_one_source(run->model, OPERATION_ROLES, OPERATION_ROLES)), visit,
+                   &walk);
     map_free(&walk.open_keys);
     dict_free(&walk.paths);
 }
@@ -100,6 +101,6 @@ const struct trace_table registry_table = {
     .rows_from = OPERATION_ROLES,
     .advice = "xperf -on PROC_THREAD+REGISTRY, or wpr -start Registry",
     .capture_mask = 0x20000,
-    .activity = IO_ACTIVITY,
+    .subject = OF_IO,
     .write = write_registry,
 };

@@ -59,9 +59,9 @@ bool run_overlaps(const struct run *run, int64_t start, int64_t end)
     return scope_overlaps(&run->query->scope, window_ns(run, start), window_ns(run, end));
 }
 
-bool run_put_life(struct run *run, struct cell *cells, struct actor actor, int64_t start, int64_t end)
+bool run_put_life(struct run *run, struct cell *cells, struct actor actor, int64_t start, int64_t end, uint64_t records)
 {
-    if (!run_has(run, actor, start, end))
+    if (!run_takes(run, actor, start, end, records))
         return true;
     cells[0] = time_cell(run, start);
     cells[1] = time_cell(run, end);
@@ -84,12 +84,17 @@ int64_t run_clipped_ns(const struct run *run, int64_t start, int64_t end)
     return until == INT64_MAX || __builtin_sub_overflow(until, from, &length) ? UNKNOWN : length;
 }
 
-bool run_put_clipped(struct run *run, struct cell *cells, struct actor actor, int64_t start, int64_t end)
+bool run_put_clipped(struct run *run, struct cell *cells, struct actor actor, int64_t start, int64_t end,
+                     uint64_t records)
 {
     if (!scope_has_window(&run->query->scope))
-        return run_put_life(run, cells, actor, start, end);
+        return run_put_life(run, cells, actor, start, end, records);
     int64_t length = run_clipped_ns(run, start, end);
-    if ((!length && start != end) || !run_has(run, actor, start, end))
+    if (!length && start != end) {
+        ledger_add(&run->ledger, REASON_OTHER_TIME, records);
+        return true;
+    }
+    if (!run_takes(run, actor, start, end, records))
         return true;
     cells[0] = cell_ns(clip(run, start));
     cells[1] = length == UNKNOWN ? NO_CELL : cell_ns(clip(run, end));
@@ -98,19 +103,25 @@ bool run_put_clipped(struct run *run, struct cell *cells, struct actor actor, in
     return run->sink->put(run->sink, cells);
 }
 
+struct cell run_clipped_at_end(const struct run *run)
+{
+    int64_t end = run->trace->last_ticks;
+    return clip(run, end) == window_ns(run, end) ? cell_of(CELL_PLAIN, STR("end")) : NO_CELL;
+}
+
 void run_share(struct run *share, const struct run *run, struct row_batch *rows)
 {
     if (!share->table)
         run_open(share, run->recording, run->table, &rows->sink);
     share->lens.namer.borrowed_ties = &run->lens.namer.ties;
-    share->rows = share->unplaced = 0;
+    share->rows = 0;
     arena_clear(&share->lens.namer.arena);
     row_batch_start(rows, run->sink);
 }
 
-bool run_take_share(struct run *run, const struct run *share, struct row_batch *rows)
+bool run_take_share(struct run *run, struct run *share, struct row_batch *rows)
 {
     run->rows += share->rows;
-    run->unplaced += share->unplaced;
+    ledger_merge(&run->ledger, &share->ledger);
     return row_batch_finish(rows, run->sink);
 }

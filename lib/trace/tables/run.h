@@ -9,18 +9,27 @@
 #include "trace/symbols/callers.h"
 #include "trace/tables/recording.h"
 
+/* What it takes to name the frames of stacks. */
+#define CALLER_ROLES (STACK_ROLES | ROLE(STACK_DEFINITION) | ROLE(IMAGE_STAMP) | ROLE(IMAGE_PDB) | METHOD_ROLES)
+
 struct run;
 
 struct trace_table {
     const char *name, *help;
     const column_ref *columns;
     size_t column_count;
-    uint64_t context;   /* the roles that the scan must keep for it */
-    uint64_t rows_from; /* the roles without which it is empty */
+    uint64_t context;    /* the roles that the scan must keep for it */
+    uint64_t rows_from;  /* the roles without which it is empty */
+    uint64_t also_reads; /* further roles that it reads as context */
     /* What to record if they are missing, and the kernel's flag for that. */
     const char *advice;
     uint64_t capture_mask;
-    enum { NO_ACTIVITY, ACTIVITY, IO_ACTIVITY } activity; /* a table of activity ends with its gaps */
+    enum {
+        OF_THE_FILE, /* it describes the file as it is, and has no gaps */
+        OF_LIVES,    /* processes, threads or images */
+        OF_ACTIVITY,
+        OF_IO, /* activity of which --under must place all */
+    } subject;
     bool has_runtime_stacks;
     bool counts_identities; /* it needs the scan's census */
     /* Begins the sink and writes the rows. */
@@ -39,8 +48,10 @@ struct run {
     const char *name; /* the recording's, for messages */
     struct row_sink *sink;
     struct diag *diag;
-    size_t command_line;     /* the place of that column */
-    uint64_t rows, unplaced; /* in scope; and left out by --under as their process is not known */
+    size_t command_line; /* the place of that column */
+    uint64_t rows;       /* in scope */
+    struct ledger ledger;
+    struct etl_filter claimed; /* the table gives each of these records its fate; account.c does the rest */
     struct lens lens;
     struct callers *callers; /* NULL unless stacks are wanted */
     struct buf text;
@@ -60,7 +71,7 @@ static inline bool run_can_share(const struct run *run)
 /* Makes `share`, which is all zeros or an earlier share, a run for this thread that puts its rows into the batch. */
 void run_share(struct run *share, const struct run *run, struct row_batch *rows);
 /* Back on the run's thread: hands on the rest of the rows. */
-bool run_take_share(struct run *run, const struct run *share, struct row_batch *rows);
+bool run_take_share(struct run *run, struct run *share, struct row_batch *rows);
 /* After the sink has begun: whether an optional column was asked for. */
 bool run_shows(const struct run *run, size_t column);
 /* Makes `callers`, as run_begin does if the Stack is shown. */
@@ -111,17 +122,50 @@ static inline void actor_cells(struct cell *cells, struct cell *command_line, st
 /* Whether any of a stretch of time is in the window; an UNKNOWN end is open. */
 bool run_overlaps(const struct run *run, int64_t start, int64_t end);
 
-static inline bool run_has(struct run *run, struct actor actor, int64_t start, int64_t end)
+/* REASON_USED if something that the actor did in that stretch is in scope. */
+static inline enum reason run_scope(const struct run *run, struct actor actor, int64_t start, int64_t end)
 {
     const bool *in_scope = run->recording->in_scope;
     const struct scope *scope = &run->query->scope;
     if (scope_has_window(scope) && !run_overlaps(run, start, end))
-        return false;
-    bool has = !in_scope || (actor.process ? in_scope[actor.process->instance - 1]
-                                           : actor.pid != NO_ID && scope_has_bare_pid(scope, actor.pid));
-    run->rows += has;
-    run->unplaced += !has && !actor.process;
-    return has;
+        return REASON_OTHER_TIME;
+    if (!in_scope)
+        return REASON_USED;
+    if (actor.process)
+        return in_scope[actor.process->instance - 1] ? REASON_USED : REASON_OTHER_PROCESS;
+    if (actor.pid != NO_ID && scope_has_bare_pid(scope, actor.pid))
+        return REASON_USED;
+    bool could_be_under = run->table->subject == OF_IO && scope->under.count && !scope->pids.count;
+    return could_be_under ? REASON_UNKNOWN_PROCESS : REASON_OTHER_PROCESS;
+}
+
+static inline bool run_has(const struct run *run, struct actor actor, int64_t start, int64_t end)
+{
+    return run_scope(run, actor, start, end) == REASON_USED;
+}
+
+/* The same for a row that is made from so many records, which this enters in the ledger. */
+static inline bool run_takes(struct run *run, struct actor actor, int64_t start, int64_t end, uint64_t records)
+{
+    enum reason reason = run_scope(run, actor, start, end);
+    ledger_add(&run->ledger, reason, records);
+    run->rows += reason == REASON_USED;
+    return reason == REASON_USED;
+}
+
+/* Records that make no row, for a reason that matters only if they are in scope. */
+static inline void run_loses(struct run *run, enum reason reason, struct actor actor, int64_t start, int64_t end,
+                             uint64_t records)
+{
+    enum reason scope = run_scope(run, actor, start, end);
+    ledger_add(&run->ledger, scope == REASON_USED ? reason : scope, records);
+}
+
+/* The table will give each of these records its fate. Returns the filter. */
+static inline struct etl_filter run_claim(struct run *run, struct etl_filter filter)
+{
+    run->claimed = filter;
+    return filter;
 }
 
 /* Completes a row that starts with the ACTION_COLUMNS, and puts it. */
@@ -132,19 +176,22 @@ static inline bool run_put_chosen_action(struct run *run, struct cell *cells, st
     return run->sink->put(run->sink, cells);
 }
 
-/* The same, if it is in scope. */
+/* The same for a row of one record, if it is in scope. */
 static inline bool run_put_action(struct run *run, struct cell *cells, struct actor actor, int64_t ticks)
 {
-    return !run_has(run, actor, ticks, ticks) || run_put_chosen_action(run, cells, actor, ticks);
+    return !run_takes(run, actor, ticks, ticks, 1) || run_put_chosen_action(run, cells, actor, ticks);
 }
 
 /* The same for a row that starts with the LIFE_COLUMNS. */
 #define LIFE_COLUMNS COL_START, COL_END, COL_PID, COL_TID, COL_IMAGE_NAME, COL_INSTANCE, COL_DURATION
 enum { LIFE_COLUMN_COUNT = 7 };
-bool run_put_life(struct run *run, struct cell *cells, struct actor actor, int64_t start, int64_t end);
-
+bool run_put_life(struct run *run, struct cell *cells, struct actor actor, int64_t start, int64_t end,
+                  uint64_t records);
 /* The same for two known times, which are cut to the window. */
-bool run_put_clipped(struct run *run, struct cell *cells, struct actor actor, int64_t start, int64_t end);
+bool run_put_clipped(struct run *run, struct cell *cells, struct actor actor, int64_t start, int64_t end,
+                     uint64_t records);
+/* The Clipped of something that lasts until the trace ends. */
+struct cell run_clipped_at_end(const struct run *run);
 /* How much of a stretch lies in the window; UNKNOWN if that cannot be told. */
 int64_t run_clipped_ns(const struct run *run, int64_t start, int64_t end);
 

@@ -45,7 +45,7 @@ static bool visit(void *context, const struct etl_record *record)
     struct stack stack = stacks_at(run->callers->stacks, tid, record->cpu, record->ticks, &pid);
     struct actor actor = lens_thread(&run->lens, tid, record->ticks, (struct actor){0, 0, NULL});
     actor = actor.pid == NO_ID ? lens_process(&run->lens, pid, tid, record->ticks) : actor;
-    if (!run_has(run, actor, record->ticks, record->ticks))
+    if (!run_takes(run, actor, record->ticks, record->ticks, 1))
         return true;
     struct frame frame = callers_frame(run->callers, actor, address, record->ticks)->frame;
     if (frame.symbols && !frame.function.len && tid)
@@ -70,6 +70,7 @@ static bool visit(void *context, const struct etl_record *record)
 static void write_samples(struct run *run)
 {
     struct sample_walk walk = {run, UNKNOWN};
+    run_claim(run, (struct etl_filter){ROLE(SAMPLE), 0});
     if (!run_begin(run) || !run_need_callers(run))
         return;
     model_walk(run->model, (struct etl_filter){ROLE(SAMPLE_INTERVAL), 0}, take_first_interval, &walk);
@@ -87,6 +88,7 @@ const struct trace_table samples_table = {
     .rows_from = ROLE(SAMPLE),
     .advice = "xperf -on PROC_THREAD+LOADER+PROFILE -stackwalk Profile, or wpr -start CPU",
     .capture_mask = UINT64_C(0x2) << 32,
-    .activity = ACTIVITY,
+    .also_reads = ROLE(SAMPLE_INTERVAL),
+    .subject = OF_ACTIVITY,
     .write = write_samples,
 };

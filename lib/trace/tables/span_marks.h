@@ -10,6 +10,7 @@ struct span_mark {
     uint64_t keys[SPAN_LISTS];
     const struct etl_schema *schema;
     struct str name;
+    bool is_collection; /* of .NET's garbage; some runtimes log its Start twice */
 };
 
 /* Neither flag is set for any other record. */

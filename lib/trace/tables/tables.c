@@ -1,7 +1,7 @@
 #include "trace/tables/tables.h"
 
 #include "trace/etl/scan.h"
-#include "trace/tables/gaps.h"
+#include "trace/tables/account.h"
 
 extern const struct trace_table events_table, info_table, counts_table, processes_table, disk_table, file_table,
     threads_table, images_table, faults_table, net_table, registry_table, cpu_table, samples_table, waits_table,
@@ -86,11 +86,9 @@ void trace_table_put(const struct recording *recording, const struct trace_table
     run.all_tables = trace_tables;
     explain_absence(&run);
     warn_of_overlap(&run);
-    if (table->activity)
-        gaps_foresee(&run);
+    account_before_rows(&run);
     table->write(&run);
-    if (table->activity)
-        gaps_find(&run);
+    account_after_rows(&run);
     run_close(&run);
 }
 

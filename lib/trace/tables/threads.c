@@ -55,7 +55,7 @@ static int64_t *clipped_time(struct thread_walk *walk, uint32_t tid, int64_t tic
 static bool add_stint(void *context, const struct stint *stint)
 {
     struct thread_walk *walk = context;
-    int64_t ns = run_clipped_ns(walk->run, stint->start, stint->end),
+    int64_t ns = stint_is_whole(stint) ? run_clipped_ns(walk->run, stint->start, stint->end) : 0,
             *sum = ns > 0 ? clipped_time(walk, stint->actor.tid, stint->start) : NULL;
     if (sum && __builtin_add_overflow(*sum, ns, sum))
         *sum = UNKNOWN;
@@ -96,9 +96,10 @@ static bool visit_record(void *context, const struct etl_record *record)
         return false;
     if (fresh)
         *live = (struct live_thread){{lens_process(&walk->run->lens, pid, tid, record->ticks),
-                                      begins ? record->ticks : UNKNOWN, UNKNOWN, UNKNOWN, 0},
+                                      begins ? record->ticks : UNKNOWN, UNKNOWN, UNKNOWN, 0, 0},
                                      ++walk->serial,
                                      -1};
+    live->thread.records++;
     learn_name(walk->run, &live->thread, record);
     if (record->role != ROLE_THREAD_NAME)
         learn_cpu_time(walk->run, live, record, fresh);
@@ -115,6 +116,11 @@ static int by_serial(const void *a, const void *b, void *context)
     return COMPARE(((const struct live_thread *)a)->serial, ((const struct live_thread *)b)->serial);
 }
 
+static struct etl_filter thread_records(const struct model *model)
+{
+    return model_one_source(model, THREAD_ROLES, THREAD_ROLES | ROLE(THREAD_NAME));
+}
+
 bool threads_walk(struct run *run, bool needs_cpu_time, bool (*visit)(void *context, const struct thread *thread),
                   void *context)
 {
@@ -122,10 +128,8 @@ bool threads_walk(struct run *run, bool needs_cpu_time, bool (*visit)(void *cont
                                .visit = visit,
                                .context = context,
                                .clips = needs_cpu_time && scope_has_window(&run->query->scope)};
-    uint64_t broken;
-    bool more = (!walk.clips || stints_walk(run, add_stint, &walk, &broken)) &&
-                model_walk(run->model, model_one_source(run->model, THREAD_ROLES, THREAD_ROLES | ROLE(THREAD_NAME)),
-                           visit_record, &walk);
+    bool more = (!walk.clips || stints_walk(run, add_stint, &walk)) &&
+                model_walk(run->model, thread_records(run->model), visit_record, &walk);
     VEC_SORT(walk.entries, by_serial, NULL);
     for (size_t i = 0; more && i < walk.entries.count; i++)
         more = !walk.entries.items[i].serial || hand_on(&walk, &walk.entries.items[i].thread);
@@ -148,11 +152,12 @@ static bool put_thread(void *context, const struct thread *thread)
     struct run *run = context;
     struct cell cells[COUNT(columns)] = {[LIFE_COLUMN_COUNT] = namer_path(&run->lens.namer, thread->name),
                                          cell_ns(thread->cpu_ns)};
-    return run_put_life(run, cells, thread->actor, thread->start, thread->end);
+    return run_put_life(run, cells, thread->actor, thread->start, thread->end, thread->records);
 }
 
 static void write_threads(struct run *run)
 {
+    run_claim(run, thread_records(run->model));
     if (run_begin(run))
         threads_walk(run, run_shows(run, LIFE_COLUMN_COUNT + 1), put_thread, run);
 }
@@ -165,5 +170,6 @@ const struct trace_table threads_table = {
     .rows_from = THREAD_ROLES,
     .advice = "xperf -on PROC_THREAD, or the WPR keyword ProcessThread",
     .capture_mask = 0x2,
+    .subject = OF_LIVES,
     .write = write_threads,
 };

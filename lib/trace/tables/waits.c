@@ -13,7 +13,8 @@ enum {
     READY_IMAGE,
     COMMAND_LINE,
     STACK,
-    READY_STACK
+    READY_STACK,
+    CLIPPED
 };
 
 static const column_ref columns[] = {
@@ -27,13 +28,14 @@ static const column_ref columns[] = {
     ON_REQUEST(COL_COMMAND_LINE),
     ON_REQUEST(COL_STACK),
     ON_REQUEST(COL_READY_STACK),
+    ON_REQUEST(COL_CLIPPED),
 };
 
 struct waiter {
     enum { UNSEEN, RUNS, WAITS } phase;
     uint8_t state, reason;
     int64_t since, ready; /* the second may be UNKNOWN */
-    uint32_t waker;
+    uint32_t tid, waker;
     struct stack waker_stack;
 };
 
@@ -51,14 +53,14 @@ struct wait_walk {
         int64_t from, until; /* `from` is the earliest of this and all later ones */
     }) holes;
     int64_t last_hole;
-    uint64_t broken;
+    bool is_over; /* the trace has ended */
 };
 
 static struct waiter *waiter_of(struct wait_walk *walk, uint32_t tid)
 {
     uint64_t place = map_get(&walk->by_tid, tid);
     if (!place) {
-        VEC_PUSH(walk->waiters, (struct waiter){0});
+        VEC_PUSH(walk->waiters, (struct waiter){.tid = tid});
         map_put(&walk->by_tid, tid, place = walk->waiters.count);
     }
     return &walk->waiters.items[place - 1];
@@ -115,7 +117,8 @@ static bool put_wait(struct wait_walk *walk, const struct waiter *waiter, const 
     struct run *run = walk->run;
     struct actor actor = lens_thread(&run->lens, event->to, waiter->since, NOBODY);
     if (is_doubtful(walk, waiter, event, actor)) {
-        walk->broken += run_overlaps(run, waiter->since, event->ticks);
+        if (!walk->is_over)
+            run_loses_switch(run, event, actor, waiter->since);
         return true;
     }
     struct actor waker = waiter->waker == NO_ID
@@ -131,14 +134,16 @@ static bool put_wait(struct wait_walk *walk, const struct waiter *waiter, const 
     cells[READY_TID] = id_cell(waker.tid);
     cells[READY_IMAGE] = waker.process ? waker.process->image : NO_CELL;
     cells[STACK] = cells[READY_STACK] = NO_CELL;
+    cells[CLIPPED] = walk->is_over ? run_clipped_at_end(run) : NO_CELL;
     if (run->callers) {
         run->text.len = 0;
         buf_add(&run->text, callers_text(run->callers, waiter->waker_stack, waker, waiter->ready));
         cells[READY_STACK] = cell_text(buf_str(&run->text));
-        cells[STACK] = run_stack_cell(run, stacks_at(run->callers->stacks, event->to, event->cpu, event->ticks, NULL),
-                                      actor, event->ticks);
+        if (!walk->is_over)
+            cells[STACK] = run_stack_cell(
+                run, stacks_at(run->callers->stacks, event->to, event->cpu, event->ticks, NULL), actor, event->ticks);
     }
-    return run_put_clipped(run, cells, actor, waiter->since, event->ticks);
+    return run_put_clipped(run, cells, actor, waiter->since, event->ticks, !walk->is_over && !event->is_compact);
 }
 
 static void take_wake(struct wait_walk *walk, const struct switch_event *event)
@@ -166,27 +171,52 @@ static bool visit(void *context, const struct switch_event *event)
         take_wake(walk, event);
         return true;
     }
+    struct run *run = walk->run;
     if (follow_processor(walk, event) != UNKNOWN)
         walk->last_hole = event->ticks;
     if (event->from) {
-        struct waiter *leaver = waiter_of(walk, event->from);
+        struct waiter *leaving = waiter_of(walk, event->from);
         bool ready =
             (event->state >= STATE_READY && event->state <= STATE_STANDBY) || event->state == STATE_DEFERRED_READY;
-        walk->broken += leaver->phase == WAITS && run_overlaps(walk->run, leaver->since, event->ticks);
-        *leaver = (struct waiter){event->state == STATE_TERMINATED ? UNSEEN : WAITS,
-                                  event->state,
-                                  event->reason,
-                                  event->ticks,
-                                  ready ? event->ticks : UNKNOWN,
-                                  .waker = NO_ID};
+        /* The switch that ended its last wait is not in the trace. */
+        if (leaving->phase == WAITS &&
+            run_has(run, lens_thread(&run->lens, event->from, event->ticks, NOBODY), leaving->since, event->ticks))
+            ledger_add(&run->ledger, REASON_MISSING_SWITCH, 1);
+        *leaving = (struct waiter){event->state == STATE_TERMINATED ? UNSEEN : WAITS,
+                                   event->state,
+                                   event->reason,
+                                   event->ticks,
+                                   ready ? event->ticks : UNKNOWN,
+                                   event->from,
+                                   .waker = NO_ID};
     }
-    if (!event->to || event->to == NO_ID)
-        return true;
-    struct waiter *comer = waiter_of(walk, event->to);
-    bool waited = comer->phase == WAITS;
-    walk->broken += comer->phase == RUNS && run_overlaps(walk->run, event->ticks, event->ticks);
-    comer->phase = RUNS;
-    return !waited || put_wait(walk, comer, event);
+    struct waiter *entering =
+        event->to && event->to != NO_ID ? waiter_of(walk, event->to) : &(struct waiter){.phase = UNSEEN};
+    struct waiter before = *entering;
+    entering->phase = RUNS;
+    if (before.phase == WAITS)
+        return put_wait(walk, &before, event);
+    if (before.phase == RUNS)
+        run_loses_switch(run, event, lens_thread(&run->lens, event->to, event->ticks, NOBODY), event->ticks);
+    else
+        ledger_add(&run->ledger, REASON_CONTEXT, !event->is_compact);
+    return true;
+}
+
+/* A thread that hangs never comes back, and its wait is the one that matters most. */
+static bool put_unfinished_waits(struct wait_walk *walk)
+{
+    const struct run *run = walk->run;
+    struct switch_event end = {.ticks = run->trace->last_ticks};
+    bool more = walk->is_over = true;
+    for (size_t i = 0; more && i < walk->waiters.count; i++) {
+        const struct waiter *waiter = &walk->waiters.items[i];
+        end.to = waiter->tid;
+        if (waiter->phase == WAITS && waiter->since < end.ticks &&
+            model_thread_lasts(run->model, waiter->tid, waiter->since))
+            more = put_wait(walk, waiter, &end);
+    }
+    return more;
 }
 
 static void write_waits(struct run *run)
@@ -201,11 +231,12 @@ static void write_waits(struct run *run)
     for (size_t i = walk->holes.count; i-- > 1;)
         walk->holes.items[i - 1].from = MIN(walk->holes.items[i - 1].from, walk->holes.items[i].from);
     memset(walk->cpus, 0, sizeof walk->cpus);
-    if (more && switches_walk(run->model, true, visit, walk) && walk->broken)
+    run_claim(run, (struct etl_filter){ROLE(SWITCH), 0});
+    if (more && switches_walk(run->model, true, visit, walk) && put_unfinished_waits(walk) && run_broken_switches(run))
         diag_say(run->diag, DIAG_WARNING,
                  "%s: context switches are missing around %" PRIu64
-                 " waits, which have no row; use a trace that is not filtered and lost no events",
-                 run->name, walk->broken);
+                 " wait%s, left out of the table; use a trace that is not filtered and lost no events",
+                 run->name, run_broken_switches(run), plural_s(run_broken_switches(run)));
     map_free(&walk->by_tid);
     free(walk->waiters.items);
     free(walk->holes.items);
@@ -220,6 +251,7 @@ const struct trace_table waits_table = {
     .rows_from = SWITCH_ROLES,
     .advice = "xperf -on PROC_THREAD+LOADER+CSWITCH+DISPATCHER -stackwalk CSwitch+ReadyThread, or wpr -start CPU",
     .capture_mask = UINT64_C(0x104) << 32,
-    .activity = ACTIVITY,
+    .also_reads = ROLE(SWITCH_BATCH) | ROLE(READY),
+    .subject = OF_ACTIVITY,
     .write = write_waits,
 };

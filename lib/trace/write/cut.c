@@ -92,6 +92,7 @@ static void copy_records(const struct keeper *keeper, struct etl_writer *writer,
         for (size_t i = 0; more && i < run->records.count; i++)
             if (run->buffer != header_buffer || run->records.items[i].ordinal != buffer->first_ordinal)
                 more = etl_write_record(writer, buffer->cpu, bytes_of(&run->records.items[i]));
+        ledger_add(&trace->diag->ledger, REASON_USED, run->records.count);
         if (keeper->pinned[run->buffer])
             etl_writer_flush(writer, buffer->cpu);
     }
@@ -137,6 +138,8 @@ bool trace_cut(const struct trace_query *query, struct output *out)
         struct keeper keeper = {.run = &run};
         if (keeper_choose(&keeper))
             write_cut(&keeper, out);
+        struct ledger *ledger = &out->diag->ledger;
+        ledger_add(ledger, REASON_NOT_NEEDED, recording.trace.record_count - ledger->counts[REASON_USED]);
         if (!keeper.chosen)
             diag_say(out->diag, DIAG_WARNING,
                      "%s: no event is in the scope, so the cut has only its context; see what there is with etl2csv -t "

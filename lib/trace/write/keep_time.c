@@ -64,6 +64,8 @@ static bool wants_span(struct keeper *keeper, const struct open_span *span, int6
 static void take_span_mark(struct keeper *keeper, struct time_joins *joins, const struct etl_record *record)
 {
     struct span_mark mark = span_mark_of(keeper->run, record);
+    if (mark.starts && mark.is_collection && open_spans_have(&joins->spans, mark.keys))
+        return;
     struct open_span *span = mark.stops    ? open_spans_take(&joins->spans, mark.keys)
                              : mark.starts ? span_open(keeper->run, &joins->spans, record, &mark)
                                            : NULL;
@@ -102,6 +104,20 @@ void time_joins_finish(struct keeper *keeper, struct time_joins *joins)
     for (size_t i = 0; i < joins->spans.all.count; i++)
         if (wants_span(keeper, &joins->spans.all.items[i], UNKNOWN))
             keep(keeper, (record_id)joins->spans.all.items[i].serial);
+    /* What is still going on at the end is a row too. */
+    const struct run *run = keeper->run;
+    int64_t end = run->trace->last_ticks;
+    for (size_t i = 0; !run->query->events.count && i < MAX_CPUS; i++)
+        if (joins->cpus[i].record && run_overlaps(run, joins->cpus[i].ticks, end))
+            keep_with_stack(keeper, joins->cpus[i]);
+    for (size_t i = 0; !run->query->events.count && i < joins->sleepers.count; i++) {
+        const struct sleeper *sleeper = &joins->sleepers.items[i];
+        if (!sleeper->out || !run_overlaps(run, sleeper->since, end))
+            continue;
+        keep(keeper, sleeper->out);
+        keep_with_stack(keeper, sleeper->ready);
+        keep(keeper, sleeper->waker_in);
+    }
     open_spans_free(&joins->spans);
     map_free(&joins->by_tid);
     map_free(&joins->open_sums);

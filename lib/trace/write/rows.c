@@ -131,8 +131,8 @@ static bool put(struct row_sink *sink, const struct cell *cells)
     }
     fixed start = number_at(cells, converter->start), end = number_at(cells, converter->end);
     if (converter->end == NOT_FOUND && start == FIXED_NONE) {
-        diag_say(converter->out->diag, DIAG_DAMAGE, "%s: no time, so the row is left out; give it one",
-                 origin_place(heading->origin).text);
+        diag_bad_row(converter->out->diag, "%s: no time, so the row is left out; give it one",
+                     origin_place(heading->origin).text);
         return true;
     }
     /* What lasted through the whole recording is one plain event at its start. */
