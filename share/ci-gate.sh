@@ -13,6 +13,8 @@ set -euo pipefail
 
 [[ $# -eq 3 && $1 =~ ^(accept|check)$ ]] || { sed -n '2,/^set/s/^# \?//p' "$0" >&2 && exit 2; }
 action=$1 baseline=$2 trace=$3
+# No earlier PASS may stay behind if this run is interrupted.
+[ "$action" = accept ] || rm -f io-report.md io-junit.xml
 summary=$(mktemp)
 trap 'rm -f "$summary"' EXIT
 
@@ -33,6 +35,10 @@ gap() {
 }
 
 etl2csv -t "$table" --under "$under" -- "$trace" | iosum --stable "${sums[@]}" >"$summary" || [ $? -eq 3 ] || gap "the trace cannot be read"
+# A build that failed has stopped early, and would look like an improvement.
+code=$(etl2csv -qt processes --under "$under" -- "$trace" 2>/dev/null | csvtree -qf csv -c Depth,ExitCode 2>/dev/null |
+    awk -F , '$1 == "0" && $2 > 0 && !seen++ { print $2 }') || true
+[ -z "$code" ] || gap "the build failed with exit code $code"
 if [ -n "$(saved TABLE)" ] && [ "$settings" != "$(tr -d '\r' <"$baseline.settings")" ]; then
     gap "UNDER or TABLE is not that of the baseline"
 fi
@@ -50,5 +56,5 @@ for limit in ${FAIL:-Size>10%,1MiB}; do limits+=(--fail "$limit"); done
 for limit in ${FAIL_ROW:-}; do limits+=(--fail-row "$limit"); done
 status=0
 tsdiff "${limits[@]}" --junit io-junit.xml -f markdown -o io-report.md -- "$baseline" "$summary" || status=$?
-bash -c "${POST:-cat}" <io-report.md
+bash -c "${POST:-cat}" <io-report.md || echo "ci-gate.sh: POST failed, so the verdict is only in io-report.md" >&2
 exit $status

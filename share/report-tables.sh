@@ -10,7 +10,7 @@ even_damaged() {
 
 # Adds members to each row of JSON Lines, but not to a gap.
 with() {
-    sed "/\":\"(gap: /!s/}\$/,$1}/"
+    sed "/\":\"(gap: /!s/}\$/,$1}/; t; s/}\$/,${1//\"@(CPU|Wall)\"/null}}/"
 }
 
 has() {
@@ -89,10 +89,18 @@ sum_times() {
     has busy || has critical || return 0
     mkdir -p "$OUT/$side/times"
     {
-        ! has busy || iosum -q --by ImageName -c ImageName,CpuTime -f jsonl "$own.busy.csv" | with '"Type":"CPU","FileName":null,"Duration":0'
+        ! has busy || iosum -q --by ImageName -c ImageName,CpuTime -f jsonl "$own.busy.csv" | with '"Type":"CPU","FileName":null,"Duration":null'
         ! has critical || iosum -q --stable --by ImageName,Job -c ImageName,Job,Duration -f jsonl "$own.critical.csv" |
-            sed 's/,"Job":/,"FileName":/' | with '"Type":"Wall","CpuTime":0'
+            sed 's/,"Job":/,"FileName":/' | with '"Type":"Wall","CpuTime":null'
     } | iosum -q --by ImageName,Type,FileName --sum CpuTime,Duration -o "$OUT/$side/times/$name.csv"
+}
+
+# A build that failed has stopped early, and would look like an improvement.
+mark_failed_build() {
+    [ -n "${UNDER:-}" ] && has processes || return 0
+    local code
+    code=$(csvtree -qf csv -c Depth,ExitCode "$own.processes.csv" | awk -F , '$1 == "0" && $2 > 0 && !seen++ { print $2 }')
+    [ -z "$code" ] || echo "(gap: the build failed with exit code $code)" >>"$OUT/$side/$name.csv"
 }
 
 # The scanner works for the build, but is not under it.
@@ -133,5 +141,6 @@ tables() {
         wait $!
     fi
     wait $summing
+    mark_failed_build
     rm -f "$own".*.csv
 }

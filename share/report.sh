@@ -11,12 +11,17 @@ scope=()
 read -ra limits <<<"${FAIL:-}"
 
 # No earlier PASS may stay behind.
-die() {
-    echo "report.mk: $1" >&2
+withdraw_verdict() {
+    [ -d "$work" ] || return 0
     rm -f "$OUT"/diff.{csv,md} "$work/page.done"
     if [ -f "$OUT/index.html" ]; then
         sed "/<!-- content -->/r"<(echo "<p class=\"fail\">NO VERDICT: $(escape "$1")</p>") "$share/report.html" >"$OUT/index.html"
     fi
+}
+
+die() {
+    echo "report.mk: $1" >&2
+    withdraw_verdict "$1"
     exit 2
 }
 
@@ -107,7 +112,7 @@ plan_side() {
 
 # Forgets the traces that are no longer there, whose tables would count as runs.
 sweep() {
-    local source id side name file
+    local source id side name
     for source in "$work"/*.source; do
         id=$(basename "$source" .source)
         grep -qx "$id" <<<"$1" && continue
@@ -115,9 +120,21 @@ sweep() {
         . "$source"
         rm -f "$work/$id".* "$OUT/$side"{,/times}/"$name.csv" "$OUT/tables/$side-$name".{info,processes,series,io}.csv
     done
+}
+
+# Every table in OUT's new and old counts as a run, so one that the report did not write must not be there.
+refuse_strangers() {
+    local file side name
     for file in "$OUT"/{new,old}/*.csv; do
         side=${file%/*} name=${file##*/}
-        grep -qx "$(id_of "${side##*/}" "${name%.csv}")" <<<"$1" || rm -f "$file"
+        [ -f "$work/$(id_of "${side##*/}" "${name%.csv}").source" ] ||
+            die "$file is not the report's own, and would be replaced or counted as a run; choose another OUT"
+    done
+    for side in new old; do
+        for file in "$TRACES" "${BASELINE:-}" "${HISTORY:-}"; do
+            [[ -z $file || $(realpath -m -- "$file")/ != "$(realpath -m -- "$OUT/$side")"/* ]] ||
+                die "$file is in $OUT/$side, which this would overwrite; copy that folder elsewhere first, or choose another OUT"
+        done
     done
 }
 
@@ -127,12 +144,8 @@ setting() {
 
 # Decides how to sum. Saved summaries decide that; those with no settings are from before --own.
 plan_method() {
-    local saved=${BASELINE:-.}/etwpipe.settings table=${TABLE:-} own=${OWN:-yes} key side
+    local saved=${BASELINE:-.}/etwpipe.settings table=${TABLE:-} own=${OWN:-yes} key
     [ -d "${BASELINE:-.}" ] || saved=$BASELINE.settings
-    for side in new old; do
-        [[ -z ${BASELINE:-} || $(realpath -m -- "$BASELINE")/ != "$(realpath -m -- "$OUT/$side")"/* ]] ||
-            die "BASELINE is in $OUT/$side, which this would overwrite; copy that folder elsewhere first"
-    done
     if [ -n "${BASELINE:-}" ] && [ -f "$saved" ]; then
         table=${TABLE:-$(setting TABLE "$saved")} own=${OWN:-$(setting OWN "$saved")}
         for key in "UNDER=${UNDER:-}" "TABLE=$table" "OWN=${own:=yes}"; do
@@ -147,6 +160,7 @@ plan_method() {
 
 plan() {
     [ -n "${TRACES:-}" ] || die "no TRACES; run: make -f report.mk TRACES=dir [BASELINE=dir] [UNDER=name] [FAIL=limit] [OUT=dir]"
+    refuse_strangers
     mkdir -p "$work" "$OUT"/{new,old,tables}
     local ids
     plan_method
@@ -167,6 +181,7 @@ trace() {
     # shellcheck source=/dev/null
     . "$work/$1.source"
     rm -f "$work/$1".{failed,table,*html,*csv} "$OUT/$side/times/$name.csv" "$OUT/tables/$side-$name".{info,processes,series,io}.csv
+    withdraw_verdict "the report was not finished"
     echo "report.mk: reading $file"
     if ! "$BASH" "${BASH_SOURCE[0]}" tables "$1" 2>"$work/$1.messages"; then
         printf 'FileName\n"(gap: %s cannot be read)"\n' "${name//[\"\,]/_}" >"$OUT/$side/$name.csv"
@@ -188,8 +203,9 @@ gated_folder() {
     for summary in "$OUT/$1"/*.csv; do
         times=$OUT/$1/times/${summary##*/}
         {
-            [[ ! ${limits[*]} =~ (Size|Count|IODuration|ServiceDuration)[\<\>] ]] || iosum -qf jsonl -- "$summary" | with '"CpuTime":0,"Duration":0'
-            if [ -f "$times" ]; then iosum -q --by ImageName,Type,FileName -c ImageName,Type,FileName,CpuTime,Duration -f jsonl -- "$times" | with '"Size":0,"IODuration":0,"Count":0'; else
+            [[ ! ${limits[*]} =~ (Size|Count|IODuration|ServiceDuration)[\<\>] ]] || iosum -qf jsonl -- "$summary" | with '"CpuTime":null,"Duration":null'
+            iosum -qf jsonl -- "$summary" | grep '":"(gap: ' || true
+            if [ -f "$times" ]; then iosum -q --by ImageName,Type,FileName -c ImageName,Type,FileName,CpuTime,Duration -f jsonl -- "$times" | with '"Size":null,"IODuration":null,"Count":null'; else
                 echo '{"FileName":"(gap: a run has no times)"}'
             fi
         } >"$joined/${summary##*/}"

@@ -10,7 +10,7 @@ AGAIN = $(MAKE) --no-print-directory
 C_FILES = $(filter-out test/release/%,$(wildcard bin/*.c lib/*.h lib/*/*.[ch] lib/*/*/*.[ch] examples/*.c examples/*/*.[ch] test/*/*.[ch]))
 SCRIPTS = .ci/run $(wildcard share/mk/*.sh share/*.sh share/completions/*.sh examples/*.sh test/*.sh test/*.bats test/*/*.sh test/*/*.bash test/*/*.bats)
 
-.PHONY: check check-all check-system check-sanitized check-windows test-programs fuzz fuzz-programs bench format lint lint-format lint-tidy lint-shell lint-man lint-cppcheck
+.PHONY: check check-all check-system check-sanitized check-threads check-windows test-programs fuzz fuzz-programs bench format lint lint-format lint-tidy lint-shell lint-man lint-cppcheck
 
 test-programs: all $(UNIT_TESTS)
 
@@ -25,6 +25,10 @@ check-system: all
 
 check-sanitized: | $(AFTER_SETUP) ## run them under ASan and UBSan
 	+@SANITIZED=1 $(AGAIN) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)' check
+
+check-threads: | $(AFTER_SETUP) ## run the threaded paths under ThreadSanitizer
+	+@$(AGAIN) BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' all
+	@TSAN_OPTIONS='halt_on_error=1 exitcode=66' setarch --addr-no-randomize test/run.sh $(BUILD)/threads test/speed.bats
 
 check-windows: all windows ## run the end-to-end tests on the Windows tools, under Wine
 	+@$(AGAIN) PLATFORM=windows BUILD=$(BUILD)/windows $(patsubst test/windows/%.c,$(BUILD)/windows/test/%.exe,$(wildcard test/windows/*.c))
