@@ -525,6 +525,34 @@ def requests():
     return trace
 
 
+@scenario
+def renamed_activity():
+    trace = machine()
+    for ms, name, tid, opcode in [(10, "RequestStart", 101, 1), (30, "ResponseStop", 102, 2)]:
+        schema = b"\0" + name.encode() + b"\0"
+        trace.event(ms, "Own", 0, 0, b"", who=(100, tid), items=[(12, b"\6\0Own\0"), (11, struct.pack("<H", len(schema) + 2) + schema)],
+                    opcode=opcode, activity=7)
+    return trace
+
+
+@scenario
+def spinning():
+    """Thread 101 gets a processor at 10 ms, and still has it when the trace ends at 5 s."""
+    trace = machine()
+    switch(trace, 10, 0, 101, 2)
+    trace.program(5000, 4, 100, 101, "a.exe")
+    return trace
+
+
+@scenario
+def ends_without_starts():
+    trace = machine()
+    trace.read(10, 101, 1, 1, 1, 100)
+    for irp in 1, 2, 3:
+        trace.end(10 + irp, irp, 100)
+    return trace
+
+
 if __name__ == "__main__":
     folder = pathlib.Path(sys.argv[1])
     folder.mkdir(parents=True, exist_ok=True)
