@@ -36,7 +36,8 @@ gate() {
     gives 'sum lost --total --sum Size' Size,Count,Gap 20971520,20, ',,(gap: 40 events lost)'
     gives 'etl2csv -qt file -c Size -f tsv lost/build.etl | sed -n "1p;\$p"' $'Size\tGap' $'\t(gap: 40 events lost)'
     gives 'etl2csv -t file --under msbuild -c Size base/build.etl | head -n 1' Size
-    gives 'etl2csv -qt processes lost/build.etl | grep -c gap: || true' 0
+    gives 'etl2csv -qt processes -c ImageName lost/build.etl | tail -n 1' '(gap: 40 events lost)'
+    gives 'etl2csv -qt counts lost/build.etl | grep -c gap: || true' 0
 }
 
 @test "--tolerate moves the share that may be missing" {
@@ -58,8 +59,8 @@ gate() {
     gives -3 'iosum --total -c Size damaged.csv' Size,Gap 1000000, ',(gap: a table is damaged)' ',(gap: 1 of 2 transfers have no Size)'
 }
 
+# bats test_tags=native
 @test "cut at any length or with any buffer dropped, through any options, a doubled build never passes" {
-    [ -z "${WINEPREFIX:-}" ] || return 0
     mktrace --units 6 -o old.etl
     mktrace --units 6 --regress 100 -o new.etl
     options=('--stable --own' '--total' '--total -c Size' '--by Ext --top 1' '--by Pid -f jsonl' '--all -f tsv' '--bucket 1s --total -f json' '--where Type=Read -f excel')
@@ -74,7 +75,9 @@ gate() {
             head -c $dropped new.etl && tail -c +$((dropped + buffer + 1)) new.etl
         fi >broken.etl
         etl2csv -t file --under msbuild.exe old.etl | iosum -q "${chosen[@]}" >old.csv
-        run ! bash -c 'etl2csv -t file --under msbuild.exe broken.etl | iosum "$@" | tsdiff old.csv --fail "Size>10%"' - "${chosen[@]}"
+        run bash -c 'etl2csv -t file --under msbuild.exe broken.etl | iosum "$@" | tsdiff old.csv --fail "Size>10%"' - "${chosen[@]}"
+        assert_output --regexp 'tsdiff: (FAIL|NO VERDICT|<stdin>: zero bytes)'
+        assert_regex "$status" '^[123]$'
     done
 }
 

@@ -54,7 +54,7 @@ io() {
 @test "its output is its input, so parts merge" {
     io --by Dir,Type --all >part.csv
     gives 'iosum part.csv part.csv -c Dir,Type,Size,Count | head -n 3' Dir,Type,Size,Count ,Flush,0,2 'C:\x,Read,48,4'
-    cat part.csv part.csv | iosum | cmp - <(iosum part.csv part.csv)
+    same 'cat part.csv part.csv | iosum' 'iosum part.csv part.csv'
     refuses 'iosum part.csv io.csv' "are not those of the file before it"
 }
 

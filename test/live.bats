@@ -18,7 +18,7 @@ is_gone() {
     gives 'jq -c "(map({key: (.Instance | tostring), value: .ImageName}) | from_entries) as \$names |
         [(map(select(.ImageName == \"sleep\" and \$names[.ParentInstance | tostring] == \"sh\" and .Duration >= 5)) | length),
          (map(select(.ImageName == \"sh\" and \$names[.ParentInstance | tostring] == \"xargs\" and .ExitCode == (.CommandLine | split(\" \") | last | tonumber) % 7)) | length),
-         length]" lives.json' '[1000,1000,2001]'
+         (map(select(.Pid)) | length)]" lives.json' '[1000,1000,2001]'
 }
 
 @test "a 200 ms sleep lives at least 200 ms, and not 2000" {
@@ -35,10 +35,10 @@ thread.join()' >threads.py
 }
 
 @test "the exit status is passed on, and the command's output stays out of the table" {
-    gives -7 'procwatch -c Event,ExitCode -- sh -c "echo hello; exit 7"' Event,ExitCode Start, Exit,7
+    gives -7 'procwatch -c Event,ExitCode -- sh -c "echo hello; exit 7"' Event,ExitCode Start, Exit,7 '(gap: the command failed with status 7),'
     says hello
     gives 'procwatch -o t.csv -- echo hello' hello
-    gives -143 'procwatch -c Event,ExitCode -- sh -c "kill \$\$"' Event,ExitCode Start, Exit,143
+    gives -143 'procwatch -c Event,ExitCode -- sh -c "kill \$\$"' Event,ExitCode Start, Exit,143 '(gap: the command was ended by signal 15),'
     run -127 --separate-stderr procwatch -- no-such-command
     says "cannot run"
 }
@@ -51,8 +51,8 @@ thread.join()' >threads.py
 @test "an orphan is followed to its end, and a daemon is not waited for" {
     gives 'procwatch --linger 30 -- sh -c "sleep 0.3 &" | proclife | grep -c "sleep,[0-9.]*,[0-9]"' 1
     procwatch --linger 0.2 -o t.csv -- sh -c 'sleep 60 >/dev/null 2>&1 3>&- &' 2>message
-    gives 'grep -c "outlive the command" message; proclife -c ImageName,End t.csv | tail -n 1' 1 sleep,
-    kill "$(proclife -c Pid t.csv | tail -n 1)"
+    gives 'grep -c "outlives the command" message; proclife -c ImageName,End t.csv | tail -n 2' 1 sleep, '(gap: 1 process outlives the command),'
+    kill "$(proclife --tolerate 100 -c Pid t.csv | tail -n 1)"
 }
 
 @test "rows are flushed as they happen, and an interrupt leaves whole rows and nothing running" {
@@ -61,8 +61,8 @@ thread.join()' >threads.py
     eventually grep -qsa '^sleep.61.$' "/proc/$(sed -n 2p t.csv | cut -d , -f 3)/cmdline"
     kill -INT $!
     wait $! || [ $? -eq 130 ]
-    gives 'proclife --strict -c ExitCode t.csv' ExitCode 130 143
-    for pid in $(proclife -c Pid t.csv | tail -n +2); do is_gone "$pid"; done
+    gives 'proclife --strict --tolerate 100 -c ExitCode t.csv' ExitCode 130 143
+    for pid in $(proclife --tolerate 100 -c Pid t.csv | tail -n +2); do is_gone "$pid"; done
 }
 
 @test "alone it watches the machine, by events or by snapshots" {
@@ -120,4 +120,11 @@ thread.join()' >threads.py
 
 @test "procsnap counts a process's own I/O, and not its children's" {
     gives 'sh -c "head -c 50M /dev/zero >/dev/null; procsnap -f json | jq \".[] | select(.Pid == \$\$) | .ReadBytes < 1e6\"; :"' true
+}
+
+@test "the file table of a command that fails, is killed or leaves a child behind has a gap" {
+    gives -2 'procwatch -t file -c Type -- sh -c "cat /etc/passwd; exit 2" | tail -n 1' '(gap: the command failed with status 2)'
+    gives -137 'procwatch -t file -c Type -- sh -c "kill -9 \$\$" | tail -n 1' '(gap: the command was ended by signal 9)'
+    gives 'procwatch -t file -c Type --linger 0.1 -- sh -c "exec sleep 1 >/dev/null 2>&1 3>&- &" | tail -n 1' '(gap: 1 process outlives the command)'
+    refuses 'procwatch -t file --events x.csv -o ./x.csv -- true' "another output goes there"
 }

@@ -83,7 +83,10 @@ sums() {
     cp "$CRAFTED/three_reads.etl" t.etl
     refuses 'etl2csv -o t.etl t.etl' "also an input"
     cmp t.etl "$CRAFTED/three_reads.etl"
-    [ -z "${WINEPREFIX:-}" ] || return 0
+}
+
+# bats test_tags=native
+@test "-o follows links, and appends to a descriptor" {
     echo before >log
     gives 'iosum -c Count $DATA/wpa.csv -o /dev/stdout >>log; head -n 2 log' before Count
     ln -s target link

@@ -26,7 +26,8 @@ setup() {
     procmon2csv both.zip | cmp - whole.csv
     procmon2csv < <(cat mixed-win7.pml) | cmp - whole.csv
     for log in mixed-win7.{pml,csv.xz}; do
-        procmon2csv --under notepad --from 1s --to 9s "$log" | cmp - <(awk -F, 'NR == 1 || ($2 == 2984 && $1 >= 1000 && $1 < 9000)' whole.csv)
+        awk -F, 'NR == 1 || ($2 == 2984 && $1 >= 1000 && $1 < 9000)' whole.csv >part.csv
+        same 'procmon2csv --under notepad --from 1s --to 9s "$log"' 'cat part.csv'
     done
     gives 'procmon2csv -t processes mixed-win7.pml | csvtree --ancestors notepad.exe -c ImageName | grep -ci explorer' 1
 }

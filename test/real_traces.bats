@@ -15,13 +15,8 @@ load helpers/common
     need_shared
     for expected in "$SHARED"/{expected,builds}/*.csv; do
         name=$(basename "$expected" .csv)
-        # In vs124 the rundown, which lists oldest first, has PID 3828 before the holder of its parent's PID, and
-        # its ExitTime is nine days before the trace. So it is a root, as formats/etl.md says and the table does not.
-        # In tx-process, End events cut names to 14 letters; the trace's image events have them whole.
-        sed 's/^\(3828,19664,dotnet.exe,,,,0,571\),233,/\1,,/; s/,SearchProtocol,/,SearchProtocolHost.exe,/
-            s/,SearchFilterHo,/,SearchFilterHost.exe,/' "$expected" >expected.csv
         etl2csv -q -t "${name##*.}" "$TRACES/${name%.*}.etl" >actual.csv
-        helper same_table expected.csv actual.csv
+        helper same_table "$expected" actual.csv "$DATA/known-differences.csv"
     done
 }
 

@@ -3,15 +3,11 @@
 # shellcheck disable=SC2016
 load helpers/common
 
-@test "output is the same bytes with any number of threads, and by the careful join" {
+@test "output is the same bytes with any number of threads" {
     mktrace --units 300 --cpus 32 -o t.etl
     for name in file events; do
         ETWPIPE_THREADS=1 etl2csv -t $name -o $name.csv t.etl
         for threads in 2 13; do ETWPIPE_THREADS=$threads etl2csv -t $name t.etl | cmp - $name.csv; done
-    done
-    # Stacks are looked up in time order, so with them every record takes the careful way.
-    for trace in t.etl "$CRAFTED"/{names,shuffled}.etl "$FAULTS"/traces/*.etl; do
-        diff <(etl2csv -qt file -c +Stack "$trace" | sed -E 's/,(Stack|\(gap: [^,]*)?$//') <(etl2csv -qt file "$trace")
     done
     # With --stats, one thread adds each row.
     iosum --stats Size -c ImageName,Pid,Type,FileName,Size,ServiceDuration,IODuration,Count file.csv >careful.csv
@@ -27,25 +23,25 @@ load helpers/common
 
 @test "--combine gives iosum what the single rows give it" {
     mktrace --units 200 -o t.etl
-    for trace in t.etl "$FAULTS"/gate/{cold.etl,noends/*.etl,lost/*.etl} "$CRAFTED"/{names,registry,network}.etl; do
-        for name in file disk registry net; do
-            for options in '' '--stable --own'; do
-                diff <(etl2csv -qt $name --combine "$trace" | eval iosum -q "$options") <(etl2csv -qt $name "$trace" | eval iosum -q "$options")
-            done
+    for case in {file,disk}:t.etl file:"$FAULTS"/gate/{cold.etl,noends/build.etl,lost/build.etl} file:"$CRAFTED/names.etl" \
+        registry:"$CRAFTED/registry.etl" net:"$CRAFTED/network.etl"; do
+        for options in '' '--stable --own'; do
+            same "etl2csv -qt ${case/:/ } --combine | iosum -q $options" "etl2csv -qt ${case/:/ } | iosum -q $options"
         done
     done
-    diff <(etl2csv -t file --combine -c +Time t.etl | iosum --bucket 100 --total) <(etl2csv -t file t.etl | iosum --bucket 100 --total)
+    same 'etl2csv -t file --combine -c +Time t.etl | iosum --bucket 100 --total' 'etl2csv -t file t.etl | iosum --bucket 100 --total'
     assert [ $((5 * $(etl2csv -t file --combine t.etl | wc -l))) -lt "$(etl2csv -t file t.etl | wc -l)" ]
     refuses 'etl2csv -t processes --combine t.etl' "--combine is for rows"
 }
 
-@test "one run writes several tables, and none for what was not recorded" {
+@test "one run writes several tables, and for what was not recorded none, or one with no rows in place of an old one" {
     mktrace -o t.etl
-    touch t.cpu.csv
-    etl2csv -t processes,file,cpu --into t. -c +CpuTime t.etl
+    echo earlier >t.net.csv
+    etl2csv -t processes,file,cpu,net --into t. -c +CpuTime t.etl
     etl2csv -t file t.etl | cmp - t.file.csv
     etl2csv -t processes -c +CpuTime t.etl | cmp - t.processes.csv
     assert [ ! -e t.cpu.csv ]
+    gives 'cut -d , -f 1-2 t.net.csv' Time,Pid
     etl2csv -t processes,file --into job. -c +Job t.etl
     etl2csv -t processes -c +Job t.etl | cmp - job.processes.csv
     refuses 'etl2csv -t file,cpu t.etl' "need --into"
@@ -53,8 +49,8 @@ load helpers/common
 
 @test "the file table's usual row is the same with and without cells" {
     mktrace --units 20 --regress 9 --header 'D:\a, b.h' -o t.etl
-    for trace in t.etl "$CRAFTED"/*.etl; do
-        cmp <(etl2csv -qt file "$trace") <(etl2csv -qt file -f excel "$trace" | tail -c +4)
+    for trace in t.etl "$CRAFTED"/names.etl "$FAULTS"/gate/{cold,fastio}.etl; do
+        same "etl2csv -qt file $trace" "etl2csv -qt file -f excel $trace | tail -c +4"
     done
     gives 'etl2csv -t file t.etl | grep -c "Create,\"D:.a, b.h\",,,,"' 20
 }

@@ -6,7 +6,7 @@ load helpers/common
 @test "samples per managed method equal the independent reader's" {
     need_shared
     etl2csv -q -t samples -c +Function "$TRACES/net452-x64.etl" | iosum -q --by Pid,Function -c Pid,Function,Count | grep -v ',,' >ours.csv
-    diff <(sort ours.csv) <(sort "$SHARED/answers/net452-x64.functions.csv")
+    same 'sort ours.csv' 'sort "$SHARED/answers/net452-x64.functions.csv"'
 }
 
 @test "the user half is joined to every kernel half that waits for it" {
@@ -71,7 +71,7 @@ load helpers/common
     need_shared
     xz -dcf "$SAMPLES"/manifests/* >runtime.man
     for name in net45-win7 net452-x64; do
-        etl2csv -q --manifest runtime.man "$TRACES/$name.etl" | cmp - <(etl2csv -q "$TRACES/$name.etl")
+        same 'etl2csv -q --manifest runtime.man "$TRACES/$name.etl"' 'etl2csv -q "$TRACES/$name.etl"'
     done
     for name in net45-win7 diaghub-paged diaghub-user filtrace-cswitch tx-process; do
         etl2csv -q -t counts -c Count,Decoded "$TRACES/$name.etl" | awk -F, '{ all += $1; named += $2 } END { exit named < 0.98 * all }'

@@ -13,13 +13,15 @@ load helpers/common
 }
 
 @test "a wait has its reason, its waker and its stack, and a missing switch gives no row" {
-    gives 'etl2csv -t waits -c +Stack $CRAFTED/lock.etl | tail -n +2' \
+    gives 'etl2csv -t waits -c +Stack --tolerate 100 $CRAFTED/lock.etl | tail -n +2' \
         '10.0000,33.0000,100,101,a.exe,1,23.0000,Waiting,WrResource,3.0000,200,201,holder.exe,0x1010;0x2010' \
-        '40.0000,45.0000,100,101,a.exe,1,5.0000,Ready,,5.0000,,,,'
-    says "missing around 1 waits"
+        '40.0000,45.0000,100,101,a.exe,1,5.0000,Ready,,5.0000,,,,' \
+        '50.0000,60.0000,200,201,holder.exe,2,10.0000,Waiting,UserRequest,,,,,'
+    says "missing around 1 wait,"
+    gives 'etl2csv -qt waits -c State $CRAFTED/lock.etl | tail -n 1' '(gap: 1 context switch is missing)'
     gives 'etl2csv -t waits --from 20 --to 31 -c Start,End,Duration,ReadyDuration $CRAFTED/lock.etl | tail -n +2' 20.0000,31.0000,11.0000,1.0000
     gives 'etl2csv -t cpu --pid 100 -c State,StateName,Reason $CRAFTED/lock.etl | tail -n +2' 5,Waiting,WrResource 1,Ready, 4,Terminated,
-    gives 'etl2csv -t waits $CRAFTED/lock.etl | iosum --by State -c State,Count' State,Count Ready,1 Waiting,1
+    gives 'etl2csv -t waits --pid 100 $CRAFTED/lock.etl | iosum --by State -c State,Count' State,Count Ready,1 Waiting,1
 }
 
 @test "running and waiting add up to each thread's observed life, from either form of switch" {
@@ -27,7 +29,7 @@ load helpers/common
         for kind in cpu waits; do etl2csv -t $kind --pid 100 -c Tid,Start,End "$CRAFTED/$name.etl" | tail -n +2; done |
             sort -t , -k 1,1n -k 2,2n | awk -F, '$1 == tid && $2 != end { exit 1 } { tid = $1; end = $3 } END { exit NR < 5900 }'
     done
-    diff <(etl2csv -t waits --to 1000 "$CRAFTED/busy.etl") <(etl2csv -t waits --to 1000 "$CRAFTED/busy_compact.etl")
+    same 'etl2csv -t waits --to 1000 "$CRAFTED/busy.etl"' 'etl2csv -t waits --to 1000 "$CRAFTED/busy_compact.etl"'
 }
 
 @test "buckets of any size, and windows that tile the trace, add up to the whole" {
@@ -53,10 +55,10 @@ load helpers/common
 
 @test "spans nest, overlap and cross threads, and go into the other tools as they are" {
     gives 'etl2csv -t spans -c Name,Start,End,Depth $CRAFTED/requests.etl' Name,Start,End,Depth \
-        Parse,14.0000,15.0000,4 Parse,13.0000,16.0000,3 Get,10.0000,20.0000,1 Get,12.0000,30.0000,2 Idle,1.0000,,0
-    says "1 Starts have no Stop, and so no Duration; 1 Stops"
-    gives 'etl2csv -t spans --begin IdleStart --end ParseStop -c Duration $CRAFTED/requests.etl' Duration 14.0000
-    etl2csv -q -t spans "$CRAFTED/requests.etl" | grep -v Idle >spans.csv
+        Parse,14.0000,15.0000,4 Parse,13.0000,16.0000,3 Get,10.0000,20.0000,1 Get,12.0000,30.0000,2 Idle,1.0000,,0 '(gap: 1 end has no start),,,'
+    says "1 Start has no Stop, and so no Duration; 1 Stop has"
+    gives 'etl2csv -t spans --begin IdleStart --end ParseStop --tolerate 100 -c Duration $CRAFTED/requests.etl' Duration 14.0000
+    etl2csv -q -t spans --tolerate 100 "$CRAFTED/requests.etl" | grep -v Idle >spans.csv
     gives 'iosum -c Name,Duration spans.csv' Name,Duration Get,28.0000 Parse,4.0000
     gives 'proclife --stats -c Name,Count,Max spans.csv' Name,Count,Max Get,2,18.0000 Parse,2,3.0000
     gives 'sed s/18.0000/19.0000/ spans.csv | tsdiff -q spans.csv -c Name,Delta' Name,Delta Get,1.0000

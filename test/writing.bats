@@ -6,14 +6,14 @@ load helpers/common
 @test "a timeline comes back with every value and time, and so do random tables" {
     wperf2csv "$DATA/timeline.json" >counters.csv
     csv2etl --provider WindowsPerf --event Count counters.csv | etl2csv --flat --event WindowsPerf/Count -c Time,Duration,Core,Fields.Event,Value,Scaled >back.csv
-    diff <(iosum --by Time,Duration,Core,Event,Value,Scaled counters.csv | tail -n +2) <(sed 1s/Fields.// back.csv | iosum --by Time,Duration,Core,Event,Value,Scaled | tail -n +2)
+    same 'iosum --by Time,Duration,Core,Event,Value,Scaled counters.csv | tail -n +2' 'sed 1s/Fields.// back.csv | iosum --by Time,Duration,Core,Event,Value,Scaled | tail -n +2'
     assert [ "$(wc -l <back.csv)" -gt 2 ]
     for seed in 1 2 3 4; do helper round_trip $seed; done
 }
 
 @test "a row with a Start and an End is a span, and a gap stays one" {
     table lives.csv Pid,ImageName,Start,End 7,b,5,9 7,a,1,6 ',(gap: 9 events lost),,'
-    gives 'csv2etl lives.csv | etl2csv -t spans -c Start,End,Pid,Name' Start,End,Pid,Name 1.0000,6.0000,7,Row 5.0000,9.0000,7,Row ',,,(gap: 1 buffers lost)'
+    gives 'csv2etl lives.csv | etl2csv -t spans -c Start,End,Pid,Name' Start,End,Pid,Name 1.0000,6.0000,7,Row 5.0000,9.0000,7,Row ',,,(gap: 1 buffer lost)'
     refuses 'printf "Size\n1\n" | csv2etl' "needs a Time or a Start"
     refuses 'printf "Time,FileName\n1,%040000d\n" 0 | csv2etl' "<stdin>:2: the row takes 80"
     refuses 'csv2etl lives.csv >/dev/full' "No space"
@@ -50,5 +50,5 @@ load helpers/common
     gives 'etlcut --event FileIo/Read build.etl | etl2csv -t file | iosum --where Type=Read --total -c Size' "$(etl2csv -t file build.etl | iosum --where Type=Read --total -c Size)"
     overwrite build.etl 655360 72 '\377'
     run -3 etlcut --to 100 build.etl -o cut.etl
-    gives 'etl2csv -t file -c Type cut.etl | tail -n 1 | tr -d 0-9' '(gap:  buffers lost)'
+    gives 'etl2csv -t file -c Type cut.etl | tail -n 1 | tr -d 0-9' '(gap:  buffer lost)'
 }

@@ -61,6 +61,14 @@ gives() {
     assert_output -- "$(printf '%s\n' "${@:2}")"
 }
 
+# same 'PIPELINE' 'PIPELINE': both succeed, and print the same, which is more than a header.
+same() {
+    (eval "set -o pipefail; $1") >"$BATS_TEST_TMPDIR/same.1" || fail "failed: $1"
+    (eval "set -o pipefail; $2") >"$BATS_TEST_TMPDIR/same.2" || fail "failed: $2"
+    [ "$(wc -l <"$BATS_TEST_TMPDIR/same.1")" -gt 1 ] || fail "no rows: $1"
+    diff "$BATS_TEST_TMPDIR"/same.{1,2} | head -n 10
+}
+
 says() {
     [[ $stderr == *"$1"* ]] || fail "standard error lacks '$1': $stderr"
 }

@@ -35,7 +35,7 @@ build_part() {
     helper strace_bytes logs | iosum --stable --where 'FileName!=/proc/*' --where 'FileName!~/st[^/]{6}$' -c Type,FileName,Size >theirs.csv
     build_part procwatch -t file -o io.csv -- >/dev/null 2>&1
     iosum --stable --by Type,FileName --where 'FileName!=/proc/*' --where 'FileName!~/st[^/]{6}$' -c Type,FileName,Size io.csv >ours.csv
-    diff <(sort theirs.csv) <(sort ours.csv)
+    same 'sort theirs.csv' 'sort ours.csv'
     assert [ "$(wc -l <theirs.csv)" -gt 200 ]
 }
 

@@ -34,9 +34,9 @@ load ../helpers/common
     cc -I"$ROOT/lib" "$HELPERS/print_table.c" -o table -L"$BUILD_DIR/lib" -Wl,-rpath,"$BUILD_DIR/lib" -letl
     mktrace --units 60 --switches 2000 -o t.etl
     for name in processes file disk samples waits info; do
-        ./table $name t.etl | cmp - <(etl2csv -qt $name -f tsv t.etl)
+        same './table $name t.etl' 'etl2csv -qt $name -f tsv t.etl'
     done
-    ./table processes t.etl under=cl from=0.1s columns=Pid,Job | cmp - <(etl2csv -t processes --under cl --from 100 -c Pid,Job -f tsv t.etl)
+    same './table processes t.etl under=cl from=0.1s columns=Pid,Job' 'etl2csv -t processes --under cl --from 100 -c Pid,Job -f tsv t.etl'
     gives './table -q disk $CRAFTED/three_reads.etl' "7 bytes, the last at 30000000 ns, status 0 whole"
     gives './table -q file $FAULTS/gate/unclosed/*.etl | cut -d , -f 3' ' status 1 (gap: the trace was never closed)'
     gives -2 './table file t.etl from=soon' '"from=soon" is not an option; write it like under=msbuild.exe or from=1.5s'

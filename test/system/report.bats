@@ -107,7 +107,7 @@ n4 o4 FAIL'
     "$recipe" accept b.csv base/build.etl
     FAIL='Count>1% IODuration>1%' FAIL_ROW='Size>1%' "$recipe" check b.csv base/build.etl
     for trace in lost/build.etl nothing.etl; do
-        run ! "$recipe" check b.csv $trace
+        run -3 "$recipe" check b.csv $trace
         assert_output --partial '**NO VERDICT'
     done
     TABLE=disk run -3 "$recipe" check b.csv diskonly/build.etl
@@ -188,4 +188,34 @@ first_screen() {
     csv2trace -o t.json processes.csv disk.csv series.csv
     slices=$(($(cat processes.csv disk.csv | wc -l) - 2))
     gives 'browser viewer t.json' "$slices slices, 1 deep"
+}
+
+gate_on() {
+    make -sf "$ROOT/share/report.mk" "$@" gate
+}
+
+@test "a cut trace, lost events, unrecorded CPU time or a failed build never pass the report's gate or ci-gate.sh" {
+    cp -r "$FAULTS"/gate/{passed,failed,lost,base} .
+    mktrace -o whole.etl
+    head -c $(($(wc -c <whole.etl) / 2)) whole.etl >half.etl
+    for case in 'half.etl whole.etl Duration' 'half.etl whole.etl CpuTime' 'lost base Duration' 'whole.etl whole.etl CpuTime' 'failed passed Size'; do
+        read -r new old metric <<<"$case"
+        run -2 gate_on OUT="out-$new-$metric" TRACES="$new" BASELINE="$old" UNDER=msbuild FAIL="$metric>10%"
+        assert_output --partial "NO VERDICT"
+    done
+    gate_on TRACES=whole.etl BASELINE=whole.etl UNDER=msbuild FAIL='Duration>10%'
+    "$ROOT/share/ci-gate.sh" accept b.csv passed/build.etl
+    run -3 "$ROOT/share/ci-gate.sh" check b.csv failed/build.etl
+    assert_output --partial "exit code 1"
+    POST=false run -0 "$ROOT/share/ci-gate.sh" check b.csv passed/build.etl
+    assert_output --partial "POST failed"
+}
+
+@test "the report destroys nothing that is not its own" {
+    mkdir -p new report/old
+    mktrace -o new/build.etl
+    echo mine | tee new/mine.csv >report/old/night.csv
+    run -2 gate_on TRACES=new OUT=.
+    run -2 gate_on TRACES=new HISTORY=report/old
+    gives 'cat new/mine.csv report/old/night.csv' mine mine
 }

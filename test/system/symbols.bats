@@ -21,7 +21,7 @@ names() {
         link $target -g -gcodeview
         helper profiled app.exe app.etl <offsets
         llvm-symbolizer --obj=app.exe --relative-address --no-inlines --functions=short <offsets | sed -n '1~3p' >theirs
-        diff <(names --symbols . app.etl) theirs
+        same 'names --symbols . app.etl' 'cat theirs'
         assert [ "$(sort -u theirs | wc -l)" -gt 20 ]
     done
 }

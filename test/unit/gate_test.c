@@ -64,7 +64,7 @@ static enum verdict verdict_on(const os_paths sides[2], const char *limit, bool 
     return gate.verdict;
 }
 
-static void simulate(double scale, double extra, bool per_row, enum verdict right)
+static void simulate(double scale, double extra, bool per_row, enum verdict right, size_t percent)
 {
     static const size_t shapes[][2] = {{5, 5}, {20, 1}};
     for (size_t shape = 0; shape < COUNT(shapes); shape++) {
@@ -76,20 +76,25 @@ static void simulate(double scale, double extra, bool per_row, enum verdict righ
             free(sides[OLD].items);
             free(sides[NEW].items);
         }
-        assert_in_range(counts[right], TRIALS * 99 / 100, TRIALS);
+        assert_in_range(counts[right], TRIALS * percent / 100, TRIALS);
         assert_true(right == PASS || !counts[PASS]);
     }
 }
 
 TEST(an_unchanged_build_passes)
 {
-    simulate(1, 0, false, PASS);
+    simulate(1, 0, false, PASS, 99);
 }
 
 TEST(a_doubled_total_or_row_fails_and_never_passes)
 {
-    simulate(2, 0, false, FAIL);
-    simulate(1, 1.0 / FILES, true, FAIL);
+    simulate(2, 0, false, FAIL, 99);
+    simulate(1, 1.0 / FILES, true, FAIL, 99);
+}
+
+TEST(a_rise_of_three_times_the_limit_mostly_fails_and_never_passes)
+{
+    simulate(1.3, 0, false, FAIL, 90);
 }
 
 TEST(one_more_run_never_turns_fail_into_pass)
@@ -166,5 +171,6 @@ __attribute__((destructor)) static void remove_folder(void)
 }
 
 RUN_TESTS(cmocka_unit_test(an_unchanged_build_passes), cmocka_unit_test(a_doubled_total_or_row_fails_and_never_passes),
+          cmocka_unit_test(a_rise_of_three_times_the_limit_mostly_fails_and_never_passes),
           cmocka_unit_test(one_more_run_never_turns_fail_into_pass),
           cmocka_unit_test(history_has_a_step_only_where_one_was_planted))

@@ -26,5 +26,5 @@ trap 'wineserver -k' EXIT
 wineserver -p60 >/dev/null 2>&1 </dev/null
 "${steady[@]}" wine wineboot >/dev/null 2>&1 </dev/null
 
-PATH=$work/bin:$BUILD_DIR/examples:$PATH "${steady[@]}" bats --tap --print-output-on-failure "$here/windows.bats" \
+PATH=$work/bin:$BUILD_DIR/examples:$PATH "${steady[@]}" bats --tap --filter-tags '!native' --print-output-on-failure "$here/windows.bats" \
     "$here"/../{reading,tables,output,iosum,dialects,csvtree,tsdiff,importers,proclife,foreign,gaps,joins}.bats </dev/null

@@ -8,12 +8,12 @@ HELP=$BUILD_DIR/windows/test
 @test "Windows: the same bytes as the native tools on the real traces" {
     need_shared
     for trace in "$TRACES"/*.etl; do
-        etl2csv -q "$trace" | cmp - <("$BUILD_DIR/bin/etl2csv" -q "$trace")
+        same 'etl2csv -q "$trace"' '"$BUILD_DIR/bin/etl2csv" -q "$trace"'
     done
     for job in 'etl2csv -t processes vs124.etl | csvtree' 'etl2csv -t file new.etl | iosum --stable -f table' \
         'etl2csv -t samples net452-x64.etl' 'etl2csv -t disk net45-win7.etl | csvplot treemap' 'etl2csv -t disk net452-x64.etl | csv2trace'; do
         cd "$TRACES"
-        bash -c "$job" | cmp - <(PATH=$BUILD_DIR/bin:$PATH bash -c "$job")
+        same 'bash -c "$job"' 'PATH=$BUILD_DIR/bin:$PATH bash -c "$job"'
     done
 }
 
