@@ -127,7 +127,8 @@ refuse_strangers() {
     local file side name
     for file in "$OUT"/{new,old}/*.csv; do
         side=${file%/*} name=${file##*/}
-        [ -f "$work/$(id_of "${side##*/}" "${name%.csv}").source" ] ||
+        [ -f "$work/$(id_of "${side##*/}" "${name%.csv}").source" ] || [ ! -f "$OUT/tables/${side##*/}-${name%.csv}.info.csv" ] || rm "$file"
+        [[ -f $work/$(id_of "${side##*/}" "${name%.csv}").source || ! -f $file ]] ||
             die "$file is not the report's own, and would be replaced or counted as a run; choose another OUT"
     done
     for side in new old; do

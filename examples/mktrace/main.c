@@ -44,7 +44,7 @@ int main(int argc, char **argv)
         .name = "mktrace",
         .operands = "",
         .summary = "Write a constructed trace of a simulated build. It is no evidence about Windows itself.",
-        .traits = CLI_NO_INPUT,
+        .traits = CLI_NO_INPUT | CLI_HAS_NO_GAPS | CLI_HAS_NO_ACCOUNT,
         .options = options,
         .manual = "examples/README.md",
         .examples =

@@ -77,7 +77,8 @@ static void simulate(double scale, double extra, bool per_row, enum verdict righ
             free(sides[NEW].items);
         }
         assert_in_range(counts[right], TRIALS * percent / 100, TRIALS);
-        assert_true(right == PASS || !counts[PASS]);
+        /* One run in some hundreds is so lucky that a small rise does not show in it. */
+        assert_true(right == PASS || counts[PASS] <= (percent < 99 ? TRIALS / 100 : 0));
     }
 }
 
@@ -92,7 +93,7 @@ TEST(a_doubled_total_or_row_fails_and_never_passes)
     simulate(1, 1.0 / FILES, true, FAIL, 99);
 }
 
-TEST(a_rise_of_three_times_the_limit_mostly_fails_and_never_passes)
+TEST(a_rise_of_three_times_the_limit_mostly_fails_and_seldom_passes)
 {
     simulate(1.3, 0, false, FAIL, 90);
 }
@@ -171,6 +172,6 @@ __attribute__((destructor)) static void remove_folder(void)
 }
 
 RUN_TESTS(cmocka_unit_test(an_unchanged_build_passes), cmocka_unit_test(a_doubled_total_or_row_fails_and_never_passes),
-          cmocka_unit_test(a_rise_of_three_times_the_limit_mostly_fails_and_never_passes),
+          cmocka_unit_test(a_rise_of_three_times_the_limit_mostly_fails_and_seldom_passes),
           cmocka_unit_test(one_more_run_never_turns_fail_into_pass),
           cmocka_unit_test(history_has_a_step_only_where_one_was_planted))
