@@ -25,7 +25,7 @@ PUBLIC_LIBRARIES := $(BUILD)/lib/libetl.a $(BUILD)/lib/libetl.so.$(VERSION)
 endif
 
 TOOLS := $(basename $(notdir $(wildcard bin/*.c)))
-LIB_SOURCES := $(filter-out $(OTHER_PLATFORM),$(wildcard lib/*/*.c lib/*/*/*.c))
+LIB_SOURCES := $(filter-out $(OTHER_PLATFORM),$(sort $(shell find lib -name '*.c')))
 LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o)
 LIBRARY := $(BUILD)/obj/private.a
 PROGRAMS := $(TOOLS:%=$(BUILD)/bin/%$(EXE))
@@ -75,7 +75,7 @@ $(LIBRARY): $(LIB_OBJECTS)
 	$(call say,AR $@)$(AR) rcs $@ $^
 
 # What the public functions need, as one object in which only their names are global.
-$(BUILD)/obj/libetl.o: $(BUILD)/obj/lib/trace/public.o $(BUILD)/obj/lib/trace/public_table.o $(LIBRARY)
+$(BUILD)/obj/libetl.o: $(BUILD)/obj/lib/source/etl/public.o $(BUILD)/obj/lib/source/etl/public_table.o $(LIBRARY)
 	$(call say,LINK $@)$(LD) -r -o $@ $^ && $(OBJCOPY) --localize-hidden $@
 
 $(BUILD)/lib/libetl.a: $(BUILD)/obj/libetl.o
@@ -100,4 +100,4 @@ echo = $(if $(V),set -x;,echo '$(1)';)
 say = @$(call echo,$(1))
 
 -include share/mk/install.mk share/mk/check.mk
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

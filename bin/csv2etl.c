@@ -1,6 +1,6 @@
 #include "base/date.h"
 #include "cli/cli.h"
-#include "trace/write/rows.h"
+#include "source/etl/write/rows.h"
 
 int main(int argc, char **argv)
 {

@@ -1,6 +1,6 @@
 #include "cli/scope_options.h"
 #include "filter/plot/choice.h"
-#include "table/foreign/folded.h"
+#include "table/import/folded.h"
 
 int main(int argc, char **argv)
 {

@@ -5,7 +5,7 @@
 #include "cli/table_files.h"
 #include "filter/stacks/profile.h"
 #include "filter/sum/partial.h"
-#include "trace/tables/tables.h"
+#include "source/etl/tables/tables.h"
 
 static void describe_tables(struct buf *help)
 {

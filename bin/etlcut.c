@@ -1,5 +1,5 @@
 #include "cli/scope_options.h"
-#include "trace/write/cut.h"
+#include "source/etl/write/cut.h"
 
 int main(int argc, char **argv)
 {

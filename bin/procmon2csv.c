@@ -1,6 +1,6 @@
 #include "cli/scope_options.h"
-#include "table/foreign/procmon.h"
-#include "trace/symbols/store.h"
+#include "source/etl/symbols/store.h"
+#include "source/procmon/procmon.h"
 
 static enum procmon_class table_named(struct cli *cli, const char *name)
 {

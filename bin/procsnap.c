@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "live/snap.h"
+#include "source/live/snap.h"
 
 /* Each snapshot replaces the file whole, which is what a textfile collector needs. */
 static bool write_metrics(struct cli *cli, struct snap *snap, bool first)

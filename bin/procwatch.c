@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "live/watch.h"
+#include "source/live/watch.h"
 
 int main(int argc, char **argv)
 {

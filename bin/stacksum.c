@@ -1,6 +1,6 @@
 #include "cli/cli.h"
 #include "filter/stacks/calls.h"
-#include "table/foreign/folded.h"
+#include "table/import/folded.h"
 
 int main(int argc, char **argv)
 {

@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "table/foreign/wperf.h"
+#include "source/wperf/wperf.h"
 
 int main(int argc, char **argv)
 {

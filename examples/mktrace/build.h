@@ -2,7 +2,7 @@
 #ifndef MKTRACE_BUILD_H
 #define MKTRACE_BUILD_H
 
-#include "trace/etl/writer.h"
+#include "source/etl/format/writer.h"
 
 struct build {
     uint64_t units; /* source files */

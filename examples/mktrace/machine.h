@@ -3,8 +3,8 @@
 #define MKTRACE_MACHINE_H
 
 #include "base/map.h"
-#include "trace/etl/compose.h"
-#include "trace/etl/writer.h"
+#include "source/etl/format/compose.h"
+#include "source/etl/format/writer.h"
 
 enum { CPUS = 8, TICKS_PER_US = 10 };
 

@@ -1,6 +1,6 @@
 #include "build.h"
 #include "cli/cli.h"
-#include "table/foreign/numeral.h"
+#include "table/import/numeral.h"
 
 /* The number of source files that gives a plain trace of at least this size. */
 static uint64_t units_for_size(struct cli *cli, struct build build, const char *size)

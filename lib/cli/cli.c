@@ -8,7 +8,7 @@
 #include "base/quoting.h"
 #include "cli/options.h"
 #include "os/input.h"
-#include "table/foreign/numeral.h"
+#include "table/import/numeral.h"
 #include "table/write/account.h"
 
 #define PROGRESS_DELAY_NS 500000000

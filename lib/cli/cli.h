@@ -5,8 +5,8 @@
 
 #include "cli/tool.h"
 #include "os/os.h"
-#include "table/foreign/any_table.h"
-#include "table/job.h"
+#include "table/import/any_table.h"
+#include "table/process/job.h"
 #include "table/write/writer.h"
 
 enum { EXIT_DONE, EXIT_OVER_LIMIT, EXIT_UNUSABLE, EXIT_DAMAGED };

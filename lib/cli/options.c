@@ -3,7 +3,7 @@
 #include <getopt.h>
 #include <stdlib.h>
 
-#include "table/foreign/numeral.h"
+#include "table/import/numeral.h"
 
 enum { OPERAND = 1, FIRST_LONG = 256, OPTION_LIMIT = 48 };
 

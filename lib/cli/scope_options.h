@@ -3,7 +3,7 @@
 #define CLI_SCOPE_OPTIONS_H
 
 #include "cli/cli.h"
-#include "table/scope.h"
+#include "table/process/scope.h"
 
 /* clang-format off */
 #define CLI_SCOPE_OPTIONS(scope) \

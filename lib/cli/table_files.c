@@ -1,7 +1,7 @@
 #include "cli/table_files.h"
 
 #include "filter/sum/partial.h"
-#include "table/job.h"
+#include "table/process/job.h"
 
 bool table_combines(const struct trace_table *table)
 {

@@ -3,7 +3,7 @@
 #define CLI_TABLE_FILES_H
 
 #include "cli/cli.h"
-#include "trace/tables/tables.h"
+#include "source/etl/tables/tables.h"
 
 typedef VEC(const struct trace_table *) table_list;
 

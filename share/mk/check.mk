@@ -7,7 +7,7 @@ SANITIZERS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-s
 TOOL_PATH = $(abspath $(BUILD))/bin:$(abspath $(BUILD))/examples:$$PATH
 AGAIN = $(MAKE) --no-print-directory
 
-C_FILES = $(filter-out test/release/%,$(wildcard bin/*.c lib/*.h lib/*/*.[ch] lib/*/*/*.[ch] examples/*.c examples/*/*.[ch] test/*/*.[ch]))
+C_FILES = $(filter-out test/release/%,$(shell find lib -name '*.[ch]') $(wildcard bin/*.c examples/*.c examples/*/*.[ch] test/*/*.[ch]))
 SCRIPTS = .ci/run $(wildcard share/mk/*.sh share/*.sh share/completions/*.sh examples/*.sh test/*.sh test/*.bats test/*/*.sh test/*/*.bash test/*/*.bats)
 
 .PHONY: check check-all check-system check-sanitized check-threads check-windows test-programs fuzz fuzz-programs bench format lint lint-format lint-tidy lint-shell lint-man lint-cppcheck

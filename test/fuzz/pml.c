@@ -1,6 +1,6 @@
 /* Process Monitor's log. The last byte chooses the table. */
+#include "source/procmon/procmon.h"
 #include "support.h"
-#include "table/foreign/procmon.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

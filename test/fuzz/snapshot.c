@@ -1,6 +1,6 @@
 /* Windows' list of processes, as if it had been returned at address 0. */
-#include "live/nt_list.h"
-#include "live/snap.h"
+#include "source/live/nt_list.h"
+#include "source/live/snap.h"
 #include "support.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

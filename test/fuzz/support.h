@@ -2,8 +2,8 @@
 #ifndef FUZZ_SUPPORT_H
 #define FUZZ_SUPPORT_H
 
+#include "source/etl/format/fields.h"
 #include "table/write/writer.h"
-#include "trace/etl/fields.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,7 +1,7 @@
 /* PDB files, images, and decorated names. */
+#include "source/etl/symbols/store.h"
+#include "source/etl/symbols/undecorate.h"
 #include "support.h"
-#include "trace/symbols/store.h"
-#include "trace/symbols/undecorate.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -7,8 +7,8 @@
 #include "filter/plot/trace_events.h"
 #include "filter/sum/summary.h"
 #include "filter/tree/tree.h"
+#include "source/procmon/procmon_export.h"
 #include "support.h"
-#include "table/foreign/procmon_export.h"
 
 static void compare(struct fuzz_run *run, const char *path, unsigned choice)
 {

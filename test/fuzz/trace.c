@@ -1,6 +1,6 @@
 /* Buffers, records and every table. The last two bytes choose the table and the form. */
+#include "source/etl/tables/tables.h"
 #include "support.h"
-#include "trace/tables/tables.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

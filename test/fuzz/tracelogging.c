@@ -1,5 +1,5 @@
 /* A schema, and what follows it as the payload. */
-#include "trace/schema/tracelogging.h"
+#include "source/etl/schema/tracelogging.h"
 
 #include "base/bytes.h"
 #include "support.h"

@@ -1,4 +1,4 @@
-#include "table/foreign/wperf.h"
+#include "source/wperf/wperf.h"
 
 #include "support.h"
 

@@ -1,5 +1,5 @@
 /* Any bytes as compressed data; and any bytes must survive being compressed. */
-#include "trace/etl/xpress.h"
+#include "source/etl/format/xpress.h"
 
 #include <stdlib.h>
 

@@ -2,11 +2,11 @@
 #include <stdlib.h>
 
 #include "base/map.h"
+#include "source/etl/format/catalog.h"
+#include "source/etl/format/layout_text.h"
+#include "source/etl/schema/known.h"
+#include "source/etl/schema/known_rows.h"
 #include "support.h"
-#include "trace/etl/catalog.h"
-#include "trace/etl/layout_text.h"
-#include "trace/schema/known.h"
-#include "trace/schema/known_rows.h"
 
 static bool is_identifier(struct str name)
 {

@@ -3,11 +3,11 @@
 #include <stdlib.h>
 
 #include "base/bytes.h"
-#include "live/identities.h"
-#include "live/nt_list.h"
-#include "live/watch.h"
+#include "source/live/identities.h"
+#include "source/live/nt_list.h"
+#include "source/live/watch.h"
 #include "support.h"
-#include "table/cmdline.h"
+#include "table/process/cmdline.h"
 
 TEST(command_lines_split_as_the_samples_say)
 {

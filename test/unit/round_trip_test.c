@@ -1,6 +1,6 @@
 /* Whatever we write, in any form for machines, reads back exactly. */
 #include "support.h"
-#include "table/foreign/any_table.h"
+#include "table/import/any_table.h"
 
 /* Each looks like something that another program's export means differently. */
 static const char *const pieces[] = {

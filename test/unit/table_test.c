@@ -5,7 +5,7 @@
 #include "filter/diff/significance.h"
 #include "filter/sum/summary.h"
 #include "support.h"
-#include "table/foreign/numeral.h"
+#include "table/import/numeral.h"
 #include "table/key.h"
 #include "table/read/records.h"
 

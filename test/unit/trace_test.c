@@ -1,10 +1,10 @@
 #include <stdlib.h>
 
 #include "etl.h"
+#include "source/etl/format/compose.h"
+#include "source/etl/format/writer.h"
+#include "source/etl/format/xpress.h"
 #include "support.h"
-#include "trace/etl/compose.h"
-#include "trace/etl/writer.h"
-#include "trace/etl/xpress.h"
 
 enum { EVENTS = 400, ORIGIN = 5000, BUFFER_SIZE = 1024 };
 

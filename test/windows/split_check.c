@@ -6,7 +6,7 @@
 #include <shellapi.h>
 
 #include "base/text.h"
-#include "table/cmdline.h"
+#include "table/process/cmdline.h"
 
 static bool agree(const char *line)
 {

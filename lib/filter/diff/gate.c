@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "table/foreign/numeral.h"
+#include "table/import/numeral.h"
 #include "table/operations.h"
 #include "table/write/writer.h"
 

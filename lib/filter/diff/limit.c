@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "table/foreign/numeral.h"
+#include "table/import/numeral.h"
 
 bool limit_parse(struct limit *limit, struct diag *diag)
 {

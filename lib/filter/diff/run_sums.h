@@ -3,8 +3,8 @@
 #define FILTER_DIFF_RUN_SUMS_H
 
 #include "filter/diff/measures.h"
-#include "table/foreign/any_table.h"
 #include "table/groups.h"
+#include "table/import/any_table.h"
 
 struct run_facts {
     uint64_t rows;

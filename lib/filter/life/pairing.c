@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "table/common_tables.h"
 #include "table/key.h"
-#include "table/tracker.h"
+#include "table/process/tracker.h"
 
 #define ADVICE "try: procwatch -- COMMAND | proclife, or: etl2csv -t processes TRACE | proclife"
 /* An ID is a PID's life_id, or this bit and a place among the texts. */

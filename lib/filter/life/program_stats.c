@@ -5,8 +5,8 @@
 #include "base/sort.h"
 #include "filter/life/weights.h"
 #include "table/common_tables.h"
-#include "table/job.h"
 #include "table/key.h"
+#include "table/process/job.h"
 #include "table/quantiles.h"
 
 struct life_stats {

@@ -3,7 +3,7 @@
 #define FILTER_LIFE_WEIGHTS_H
 
 #include "base/number.h"
-#include "table/tracker.h"
+#include "table/process/tracker.h"
 
 /* The lives have their parents, and all their times. Fills a weight per life, in milliseconds. */
 void weigh_lives(const struct tracker *tracker, fixed *weights);

@@ -6,7 +6,7 @@
 #include "filter/plot/plot.h"
 #include "filter/tree/critical.h"
 #include "filter/tree/forest.h"
-#include "table/job.h"
+#include "table/process/job.h"
 
 enum { THIN_HEIGHT = 760, LABELLED_ROWS = 250, ROOMY_ROWS = 50, LANE_LIMIT = 1500 };
 

@@ -6,7 +6,7 @@
 #include "base/quoting.h"
 #include "filter/plot/series.h"
 #include "table/key.h"
-#include "table/tracker.h"
+#include "table/process/tracker.h"
 #include "table/write/writer.h"
 
 /* Slices on one track must nest, so those that overlap go on tracks of their own; past this many they become async

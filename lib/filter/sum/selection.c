@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "table/foreign/numeral.h"
+#include "table/import/numeral.h"
 #include "table/status.h"
 
 /* A longer sign comes before one that it starts with. */

@@ -1,6 +1,6 @@
 #include "filter/sum/spread.h"
 
-#include "table/tracker.h"
+#include "table/process/tracker.h"
 
 enum { BUCKET_LIMIT = 10000000 };
 

@@ -1,7 +1,7 @@
 #include "filter/sum/term.h"
 
 #include "base/text.h"
-#include "table/job.h"
+#include "table/process/job.h"
 
 #define PAYLOAD_COUNT "Fields.Count"
 

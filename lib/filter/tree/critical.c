@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/sort.h"
-#include "table/job.h"
+#include "table/process/job.h"
 
 /* A node, in tree order. Its descendants follow it, up to `after`. */
 struct member {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/bytes.h"
-#include "table/foreign/numeral.h"
+#include "table/import/numeral.h"
 
 /* An identifier is a life_id, or this bit and a place in `text_ids`. */
 #define TEXT_ID (UINT64_C(1) << 63)

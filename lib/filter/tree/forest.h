@@ -2,8 +2,8 @@
 #ifndef FILTER_TREE_FOREST_H
 #define FILTER_TREE_FOREST_H
 
+#include "table/process/tracker.h"
 #include "table/sink.h"
-#include "table/tracker.h"
 
 #define NO_NODE NO_LIFE
 

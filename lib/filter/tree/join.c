@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "filter/sum/summary.h"
-#include "table/foreign/any_table.h"
+#include "table/import/any_table.h"
 #include "table/key.h"
 
 struct join {

@@ -3,7 +3,7 @@
 #define FILTER_TREE_JOIN_H
 
 #include "filter/tree/forest.h"
-#include "table/foreign/reading_options.h"
+#include "table/import/reading_options.h"
 
 bool forest_join(struct forest *forest, const char *path, struct table_options options);
 

@@ -3,7 +3,7 @@
 #define FILTER_TREE_TREE_H
 
 #include "filter/tree/draw.h"
-#include "table/foreign/reading_options.h"
+#include "table/import/reading_options.h"
 
 struct tree_request {
     struct forest_ids ids;

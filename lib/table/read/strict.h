@@ -1,4 +1,4 @@
-/* Our own tables, read with no guess. What does not fit is left to the adapters in foreign/. */
+/* Our own tables, read with no guess. What does not fit is left to the adapters in import/. */
 #ifndef TABLE_READ_STRICT_H
 #define TABLE_READ_STRICT_H
 

@@ -1,0 +1,303 @@
+#include "source/etl/format/batch.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/sort.h"
+
+#define NAMING_ROLES (ROLE(FILE_CREATE) | ROLE(NAME_BEGIN) | ROLE(NAME_ALIVE))
+
+static size_t identity_number(struct etl_batch *batch, const struct etl_record *record)
+{
+    etl_record_identity(batch->trace->catalog, record, &batch->identity);
+    return etl_census_number(&batch->census, buf_str(&batch->identity));
+}
+
+/* An event without extended data has all of its identity in its header. */
+static size_t recall_identity(struct etl_batch *batch, const struct etl_record *record)
+{
+    if (record->header != HEADER_EVENT || record->payload_at != EVENT_HEADER_SIZE)
+        return identity_number(batch, record);
+    const uint8_t *bytes = record->bytes;
+    uint64_t low = load_u64(bytes + 24), high = load_u64(bytes + 32),
+             rest = (uint64_t)record->pid << 32 | (uint32_t)bytes[4] << 24 | (load_u32(bytes + 40) & 0xFFFFFF);
+    struct recent_event *recent = &batch->events[(low + rest) * 0x9E3779B97F4A7C15u >> 56];
+    if (!recent->number || recent->low != low || recent->high != high || recent->rest != rest)
+        *recent = (struct recent_event){low, high, rest, identity_number(batch, record) + 1};
+    return recent->number - 1;
+}
+
+static void count_records(struct etl_batch *batch, struct etl_run *run, const struct etl_record *record, uint32_t count)
+{
+    const struct etl_schema *layout = record->layout;
+    *(etl_is_classic(record) ? &run->present.classic : &run->present.manifest) |= UINT64_C(1) << record->role;
+    bool is_short = etl_is_too_short(record);
+    if (!is_short)
+        batch->census.by_role[record->of_manifest][record->role] += count;
+    if (layout && !layout->defers) {
+        batch->census.by_layout[layout->number] += count;
+        run->short_count += is_short;
+    } else if (batch->count_identities) {
+        size_t number = recall_identity(batch, record);
+        batch->census.by_identity.items[number] += count;
+    }
+}
+
+static void settle(struct etl_batch *batch, struct etl_run *run, struct etl_kind *kind)
+{
+    if (kind->count && batch->scanning)
+        count_records(batch, run, &kind->model, kind->count);
+    kind->count = 0;
+}
+
+static inline uint64_t head_of(const uint8_t *bytes)
+{
+    return load_u64(bytes) & ~(UINT64_C(0xFFFF) << 32);
+}
+
+static inline struct etl_kind *kind_for(struct etl_batch *batch, uint64_t head)
+{
+    return &batch->kinds[((head >> 48) + 23 * (head >> 56) + (head >> 15 & 32)) % BATCH_KINDS];
+}
+
+/* Parses a record in full, and remembers its kind if it has one. */
+static bool parse_and_learn(struct etl_batch *batch, struct etl_run *run, const uint8_t *bytes, size_t left,
+                            struct etl_record *record)
+{
+    if (!etl_record_parse(batch->trace->catalog, bytes, left, record))
+        return false;
+    if (batch->scanning)
+        count_records(batch, run, record, 1);
+    if (record->header == HEADER_EVENT || record->header == HEADER_CLASSIC || record->header == HEADER_WPP ||
+        !etl_fits(record))
+        return true;
+    struct etl_kind *kind = kind_for(batch, head_of(bytes));
+    settle(batch, run, kind);
+    *kind = (struct etl_kind){head_of(bytes),
+                              *record,
+                              (uint16_t)(record->payload_at + record->layout->shapes[record->wide].size),
+                              record->header == HEADER_PERFINFO ? 8 : 16,
+                              etl_filter_takes(batch->wanted, record),
+                              batch->seeks_short_names && etl_plays(record, NAMING_ROLES),
+                              .count = 0};
+    kind->least_to_pass = kind->wanted || kind->needs_look ? 0 : kind->least_size;
+    return true;
+}
+
+static int by_ticks(const void *a, const void *b, void *context)
+{
+    (void)context;
+    return COMPARE(((const struct etl_record *)a)->ticks, ((const struct etl_record *)b)->ticks);
+}
+
+struct stretch {
+    size_t end;
+    uint32_t count;
+    int64_t earliest, latest, last;
+};
+
+/* Passes the records from `end` on that are of known kinds, timed and of no interest. For most tables that is nearly
+ * all of them, and a loop of its own keeps its state in registers. */
+__attribute__((noinline)) static void pass_over(struct etl_batch *batch, struct stretch *stretch)
+{
+    const uint8_t *body = (const uint8_t *)batch->body.ptr;
+    size_t at = stretch->end, len = batch->body.len;
+    int64_t earliest = stretch->earliest, latest = stretch->latest, last = stretch->last;
+    uint32_t count = 0;
+    for (; at + 8 <= len; count++) {
+        __builtin_prefetch(body + MIN(at + 512, len));
+        uint64_t head = head_of(body + at);
+        struct etl_kind *kind = kind_for(batch, head);
+        size_t size = load_u16(body + at + 4);
+        if (kind->head != head || kind->least_to_pass - 1u >= size || at + size > len)
+            break;
+        uint64_t ticks = load_u64(body + at + kind->ticks_at);
+        if (ticks - 1 >= TICKS_LIMIT)
+            break;
+        last = (int64_t)ticks;
+        earliest = MIN(earliest, last);
+        latest = MAX(latest, last);
+        kind->count++;
+        at += etl_record_stride(size);
+    }
+    *stretch = (struct stretch){at, count, earliest, latest, last};
+}
+
+/* Inlined twice, so that neither pass tests `scanning` for each record. Returns the bytes wanted. */
+__attribute__((always_inline)) static inline size_t walk(struct etl_batch *batch, struct etl_run *run, bool scanning)
+{
+    const struct etl_trace *trace = batch->trace;
+    const struct etl_buffer buffer = trace->buffers.items[run->buffer];
+    const struct buf body = batch->body;
+    bool foreign_clock = &trace->sources.items[buffer.source].header != trace->header, in_order = true;
+    int64_t previous = scanning ? UNKNOWN : buffer.inherited_ticks, earliest = INT64_MAX, latest = UNKNOWN,
+            last_wanted = INT64_MIN;
+    size_t kept = 0;
+    uint32_t count = 0;
+    struct etl_record other = {0};
+    for (size_t at = 0, size; etl_body_continues(&body, at); at += etl_record_stride(size), count++) {
+        const uint8_t *bytes = (const uint8_t *)body.ptr + at;
+        struct etl_kind *kind = kind_for(batch, head_of(bytes));
+        const struct etl_record *model = &kind->model;
+        bool wanted = kind->wanted, needs_look = kind->needs_look;
+        int64_t ticks;
+        size = load_u16(bytes + 4);
+        if (kind->head == head_of(bytes) && kind->least_size - 1u < size && size <= body.len - at) {
+            ticks = ticks_bounded(load_u64(bytes + kind->ticks_at));
+            kind->count++;
+        } else if (parse_and_learn(batch, run, bytes, body.len - at, &other)) {
+            model = &other;
+            size = other.size;
+            ticks = other.ticks;
+            wanted = etl_filter_takes(batch->wanted, &other);
+            needs_look = batch->seeks_short_names && etl_plays(&other, NAMING_ROLES);
+        } else {
+            run->bad_at = BUFFER_HEADER_SIZE + at;
+            break;
+        }
+        if (!ticks) {
+            ticks = previous;
+            run->starts_untimed |= !count;
+        } else {
+            ticks = foreign_clock ? etl_ticks(trace, buffer.source, (uint64_t)ticks) : ticks;
+            earliest = MIN(earliest, ticks);
+            latest = MAX(latest, ticks);
+        }
+        previous = ticks;
+        if (scanning && needs_look) {
+            size_t tail = model->payload_at + model->layout->shapes[model->wide].size;
+            run->present.classic |=
+                etl_is_short_name((struct str){(const char *)bytes + tail, size - tail}) ? ROLE(SHORT_NAME) : 0;
+        }
+        if (!wanted && !foreign_clock) {
+            struct stretch passed = {at + etl_record_stride(size), 0, earliest, latest, previous};
+            pass_over(batch, &passed);
+            size = passed.end - at;
+            count += passed.count;
+            earliest = passed.earliest;
+            latest = passed.latest;
+            previous = passed.last;
+        }
+        if (!wanted)
+            continue;
+        in_order &= ticks >= last_wanted;
+        last_wanted = ticks;
+        VEC_RESERVE(run->records, run->records.count + 1);
+        struct etl_record *record = &run->records.items[run->records.count];
+        *record = *model;
+        if (model != &other && model->header != HEADER_PERFINFO) {
+            record->tid = load_u32(bytes + 8);
+            record->pid = load_u32(bytes + 12);
+        }
+        record->bytes = bytes;
+        record->ticks = ticks;
+        record->ordinal = buffer.first_ordinal + count;
+        record->size = (uint16_t)size;
+        record->cpu = buffer.cpu;
+        record->source = buffer.source;
+        if (scanning || !batch->sieve || batch->sieve(batch->sieve_context, record)) {
+            run->records.count++;
+            kept += size;
+        }
+    }
+    for (size_t i = 0; scanning && i < BATCH_KINDS; i++)
+        settle(batch, run, &batch->kinds[i]);
+    run->record_count = count;
+    run->earliest = latest == UNKNOWN ? UNKNOWN : earliest;
+    run->latest = latest;
+    run->last = previous;
+    if (!scanning && !in_order)
+        VEC_SORT(run->records, by_ticks, NULL);
+    return kept;
+}
+
+/* A few records are copied out, so that the next buffer loads into memory that is still in the cache. */
+static void keep_bytes(struct etl_batch *batch, struct etl_run *run, size_t kept)
+{
+    run->wanted_bytes = kept;
+    if (kept > batch->body.len / 2) {
+        struct buf spare = run->bytes;
+        run->bytes = batch->body;
+        batch->body = spare;
+        return;
+    }
+    run->bytes.len = 0;
+    char *out = buf_reserve(&run->bytes, kept);
+    for (size_t i = 0; i < run->records.count; i++) {
+        struct etl_record *record = &run->records.items[i];
+        record->bytes = memcpy(out, record->bytes, record->size);
+        out += record->size;
+    }
+}
+
+static void work(void *job)
+{
+    struct etl_batch *batch = job;
+    const struct etl_trace *trace = batch->trace;
+    if (batch->scanning && !batch->census.by_layout)
+        batch->census.by_layout = mem_zeroed(trace->catalog->layouts.count, sizeof(uint64_t));
+    for (struct etl_run *run = batch->runs; run < batch->runs + batch->run_count; run++) {
+        const struct etl_buffer *buffer = &trace->buffers.items[run->buffer];
+        run->records.count = run->bad_at = run->short_count = 0;
+        run->starts_untimed = false;
+        run->present = (struct etl_filter){0};
+        run->load = etl_buffer_load(&trace->sources.items[buffer->source], buffer, &batch->body, &batch->packed);
+        keep_bytes(batch, run, batch->scanning ? walk(batch, run, true) : walk(batch, run, false));
+    }
+}
+
+void etl_run_free(struct etl_run *run)
+{
+    buf_free(&run->bytes);
+    free(run->records.items);
+}
+
+static void release(void *job)
+{
+    struct etl_batch *batch = job;
+    for (size_t i = 0; i < BATCH_RUNS; i++)
+        etl_run_free(&batch->runs[i]);
+    etl_census_free(&batch->census);
+    buf_free(&batch->body);
+    buf_free(&batch->packed);
+    buf_free(&batch->identity);
+}
+
+void etl_feed_start(struct etl_feed *feed)
+{
+    feed->jobs = jobs_new(sizeof feed->model, work, release);
+    for (size_t i = 0; jobs_record(feed->jobs, i); i++)
+        *(struct etl_batch *)jobs_record(feed->jobs, i) = feed->model;
+}
+
+struct etl_run *etl_feed_next(struct etl_feed *feed)
+{
+    if (feed->current && feed->taken < feed->current->run_count)
+        return &feed->current->runs[feed->taken++];
+    for (struct etl_batch *batch; feed->submitted < feed->count && (batch = jobs_vacant(feed->jobs));) {
+        batch->run_count = 0;
+        for (size_t bytes = 0; bytes < 480 * KIB && batch->run_count < BATCH_RUNS && feed->submitted < feed->count;
+             feed->submitted++) {
+            size_t buffer = feed->order ? feed->order[feed->submitted] : feed->submitted;
+            batch->runs[batch->run_count++].buffer = buffer;
+            bytes += batch->trace->buffers.items[buffer].filled;
+        }
+        jobs_submit(feed->jobs);
+    }
+    feed->current = jobs_collect(feed->jobs);
+    feed->taken = 1;
+    return feed->current ? &feed->current->runs[0] : NULL;
+}
+
+void etl_report_load(const struct etl_trace *trace, const struct etl_run *run)
+{
+    static const char *const reasons[] = {
+        [LOAD_UNREADABLE] = "the buffer cannot be read; check the disk",
+        [LOAD_GONE] = "the file shrank while it was being read; run again once nothing writes to it",
+        [LOAD_CHANGED] = "the file changed while it was being read; run again once nothing writes to it",
+        [LOAD_BAD_COMPRESSION] = "the buffer does not decompress, so its records are lost; copy the trace again",
+    };
+    const struct etl_buffer *buffer = &trace->buffers.items[run->buffer];
+    diag_damage(trace->diag, REASON_BAD_BUFFER, "%s: offset %" PRIu64 ": %s", trace->sources.items[buffer->source].name,
+                buffer->offset, reasons[run->load]);
+}

@@ -1,0 +1,70 @@
+/* The work that both passes hand to threads: loading a few buffers and picking out their records. */
+#ifndef SOURCE_ETL_FORMAT_BATCH_H
+#define SOURCE_ETL_FORMAT_BATCH_H
+
+#include "os/jobs.h"
+#include "source/etl/format/reader.h"
+
+/* The wanted records of one buffer. */
+struct etl_run {
+    size_t buffer;
+    struct buf bytes;
+    VEC(struct etl_record) records;
+    enum etl_load load;
+    size_t wanted_bytes;
+    size_t bad_at;         /* where in the buffer a bad record ended the walk, or 0 */
+    uint32_t record_count; /* wanted or not, like the rest below */
+    uint32_t short_count;  /* records that a table needs, with too short a payload */
+    struct etl_filter present;
+    int64_t earliest, latest, last; /* UNKNOWN if no record has a time */
+    bool starts_untimed;
+};
+
+/* Kernel records whose first 8 bytes agree, but for the size, are of one kind. What follows from those is kept here. */
+struct etl_kind {
+    uint64_t head;
+    struct etl_record model;
+    uint16_t least_size; /* for its role; 0 if this entry is empty */
+    uint8_t ticks_at;
+    bool wanted, needs_look; /* the second: by the scan, at each record */
+    uint16_t least_to_pass;  /* least_size if it is neither, else 0 */
+    uint32_t count;          /* in this buffer */
+};
+
+enum { BATCH_KINDS = 64, BATCH_RUNS = 8 };
+
+struct etl_batch {
+    const struct etl_trace *trace;
+    struct etl_filter wanted;
+    /* Optional, and asked on any thread: which of the wanted records to keep. */
+    bool (*sieve)(const void *context, const struct etl_record *record);
+    const void *sieve_context;
+    bool scanning, seeks_short_names, count_identities;
+    struct etl_run runs[BATCH_RUNS];
+    size_t run_count;
+    struct etl_kind kinds[BATCH_KINDS];
+    struct recent_event {
+        uint64_t low, high, rest; /* its provider, and the other parts of its identity */
+        size_t number;            /* in the census, + 1 */
+    } events[256];
+    struct etl_census census; /* of every scan that used this batch */
+    struct buf body, packed, identity;
+};
+
+/* Hands the buffers listed in `order` (NULL: all, in file order) to threads, and their runs back in that order. */
+struct etl_feed {
+    struct etl_batch model;
+    const size_t *order;
+    size_t count, submitted, taken;
+    struct jobs *jobs;
+    struct etl_batch *current;
+};
+
+void etl_feed_start(struct etl_feed *feed);
+/* The run lives until the next call, unless the caller swaps in another. NULL at the end. */
+struct etl_run *etl_feed_next(struct etl_feed *feed);
+void etl_run_free(struct etl_run *run);
+/* Says why a run's buffer could not be loaded. */
+void etl_report_load(const struct etl_trace *trace, const struct etl_run *run);
+
+#endif

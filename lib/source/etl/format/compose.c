@@ -1,0 +1,100 @@
+#include "source/etl/format/compose.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "base/text.h"
+
+enum { CHANNEL_TRACELOGGING = 11, LEVEL_INFORMATION = 4 };
+
+static void add_value(struct buf *out, const struct etl_field *field, struct etl_argument value, size_t pointer_size)
+{
+    size_t start = out->len, unit = field->type == ETL_WSTR ? 2 : 1;
+    if (field->count_is == ETL_TO_END) {
+        buf_add(out, value.bytes);
+    } else if (field->type == ETL_TOKEN) {
+        /* The number is the last part of a SID like S-1-5-18. */
+        buf_repeat(out, 1, 2 * pointer_size);
+        buf_bytes(out, "\1\1\0\0\0\0\0\5", 8);
+        buf_uint_le(out, value.number, 4);
+    } else if (field->type == ETL_WSTR || field->type == ETL_STR || field->type == ETL_BINARY) {
+        (unit == 2 ? buf_to_utf16 : buf_add)(out, str_of(value.text));
+        buf_repeat(out, 0, unit * (field->length + 1u));
+        if (field->length_is == ETL_STATED)
+            out->len = start + unit * field->length;
+    } else {
+        size_t size = etl_type_size(field->type, pointer_size);
+        buf_uint_le(out, value.number, MIN(size, 8));
+        buf_repeat(out, 0, size - MIN(size, 8));
+    }
+}
+
+/* The part that classic and event headers share. */
+static void fill_header(struct buf *record, unsigned type, struct etl_emit event, const uint8_t *guid)
+{
+    store_uint(record->ptr, record->len, 2);
+    store_uint(record->ptr + 2, 0xC000u + type, 2);
+    store_uint(record->ptr + 8, (uint64_t)event.pid << 32 | event.tid, 8);
+    store_uint(record->ptr + 16, (uint64_t)event.ticks, 8);
+    memcpy(record->ptr + 24, guid, GUID_SIZE);
+}
+
+void etl_compose(struct buf *record, const struct etl_catalog *catalog, bool wide, struct etl_emit event,
+                 const struct etl_argument *arguments, size_t count)
+{
+    const struct etl_schema *layout = etl_catalog_find(catalog, event.class, event.opcode, event.version);
+    bool of_group = event.class < CLASS_GROUP_LIMIT, perfinfo = of_group && event.tid == NO_ID,
+         manifest = layout->of_manifest;
+    record->len = 0;
+    buf_repeat(record, 0, manifest ? EVENT_HEADER_SIZE : !of_group ? 48 : perfinfo ? 16 : 32);
+    for (size_t i = 0, used = 0; i < layout->field_count && (used < count || !layout->fields[i].optional); i++) {
+        bool given = layout->fields[i].name.len && used < count;
+        add_value(record, &layout->fields[i], given ? arguments[used++] : (struct etl_argument){0}, wide ? 8 : 4);
+    }
+    char *header = record->ptr;
+    if (!of_group) {
+        fill_header(record, manifest ? 18u + wide : 10u + 10u * wide, event, catalog->guids[event.class]);
+        store_uint(header + (manifest ? 40 : 4), event.opcode, 1);
+        store_uint(header + (manifest ? 42 : 6), event.version, 1);
+        return;
+    }
+    store_uint(header, event.version, 1);
+    store_uint(header + 2, 0xC000u + (perfinfo ? 16u : 1u) + wide, 2);
+    store_uint(header + 4, record->len, 2);
+    store_uint(header + 6, (unsigned)event.class << 8 | event.opcode, 2);
+    store_uint(header + (perfinfo ? 8 : 16), (uint64_t)event.ticks, 8);
+    if (!perfinfo)
+        store_uint(header + 8, (uint64_t)event.pid << 32 | event.tid, 8);
+}
+
+/* Both items start with their own size; that of the schema then has a byte of tags. */
+static void add_item(struct buf *record, enum etl_item type, struct str name, struct str rest)
+{
+    bool is_schema = type == ITEM_SCHEMA;
+    size_t size = 2 + is_schema + name.len + 1 + rest.len, padding = -size & 7;
+    const uint64_t words[] = {8 + size + padding, type, !is_schema, size, size};
+    for (size_t i = 0; i < COUNT(words); i++)
+        buf_uint_le(record, words[i], 2);
+    buf_repeat(record, 0, is_schema);
+    buf_add(record, name);
+    buf_char(record, 0);
+    buf_add(record, rest);
+    buf_repeat(record, 0, padding);
+}
+
+void etl_compose_tracelogging(struct buf *record, struct etl_emit event, const struct tracelogging_event *content)
+{
+    /* Any GUID will do that is the same for one name. */
+    XXH128_hash_t guid = XXH3_128bits(content->provider.ptr, content->provider.len);
+    record->len = 0;
+    buf_repeat(record, 0, EVENT_HEADER_SIZE);
+    add_item(record, ITEM_PROVIDER, content->provider, STR(""));
+    add_item(record, ITEM_SCHEMA, content->name, content->fields);
+    buf_add(record, content->payload);
+    fill_header(record, 19, event, (const uint8_t *)&guid);
+    record->ptr[4] = 1; /* it has items */
+    record->ptr[43] = CHANNEL_TRACELOGGING;
+    record->ptr[44] = LEVEL_INFORMATION;
+    record->ptr[45] = (char)event.opcode;
+    store_uint(record->ptr + 64, content->activity, 8);
+}

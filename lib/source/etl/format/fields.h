@@ -1,0 +1,234 @@
+/* What an event's payload holds, wherever that knowledge came from. */
+#ifndef SOURCE_ETL_FORMAT_FIELDS_H
+#define SOURCE_ETL_FORMAT_FIELDS_H
+
+#include "base/str.h"
+
+/* Up to 25 these are Windows' in-types. */
+enum etl_type {
+    ETL_UNKNOWN_TYPE,
+    ETL_WSTR,
+    ETL_STR,
+    ETL_I8,
+    ETL_U8,
+    ETL_I16,
+    ETL_U16,
+    ETL_I32,
+    ETL_U32,
+    ETL_I64,
+    ETL_U64,
+    ETL_FLOAT,
+    ETL_DOUBLE,
+    ETL_BOOL32,
+    ETL_BINARY,
+    ETL_GUID,
+    ETL_PTR,
+    ETL_FILETIME,
+    ETL_SYSTEMTIME,
+    ETL_SID,
+    ETL_HEX32,
+    ETL_HEX64,
+    ETL_COUNTED_WSTR,
+    ETL_COUNTED_STR,
+    ETL_STRUCT,
+    ETL_COUNTED_BINARY,
+    ETL_SIZE,  /* as wide as a pointer, but an amount */
+    ETL_TOKEN, /* a SID behind two pointers */
+    ETL_TYPE_COUNT
+};
+
+enum etl_format {
+    ETL_AS_DEFAULT,
+    ETL_AS_TEXT,
+    ETL_AS_BOOLEAN,
+    ETL_AS_HEX,
+    ETL_AS_PORT,
+    ETL_AS_IPV4,
+    ETL_AS_IPV6,
+    ETL_AS_SOCKET,
+    ETL_AS_UTF8,
+};
+
+/* How a count of elements, or the length of a text, is given. */
+enum etl_extent {
+    ETL_UNSTATED, /* one element; a text that ends at a NUL */
+    ETL_STATED,   /* in the schema */
+    ETL_IN_FIELD, /* by the value of the field with that index */
+    ETL_PREFIXED, /* by a u16 before the elements */
+    ETL_TO_END,
+};
+
+/* Names for values or bits, in rising order of value. */
+struct etl_map {
+    bool bits;
+    size_t count;
+    struct etl_map_entry {
+        uint64_t value;
+        struct str name;
+    } * entries;
+};
+
+enum { ETL_NO_FIELD = UINT16_MAX, ETL_MAX_FIELDS = 4096, ETL_MAX_DEPTH = 32, ETL_MAX_NAME = 1024 };
+
+struct etl_field {
+    struct str name; /* empty for a field to skip */
+    struct str key;  /* the name as it opens a JSON member */
+    enum etl_type type;
+    enum etl_format format;
+    enum etl_extent count_is, length_is;
+    uint16_t count, length;
+    uint16_t next, first_member; /* indexes, or ETL_NO_FIELD */
+    bool optional;               /* absent if the payload ends before it */
+    const struct etl_map *map;
+};
+
+/* What an event means to the code that joins events. */
+enum etl_role {
+    ROLE_NONE,
+    ROLE_PROCESS_START,
+    ROLE_PROCESS_END,
+    ROLE_PROCESS_DCSTART,
+    ROLE_PROCESS_DCEND,
+    ROLE_PROCESS_DEFUNCT,
+    ROLE_PROCESS_TERMINATE,
+    ROLE_PROCESS_COUNTERS,
+    ROLE_THREAD_BEGIN,
+    ROLE_THREAD_END,
+    ROLE_THREAD_ALIVE,
+    ROLE_THREAD_NAME,
+    ROLE_IMAGE_BEGIN,
+    ROLE_IMAGE_END,
+    ROLE_IMAGE_ALIVE,
+    ROLE_NAME_BEGIN,
+    ROLE_NAME_END,
+    ROLE_NAME_ALIVE,
+    ROLE_DISK_READ,
+    ROLE_DISK_WRITE,
+    ROLE_DISK_FLUSH,
+    ROLE_DISK_INIT,
+    ROLE_FILE_CREATE,
+    ROLE_FILE_READ,
+    ROLE_FILE_WRITE,
+    ROLE_FILE_CLOSE,
+    ROLE_FILE_OTHER,
+    ROLE_FILE_END,
+    ROLE_FILE_NEW_NAME,
+    ROLE_FILE_PATH,
+    ROLE_SHORT_NAME, /* no record has it: the scan says so if some file is named like USERNA~1 */
+    ROLE_KEY_BEGIN,
+    ROLE_KEY_END,
+    ROLE_KEY_ALIVE,
+    ROLE_KEY_OPEN,
+    ROLE_KEY_VALUE,
+    ROLE_KEY_OTHER,
+    ROLE_TCP,
+    ROLE_UDP,
+    ROLE_FAULT,
+    ROLE_SWITCH,
+    ROLE_SWITCH_BATCH,
+    ROLE_SAMPLE,
+    ROLE_STACK,
+    ROLE_STACK_KEY,
+    ROLE_STACK_DEFINITION,
+    ROLE_SAMPLE_INTERVAL,
+    ROLE_IMAGE_STAMP,
+    ROLE_IMAGE_PDB,
+    ROLE_METHOD_BEGIN,
+    ROLE_METHOD_END,
+    ROLE_METHOD_ALIVE,
+    ROLE_MANAGED_MODULE,
+    ROLE_MANAGED_STACK,
+    ROLE_SERVICE,
+    ROLE_READY,
+    ROLE_VOLUME,
+    ROLE_MASKS,
+    ROLE_EVENT_INFO,
+    ROLE_MAP_INFO,
+    ROLE_MANIFEST,
+    ROLE_COUNT
+};
+
+/* Sets of roles. */
+#define ROLE(name) (UINT64_C(1) << ROLE_##name)
+#define ALL_ROLES UINT64_MAX
+
+static inline bool roles_have(uint64_t roles, enum etl_role role)
+{
+    return roles >> role & 1;
+}
+
+_Static_assert(ROLE_COUNT <= 64, "a set of roles is one word");
+
+/* Fields that the joining code reads at speed, whatever their place in each version. */
+enum etl_slot {
+    SLOT_PROCESS,
+    SLOT_THREAD,
+    SLOT_OLD_THREAD,
+    SLOT_IRP,
+    SLOT_KEY,
+    SLOT_OBJECT,
+    SLOT_ADDRESS,
+    SLOT_OFFSET,
+    SLOT_SIZE,
+    SLOT_FLAGS,
+    SLOT_EXTRA,
+    SLOT_STATUS,
+    SLOT_DISK,
+    SLOT_TIME,
+    SLOT_ELAPSED,
+    SLOT_COUNT
+};
+
+/* The fixed start of a built-in layout, for one size of pointer. */
+struct etl_shape {
+    uint16_t size;
+    struct {
+        int16_t word_at;    /* of the 8 bytes that end with it, which may start in the record's header */
+        uint8_t width;      /* 0: there is no such field */
+        uint8_t spare_bits; /* in those bytes, below it */
+    } slots[SLOT_COUNT];
+};
+
+struct etl_schema {
+    struct str provider, name;
+    const struct etl_field *fields; /* the first is the head of the top-level list */
+    size_t field_count;
+    bool opaque;       /* nothing is known of the payload */
+    struct str digits; /* of the event's number, by which --event also finds it; or empty */
+    /* The rest is for built-in layouts. */
+    enum etl_role role;
+    bool of_manifest; /* and not one of the kernel's classic events, under whatever header */
+    bool defers;      /* it is shown by the schema that the trace has for it, if any */
+    uint16_t version, number;
+    struct etl_shape shapes[2];
+    const struct etl_schema *older;
+};
+
+/* The bytes of a type of fixed size, else 0. */
+static inline size_t etl_type_size(enum etl_type type, size_t pointer_size)
+{
+    static const uint8_t sizes[ETL_TYPE_COUNT] = {
+        [ETL_I8] = 1,     [ETL_U8] = 1,    [ETL_I16] = 2,      [ETL_U16] = 2,         [ETL_I32] = 4,   [ETL_U32] = 4,
+        [ETL_I64] = 8,    [ETL_U64] = 8,   [ETL_FLOAT] = 4,    [ETL_DOUBLE] = 8,      [ETL_HEX32] = 4, [ETL_HEX64] = 8,
+        [ETL_BOOL32] = 4, [ETL_GUID] = 16, [ETL_FILETIME] = 8, [ETL_SYSTEMTIME] = 16,
+    };
+    return type == ETL_PTR || type == ETL_SIZE ? pointer_size : sizes[type];
+}
+
+typedef VEC(struct etl_field) etl_fields;
+/* Adds a field to the list whose last member is `*last` (ETL_NO_FIELD at first), and returns it. */
+struct etl_field *etl_fields_add(etl_fields *fields, uint16_t *last);
+/* Copies the fields into a new schema, with names that are valid, distinct and ready for JSON. */
+struct etl_schema *etl_schema_new(struct arena *arena, const etl_fields *fields);
+/* A copy that is valid UTF-8, trimmed, and cut to ETL_MAX_NAME. */
+struct str etl_name_copy(struct arena *arena, struct str utf8);
+/* "Task/Opcode", or whichever of the two says something. */
+struct str etl_title(struct arena *arena, struct str task, struct str opcode);
+void etl_map_sort(struct etl_map *map);
+
+enum { GUID_SIZE = 16 };
+void buf_guid(struct buf *buf, const uint8_t guid[GUID_SIZE]);
+/* With or without braces, in either case. */
+bool guid_parse(struct str text, uint8_t guid[GUID_SIZE]);
+
+#endif

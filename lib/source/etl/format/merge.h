@@ -1,0 +1,41 @@
+/* The pass in time order. It comes in slices of time, each of which is put in order on any thread. */
+#ifndef SOURCE_ETL_FORMAT_MERGE_H
+#define SOURCE_ETL_FORMAT_MERGE_H
+
+#include "source/etl/format/reader.h"
+
+struct slice {
+    const struct etl_record *const *records;
+    size_t count;
+    void *own; /* zeros at first; later slices reuse it */
+};
+
+/* Also fetches those that follow, which lie in several buffers. */
+static inline const struct etl_record *slice_record(const struct slice *slice, size_t place)
+{
+    enum { NEAR = 12, FAR = 24 };
+    if (place + FAR < slice->count) {
+        __builtin_prefetch(slice->records[place + FAR]);
+        __builtin_prefetch(slice->records[place + NEAR]->bytes + 32);
+        __builtin_prefetch(slice->records[place + NEAR]->bytes + 72);
+    }
+    return slice->records[place];
+}
+
+/* More for a slice's thread to do. */
+struct slice_work {
+    size_t own_size;
+    void (*prepare)(const void *context, struct slice slice);
+    void (*release)(void *own);
+    const void *context;
+};
+
+/* After the scan: the wanted records by time, with ties in file order. `work` may be NULL. */
+struct etl_merge *etl_merge_open(const struct etl_trace *trace, struct etl_filter wanted,
+                                 const struct slice_work *work);
+/* Use one of these two. What they give lives until the next call. NULL at the end, or after a failure. */
+const struct slice *etl_merge_next_slice(struct etl_merge *merge);
+const struct etl_record *etl_merge_next(struct etl_merge *merge);
+void etl_merge_close(struct etl_merge *merge);
+
+#endif

@@ -1,0 +1,156 @@
+#include "source/etl/format/record.h"
+
+#include "base/number.h"
+
+enum { EVENT_HAS_ITEMS = 1, EVENT_TEXT_ONLY = 4 };
+enum { WPP_SEQUENCE = 1, WPP_GUID = 2, WPP_COMPONENT = 4, WPP_TIME = 0x18, WPP_IDS = 0x20, WPP_NARROW = 0x40 };
+
+/* Steps over an event record's extended data, keeping the item of type `wanted`. */
+static struct str walk_items(struct cursor *cur, unsigned wanted)
+{
+    struct str found = STR("");
+    for (bool more = true; more && !cur->failed;) {
+        cursor_uint(cur, 2);
+        uint64_t type = cursor_uint(cur, 2);
+        more = cursor_uint(cur, 2) & 1;
+        struct str data = cursor_bytes(cur, cursor_uint(cur, 2));
+        cursor_bytes(cur, MIN(-data.len & 7, cur->left));
+        if (type == wanted)
+            found = data;
+    }
+    return found;
+}
+
+static struct cursor after_header(const struct etl_record *record, size_t header_size)
+{
+    struct cursor cur = {record->bytes, record->size, false};
+    cursor_bytes(&cur, header_size);
+    return cur;
+}
+
+struct str etl_record_item(const struct etl_record *record, enum etl_item type)
+{
+    if (record->header != HEADER_EVENT || record->payload_at == EVENT_HEADER_SIZE)
+        return STR("");
+    struct cursor cur = after_header(record, EVENT_HEADER_SIZE);
+    return walk_items(&cur, type);
+}
+
+static bool parse_wpp(struct etl_record *record)
+{
+    unsigned flags = load_u16(record->bytes + 6);
+    struct cursor cur = after_header(record, 8);
+    cursor_bytes(&cur, flags & WPP_SEQUENCE ? 4 : 0);
+    cursor_bytes(&cur, flags & WPP_COMPONENT ? 4 : flags & WPP_GUID ? GUID_SIZE : 0);
+    record->ticks = flags & WPP_TIME ? ticks_bounded(cursor_uint(&cur, 8)) : 0;
+    record->tid = flags & WPP_IDS ? (uint32_t)cursor_uint(&cur, 4) : NO_ID;
+    record->pid = flags & WPP_IDS ? (uint32_t)cursor_uint(&cur, 4) : NO_ID;
+    record->header = HEADER_WPP;
+    record->wide = !(flags & WPP_NARROW);
+    record->payload_at = (uint16_t)(record->size - cur.left);
+    etl_record_classify(record, NULL);
+    return !cur.failed;
+}
+
+static const struct etl_schema *event_layout(const struct etl_catalog *catalog, const struct etl_record *record)
+{
+    unsigned id = load_u16(record->bytes + 40);
+    enum etl_class class = etl_catalog_class(catalog, record->bytes + 24);
+    if ((class == CLASS_COUNT && id != MANIFEST_EVENT_ID) || etl_record_item(record, ITEM_SCHEMA).len)
+        return NULL;
+    if (id == MANIFEST_EVENT_ID) {
+        struct str payload = etl_payload(record);
+        return payload.len >= 8 && payload.ptr[3] == 0x5B ? etl_catalog_find(catalog, CLASS_EVENT_SOURCE, 0, 0) : NULL;
+    }
+    /* A relogger can give a classic class an event header; the opcode still identifies the event. */
+    return etl_catalog_find(catalog, class,
+                            class < CLASS_COUNT && !etl_classes[class].of_manifest ? record->bytes[45] : id,
+                            record->bytes[42]);
+}
+
+bool etl_record_parse_other(const struct etl_catalog *catalog, const uint8_t *bytes, size_t left,
+                            struct etl_record *record)
+{
+    record->bytes = bytes;
+    record->size = load_u16(bytes);
+    if (record->size > left)
+        return false;
+    if (bytes[3] == 0x90)
+        return parse_wpp(record);
+    unsigned type = bytes[3] == 0xC0 ? bytes[2] : 0;
+    bool event = type == 18 || type == 19;
+    size_t header_size = event ? EVENT_HEADER_SIZE : type == 10 || type == 20 ? 48 : type == 11 || type == 21 ? 72 : 0;
+    struct cursor cur = after_header(record, header_size);
+    if (event && (load_u16(bytes + 4) & EVENT_HAS_ITEMS))
+        walk_items(&cur, 0);
+    if (!header_size || cur.failed)
+        return false;
+    record->header = event ? HEADER_EVENT : HEADER_CLASSIC;
+    record->wide = type >= 19;
+    record->payload_at = (uint16_t)(record->size - cur.left);
+    record->tid = load_u32(bytes + 8);
+    record->pid = load_u32(bytes + 12);
+    record->ticks = ticks_bounded(load_u64(bytes + 16));
+    if (event) {
+        etl_record_classify(record, event_layout(catalog, record));
+    } else {
+        enum etl_class class = etl_catalog_class(catalog, bytes + 24);
+        etl_record_classify(record, class < CLASS_COUNT && !etl_classes[class].of_manifest
+                                        ? etl_catalog_find(catalog, class, bytes[4], load_u16(bytes + 6))
+                                        : NULL);
+    }
+    return true;
+}
+
+int64_t etl_record_version(const struct etl_record *record)
+{
+    return record->header == HEADER_WPP ? UNKNOWN
+                                        : record->bytes[record->header == HEADER_EVENT     ? 42
+                                                        : record->header == HEADER_CLASSIC ? 6
+                                                                                           : 0];
+}
+
+int64_t etl_record_cpu_time(const struct etl_record *record)
+{
+    size_t at = record->header == HEADER_SYSTEM    ? 24
+                : record->header == HEADER_CLASSIC ? 40
+                : record->header == HEADER_EVENT   ? 56
+                                                   : 0;
+    return at ? (int64_t)load_u32(record->bytes + at) + load_u32(record->bytes + at + 4) : -1;
+}
+
+void etl_record_identity(const struct etl_catalog *catalog, const struct etl_record *record, struct buf *identity)
+{
+    const uint8_t *bytes = record->bytes;
+    struct str provider = etl_record_item(record, ITEM_PROVIDER), schema = etl_record_item(record, ITEM_SCHEMA);
+    struct etl_identity head = {.header = MAX(record->header, HEADER_PERFINFO),
+                                .provider_size = (uint16_t)provider.len};
+    if (record->header == HEADER_EVENT) {
+        memcpy(head.guid, bytes + 24, GUID_SIZE);
+        head.id = load_u16(bytes + 40);
+        head.version = bytes[42];
+        head.pid = schema.len ? 0 : record->pid; /* each process can have a manifest of its own */
+        head.text_only = bytes[4] & EVENT_TEXT_ONLY;
+    } else if (record->header == HEADER_CLASSIC) {
+        memcpy(head.guid, bytes + 24, GUID_SIZE);
+        head.id = bytes[4];
+        head.version = bytes[6];
+    } else if (record->header == HEADER_WPP) {
+        unsigned flags = load_u16(bytes + 6);
+        memcpy(head.guid, bytes + (flags & WPP_SEQUENCE ? 12 : 8),
+               flags & WPP_COMPONENT ? 4
+               : flags & WPP_GUID    ? GUID_SIZE
+                                     : 0);
+        head.id = load_u16(bytes + 4);
+    } else {
+        head.group = bytes[7];
+        head.id = bytes[6];
+        head.version = bytes[0];
+        if (head.group < CLASS_GROUP_LIMIT)
+            memcpy(head.guid, catalog->guids[head.group], GUID_SIZE);
+    }
+    identity->len = 0;
+    buf_bytes(identity, &head, sizeof head);
+    buf_add(identity, provider);
+    buf_add(identity, schema);
+}

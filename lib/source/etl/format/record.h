@@ -1,0 +1,163 @@
+/* One record of a trace: its header, whichever kind it has, and its payload. */
+#ifndef SOURCE_ETL_FORMAT_RECORD_H
+#define SOURCE_ETL_FORMAT_RECORD_H
+
+#include "source/etl/format/catalog.h"
+
+#define NO_ID UINT32_MAX
+enum { EVENT_HEADER_SIZE = 80 };
+
+enum etl_header { HEADER_SYSTEM, HEADER_COMPACT, HEADER_PERFINFO, HEADER_CLASSIC, HEADER_EVENT, HEADER_WPP };
+
+struct etl_record {
+    const uint8_t *bytes;
+    const struct etl_schema *layout; /* the built-in one, or NULL */
+    int64_t ticks;
+    uint32_t pid, tid; /* the header's, which are often not the actor's; NO_ID if absent */
+    uint32_t ordinal;  /* its place among all records in file order; known after the scan */
+    uint16_t size, payload_at, cpu;
+    uint8_t source;
+    uint8_t header;
+    uint8_t wide; /* pointers have 8 bytes */
+    uint8_t of_manifest;
+    uint8_t role; /* ROLE_NONE if the payload is too short for the layout */
+};
+
+/* Ticks stay below this, so that their sums and differences cannot overflow. */
+#define TICKS_LIMIT (INT64_C(1) << 61)
+
+static inline int64_t ticks_bounded(uint64_t raw)
+{
+    return (int64_t)MIN(raw, (uint64_t)TICKS_LIMIT);
+}
+
+bool etl_record_parse_other(const struct etl_catalog *catalog, const uint8_t *bytes, size_t left,
+                            struct etl_record *record);
+
+static inline void etl_record_classify(struct etl_record *record, const struct etl_schema *layout)
+{
+    record->layout = layout;
+    record->of_manifest = layout && layout->of_manifest;
+    bool fits = layout && record->size - record->payload_at >= layout->shapes[record->wide].size;
+    record->role = (uint8_t)(fits ? layout->role : ROLE_NONE);
+}
+
+/* Parses the record at `bytes`, of which `left` (at least 8) may be read. Sets all but `cpu` and
+ * `source`; `ticks` is as written, 0 if absent. Returns false for a bad record. */
+__attribute__((always_inline)) static inline bool
+etl_record_parse(const struct etl_catalog *catalog, const uint8_t *bytes, size_t left, struct etl_record *record)
+{
+    unsigned type = load_u16(bytes + 2) - 0xC000u;
+    bool perfinfo = type - 16 < 2;
+    if (!perfinfo && type - 1 >= 4) {
+        /* Through a copy, so that the caller's record can stay in registers. */
+        struct etl_record other = {.cpu = record->cpu, .source = record->source};
+        bool sound = etl_record_parse_other(catalog, bytes, left, &other);
+        *record = other;
+        return sound;
+    }
+    size_t size = load_u16(bytes + 4), counters = (bytes[1] & 7u) + (bytes[1] >> 7);
+    size_t payload_at = (perfinfo ? 16 : type > 2 ? 24 : 32) + 8 * counters;
+    if (size > left || size < payload_at)
+        return false;
+    record->bytes = bytes;
+    record->size = (uint16_t)size;
+    record->payload_at = (uint16_t)payload_at;
+    record->header = perfinfo ? HEADER_PERFINFO : type > 2 ? HEADER_COMPACT : HEADER_SYSTEM;
+    record->wide = (uint8_t)((type & 1) == perfinfo);
+    record->ticks = ticks_bounded(load_u64(bytes + (perfinfo ? 8 : 16)));
+    record->tid = perfinfo ? NO_ID : load_u32(bytes + 8);
+    record->pid = perfinfo ? NO_ID : load_u32(bytes + 12);
+    unsigned opcode = bytes[6], group = bytes[7] == CLASS_PROCESS && opcode == 10 ? CLASS_IMAGE : bytes[7];
+    etl_record_classify(record, group < CLASS_GROUP_LIMIT ? etl_catalog_find(catalog, group, opcode, bytes[0]) : NULL);
+    return true;
+}
+
+static inline bool etl_plays(const struct etl_record *record, uint64_t roles)
+{
+    return roles >> record->role & 1;
+}
+
+/* For the layout of an event that some table needs. */
+static inline bool etl_is_too_short(const struct etl_record *record)
+{
+    return record->layout && !record->layout->defers && record->role != record->layout->role;
+}
+
+static inline struct str etl_payload(const struct etl_record *record)
+{
+    return (struct str){(const char *)record->bytes + record->payload_at, (size_t)(record->size - record->payload_at)};
+}
+
+static inline size_t etl_pointer_size(const struct etl_record *record)
+{
+    return record->wide ? 8 : 4;
+}
+
+/* Whether the payload holds the whole fixed start of a built-in layout; true of any record with a role. */
+static inline bool etl_fits(const struct etl_record *record)
+{
+    return record->layout && etl_payload(record).len >= record->layout->shapes[record->wide].size;
+}
+
+/* The next three need a record that fits. */
+static inline bool etl_has(const struct etl_record *record, enum etl_slot slot)
+{
+    return record->layout->shapes[record->wide].slots[slot].width;
+}
+
+/* Returns 0 if the layout has no such field. */
+static inline uint64_t etl_get(const struct etl_record *record, enum etl_slot slot)
+{
+    const struct etl_shape *shape = &record->layout->shapes[record->wide];
+    const uint8_t *word = record->bytes + record->payload_at + shape->slots[slot].word_at;
+    return shape->slots[slot].width ? load_u64(word) >> shape->slots[slot].spare_bits : 0;
+}
+
+/* What follows the fixed start. */
+static inline struct str etl_tail(const struct etl_record *record)
+{
+    return str_skip(etl_payload(record), record->layout->shapes[record->wide].size);
+}
+
+/* The UTF-16 text that follows the fixed start. */
+static inline struct str etl_tail_text(const struct etl_record *record)
+{
+    struct cursor cur = cursor_over(etl_tail(record));
+    return cursor_text(&cur, 2);
+}
+
+/* Whether a UTF-16 path has a part like USERNA~1. */
+static inline bool etl_is_short_name(struct str path)
+{
+    for (const char *tilde; path.len > 2 && (tilde = memchr(path.ptr, '~', path.len - 2));
+         path = str_skip(path, (size_t)(tilde - path.ptr) + 1))
+        if (!tilde[1] && is_digit(tilde[2]))
+            return true;
+    return false;
+}
+
+enum etl_item { ITEM_STACK32 = 5, ITEM_STACK64 = 6, ITEM_SCHEMA = 11, ITEM_PROVIDER = 12 };
+/* The data of an item of extended data; empty if the record has none of that type. */
+struct str etl_record_item(const struct etl_record *record, enum etl_item type);
+
+/* UNKNOWN for a WPP message. */
+int64_t etl_record_version(const struct etl_record *record);
+/* The CPU time of the header's thread so far, in units of the timer's resolution; -1 if not given. */
+int64_t etl_record_cpu_time(const struct etl_record *record);
+
+/* All that decides which schema a record has. As bytes, it is followed by `provider_size`
+ * bytes of ITEM_PROVIDER and then by ITEM_SCHEMA. */
+struct etl_identity {
+    uint8_t guid[GUID_SIZE];
+    uint32_t pid;
+    uint16_t id, provider_size;
+    uint8_t header, version, group, text_only;
+};
+
+/* Replaces the content of `identity`. */
+void etl_record_identity(const struct etl_catalog *catalog, const struct etl_record *record, struct buf *identity);
+
+enum { MANIFEST_EVENT_ID = 0xFFFE };
+
+#endif

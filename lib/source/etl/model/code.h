@@ -1,0 +1,39 @@
+/* The code that each process had in memory, and when: images, and methods that the .NET runtime compiled. */
+#ifndef SOURCE_ETL_MODEL_CODE_H
+#define SOURCE_ETL_MODEL_CODE_H
+
+#include "source/etl/model/lens.h"
+#include "source/etl/model/ranges.h"
+#include "table/frames.h"
+
+#define METHOD_ROLES (ROLE(METHOD_BEGIN) | ROLE(METHOD_END) | ROLE(METHOD_ALIVE) | ROLE(MANAGED_MODULE))
+enum { KERNEL_SPACE = 0 };
+
+struct image {
+    struct actor actor;
+    uint32_t name, records;
+    struct module_identity identity; /* but for its name */
+};
+
+struct method {
+    struct str name, module; /* the module is empty if the trace does not name it */
+};
+
+/* All zeros is empty. */
+struct code {
+    struct ranges images, methods;
+    VEC(struct image) image_facts;   /* beside images.all */
+    VEC(struct method) method_facts; /* by tag */
+    struct dict texts;
+};
+
+static inline uint64_t space_of(struct actor actor)
+{
+    return !actor.pid ? KERNEL_SPACE : actor.process ? actor.process->instance : UINT64_C(1) << 32 | actor.pid;
+}
+
+/* Takes a pass over the buffers that tell of code. File names go into the lens's namer. */
+bool code_collect(struct code *code, struct lens *lens, bool with_methods);
+void code_free(struct code *code);
+
+#endif

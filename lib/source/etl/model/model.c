@@ -1,0 +1,104 @@
+#include "source/etl/model/model.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+bool model_take(struct model *model, const struct etl_record *record)
+{
+    uint64_t role = UINT64_C(1) << record->role;
+    if (role & PATH_ROLES) {
+        names_take(&model->names, record);
+    } else if (role & THREAD_ROLES) {
+        timeline_add(&model->by_thread[etl_is_classic(record)], etl_get(record, SLOT_THREAD), record->ticks,
+                     mark_kind_of(record), (uint32_t)etl_get(record, SLOT_PROCESS));
+    } else if (role & KEY_NAME_ROLES) {
+        timeline_add(&model->registry_keys, etl_get(record, SLOT_KEY), record->ticks, mark_kind_of(record),
+                     names_add(&model->names, etl_tail_text(record)));
+    } else if (role & IMAGE_ROLES) {
+        processes_take_image(&model->processes, record);
+    } else if (role == ROLE(MASKS)) {
+        model->capture_masks |= load_u64(etl_payload(record).ptr);
+    } else if (!processes_take(&model->processes, record)) {
+        diag_say(model->trace->diag, DIAG_DAMAGE,
+                 "%s: an event of process %" PRIu64
+                 " is too short for its layout, and counts for nothing; -t events shows its bytes",
+                 model->trace->sources.items[record->source].name, etl_get(record, SLOT_PROCESS));
+        return false;
+    }
+    return true;
+}
+
+void model_seal(struct model *model)
+{
+    processes_seal(&model->processes);
+    model->threads = &model->by_thread[model->by_thread[1].marks.count > 0];
+    timeline_seal(model->threads);
+    timeline_seal(&model->registry_keys);
+    names_seal(&model->names);
+}
+
+void model_free(struct model *model)
+{
+    processes_free(&model->processes);
+    timeline_free(&model->by_thread[0]);
+    timeline_free(&model->by_thread[1]);
+    timeline_free(&model->registry_keys);
+    names_free(&model->names);
+}
+
+bool model_has(const struct model *model, uint64_t roles)
+{
+    return (model->trace->present.classic | model->trace->present.manifest) & roles;
+}
+
+bool model_thread_lasts(const struct model *model, uint32_t tid, int64_t ticks)
+{
+    const struct timeline *threads = model->threads;
+    if (timeline_life(threads, tid, ticks) != timeline_life(threads, tid, TICKS_LIMIT))
+        return false;
+    struct sighting last = timeline_search(threads, &(struct recent_life){0}, tid, TICKS_LIMIT);
+    return !last.mark || last.within_life;
+}
+
+struct etl_filter model_one_source(const struct model *model, uint64_t deciding, uint64_t roles)
+{
+    return model->trace->present.classic & deciding ? (struct etl_filter){roles, 0} : (struct etl_filter){0, roles};
+}
+
+struct etl_filter model_with_renames(const struct model *model, struct etl_filter filter)
+{
+    struct etl_filter renames = model_one_source(
+        model, ROLE(FILE_NEW_NAME), model_has(model, ROLE(FILE_NEW_NAME)) ? ROLE(FILE_END) | ROLE(FILE_NEW_NAME) : 0);
+    return (struct etl_filter){filter.classic | renames.classic, filter.manifest | renames.manifest};
+}
+
+bool model_walk_slices(const struct model *model, struct etl_filter wanted, const struct slice_work *work,
+                       bool (*take)(void *context, const struct slice *slice), void *context)
+{
+    struct etl_merge *merge = etl_merge_open(model->trace, wanted, work);
+    const struct slice *slice;
+    while ((slice = etl_merge_next_slice(merge)) && take(context, slice))
+        continue;
+    etl_merge_close(merge);
+    return !slice && !model->trace->diag->failed;
+}
+
+struct visitor {
+    bool (*visit)(void *context, const struct etl_record *record);
+    void *context;
+};
+
+static bool visit_each(void *context, const struct slice *slice)
+{
+    const struct visitor visitor = *(struct visitor *)context;
+    for (size_t i = 0; i < slice->count; i++)
+        if (!visitor.visit(visitor.context, slice_record(slice, i)))
+            return false;
+    return true;
+}
+
+bool model_walk(const struct model *model, struct etl_filter wanted,
+                bool (*visit)(void *context, const struct etl_record *record), void *context)
+{
+    return model_walk_slices(model, wanted, NULL, visit_each, &(struct visitor){visit, context});
+}

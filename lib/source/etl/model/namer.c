@@ -1,0 +1,142 @@
+#include "source/etl/model/namer.h"
+
+#include <stdlib.h>
+
+#include "base/quoting.h"
+#include "base/text.h"
+
+uint32_t namer_add(struct namer *namer, struct str utf16)
+{
+    return utf16.len ? (uint32_t)(namer->names->utf16.keys.count + dict_add(&namer->added, utf16)) + 1 : 0;
+}
+
+const struct rename *namer_follow(struct namer *namer, const struct etl_record *record)
+{
+    uint64_t irp = etl_get(record, SLOT_IRP);
+    if (record->role == ROLE_FILE_NEW_NAME) {
+        VEC_PUSH(namer->renames, (struct rename){etl_get(record, SLOT_KEY), etl_get(record, SLOT_OBJECT), record->ticks,
+                                                 namer_add(namer, etl_tail_text(record))});
+        map_put(&namer->renaming, irp, namer->renames.count);
+        return NULL;
+    }
+    uint64_t number = map_remove(&namer->renaming, irp);
+    const struct rename *rename = number ? &namer->renames.items[number - 1] : NULL;
+    if (!rename || !rename->name || (uint32_t)etl_get(record, SLOT_STATUS) >= 0x80000000u)
+        return NULL;
+    map_put(&namer->renamed, rename->key, number);
+    return rename;
+}
+
+uint32_t namer_at(struct namer *namer, uint64_t key, int64_t ticks, bool *certain)
+{
+    struct sighting seen = timeline_at(namer->names->keys, &namer->memo, key, ticks);
+    *certain = seen.within_life;
+    if (!seen.mark)
+        return 0;
+    uint64_t number = map_get(&namer->renamed, key);
+    const struct rename *rename = number ? &namer->renames.items[number - 1] : NULL;
+    return rename && seen.mark->ticks <= rename->ticks && rename->ticks < ticks ? rename->name : seen.mark->value;
+}
+
+/* Volumes differ in the last characters of their names, which are seldom letters. */
+static bool has_prefix(struct str path, struct str prefix)
+{
+    struct str start = str_head(path, prefix.len);
+    size_t telling = prefix.len - MIN(prefix.len, 2);
+    return start.len == prefix.len && ascii_lower(start.ptr[telling]) == ascii_lower(prefix.ptr[telling]) &&
+           (str_equal(start, prefix) || str_equal_nocase(start, prefix));
+}
+
+struct cell namer_dos_path(struct namer *namer, struct str nt_path)
+{
+    struct str prefix = STR("");
+    for (size_t i = 0; i < namer->names->volumes.count; i++) {
+        const struct volume *volume = &namer->names->volumes.items[i];
+        if (has_prefix(nt_path, volume->nt)) {
+            prefix = volume->dos;
+            nt_path = str_skip(nt_path, volume->nt.len);
+            break;
+        }
+        /* What was loaded before the volumes had names is on the system's: \Windows\... */
+        if (str_is_nocase(volume->nt, "\\SystemRoot\\") && volume->dos.len > 3 &&
+            str_equal_nocase(str_head(nt_path, volume->dos.len - 2), str_skip(volume->dos, 2))) {
+            prefix = str_head(volume->dos, 2);
+            break;
+        }
+    }
+    char *joined = arena_alloc(&namer->arena, prefix.len + nt_path.len);
+    memcpy(joined, prefix.ptr, prefix.len);
+    memcpy(joined + prefix.len, nt_path.ptr, nt_path.len);
+    struct str path = {joined, prefix.len + nt_path.len};
+    return cell_of(csv_needs_quotes(path) ? CELL_TEXT : CELL_PLAIN, path);
+}
+
+struct str namer_utf16(const struct namer *namer, uint32_t name)
+{
+    const struct dict *scanned = &namer->names->utf16;
+    return name <= scanned->keys.count ? scanned->keys.items[name - 1]
+                                       : namer->added.keys.items[name - 1 - scanned->keys.count];
+}
+
+static struct str next_part(struct str *path)
+{
+    size_t len = 0;
+    while (len + 1 < path->len && load_u16(path->ptr + len) != '\\')
+        len += 2;
+    struct str part = str_head(*path, len);
+    *path = str_skip(*path, len + 2);
+    return part;
+}
+
+/* A file can also be renamed, or have two links, so each part must be the same or short. */
+static bool abbreviates(struct str brief, struct str full)
+{
+    while (brief.len && full.len) {
+        struct str part = next_part(&brief), other = next_part(&full);
+        if (!str_equal_nocase(part, other) && !(etl_is_short_name(part) && part.len <= 24))
+            return false;
+    }
+    return !brief.len && !full.len;
+}
+
+void namer_tie(struct namer *namer, uint32_t one, uint32_t other)
+{
+    if (!one || !other || one == other)
+        return;
+    bool swap = etl_is_short_name(namer_utf16(namer, other));
+    struct str brief = namer_utf16(namer, swap ? other : one), full = namer_utf16(namer, swap ? one : other);
+    if (etl_is_short_name(brief) && !etl_is_short_name(full) && abbreviates(brief, full) &&
+        dict_add(&namer->ties.short_names, brief) == namer->ties.long_names.count)
+        VEC_PUSH(namer->ties.long_names, full);
+}
+
+struct cell namer_path_of(struct namer *namer, struct str utf16)
+{
+    const struct name_ties *ties = namer->borrowed_ties ? namer->borrowed_ties : &namer->ties;
+    size_t tie = dict_find(&ties->short_names, utf16);
+    namer->text.len = 0;
+    buf_utf16(&namer->text, tie == NOT_FOUND ? utf16 : ties->long_names.items[tie], false);
+    return namer_dos_path(namer, buf_str(&namer->text));
+}
+
+struct cell namer_make_path(struct namer *namer, uint32_t name)
+{
+    if (!name)
+        return NO_CELL;
+    while (namer->paths.count <= name)
+        VEC_PUSH(namer->paths, NO_CELL);
+    return namer->paths.items[name] = namer_path_of(namer, namer_utf16(namer, name));
+}
+
+void namer_free(struct namer *namer)
+{
+    dict_free(&namer->added);
+    dict_free(&namer->ties.short_names);
+    free(namer->ties.long_names.items);
+    free(namer->paths.items);
+    map_free(&namer->renaming);
+    map_free(&namer->renamed);
+    free(namer->renames.items);
+    arena_free(&namer->arena);
+    buf_free(&namer->text);
+}

@@ -1,0 +1,56 @@
+/* File names as one walk through the trace sees them: with drive letters, and with those that it meets on its way. */
+#ifndef SOURCE_ETL_MODEL_NAMER_H
+#define SOURCE_ETL_MODEL_NAMER_H
+
+#include "source/etl/model/names.h"
+#include "table/cell.h"
+
+/* Set `names`, and zero the rest. */
+struct namer {
+    const struct names *names;
+    struct timeline_memo memo;
+    struct dict added;      /* numbered after the scan's */
+    VEC(struct cell) paths; /* by number; made when first shown */
+    struct name_ties {
+        struct dict short_names;
+        VEC(struct str) long_names; /* by short name */
+    } ties;
+    const struct name_ties *borrowed_ties; /* another namer's, in place of its own; or NULL */
+
+    /* Renames that the name events may not repeat. */
+    struct map renaming; /* IRP to rename */
+    struct map renamed;  /* file key to rename */
+    VEC(struct rename {
+        uint64_t key, object;
+        int64_t ticks;
+        uint32_t name;
+    }) renames;
+    struct arena arena;
+    struct buf text;
+};
+
+uint32_t namer_add(struct namer *namer, struct str utf16);
+/* Takes ROLE_FILE_NEW_NAME and ROLE_FILE_END in time order. Returns a rename that has just succeeded, or NULL. */
+const struct rename *namer_follow(struct namer *namer, const struct etl_record *record);
+/* The name of a file key. `*certain` is false if the time lies outside all the key's lives. */
+uint32_t namer_at(struct namer *namer, uint64_t key, int64_t ticks, bool *certain);
+struct str namer_utf16(const struct namer *namer, uint32_t name);
+/* Two names of one file: if one is a short form of the other, it is shown in full. Call this before any path is shown.
+ */
+void namer_tie(struct namer *namer, uint32_t one, uint32_t other);
+/* Made anew, in the namer's arena. */
+struct cell namer_path_of(struct namer *namer, struct str utf16);
+struct cell namer_make_path(struct namer *namer, uint32_t name);
+
+/* Paths live as long as the namer. */
+static inline struct cell namer_path(struct namer *namer, uint32_t name)
+{
+    return name < namer->paths.count && namer->paths.items[name].text.ptr ? namer->paths.items[name]
+                                                                          : namer_make_path(namer, name);
+}
+
+/* The same, for a name that is already UTF-8. */
+struct cell namer_dos_path(struct namer *namer, struct str nt_path);
+void namer_free(struct namer *namer);
+
+#endif

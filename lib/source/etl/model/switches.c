@@ -1,0 +1,181 @@
+#include "source/etl/model/switches.h"
+
+#include <stdlib.h>
+
+/* A compact switch holds a wait reason, or a state plus the number of reasons, which has grown from this. */
+enum { FEWEST_REASONS = 37, READY_IN_DPC = 1 };
+
+struct batch {
+    int64_t earliest;     /* of this one and all later ones */
+    uint32_t next_thread; /* which its last switch brings in */
+};
+
+struct queued {
+    struct switch_event event;
+    uint64_t serial;
+};
+
+struct walk {
+    const struct model *model;
+    bool (*visit)(void *context, const struct switch_event *event);
+    void *context;
+    /* A batch is logged after its switches, so to put them in order takes a first pass and a heap. */
+    VEC(struct batch) batches;
+    size_t batches_read, last_batch[MAX_CPUS];
+    VEC(struct queued) heap;
+    uint64_t serial;
+    VEC(struct switch_event) unpacked;
+};
+
+static void unpack(struct walk *walk, const struct etl_record *record)
+{
+    const char *tids = etl_payload(record).ptr + 8;
+    uint64_t written = etl_get(record, SLOT_TIME);
+    walk->unpacked.count = 0;
+    for (struct cursor cur = cursor_over(etl_tail(record)); cur.left >= 2;) {
+        unsigned kind = *cur.next & 3;
+        uint64_t packet = cursor_uint(&cur, kind == 0 ? 2 : kind == 3 ? 8 : 4);
+        if (cur.failed)
+            break;
+        written += kind == 2 ? packet >> 15 : (packet & UINT32_MAX) >> 2;
+        uint8_t raw = (uint8_t)(kind < 2 ? NO_CODE : packet >> (kind == 2 ? 9 : 36) & 63);
+        uint32_t tid = kind < 2 ? 0 : load_u32(tids + 4 * (packet >> (kind == 2 ? 2 : 32) & 15));
+        if (walk->unpacked.count)
+            VEC_LAST(walk->unpacked).to = tid;
+        VEC_PUSH(walk->unpacked,
+                 (struct switch_event){etl_ticks(walk->model->trace, record->source, written), SWITCHED, tid, NO_ID, 0,
+                                       record->cpu, raw < FEWEST_REASONS ? STATE_WAITING : NO_CODE,
+                                       raw < FEWEST_REASONS ? raw : NO_CODE, raw, .is_compact = true});
+    }
+}
+
+static bool survey(void *context, const struct etl_record *record)
+{
+    struct walk *walk = context;
+    unpack(walk, record);
+    size_t *last = &walk->last_batch[record->cpu];
+    if (!walk->unpacked.count)
+        return true;
+    if (*last)
+        walk->batches.items[*last - 1].next_thread = walk->unpacked.items[0].from;
+    VEC_PUSH(walk->batches, (struct batch){walk->unpacked.items[0].ticks, NO_ID});
+    *last = walk->batches.count;
+    return true;
+}
+
+static bool before(const struct queued *a, const struct queued *b)
+{
+    return a->event.ticks != b->event.ticks ? a->event.ticks < b->event.ticks : a->serial < b->serial;
+}
+
+static bool offer(struct walk *walk, const struct switch_event *event)
+{
+    if (!walk->batches.count)
+        return walk->visit(walk->context, event);
+    struct queued added = {*event, walk->serial++};
+    size_t at = walk->heap.count;
+    VEC_PUSH(walk->heap, added);
+    for (; at && before(&added, &walk->heap.items[(at - 1) / 2]); at = (at - 1) / 2)
+        walk->heap.items[at] = walk->heap.items[(at - 1) / 2];
+    walk->heap.items[at] = added;
+    return true;
+}
+
+static bool release(struct walk *walk, int64_t until)
+{
+    struct queued *heap = walk->heap.items;
+    while (walk->heap.count && heap->event.ticks < until) {
+        struct queued first = heap[0], moved = heap[--walk->heap.count];
+        size_t at = 0, count = walk->heap.count;
+        for (size_t child = 1; child < count; at = child, child = 2 * child + 1) {
+            child += child + 1 < count && before(&heap[child + 1], &heap[child]);
+            if (!before(&heap[child], &moved))
+                break;
+            heap[at] = heap[child];
+        }
+        heap[at] = moved;
+        if (!walk->visit(walk->context, &first.event))
+            return false;
+    }
+    return true;
+}
+
+static bool visit_batch(struct walk *walk, const struct etl_record *record)
+{
+    unpack(walk, record);
+    if (walk->unpacked.count && walk->batches_read < walk->batches.count)
+        VEC_LAST(walk->unpacked).to = walk->batches.items[walk->batches_read++].next_thread;
+    for (size_t i = 0; i < walk->unpacked.count; i++)
+        if (!offer(walk, &walk->unpacked.items[i]))
+            return false;
+    return release(walk, MIN(record->ticks, walk->batches_read < walk->batches.count
+                                                ? walk->batches.items[walk->batches_read].earliest
+                                                : INT64_MAX));
+}
+
+static bool visit_record(void *context, const struct etl_record *record)
+{
+    if (record->role == ROLE_SWITCH_BATCH)
+        return visit_batch(context, record);
+    const char *payload = etl_payload(record).ptr;
+    struct switch_event event = {record->ticks, record->role == ROLE_READY ? READIED : CREATED, record->tid,
+                                 (uint32_t)etl_get(record, SLOT_THREAD), .cpu = record->cpu};
+    event.by_interrupt = record->role == ROLE_READY && payload[6] & READY_IN_DPC;
+    if (record->role == ROLE_SWITCH) {
+        event.kind = SWITCHED;
+        event.from = (uint32_t)etl_get(record, SLOT_OLD_THREAD);
+        event.waited = (uint32_t)etl_get(record, SLOT_ELAPSED);
+        event.state = event.raw_state = (uint8_t)etl_get(record, SLOT_STATUS);
+        event.reason = event.state == STATE_WAITING ? (uint8_t)etl_get(record, SLOT_FLAGS) : NO_CODE;
+    }
+    return offer(context, &event);
+}
+
+bool switches_walk(const struct model *model, bool in_order,
+                   bool (*visit)(void *context, const struct switch_event *event), void *context)
+{
+    struct walk *walk = NEW(struct walk);
+    walk->model = model;
+    walk->visit = visit;
+    walk->context = context;
+    bool more = !in_order || model_walk(model, (struct etl_filter){ROLE(SWITCH_BATCH), 0}, survey, walk);
+    for (size_t i = walk->batches.count; i-- > 1;)
+        walk->batches.items[i - 1].earliest = MIN(walk->batches.items[i - 1].earliest, walk->batches.items[i].earliest);
+    more = more &&
+           model_walk(model, (struct etl_filter){SWITCH_ROLES | (in_order ? ROLE(READY) | ROLE(THREAD_BEGIN) : 0), 0},
+                      visit_record, walk) &&
+           release(walk, INT64_MAX);
+    free(walk->batches.items);
+    free(walk->heap.items);
+    free(walk->unpacked.items);
+    free(walk);
+    return more;
+}
+
+static struct str name_of(const char *const *names, size_t count, uint8_t code, char *room)
+{
+    return code < count ? str_of(names[code])
+                        : (struct str){room, code == NO_CODE ? 0 : (size_t)(put_uint(room, code) - room)};
+}
+
+struct str state_name(uint8_t state, char room[NUMBER_ROOM])
+{
+    static const char *const names[] = {
+        "Initialized", "Ready",      "Running",       "Standby",  "Terminated",
+        "Waiting",     "Transition", "DeferredReady", "GateWait", "WaitingForProcessInSwap"};
+    return name_of(names, COUNT(names), state, room);
+}
+
+struct str reason_name(uint8_t reason, char room[NUMBER_ROOM])
+{
+    /* clang-format off */
+    static const char *const names[] = {
+        "Executive", "FreePage", "PageIn", "PoolAllocation", "DelayExecution", "Suspended", "UserRequest", "WrExecutive",
+        "WrFreePage", "WrPageIn", "WrPoolAllocation", "WrDelayExecution", "WrSuspended", "WrUserRequest", "WrEventPair",
+        "WrQueue", "WrLpcReceive", "WrLpcReply", "WrVirtualMemory", "WrPageOut", "WrRendezvous", "WrKeyedEvent",
+        "WrTerminated", "WrProcessInSwap", "WrCpuRateControl", "WrCalloutStack", "WrKernel", "WrResource", "WrPushLock",
+        "WrMutex", "WrQuantumEnd", "WrDispatchInt", "WrPreempted", "WrYieldExecution", "WrFastMutex", "WrGuardedMutex",
+        "WrRundown", "WrAlertByThreadId", "WrDeferredPreempt", "WrPhysicalFault", "WrIoRing", "WrMdlCache", "WrRcu"};
+    /* clang-format on */
+    return name_of(names, COUNT(names), reason, room);
+}

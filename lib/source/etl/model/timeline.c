@@ -1,0 +1,105 @@
+#include "source/etl/model/timeline.h"
+
+#include <stdlib.h>
+
+#include "base/sort.h"
+
+enum { MARK_LIMIT = (1 << 30) - 1 };
+
+void timeline_add(struct timeline *timeline, uint64_t identifier, int64_t ticks, enum mark_kind kind, uint32_t value)
+{
+    if (timeline->marks.count == MARK_LIMIT)
+        mem_exhausted();
+    uint64_t number = map_get(&timeline->identifiers, identifier);
+    if (!number) {
+        number = timeline->identifiers.count + 1;
+        map_put(&timeline->identifiers, identifier, number);
+    }
+    VEC_PUSH(timeline->marks, (struct mark){ticks, value, (number - 1) & MARK_LIMIT, kind & 3});
+}
+
+static int by_ticks(const void *a, const void *b, void *context)
+{
+    (void)context;
+    return COMPARE(((const struct mark *)a)->ticks, ((const struct mark *)b)->ticks);
+}
+
+void timeline_seal(struct timeline *timeline)
+{
+    size_t count = timeline->marks.count;
+    struct mark *arrived = timeline->marks.items, *grouped = mem_resize(NULL, count, sizeof *grouped);
+    struct mark_span *spans = timeline->spans = mem_zeroed(timeline->identifiers.count, sizeof *spans);
+    for (size_t i = 0; i < count; i++)
+        spans[arrived[i].identifier].end++;
+    for (uint32_t i = 0, first = 0; i < timeline->identifiers.count; i++) {
+        uint32_t size = spans[i].end;
+        spans[i] = (struct mark_span){first, first};
+        first += size;
+    }
+    for (size_t i = 0; i < count; i++)
+        grouped[spans[arrived[i].identifier].end++] = arrived[i];
+    free(arrived);
+    timeline->marks.items = grouped;
+    timeline->marks.capacity = count;
+    for (size_t i = 0; i < timeline->identifiers.count; i++)
+        sort_stable(grouped + spans[i].first, spans[i].end - spans[i].first, sizeof *grouped, by_ticks, NULL);
+}
+
+/* The index of the span's first mark later than `ticks`. */
+static inline uint32_t first_after(const struct mark *marks, const struct mark_span *span, int64_t ticks)
+{
+    uint32_t low = span->first, left = span->end - low;
+    for (; left > 1; left -= left / 2)
+        low += left / 2 & -(uint32_t)(marks[low + left / 2 - 1].ticks <= ticks);
+    return low + (marks[low].ticks <= ticks);
+}
+
+struct sighting timeline_search(const struct timeline *timeline, struct recent_life *recent, uint64_t identifier,
+                                int64_t ticks)
+{
+    uint64_t number = map_get(&timeline->identifiers, identifier);
+    if (!number)
+        return (struct sighting){0};
+    const struct mark_span *span = &timeline->spans[number - 1];
+    const struct mark *marks = timeline->marks.items;
+    uint32_t next = first_after(marks, span, ticks);
+    bool has_previous = next > span->first, has_next = next < span->end;
+    /* The second case is how the closing rundown names what came before it. */
+    const struct mark *life = has_previous && marks[next - 1].kind != MARK_END ? &marks[next - 1]
+                              : has_next && marks[next].kind != MARK_BEGIN     ? &marks[next]
+                                                                               : NULL;
+    if (life) {
+        *recent = (struct recent_life){identifier, has_previous ? marks[next - 1].ticks : INT64_MIN,
+                                       has_next ? marks[next].ticks : INT64_MAX, life};
+        return (struct sighting){life, true};
+    }
+    bool previous_is_nearer = has_previous && (!has_next || ticks - marks[next - 1].ticks <= marks[next].ticks - ticks);
+    return (struct sighting){&marks[next - previous_is_nearer], false};
+}
+
+const struct mark *timeline_life(const struct timeline *timeline, uint64_t identifier, int64_t ticks)
+{
+    enum { TRIES = 64 };
+    const struct mark *mark = timeline_search(timeline, &(struct recent_life){0}, identifier, ticks).mark;
+    for (int tries = 0; mark && tries < TRIES && mark->kind != MARK_BEGIN && mark > timeline->marks.items &&
+                        mark[-1].identifier == mark->identifier && mark[-1].kind != MARK_END;
+         tries++)
+        mark--;
+    return mark;
+}
+
+const struct mark *timeline_from(const struct timeline *timeline, uint64_t identifier, int64_t ticks)
+{
+    uint64_t number = map_get(&timeline->identifiers, identifier);
+    if (!number)
+        return NULL;
+    uint32_t next = first_after(timeline->marks.items, &timeline->spans[number - 1], ticks - 1);
+    return next < timeline->spans[number - 1].end ? &timeline->marks.items[next] : NULL;
+}
+
+void timeline_free(struct timeline *timeline)
+{
+    map_free(&timeline->identifiers);
+    free(timeline->marks.items);
+    free(timeline->spans);
+}

@@ -1,0 +1,351 @@
+#include "source/etl/schema/lookup.h"
+
+#include <stdlib.h>
+
+#include "base/sort.h"
+#include "os/input.h"
+#include "source/etl/format/scan.h"
+#include "source/etl/schema/known.h"
+#include "source/etl/schema/manifest.h"
+#include "source/etl/schema/metadata.h"
+#include "source/etl/schema/tracelogging.h"
+
+/* A manifest belongs to a provider in one process; NO_ID stands for any process. */
+struct owner {
+    uint8_t guid[GUID_SIZE];
+    uint32_t pid;
+};
+
+struct chunk {
+    struct owner owner;
+    int64_t ticks;
+    uint16_t index, total;
+    struct str text;
+};
+
+struct embedded {
+    bool tried;
+    struct etl_manifest *manifest;
+};
+
+struct etl_schemas {
+    const struct etl_trace *trace;
+    struct etl_metadata metadata;
+    VEC(struct etl_manifest *) given;
+    /* Manifests repeat, so each distinct piece and each distinct whole is kept once. */
+    VEC(struct chunk) chunks;
+    struct dict pieces, texts, owners;
+    VEC(struct embedded) embedded; /* by number in `texts` */
+    VEC(size_t) text_of_owner;
+    struct dict identities;
+    VEC(const struct etl_schema *) chosen;
+    struct buf identity, text;
+    struct arena arena;
+};
+
+struct etl_schemas *etl_schemas_new(const struct etl_trace *trace)
+{
+    struct etl_schemas *schemas = NEW(struct etl_schemas);
+    schemas->trace = trace;
+    return schemas;
+}
+
+static void take_borrowed(void *schemas, const struct etl_record *record)
+{
+    /* Its processes are none of ours, and sort after them. */
+    struct etl_record foreign = *record;
+    foreign.pid |= UINT32_C(1) << 31;
+    etl_schemas_take(schemas, &foreign);
+}
+
+/* What the other trace lost is no gap in this one. */
+static bool borrow(struct etl_schemas *schemas, const char *path)
+{
+    struct diag own = {0};
+    struct etl_trace other = {0};
+    if (!etl_trace_open(&other, &path, 1, &own) ||
+        !etl_scan(&other, (struct etl_filter){SCHEMA_ROLES, SCHEMA_ROLES}, false, take_borrowed, schemas))
+        diag_fail(schemas->trace->diag, "%s", own.error);
+    else if (!((other.present.classic | other.present.manifest) & SCHEMA_ROLES))
+        diag_say(schemas->trace->diag, DIAG_WARNING,
+                 "%s: this trace has no schemas to lend; give one that was merged (xperf -merge)", path);
+    etl_trace_close(&other);
+    return !own.failed;
+}
+
+static bool holds_trace(struct input *input)
+{
+    bool found = etl_has_signature(input_peek(input, ETL_SIGNATURE_SIZE));
+    return found || (input_is_archive(input) &&
+                     !str_among(str_skip(str_of(strrchr(input_name(input), '.')), 1), "man) xml) manifest)"));
+}
+
+static bool load_file(struct etl_schemas *schemas, const char *path)
+{
+    struct diag *diag = schemas->trace->diag;
+    struct input *input = input_open(path, diag);
+    struct buf xml = {0}, problem = {0};
+    bool opened = input && input_next_member(input);
+    if (opened && holds_trace(input)) {
+        borrow(schemas, path);
+    } else if (opened && input_read_all(input, &xml, MANIFEST_SIZE_LIMIT)) {
+        struct etl_manifest *manifest = manifest_parse(buf_str(&xml), &problem);
+        if (manifest)
+            VEC_PUSH(schemas->given, manifest);
+        else
+            diag_say(diag, DIAG_WARNING, "%s: %s, so this manifest is not used; give an instrumentation manifest", path,
+                     buf_cstr(&problem));
+    }
+    buf_free(&xml);
+    buf_free(&problem);
+    input_close(input);
+    return !diag->failed;
+}
+
+bool etl_schemas_load(struct etl_schemas *schemas, const char *path)
+{
+    struct diag *diag = schemas->trace->diag;
+    os_paths files = {0};
+    size_t tried = 0;
+    input_expand(path, &schemas->arena, &files, diag);
+    for (size_t i = 0; i < files.count && !diag->failed; i++) {
+        struct str name = str_of(files.items[i]);
+        if (files.items[i] == path || str_ends_nocase(name, ".man") || str_ends_nocase(name, ".xml") ||
+            str_ends_nocase(name, ".manifest"))
+            tried += load_file(schemas, files.items[i]);
+    }
+    free(files.items);
+    return (tried && !diag->failed) ||
+           diag_fail(diag, "%s: no .man, .manifest or .xml file in this folder; name the manifest itself", path);
+}
+
+void etl_schemas_take(struct etl_schemas *schemas, const struct etl_record *record)
+{
+    struct str payload = etl_payload(record);
+    if (record->role == ROLE_EVENT_INFO) {
+        metadata_add_event(&schemas->metadata, payload);
+    } else if (record->role == ROLE_MAP_INFO) {
+        metadata_add_map(&schemas->metadata, payload);
+    } else if (payload.ptr[0] == 1) {
+        struct chunk chunk = {.owner.pid = record->pid,
+                              .ticks = record->ticks,
+                              .total = load_u16(payload.ptr + 4),
+                              .index = load_u16(payload.ptr + 6),
+                              .text = dict_intern(&schemas->pieces, etl_tail(record))};
+        memcpy(chunk.owner.guid, record->bytes + 24, GUID_SIZE);
+        VEC_PUSH(schemas->chunks, chunk);
+    }
+}
+
+static int by_owner_and_time(const void *left, const void *right, void *context)
+{
+    (void)context;
+    const struct chunk *a = left, *b = right;
+    int order = memcmp(&a->owner, &b->owner, sizeof a->owner);
+    return order ? order : COMPARE(a->ticks, b->ticks);
+}
+
+static void own_text(struct etl_schemas *schemas, struct owner owner, struct str text)
+{
+    while (text.len && !text.ptr[text.len - 1])
+        text.len--;
+    size_t number = dict_add(&schemas->texts, text);
+    if (number == schemas->embedded.count)
+        VEC_PUSH(schemas->embedded, (struct embedded){0});
+    for (int round = 0; round < 2; round++, owner.pid = NO_ID)
+        if (dict_add(&schemas->owners, BYTES_OF(owner)) == schemas->text_of_owner.count)
+            VEC_PUSH(schemas->text_of_owner, number);
+}
+
+static void join_chunks(struct etl_schemas *schemas)
+{
+    VEC_SORT(schemas->chunks, by_owner_and_time, NULL);
+    const struct chunk *previous = NULL;
+    for (size_t i = 0; i < schemas->chunks.count; i++) {
+        const struct chunk *chunk = &schemas->chunks.items[i];
+        bool follows = previous && chunk->index == previous->index + 1 &&
+                       memcmp(&chunk->owner, &previous->owner, sizeof chunk->owner) == 0;
+        schemas->text.len = follows ? schemas->text.len : 0;
+        previous = (follows || !chunk->index) && schemas->text.len < MANIFEST_SIZE_LIMIT ? chunk : NULL;
+        buf_add(&schemas->text, chunk->text);
+        if (previous && chunk->index + 1 == chunk->total)
+            own_text(schemas, chunk->owner, buf_str(&schemas->text));
+    }
+    schemas->chunks.count = 0;
+}
+
+static struct etl_manifest *embedded_manifest(struct etl_schemas *schemas, const uint8_t *guid, uint32_t pid)
+{
+    struct owner owner = {.pid = pid};
+    memcpy(owner.guid, guid, GUID_SIZE);
+    join_chunks(schemas);
+    size_t known = dict_find(&schemas->owners, BYTES_OF(owner));
+    if (known == NOT_FOUND)
+        return NULL;
+    size_t number = schemas->text_of_owner.items[known];
+    struct embedded *embedded = &schemas->embedded.items[number];
+    if (!embedded->tried) {
+        struct buf problem = {0};
+        buf_guid(&problem, guid);
+        buf_puts(&problem, " is refused: ");
+        *embedded = (struct embedded){true, manifest_parse(schemas->texts.keys.items[number], &problem)};
+        if (!embedded->manifest)
+            diag_say(schemas->trace->diag, DIAG_WARNING,
+                     "%s: the manifest of provider %s; give a sound one with --manifest",
+                     schemas->trace->sources.items[0].name, buf_cstr(&problem));
+        buf_free(&problem);
+    }
+    return embedded->manifest;
+}
+
+/* The manifests to try for an event, by rank: its own process's, any process's, then the user's. */
+static struct etl_manifest *manifest_ranked(struct etl_schemas *schemas, const struct etl_identity *identity,
+                                            size_t rank)
+{
+    return rank < 2 ? embedded_manifest(schemas, identity->guid, rank ? NO_ID : identity->pid)
+                    : schemas->given.items[rank - 2];
+}
+
+static struct str provider_name(struct etl_schemas *schemas, const struct etl_identity *identity)
+{
+    enum etl_class class = etl_catalog_class(schemas->trace->catalog, identity->guid);
+    struct str name =
+        class < CLASS_COUNT ? str_of(etl_classes[class].name) : metadata_provider(&schemas->metadata, identity->guid);
+    for (size_t rank = 0; !name.len && rank < 2 + schemas->given.count; rank++) {
+        struct etl_manifest *manifest = manifest_ranked(schemas, identity, rank);
+        name = manifest ? manifest_provider(manifest, identity->guid) : name;
+    }
+    if (name.len)
+        return name;
+    schemas->text.len = 0;
+    if (identity->header == HEADER_PERFINFO)
+        buf_printf(&schemas->text, "Group%u", identity->group);
+    else
+        buf_guid(&schemas->text, identity->guid);
+    for (const struct etl_provider *known = etl_named_providers; known->name; known++)
+        if (str_is(buf_str(&schemas->text), known->guid))
+            return str_of(known->name);
+    return str_copy(&schemas->arena, buf_str(&schemas->text));
+}
+
+static const struct etl_schema *find_version(struct etl_schemas *schemas, const struct etl_identity *identity,
+                                             uint8_t version)
+{
+    bool event = identity->header == HEADER_EVENT;
+    const struct etl_schema *found = metadata_find(&schemas->metadata, identity->guid, !event, identity->id, version);
+    for (size_t rank = 0; event && (!found || found->opaque) && rank < 2 + schemas->given.count; rank++) {
+        struct etl_manifest *manifest = manifest_ranked(schemas, identity, rank);
+        const struct etl_schema *other =
+            manifest ? manifest_find(manifest, identity->guid, identity->id, version) : NULL;
+        found = other ? other : found;
+    }
+    enum etl_class class = etl_catalog_class(schemas->trace->catalog, identity->guid);
+    return found || class == CLASS_COUNT || event != etl_classes[class].of_manifest
+               ? found
+               : known_schema(class, identity->id, version, &schemas->arena);
+}
+
+static const struct etl_schema *find_schema(struct etl_schemas *schemas, const struct etl_identity *identity,
+                                            struct str own_schema)
+{
+    static const struct etl_field message = {
+        .name = {"Message", 7}, .key = {"\"Message\":", 10}, .type = ETL_WSTR, .next = ETL_NO_FIELD};
+    static const struct etl_schema text_only = {.fields = &message, .field_count = 1};
+    bool event = identity->header == HEADER_EVENT;
+    if (own_schema.len)
+        return tracelogging_parse(own_schema, &schemas->arena);
+    if (identity->text_only)
+        return &text_only;
+    if (event && identity->id == MANIFEST_EVENT_ID)
+        return etl_catalog_find(schemas->trace->catalog, CLASS_EVENT_SOURCE, 0, 0);
+    if (identity->header == HEADER_WPP)
+        return NULL;
+    /* A new version adds fields at the end. */
+    const struct etl_schema *found = NULL;
+    for (int version = identity->version; !found && version >= 0; version--)
+        found = find_version(schemas, identity, (uint8_t)version);
+    return found || !event
+               ? found
+               : etl_catalog_find(schemas->trace->catalog, etl_catalog_class(schemas->trace->catalog, identity->guid),
+                                  identity->id, identity->version);
+}
+
+static const struct etl_schema *choose(struct etl_schemas *schemas, struct str bytes)
+{
+    struct etl_identity identity;
+    memcpy(&identity, bytes.ptr, sizeof identity);
+    struct str items = str_skip(bytes, sizeof identity);
+    const struct etl_schema *found = find_schema(schemas, &identity, str_skip(items, identity.provider_size));
+    struct etl_schema schema = found ? *found : (struct etl_schema){.opaque = true};
+    if (!schema.provider.len)
+        schema.provider =
+            etl_name_copy(&schemas->arena, tracelogging_provider(str_head(items, identity.provider_size)));
+    if (!schema.provider.len)
+        schema.provider = provider_name(schemas, &identity);
+    char digits[NUMBER_ROOM];
+    schema.digits = str_copy(&schemas->arena, (struct str){digits, (size_t)(put_uint(digits, identity.id) - digits)});
+    schema.name = schema.name.len ? schema.name : schema.digits;
+    if (found && found->opaque)
+        diag_say(schemas->trace->diag, DIAG_WARNING,
+                 "%s: the schema of %.*s/%.*s is malformed or past a limit, so its payloads stay in hex; see "
+                 "etl2csv(1), LIMITS",
+                 schemas->trace->sources.items[0].name, STR_ARG(schema.provider), STR_ARG(schema.name));
+    return arena_copy(&schemas->arena, &schema, sizeof schema);
+}
+
+const struct etl_schema *etl_schema_of_identity(struct etl_schemas *schemas, struct str identity)
+{
+    size_t number = dict_add(&schemas->identities, identity);
+    if (number == schemas->chosen.count)
+        VEC_PUSH(schemas->chosen, choose(schemas, identity));
+    return schemas->chosen.items[number];
+}
+
+const struct etl_schema *etl_schema_of(struct etl_schemas *schemas, const struct etl_record *record)
+{
+    if (record->layout && !record->layout->defers)
+        return record->layout;
+    etl_record_identity(schemas->trace->catalog, record, &schemas->identity);
+    return etl_schema_of_identity(schemas, buf_str(&schemas->identity));
+}
+
+void etl_schemas_settle(struct etl_schemas *schemas)
+{
+    const struct dict *identities = &schemas->trace->census.identities;
+    for (size_t i = 0; i < identities->keys.count; i++)
+        etl_schema_of_identity(schemas, identities->keys.items[i]);
+}
+
+const struct etl_schema *etl_schema_known(const struct etl_schemas *schemas, const struct etl_record *record,
+                                          struct buf *identity)
+{
+    if (record->layout && !record->layout->defers)
+        return record->layout;
+    etl_record_identity(schemas->trace->catalog, record, identity);
+    size_t number = dict_find(&schemas->identities, buf_str(identity));
+    return number == NOT_FOUND ? NULL : schemas->chosen.items[number];
+}
+
+void etl_schemas_free(struct etl_schemas *schemas)
+{
+    if (!schemas)
+        return;
+    for (size_t i = 0; i < schemas->given.count; i++)
+        manifest_free(schemas->given.items[i]);
+    for (size_t i = 0; i < schemas->embedded.count; i++)
+        manifest_free(schemas->embedded.items[i].manifest);
+    metadata_free(&schemas->metadata);
+    dict_free(&schemas->pieces);
+    dict_free(&schemas->texts);
+    dict_free(&schemas->owners);
+    dict_free(&schemas->identities);
+    free(schemas->given.items);
+    free(schemas->chunks.items);
+    free(schemas->embedded.items);
+    free(schemas->text_of_owner.items);
+    free(schemas->chosen.items);
+    buf_free(&schemas->identity);
+    buf_free(&schemas->text);
+    arena_free(&schemas->arena);
+    free(schemas);
+}

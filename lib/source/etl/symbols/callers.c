@@ -1,0 +1,114 @@
+#include "source/etl/symbols/callers.h"
+
+#include <stdlib.h>
+
+struct callers *callers_open(struct lens *lens, struct symbol_store *store, bool of_runtime)
+{
+    struct callers *callers = NEW(struct callers);
+    callers->lens = lens;
+    callers->store = store;
+    code_collect(&callers->code, lens, true);
+    callers->stacks = stacks_open(lens->model, of_runtime);
+    callers->modules = mem_zeroed(callers->code.image_facts.count, sizeof *callers->modules);
+    for (size_t i = 0; i < COUNT(callers->recent); i++)
+        callers->recent[i].valid.from = INT64_MAX;
+    return callers;
+}
+
+static bool holds(struct validity valid, int64_t ticks)
+{
+    return valid.from <= ticks && ticks <= valid.until;
+}
+
+static void add_image(struct callers *callers, struct frame *frame, const struct range *range)
+{
+    size_t number = (size_t)(range - callers->code.images.all.items);
+    struct module_identity identity = callers->code.image_facts.items[number].identity;
+    frame->image = frame->module = identity.name =
+        path_base(namer_path(&callers->lens->namer, callers->code.image_facts.items[number].name).text);
+    frame->offset -= range->base;
+    if (!callers->modules[number])
+        callers->modules[number] = symbol_store_module(callers->store, &identity);
+    frame->symbols = callers->modules[number];
+}
+
+const struct recent_frame *callers_frame(struct callers *callers, struct actor actor, uint64_t address, int64_t ticks)
+{
+    const struct code *code = &callers->code;
+    uint64_t space = space_of(actor);
+    struct recent_frame *recent = &callers->recent[(address + (space << 20)) * 0x9E3779B97F4A7C15u >> 52];
+    if (recent->address == address && recent->space == space && holds(recent->valid, ticks))
+        return recent;
+    *recent = (struct recent_frame){space, address, ALWAYS, {.offset = address}};
+    struct frame *frame = &recent->frame;
+    const struct range *image = ranges_find(&code->images, space, address, ticks, &recent->valid),
+                       *method = ranges_find(&code->methods, space, address, ticks, &recent->valid);
+    image = image ? image : ranges_find(&code->images, KERNEL_SPACE, address, ticks, &recent->valid);
+    if (image)
+        add_image(callers, frame, image);
+    if (method) {
+        const struct method *facts = &code->method_facts.items[method->tag];
+        frame->function = facts->name;
+        frame->module = facts->module.len ? facts->module : frame->image.len ? frame->image : STR("(managed)");
+    } else if (image) {
+        frame->function = symbol_store_function(callers->store, frame->symbols, frame->offset);
+    }
+    return recent;
+}
+
+static struct str part_text(struct callers *callers, uint32_t part, struct actor actor, int64_t ticks)
+{
+    if (!part)
+        return STR("");
+    /* Processes that are known by their PID alone take the upper half. */
+    uint64_t space = space_of(actor), key = (uint64_t)part << 33 | space, number = map_get(&callers->texts, key);
+    if (!number) {
+        VEC_PUSH(callers->known, (struct stack_text){.valid.from = INT64_MAX});
+        map_put(&callers->texts, key, number = callers->known.count);
+    }
+    struct stack_text *known = &callers->known.items[number - 1];
+    if (holds(known->valid, ticks))
+        return buf_str(&known->text);
+    known->valid = ALWAYS;
+    known->text.len = 0;
+    struct frames frames = stacks_frames(callers->stacks, part);
+    for (size_t i = frames.count; i-- > 0;) {
+        const struct recent_frame *found = callers_frame(callers, actor, frames.items[i], ticks);
+        known->valid =
+            (struct validity){MAX(known->valid.from, found->valid.from), MIN(known->valid.until, found->valid.until)};
+        frame_add(&known->text, found->frame.module, found->frame.function, found->frame.offset);
+        buf_puts(&known->text, i ? ";" : "");
+        if (!found->frame.function.len && found->frame.symbols)
+            found->frame.symbols->unnamed_frames++;
+    }
+    return buf_str(&known->text);
+}
+
+struct str callers_text(struct callers *callers, struct stack stack, struct actor actor, int64_t ticks)
+{
+    struct str outer = part_text(callers, stack.user, actor, ticks),
+               inner = part_text(callers, stack.kernel, actor, ticks);
+    if (!outer.len || !inner.len)
+        return outer.len ? outer : inner;
+    callers->text.len = 0;
+    buf_add(&callers->text, outer);
+    buf_char(&callers->text, ';');
+    buf_add(&callers->text, inner);
+    return buf_str(&callers->text);
+}
+
+void callers_close(struct callers *callers)
+{
+    if (!callers)
+        return;
+    stacks_close(callers->stacks);
+    symbol_store_close(callers->store);
+    code_free(&callers->code);
+    for (size_t i = 0; i < callers->known.count; i++)
+        buf_free(&callers->known.items[i].text);
+    free(callers->known.items);
+    free(callers->modules);
+    map_free(&callers->texts);
+    buf_free(&callers->text);
+    free(callers);
+}

@@ -1,0 +1,40 @@
+/* The images table. */
+#include "source/etl/tables/run.h"
+
+static const column_ref columns[] = {
+    LIFE_COLUMNS, COL_FILE_NAME, COL_BASE, COL_SIZE, ON_REQUEST(COL_COMMAND_LINE), ON_REQUEST(COL_SYMBOL_KEY),
+};
+
+static void write_images(struct run *run)
+{
+    struct code code = {0};
+    run_claim(run, model_one_source(run->model, IMAGE_ROLES, IMAGE_ROLES));
+    bool more = run_begin(run) && code_collect(&code, &run->lens, false);
+    for (size_t i = 0; more && i < code.image_facts.count; i++) {
+        const struct image *image = &code.image_facts.items[i];
+        const struct range *range = &code.images.all.items[i];
+        char base[NUMBER_ROOM];
+        run->text.len = 0;
+        buf_symbol_key(&run->text, &image->identity);
+        struct cell cells[COUNT(columns)] = {[LIFE_COLUMN_COUNT] = namer_path(&run->lens.namer, image->name),
+                                             hex_cell(base, range->base),
+                                             cell_uint(range->size),
+                                             NO_CELL,
+                                             cell_text(buf_str(&run->text))};
+        more = run_put_life(run, cells, image->actor, range->start, range->end, image->records);
+    }
+    code_free(&code);
+}
+
+const struct trace_table images_table = {
+    .name = "images",
+    .help = "one row per program or library that a process had loaded",
+    TABLE_COLUMNS(columns),
+    .context = ACTOR_ROLES | ROLE(VOLUME),
+    .rows_from = IMAGE_ROLES,
+    .advice = "xperf -on PROC_THREAD+LOADER, or the WPR keyword Loader",
+    .capture_mask = 0x4,
+    .also_reads = ROLE(IMAGE_STAMP) | ROLE(IMAGE_PDB),
+    .subject = OF_LIVES,
+    .write = write_images,
+};

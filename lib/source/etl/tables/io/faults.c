@@ -1,0 +1,60 @@
+/* The faults table. */
+#include "source/etl/join/open_files.h"
+
+static const column_ref columns[] = {ACTION_COLUMNS,
+                                     COL_FILE_NAME,
+                                     COL_OFFSET,
+                                     COL_SIZE,
+                                     COL_IO_DURATION,
+                                     COL_ADDRESS,
+                                     ON_REQUEST(COL_COMMAND_LINE),
+                                     ON_REQUEST(COL_STACK)};
+
+struct fault_walk {
+    struct run *run;
+    struct open_files files;
+};
+
+static bool visit(void *context, const struct etl_record *record)
+{
+    struct fault_walk *walk = context;
+    struct run *run = walk->run;
+    if (record->role != ROLE_FAULT) {
+        open_files_follow(&walk->files, record);
+        return true;
+    }
+    int64_t began = model_earlier_time(run->model, record), start = began == UNKNOWN ? record->ticks : began;
+    char address[NUMBER_ROOM];
+    struct cell cells[COUNT(columns)] = {
+        [ACTION_COLUMN_COUNT] =
+            namer_path(&run->lens.namer, open_files_key_name(&walk->files, etl_get(record, SLOT_KEY), start)),
+        cell_uint(etl_get(record, SLOT_OFFSET)),
+        cell_uint(etl_get(record, SLOT_SIZE)),
+        span_cell(run, began, record->ticks),
+        hex_cell(address, etl_get(record, SLOT_ADDRESS)),
+    };
+    struct actor actor = lens_thread(&run->lens, (uint32_t)etl_get(record, SLOT_THREAD), start, logger_of(record));
+    cells[COUNT(columns) - 1] = run_stack_cell(run, run_stack(run, record, actor.tid), actor, start);
+    return run_put_action(run, cells, actor, start);
+}
+
+static void write_faults(struct run *run)
+{
+    struct fault_walk walk = {run, {.namer = &run->lens.namer}};
+    if (run_begin(run) && open_files_learn_long_names(run))
+        model_walk(run->model, open_files_wanted(run->model, run_claim(run, (struct etl_filter){ROLE(FAULT), 0})),
+                   visit, &walk);
+    open_files_free(&walk.files);
+}
+
+const struct trace_table faults_table = {
+    .name = "faults",
+    .help = "one row per hard page fault",
+    TABLE_COLUMNS(columns),
+    .context = ACTOR_ROLES | PATH_ROLES,
+    .rows_from = ROLE(FAULT),
+    .advice = "xperf -on PROC_THREAD+FILENAME+HARD_FAULTS, or the WPR keyword HardFaults",
+    .capture_mask = 0x2000,
+    .subject = OF_IO,
+    .write = write_faults,
+};

@@ -1,0 +1,62 @@
+/* The net table. TCP's Copy events repeat bytes that Recv has, so they make no row. */
+#include "source/etl/schema/value.h"
+#include "source/etl/tables/run.h"
+
+static const column_ref columns[] = {NET_COLUMNS};
+
+#define NET_ROLES (ROLE(TCP) | ROLE(UDP))
+
+/* Places in every network layout. */
+enum { DEST_ADDRESS = 2, SOURCE_ADDRESS, DEST_PORT, SOURCE_PORT };
+
+struct net_walk {
+    struct run *run;
+    struct buf texts[2];
+};
+
+static bool visit(void *context, const struct etl_record *record)
+{
+    struct net_walk *walk = context;
+    struct etl_values values;
+    if (!etl_values_read(record, &values)) {
+        ledger_add(&walk->run->ledger, REASON_SHORT_RECORD, 1);
+        return true;
+    }
+    struct str type = str_skip(record->layout->name, etl_is_classic(record) ? 0 : 3); /* Tcp or Udp */
+    type.len -= str_ends_nocase(type, "V6") ? 2 : 0;
+    /* For TCP the source is always the local end; for UDP it is the sender. */
+    bool inbound = record->role == ROLE_UDP && str_is(type, "Recv");
+    const size_t order[] = {inbound ? DEST_ADDRESS : SOURCE_ADDRESS, inbound ? DEST_PORT : SOURCE_PORT,
+                            inbound ? SOURCE_ADDRESS : DEST_ADDRESS, inbound ? SOURCE_PORT : DEST_PORT};
+    struct cell cells[COUNT(columns)], *cell = cells + ACTION_COLUMN_COUNT;
+    *cell++ = cell_of(CELL_PLAIN, type);
+    *cell++ = cell_of(CELL_PLAIN, record->role == ROLE_UDP ? STR("UDP") : STR("TCP"));
+    for (size_t i = 0; i < COUNT(order); i++)
+        *cell++ = etl_value_show(&record->layout->fields[order[i]], values.bytes[order[i]],
+                                 i % 2 ? &walk->run->text : &walk->texts[i / 2]);
+    *cell = cell_uint(etl_get(record, SLOT_SIZE));
+    return run_put_action(walk->run, cells,
+                          lens_process(&walk->run->lens, (uint32_t)etl_get(record, SLOT_PROCESS), NO_ID, record->ticks),
+                          record->ticks);
+}
+
+static void write_net(struct run *run)
+{
+    struct net_walk walk = {.run = run};
+    if (run_begin(run))
+        model_walk(run->model, run_claim(run, model_one_source(run->model, NET_ROLES, NET_ROLES)), visit, &walk);
+    buf_free(&walk.texts[0]);
+    buf_free(&walk.texts[1]);
+}
+
+const struct trace_table net_table = {
+    .name = "net",
+    .help = "one row per TCP or UDP event",
+    TABLE_COLUMNS(columns),
+    .context = ACTOR_ROLES,
+    .rows_from = NET_ROLES,
+    .advice = "xperf -on PROC_THREAD+NETWORKTRACE, or the WPR keyword NetworkTrace",
+    .capture_mask = 0x10000,
+    .subject = OF_IO,
+    .write = write_net,
+};

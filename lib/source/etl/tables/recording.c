@@ -1,0 +1,66 @@
+#include "source/etl/tables/recording.h"
+
+#include <stdlib.h>
+
+#include "source/etl/format/scan.h"
+
+static void take(void *context, const struct etl_record *record)
+{
+    struct recording *recording = context;
+    struct etl_census *census = &recording->trace.census;
+    if (etl_plays(record, SCHEMA_ROLES)) {
+        etl_schemas_take(recording->schemas, record);
+    } else if (!model_take(&recording->model, record)) {
+        census->by_role[record->of_manifest][record->role]--;
+        census->too_short++;
+    }
+}
+
+static struct str image_of(const void *processes, uint32_t life)
+{
+    return ((const struct processes *)processes)->all.items[life].image.text;
+}
+
+static void mark_scope(struct recording *recording)
+{
+    const struct processes *processes = &recording->model.processes;
+    const struct scope *scope = &recording->query->scope;
+    recording->in_scope = mem_zeroed(processes->all.count, sizeof(bool));
+    if (!scope_mark(scope, &processes->tracker, image_of, processes, recording->in_scope) &&
+        (processes->all.count || scope->images.count || scope->under.count))
+        diag_say(recording->trace.diag, DIAG_WARNING,
+                 "%s: no process matches --pid, --image and --under; see which there are with: etl2csv -t processes "
+                 "TRACE | csvtree",
+                 recording->trace.sources.items[0].name);
+}
+
+bool recording_open(struct recording *recording, const struct trace_query *query, uint64_t context,
+                    bool count_identities, struct diag *diag)
+{
+    bool scoped = scope_names_processes(&query->scope);
+    recording->query = query;
+    recording->model.trace = &recording->trace;
+    if (!etl_trace_open(&recording->trace, query->paths.items, query->paths.count, diag))
+        return false;
+    recording->schemas = etl_schemas_new(&recording->trace);
+    context |= ROLE(MASKS) | (scoped ? ACTOR_ROLES : 0);
+    if (!etl_scan(&recording->trace, (struct etl_filter){context, context}, count_identities, take, recording))
+        return false;
+    for (size_t i = 0; i < query->manifests.count; i++)
+        if (!etl_schemas_load(recording->schemas, query->manifests.items[i]))
+            return false;
+    model_seal(&recording->model);
+    if (scoped)
+        mark_scope(recording);
+    recording->gaps_of_scan = diag->gaps;
+    recording->ledger_of_scan = diag->ledger;
+    return true;
+}
+
+void recording_close(struct recording *recording)
+{
+    etl_trace_close(&recording->trace);
+    etl_schemas_free(recording->schemas);
+    model_free(&recording->model);
+    free(recording->in_scope);
+}

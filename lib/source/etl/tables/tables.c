@@ -1,0 +1,103 @@
+#include "source/etl/tables/tables.h"
+
+#include "source/etl/format/scan.h"
+#include "source/etl/tables/account.h"
+
+extern const struct trace_table events_table, info_table, counts_table, processes_table, disk_table, file_table,
+    threads_table, images_table, faults_table, net_table, registry_table, cpu_table, samples_table, waits_table,
+    spans_table;
+
+const struct trace_table *const trace_tables[] = {
+    &events_table, &info_table,   &counts_table, &processes_table, &disk_table, &file_table,    &threads_table,
+    &images_table, &faults_table, &net_table,    &registry_table,  &cpu_table,  &samples_table, &waits_table,
+    &spans_table,  NULL,
+};
+
+const struct trace_table *trace_table_named(const char *name)
+{
+    const struct trace_table *const *table = trace_tables;
+    while (*table && !str_is_nocase(str_of(name), (*table)->name))
+        table++;
+    return *table;
+}
+
+bool trace_query_check(const struct trace_query *query, const struct trace_table *table, struct diag *diag)
+{
+    if ((query->flat && table != &events_table) ||
+        (query->events.count && !str_among(str_of(table->name), "events counts spans")))
+        return diag_fail(diag, "--event and --flat choose from events; use them with -t events");
+    if (!query->begin != !query->end || (query->begin && table != &spans_table))
+        return diag_fail(diag, "--begin and --end go together, with -t spans");
+    return true;
+}
+
+static void explain_absence(const struct run *run)
+{
+    const struct trace_table *table = run->table;
+    const char *name = run->name;
+    if (table->rows_from && !model_has(run->model, table->rows_from))
+        diag_say(run->diag, DIAG_WARNING, "%s: no events for the %s table%s; record with %s", name, table->name,
+                 run->model->capture_masks & table->capture_mask ? ", though the recording asked for them" : "",
+                 table->advice);
+    else if (table->rows_from && (table->context & THREAD_ROLES) && !run->model->processes.all.count)
+        diag_say(run->diag, DIAG_NOTE, "%s: no process events, so ImageName is empty; record with %s", name,
+                 processes_table.advice);
+}
+
+static void warn_of_overlap(const struct run *run)
+{
+    const struct trace_table *table = run->table;
+    const struct etl_source *sources = run->trace->sources.items;
+    size_t pair[2];
+    if (etl_find_overlap(run->trace, model_one_source(run->model, table->rows_from, table->rows_from), pair))
+        diag_say(run->diag, DIAG_WARNING,
+                 "%s: holds events for the %s table from the same time as %s, so rows can be doubled or confused; give "
+                 "each its own etl2csv",
+                 sources[pair[1]].name, table->name, sources[pair[0]].name);
+}
+
+bool trace_tables_open(struct recording *recording, const struct trace_table *const *tables, size_t count,
+                       const struct trace_query *query, struct diag *diag)
+{
+    uint64_t context = 0;
+    bool counts_identities = false;
+    *recording = (struct recording){.trace.keeps_pdbs = picks_have(query->picks, COL_STACK) ||
+                                                        picks_have(query->picks, COL_READY_STACK)};
+    for (size_t i = 0; i < count; i++) {
+        context |= tables[i]->context;
+        counts_identities |= tables[i]->counts_identities;
+        recording->trace.keeps_pdbs |= tables[i] == &samples_table;
+    }
+    return recording_open(recording, query, context, counts_identities, diag);
+}
+
+bool trace_table_is_recorded(const struct recording *recording, const struct trace_table *table)
+{
+    const struct etl_filter present = recording->trace.present;
+    return table == &spans_table
+               ? (present.classic & ROLE(NONE) && recording->trace.census.identities.keys.count) || present.manifest
+               : !table->rows_from || model_has(&recording->model, table->rows_from);
+}
+
+void trace_table_put(const struct recording *recording, const struct trace_table *table, struct row_sink *sink)
+{
+    struct run run;
+    run_open(&run, recording, table, sink);
+    run.all_tables = trace_tables;
+    explain_absence(&run);
+    warn_of_overlap(&run);
+    account_before_rows(&run);
+    table->write(&run);
+    account_after_rows(&run);
+    run_close(&run);
+}
+
+bool trace_table_write(const struct trace_table *table, const struct trace_query *query, struct row_sink *sink,
+                       struct diag *diag)
+{
+    struct recording recording;
+    if (trace_tables_open(&recording, &table, 1, query, diag))
+        trace_table_put(&recording, table, sink);
+    recording_close(&recording);
+    return !diag->failed;
+}

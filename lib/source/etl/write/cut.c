@@ -1,0 +1,153 @@
+#include "source/etl/write/cut.h"
+
+#include <stdlib.h>
+
+#include "source/etl/format/batch.h"
+#include "source/etl/format/writer.h"
+#include "source/etl/write/choose.h"
+
+static bool can_be_cut(const struct etl_trace *trace)
+{
+    for (size_t i = 0; i < trace->sources.count; i++) {
+        const struct etl_source *source = &trace->sources.items[i];
+        if (source->header.hz != trace->header->hz || source->shift != source->header.origin)
+            return diag_fail(
+                trace->diag,
+                "%s: its clock is not that of the other traces, so their records cannot share a file; cut each alone",
+                source->name);
+    }
+    return trace->record_count <= UINT32_MAX ||
+           diag_fail(trace->diag, "%s: more than 4294967295 records; cut the files one at a time",
+                     trace->sources.items[0].name);
+}
+
+static uint32_t saturated(uint64_t count)
+{
+    return (uint32_t)MIN(count, UINT32_MAX);
+}
+
+static struct etl_logfile header_of_cut(const struct keeper *keeper)
+{
+    const struct etl_trace *trace = keeper->run->trace;
+    struct etl_logfile header = *trace->header;
+    struct etl_losses losses = etl_losses_of(trace);
+    uint64_t pinned = 0;
+    header.mode = MODE_MERGED;
+    for (size_t i = 0; i < trace->sources.count; i++) {
+        header.mode |= trace->sources.items[i].header.mode & MODE_COMPRESSED;
+        header.end_time = losses.unclosed ? 0 : MAX(header.end_time, trace->sources.items[i].header.end_time);
+    }
+    for (size_t i = 0; i < trace->buffers.count; i++)
+        pinned += keeper->pinned[i];
+    /* A pinned buffer is written part full, which in a plain file takes its whole size. */
+    header.buffer_size =
+        !(header.mode & MODE_COMPRESSED) && pinned > 16 && pinned * 128 * KIB > keeper->bytes ? 8192 : 65536;
+    while (header.buffer_size < keeper->largest + BUFFER_HEADER_SIZE + 8)
+        header.buffer_size *= 2;
+    header.buffers_written = 0;
+    header.events_lost = saturated(MAX(losses.events, losses.flagged_buffers));
+    header.buffers_lost = saturated(losses.buffers + trace->diag->damages + losses.overwritten);
+    return header;
+}
+
+static bool is_needed(const struct keeper *keeper, const struct etl_buffer *buffer)
+{
+    for (uint64_t word = buffer->first_ordinal / 64;
+         word <= (buffer->first_ordinal + (uint64_t)buffer->record_count) / 64; word++)
+        if (keeper->kept[word])
+            return true;
+    return etl_buffer_has(buffer, (struct etl_filter){keeper_late_roles(keeper), keeper_late_roles(keeper)});
+}
+
+static bool takes(const void *keeper, const struct etl_record *record)
+{
+    return keeper_takes(keeper, record);
+}
+
+static struct str bytes_of(const struct etl_record *record)
+{
+    return (struct str){(const char *)record->bytes, record->size};
+}
+
+/* In file order, which is what decides between records of one tick. */
+static void copy_records(const struct keeper *keeper, struct etl_writer *writer, size_t header_buffer)
+{
+    const struct etl_trace *trace = keeper->run->trace;
+    VEC(size_t) order = {0};
+    for (size_t i = 0; i < trace->buffers.count; i++)
+        if (is_needed(keeper, &trace->buffers.items[i]))
+            VEC_PUSH(order, i);
+    struct etl_feed feed = {
+        .model = {.trace = trace, .wanted = {ALL_ROLES, ALL_ROLES}, .sieve = takes, .sieve_context = keeper},
+        .order = order.items,
+        .count = order.count};
+    etl_feed_start(&feed);
+    bool more = true;
+    for (const struct etl_run *run; more && (run = etl_feed_next(&feed));) {
+        const struct etl_buffer *buffer = &trace->buffers.items[run->buffer];
+        if (run->record_count != buffer->record_count)
+            more = diag_fail(trace->diag,
+                             "%s: the file changed while it was being read; run again once nothing writes to it",
+                             keeper->run->name);
+        for (size_t i = 0; more && i < run->records.count; i++)
+            if (run->buffer != header_buffer || run->records.items[i].ordinal != buffer->first_ordinal)
+                more = etl_write_record(writer, buffer->cpu, bytes_of(&run->records.items[i]));
+        ledger_add(&trace->diag->ledger, REASON_USED, run->records.count);
+        if (keeper->pinned[run->buffer])
+            etl_writer_flush(writer, buffer->cpu);
+    }
+    jobs_free(feed.jobs);
+    free(order.items);
+}
+
+static void write_cut(const struct keeper *keeper, struct output *out)
+{
+    const struct etl_trace *trace = keeper->run->trace;
+    struct buf body = {0}, packed = {0};
+    struct etl_record first = {0};
+    size_t place = 0;
+    while (place < trace->buffers.count &&
+           (trace->buffers.items[place].offset ||
+            &trace->sources.items[trace->buffers.items[place].source].header != trace->header))
+        place++;
+    /* If the first buffer is damaged, the header is made anew. */
+    const struct etl_buffer *buffer = place < trace->buffers.count ? &trace->buffers.items[place] : NULL;
+    bool intact = buffer && etl_buffer_load(&trace->sources.items[buffer->source], buffer, &body, &packed) == LOAD_OK &&
+                  etl_body_continues(&body, 0) &&
+                  etl_record_parse(trace->catalog, (const uint8_t *)body.ptr, body.len, &first) &&
+                  etl_payload(&first).len >= 264 + 2 * etl_pointer_size(&first);
+    struct etl_logfile header = header_of_cut(keeper);
+    struct etl_writer *writer = etl_writer_open(out, &header, intact ? bytes_of(&first) : STR(""));
+    copy_records(keeper, writer, intact ? place : NOT_FOUND);
+    etl_writer_close(writer);
+    buf_free(&body);
+    buf_free(&packed);
+}
+
+bool trace_cut(const struct trace_query *query, struct output *out)
+{
+    static const struct trace_table no_table;
+    struct recording recording = {0};
+    if (recording_open(&recording, query,
+                       SCHEMA_ROLES | ROLE(SHORT_NAME) |
+                           (scope_names_processes(&query->scope) ? ACTOR_ROLES : PROCESS_ROLES | THREAD_ROLES),
+                       false, out->diag) &&
+        can_be_cut(&recording.trace)) {
+        struct run run;
+        run_open(&run, &recording, &no_table, NULL);
+        struct keeper keeper = {.run = &run};
+        if (keeper_choose(&keeper))
+            write_cut(&keeper, out);
+        struct ledger *ledger = &out->diag->ledger;
+        ledger_add(ledger, REASON_NOT_NEEDED, recording.trace.record_count - ledger->counts[REASON_USED]);
+        if (!keeper.chosen)
+            diag_say(out->diag, DIAG_WARNING,
+                     "%s: no event is in the scope, so the cut has only its context; see what there is with etl2csv -t "
+                     "info and -t counts",
+                     run.name);
+        keeper_free(&keeper);
+        run_close(&run);
+    }
+    recording_close(&recording);
+    return !out->diag->failed;
+}

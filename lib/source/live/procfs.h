@@ -1,0 +1,18 @@
+/* Reading /proc, for the Linux files. A process can vanish at any moment; that is not an error. */
+#ifndef SOURCE_LIVE_PROCFS_H
+#define SOURCE_LIVE_PROCFS_H
+
+#include <signal.h>
+
+#include "source/live/watch.h"
+
+/* Replaces the content of `text` with /proc/PID/NAME; empty on failure, with the reason in errno. */
+struct str procfs_read(int64_t pid, const char *name, struct buf *text);
+/* The number after `key` in a file like "status", in bytes if it was in kB; or UNKNOWN. */
+int64_t procfs_number(struct str text, const char *key);
+/* Gives a watched process the name and command line that it has now. */
+void procfs_rename(struct watch *watch, struct watched *process);
+/* The signals that ask this program to stop. */
+void interrupt_signals(sigset_t *set);
+
+#endif

@@ -1,0 +1,221 @@
+#include "source/live/watch.h"
+
+#include <stdlib.h>
+
+#include "base/sort.h"
+#include "os/os.h"
+#include "source/live/identities.h"
+
+#define USUAL_INTERVAL_NS INT64_C(100000000)
+/* How far the system's times may be off: Linux gives its boot time in whole seconds. */
+#define SLACK_FILETIME INT64_C(20000000)
+
+const column_ref watch_columns[] = {
+    COL_TIME,         COL_EVENT,    COL_PID,         COL_PARENT_PID, COL_IMAGE_NAME,  COL_EXIT_CODE,
+    COL_COMMAND_LINE, COL_CPU_TIME, COL_PEAK_MEMORY, COL_READ_BYTES, COL_WRITE_BYTES,
+};
+const size_t watch_column_count = COUNT(watch_columns);
+
+bool watch_open(struct watch *watch, struct row_sink *sink, struct diag *diag)
+{
+    *watch = (struct watch){.sink = sink, .diag = diag, .origin_ns = os_clock_ns(), .origin_filetime = proc_now()};
+    return !sink || sink_begin_known(sink, watch_columns, watch_column_count);
+}
+
+int64_t watch_now(const struct watch *watch)
+{
+    return os_clock_ns() - watch->origin_ns;
+}
+
+int64_t watch_time(const struct watch *watch, int64_t filetime, int64_t otherwise)
+{
+    int64_t elapsed;
+    if (__builtin_sub_overflow(filetime, watch->origin_filetime, &elapsed) || elapsed < -SLACK_FILETIME ||
+        elapsed > watch_now(watch) / 100 + SLACK_FILETIME)
+        return otherwise;
+    return MAX(elapsed, 0) * 100;
+}
+
+static void put(struct watch *watch, const struct watched *process, int64_t time_ns, bool exits)
+{
+    struct cell cells[COUNT(watch_columns)] = {
+        cell_ns(time_ns),
+        cell_text(exits ? STR("Exit") : STR("Start")),
+        cell_int(process->pid),
+        cell_int(process->parent_pid),
+        cell_text(buf_str(&process->image)),
+        exits ? cell_int(process->exit_code) : NO_CELL,
+        cell_text(buf_str(&process->command_line)),
+        exits ? cell_ns(process->cpu_ns) : NO_CELL,
+        exits ? cell_int(process->peak_memory) : NO_CELL,
+        exits ? cell_int(process->read_bytes) : NO_CELL,
+        exits ? cell_int(process->write_bytes) : NO_CELL,
+    };
+    ledger_add(&watch->diag->ledger, watch->files ? REASON_CONTEXT : REASON_USED, 1);
+    watch->stopped = watch->stopped || (watch->sink && !watch->sink->put(watch->sink, cells));
+}
+
+void watch_announce(struct watch *watch, struct watched *process)
+{
+    if (process->announced)
+        return;
+    process->announced = true;
+    watch->unannounced--;
+    process->instance = ++watch->instances;
+    put(watch, process, process->start_ns, false);
+}
+
+struct watched *watch_find(const struct watch *watch, int64_t pid)
+{
+    uint64_t place = map_get(&watch->places, (uint64_t)pid);
+    return place ? watch->live.items[place - 1] : NULL;
+}
+
+static void forget(struct watch *watch, struct watched *process)
+{
+    watch_announce(watch, process);
+    size_t place = map_remove(&watch->places, (uint64_t)process->pid) - 1;
+    watch->live.items[place] = watch->live.items[--watch->live.count];
+    if (place < watch->live.count)
+        map_put(&watch->places, (uint64_t)watch->live.items[place]->pid, place + 1);
+    buf_free(&process->image);
+    buf_free(&process->command_line);
+    free(process);
+}
+
+struct watched *watch_add(struct watch *watch, int64_t pid, int64_t parent_pid, int64_t start_ns)
+{
+    struct watched *former = watch_find(watch, pid);
+    if (former)
+        forget(watch, former);
+    struct watched *parent = watch_find(watch, parent_pid), *process = NEW(struct watched);
+    *process = (struct watched){
+        pid, parent_pid, start_ns, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, .announced = start_ns == UNKNOWN};
+    if (parent) {
+        watch_announce(watch, parent);
+        buf_add(&process->image, buf_str(&parent->image));
+        buf_add(&process->command_line, buf_str(&parent->command_line));
+    }
+    watch->unannounced += !process->announced;
+    VEC_PUSH(watch->live, process);
+    map_put(&watch->places, (uint64_t)pid, watch->live.count);
+    return process;
+}
+
+void watch_created(struct watch *watch, struct watched *process, int64_t filetime)
+{
+    const struct watched *parent = watch_find(watch, process->parent_pid);
+    process->start_ns = MAX(watch_time(watch, filetime, process->start_ns), parent ? parent->start_ns : 0);
+}
+
+void watch_name(struct watch *watch, struct watched *process, struct str image, struct str command_line)
+{
+    process->image.len = process->command_line.len = 0;
+    buf_add(&process->image, image);
+    buf_add(&process->command_line, command_line);
+    watch_announce(watch, process);
+}
+
+void watch_remove(struct watch *watch, struct watched *process, int64_t end_ns)
+{
+    watch_announce(watch, process);
+    put(watch, process, MAX(end_ns, process->start_ns), true);
+    forget(watch, process);
+}
+
+void watch_tick(struct watch *watch)
+{
+    int64_t due = watch->unannounced ? watch_now(watch) - WATCH_TICK_NS : 0;
+    for (size_t i = 0; i < watch->live.count && watch->unannounced; i++)
+        if (watch->live.items[i]->start_ns <= due)
+            watch_announce(watch, watch->live.items[i]);
+}
+
+void watch_mark_unfinished(struct watch *watch, const struct command_result *result)
+{
+    struct diag *diag = watch->diag;
+    size_t running = watch->live.count;
+    if (result->signal)
+        diag_lack(diag, REASON_UNFINISHED_COMMAND, 1, "the command was ended by signal %d", result->signal);
+    else if (result->status)
+        diag_lack(diag, REASON_UNFINISHED_COMMAND, 1, "the command failed with status %u", (unsigned)result->status);
+    else if (result->interrupted)
+        diag_lack(diag, REASON_UNFINISHED_COMMAND, 1, "the command was interrupted");
+    if (!running)
+        return;
+    const char *outlive = running == 1 ? "process outlives" : "processes outlive";
+    diag_lack(diag, REASON_UNFINISHED_COMMAND, running, "%zu %s the command", running, outlive);
+    diag_say(diag, DIAG_NOTE, "%zu %s the command, with no Exit row; --linger waits longer", running, outlive);
+}
+
+void watch_close(struct watch *watch)
+{
+    while (watch->live.count)
+        forget(watch, VEC_LAST(watch->live));
+    free(watch->live.items);
+    map_free(&watch->places);
+}
+
+static int by_creation(const void *a, const void *b, void *context)
+{
+    (void)context;
+    const struct process_info *first = a, *second = b;
+    return first->created != second->created ? COMPARE(first->created, second->created)
+                                             : COMPARE(first->pid, second->pid);
+}
+
+static void note_process(struct watch *watch, struct snapshot *snapshot, const struct process_info *info, bool first)
+{
+    struct watched *process = watch_find(watch, info->pid);
+    if (!process) {
+        int64_t start = first ? UNKNOWN : watch_time(watch, info->created, watch_now(watch));
+        process = watch_add(watch, info->pid, info->parent_pid, start);
+        process->tag = info->created;
+    } else if (str_equal(buf_str(&process->image), info->image)) {
+        return;
+    }
+    struct identity identity = {0};
+    bool found = proc_identify(info, &identity, &snapshot->arena) == LOOKUP_FOUND;
+    watch_name(watch, process, info->image, found ? identity.command_line : STR(""));
+}
+
+bool watch_poll(struct watch *watch, bool first)
+{
+    struct snapshot snapshot = {0};
+    struct map present = {0};
+    bool listed = proc_list(&snapshot, true, watch->diag);
+    int64_t now = watch_now(watch);
+    VEC_SORT(snapshot.processes, by_creation, NULL);
+    for (size_t i = 0; i < snapshot.processes.count; i++)
+        if (!snapshot.processes.items[i].ended)
+            map_put(&present, (uint64_t)snapshot.processes.items[i].pid, i + 1);
+    for (size_t i = watch->live.count; listed && i-- > 0;) {
+        uint64_t place = map_get(&present, (uint64_t)watch->live.items[i]->pid);
+        if (!place || snapshot.processes.items[place - 1].created != watch->live.items[i]->tag)
+            watch_remove(watch, watch->live.items[i], now);
+    }
+    for (size_t i = 0; i < snapshot.processes.count; i++)
+        if (!snapshot.processes.items[i].ended)
+            note_process(watch, &snapshot, &snapshot.processes.items[i], first);
+    map_free(&present);
+    snapshot_free(&snapshot);
+    return listed;
+}
+
+bool watch_machine(struct watch *watch, int64_t interval_ns, int64_t duration_ns)
+{
+    proc_catch_interrupts();
+    if (!interval_ns && proc_watch_events(watch, duration_ns))
+        return !watch->diag->failed;
+    interval_ns = interval_ns ? interval_ns : USUAL_INTERVAL_NS;
+    diag_say(watch->diag, DIAG_NOTE,
+             "taking a snapshot every %g ms, which can miss processes that live less than that; procwatch -- COMMAND "
+             "misses none",
+             (double)interval_ns / 1e6);
+    for (bool first = true; watch_poll(watch, first) && !watch->stopped; first = false) {
+        int64_t left = duration_ns ? duration_ns - watch_now(watch) : interval_ns;
+        if (left <= 0 || !proc_sleep(MIN(left, interval_ns)))
+            break;
+    }
+    return !watch->diag->failed;
+}

@@ -1,0 +1,20 @@
+#include "source/live/wmi.h"
+
+struct wmi *wmi_open(const char *space)
+{
+    (void)space;
+    return NULL;
+}
+
+void wmi_ask(struct wmi *wmi, const char *class_name, const char *property, struct wmi_answers *answers)
+{
+    (void)wmi;
+    (void)class_name;
+    (void)property;
+    (void)answers;
+}
+
+void wmi_close(struct wmi *wmi)
+{
+    (void)wmi;
+}

@@ -1,0 +1,34 @@
+/* Numbers and units as people and their programs write them. */
+#ifndef TABLE_IMPORT_NUMERAL_H
+#define TABLE_IMPORT_NUMERAL_H
+
+#include "base/number.h"
+#include "table/columns.h"
+
+struct unit {
+    const char *names;
+    enum column_unit measures; /* UNIT_BYTES, UNIT_MS, or UNIT_NUMBER for a percentage */
+    fixed worth;               /* in bytes, milliseconds or percent */
+    bool whole;                /* nobody writes fractions of it */
+};
+
+const struct unit *unit_named(struct str name);
+
+struct numeral {
+    fixed digits;
+    int exponent;            /* of 10, if an ambiguous mark is a decimal one */
+    char ambiguous;          /* the mark of "1,234" or "1.234", else 0 */
+    char decimal_mark;       /* what the text proves the decimal mark to be, else 0 */
+    const struct unit *unit; /* written after it, or NULL */
+};
+
+bool is_missing(struct str text);
+bool numeral_parse(struct str text, struct numeral *numeral);
+/* `worth` is that of its unit, or FIXED_ONE. False if the value is out of range. */
+bool numeral_value(const struct numeral *numeral, bool mark_groups, fixed worth, fixed *value);
+/* For options: a decimal point and no grouping. `*unit` is NULL if there is none. */
+bool parse_amount(struct str text, fixed *value, const struct unit **unit);
+/* An option's time, in milliseconds unless it has a unit. */
+bool parse_duration(struct str text, int64_t *ns);
+
+#endif

@@ -1,0 +1,77 @@
+/* Forms that we know and do not read as a table. Each gets its name, and the command that would work. */
+#include "table/import/adapters.h"
+
+static bool is_wperf(struct str start)
+{
+    static const char *const keys[] = {"\"Performance_counter\"", "\"sampling\"", "\"count_duration\"",
+                                       "\"Predefined_Events\"", "\"Multiplexing\""};
+    for (size_t i = 0; i < COUNT(keys) && str_starts(start, "{"); i++)
+        if (str_find(start, keys[i]) != NOT_FOUND)
+            return true;
+    return str_starts(start, "Multiplexing,");
+}
+
+static bool is_ruler(struct str line)
+{
+    bool ruler = str_starts(line, "--") || str_starts(line, "==");
+    for (size_t i = 0; ruler && i < line.len; i++)
+        ruler = strchr("-= ", line.ptr[i]);
+    return ruler && str_find(line, " ") != NOT_FOUND;
+}
+
+/* Titles padded with spaces, and no separator in that line. */
+static bool is_fixed_width(struct str first, struct str second)
+{
+    bool separated = false;
+    for (const char *separator = ",;\t|"; *separator; separator++)
+        separated |= str_find(first, (char[]){*separator, 0}) != NOT_FOUND;
+    return !separated &&
+           (is_ruler(second) || (str_find(first, "  ") != NOT_FOUND && str_find(second, "  ") != NOT_FOUND));
+}
+
+static bool refuse(struct sheet *sheet)
+{
+    const char *name = sheet->records.name, *consumer = sheet->options->consumer;
+    bool processes = sheet->options->wants_processes;
+    struct str start = str_head(str_trim(sheet_ahead(sheet)), 4096), rest = start, first = str_trim(str_line(&rest));
+    rest = str_trim(rest);
+    struct str second = str_trim(str_line(&rest));
+    if (str_starts(start, "PML_"))
+        return diag_fail(sheet->diag, "%s: this is a Process Monitor log, not a table; try: procmon2csv -t %s %s | %s",
+                         name, processes ? "processes" : "file", sheet->path, consumer);
+    if (memchr(first.ptr, 0, MIN(first.len, 256)))
+        return diag_fail(sheet->diag, "%s:1: this is binary data, not a table; give CSV or JSON", name);
+    if (is_wperf(start))
+        return diag_fail(sheet->diag, "%s: this is wperf's own output, not a table; try: wperf2csv %s | %s", name,
+                         sheet->path, consumer);
+    if (str_starts(start, "<"))
+        return diag_fail(sheet->diag, "%s:1: this is XML or HTML, not a table; export it as CSV", name);
+    const char *dump = str_starts(first, "BeginHeader") ? "xperf's dump"
+                       : str_starts(first, "Event Name,") && str_find(first, "Clock-Time") != NOT_FOUND
+                           ? "tracerpt's dump"
+                           : NULL;
+    if (dump)
+        return diag_fail(
+            sheet->diag,
+            "%s: this is %s of a trace, whose rows differ by event; read the trace itself: etl2csv -t %s TRACE | %s",
+            name, dump, processes ? "processes" : "disk", consumer);
+    if (!str_starts(start, "{") && !str_starts(start, "[") && is_fixed_width(first, second))
+        return diag_fail(
+            sheet->diag,
+            "%s: this is fixed-width text, as from wmic, tasklist or Format-Table, in which cells can be cut short; "
+            "write CSV with /format:csv, /fo csv, Export-Csv or -f csv",
+            name);
+    return true;
+}
+
+/* Its titles are the user's choice, so these two are all that tells it. */
+static bool refuse_procmon(struct sheet *sheet)
+{
+    return sheet->options->accept_procmon || sheet_titled(sheet, "Operation") == NOT_FOUND ||
+           sheet_titled(sheet, "Detail") == NOT_FOUND ||
+           diag_fail(sheet->diag, "%s: this is a Process Monitor export; try: procmon2csv -t %s %s | %s",
+                     sheet->records.name, sheet->options->wants_processes ? "processes" : "file", sheet->path,
+                     sheet->options->consumer);
+}
+
+const struct adapter unread_forms_adapter = {.open = refuse, .take_rows = refuse_procmon};

@@ -1,0 +1,138 @@
+#include "table/import/spreadsheet.h"
+
+#include "table/import/cells.h"
+#include "table/total_labels.h"
+
+void totals_start(struct totals *totals, struct sheet *sheet)
+{
+    *totals = (struct totals){0};
+    struct field *fields = sheet->fields.items, *unknown = NULL;
+    for (size_t i = 0; i < sheet->fields.count && !sheet->rewritten; i++) {
+        bool amount = column_adds_up(&fields[i].column) && column_is_numeric(&fields[i].column);
+        if (fields[i].column.id == COL_SIZE || (amount && !totals->amount))
+            totals->amount = &fields[i];
+        unknown = i && fields[i].column.unit == UNIT_ANY ? &fields[i] : unknown;
+    }
+    totals->amount = totals->amount ? totals->amount : unknown;
+}
+
+void totals_restart(struct totals *totals)
+{
+    for (size_t i = 0; i < TOTAL_LEVELS; i++)
+        totals->since[i] = totals->sum;
+}
+
+/* What a row looks like, apart from its numbers. */
+struct look {
+    struct str label; /* empty if there is none */
+    size_t level, empty_keys;
+    bool possible, worded, in_numbers, lacks_type;
+};
+
+static struct look look_at(const struct sheet *sheet, const struct records *records)
+{
+    struct look look = {.possible = true};
+    size_t first = 0;
+    while (first + 1 < records->count && !str_trim(record_field(records, first)).len)
+        first++;
+    struct str text = str_trim(record_field(records, first));
+    struct numeral number;
+    look.label =
+        text.len && (is_digit(text.ptr[0]) || text.ptr[0] == '-') && numeral_parse(text, &number) ? STR("") : text;
+    look.level = look.label.len ? MIN(first, TOTAL_LEVELS - 1) : 0;
+    for (const struct field *field = sheet->fields.items; field <= &VEC_LAST(sheet->fields); field++) {
+        if (look.label.len && field->place == first) {
+            look.in_numbers |= column_is_numeric(&field->column) && !field->view;
+        } else if (field->column.unit == UNIT_TEXT) {
+            look.possible &= !str_trim(record_field(records, field->place)).len;
+            look.empty_keys++;
+            look.lacks_type |= field->column.id == COL_TYPE;
+        }
+    }
+    look.worded = look.possible && is_total_label(look.label);
+    return look;
+}
+
+static bool equals(const struct totals *totals, fixed value, fixed sum)
+{
+    const struct unit *unit = totals->amount->unit;
+    bool exact =
+        unit ? unit->whole : totals->amount->column.unit == UNIT_BYTES || totals->amount->column.unit == UNIT_WHOLE;
+    return fixed_abs(value - sum) <= (exact ? 0 : fixed_abs(sum) / 1000); /* the rows were rounded one by one */
+}
+
+/* Adds up to `most` rows after this one, and says whether there are any. */
+static bool sum_the_rest(struct totals *totals, struct sheet *sheet, uint64_t most, fixed *sum)
+{
+    struct records *fork = records_fork(&sheet->records);
+    uint64_t rows = 0;
+    while (fork && rows < most && records_next(fork)) {
+        if (!sheet_is_row(sheet, fork, false))
+            continue;
+        rows++;
+        fixed value = foreign_number(sheet, totals->amount, fork);
+        if (value != FIXED_NONE && !look_at(sheet, fork).worded && fixed_abs(*sum) < FIXED_LIMIT)
+            *sum += value;
+    }
+    if (fork)
+        records_free_fork(fork);
+    return rows;
+}
+
+/* A total can also stand above its rows. */
+static bool equals_whole(struct totals *totals, struct sheet *sheet, fixed value)
+{
+    if (!totals->has_whole) {
+        totals->whole = totals->sum;
+        sum_the_rest(totals, sheet, UINT64_MAX, &totals->whole);
+    }
+    totals->has_whole = true;
+    return equals(totals, value, totals->whole);
+}
+
+static bool is_words(struct str text)
+{
+    for (size_t i = 0; i < text.len; i++)
+        if (!is_letter(text.ptr[i]) && text.ptr[i] != ' ' && !(text.ptr[i] & 0x80))
+            return false;
+    return text.len > 1;
+}
+
+/* With no word that we know, it must close a table that we did not write, and stand out by its empty keys. */
+static bool is_nameless_total(struct totals *totals, struct sheet *sheet, const struct look *look, fixed value)
+{
+    bool not_ours = !sheet->our_names || !sheet->our_quoting ||
+                    (look->lacks_type && !totals->type_was_empty && is_words(look->label));
+    return not_ours && value && look->empty_keys >= (totals->rows > 1 ? 1u : 2u) && !str_starts(look->label, "(") &&
+           equals(totals, value, totals->sum) && !sum_the_rest(totals, sheet, 1, &(fixed){0});
+}
+
+bool totals_claim_row(struct totals *totals, struct sheet *sheet)
+{
+    struct look look = look_at(sheet, &sheet->records);
+    if (!look.possible || (!look.worded && !look.empty_keys))
+        return false;
+    fixed value = totals->amount ? foreign_number(sheet, totals->amount, &sheet->records) : FIXED_NONE;
+    bool total;
+    if (value == FIXED_NONE)
+        total = look.worded && (look.empty_keys || look.in_numbers);
+    else if (look.worded)
+        total = (totals->rows && (equals(totals, value, totals->sum) ||
+                                  equals(totals, value, totals->sum - totals->since[look.level]))) ||
+                equals_whole(totals, sheet, value);
+    else
+        total = is_nameless_total(totals, sheet, &look, value);
+    ledger_add(&sheet->diag->ledger, REASON_TOTAL_ROW, total);
+    totals->type_was_empty |= !total && look.lacks_type;
+    for (size_t level = look.level; total && level < TOTAL_LEVELS; level++)
+        totals->since[level] = totals->sum;
+    if (total)
+        diag_say(sheet->diag, DIAG_NOTE, "%s: taking this row as a total of the others, and leaving it out",
+                 sheet_place(sheet).text);
+    else if (look.worded && look.empty_keys)
+        diag_say(sheet->diag, DIAG_WARNING,
+                 "%s: \"%.*s\" looks like a total but is not the sum of the rows, so it counts as one of them; delete "
+                 "it if it is one",
+                 sheet_place(sheet).text, STR_ARG(look.label));
+    return total;
+}

@@ -1,0 +1,70 @@
+#include "table/process/scope.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+
+static bool names_process(const os_paths *patterns, bool by_pid, uint64_t id, struct str image)
+{
+    for (size_t i = 0; i < patterns->count; i++) {
+        uint64_t number;
+        struct str pattern = str_of(patterns->items[i]);
+        if (by_pid && parse_uint(pattern, &number) ? id && number == id - 1
+                                                   : image.len && program_matches(pattern, image))
+            return true;
+    }
+    return false;
+}
+
+static bool passes_filters(const struct scope *scope, uint64_t id, struct str image)
+{
+    return (!scope->pids.count || names_process(&scope->pids, true, id, image)) &&
+           (!scope->images.count || names_process(&scope->images, false, id, image));
+}
+
+bool scope_has_bare_pid(const struct scope *scope, uint32_t pid)
+{
+    return passes_filters(scope, life_id(pid), STR("")) &&
+           (!scope->under.count || names_process(&scope->under, true, life_id(pid), STR("")));
+}
+
+/* A parent outside the recording can be named by its PID too. */
+static bool is_root(const os_paths *under, const struct life *life, struct str image)
+{
+    return names_process(under, true, life->id, image) ||
+           (life->parent == NO_LIFE && names_process(under, true, life->parent_id, STR("")));
+}
+
+size_t scope_mark(const struct scope *scope, const struct tracker *tracker,
+                  struct str (*image_of)(const void *context, uint32_t life), const void *context, bool *marks)
+{
+    enum { UNSEEN, OUTSIDE, UNDER };
+    const struct life *lives = tracker->lives.items;
+    size_t count = tracker->lives.count, chosen = 0;
+    uint8_t *states = mem_zeroed(count, 1);
+    for (uint32_t i = 0; i < count; i++)
+        states[i] = !scope->under.count || is_root(&scope->under, &lives[i], image_of(context, i)) ? UNDER : UNSEEN;
+    for (uint32_t i = 0; i < count; i++) {
+        /* Marking the way up also stops the walk in a loop, which damage can make. */
+        uint32_t top = i;
+        for (; top != NO_LIFE && states[top] == UNSEEN; top = lives[top].parent)
+            states[top] = OUTSIDE;
+        for (uint32_t step = i; top != NO_LIFE && step != top && states[top] == UNDER; step = lives[step].parent)
+            states[step] = UNDER;
+        chosen += marks[i] = states[i] == UNDER && passes_filters(scope, lives[i].id, image_of(context, i));
+    }
+    free(states);
+    return chosen;
+}
+
+/* Compared as it is printed, so that a time copied from a table is inside its own bound. */
+static int64_t printed(int64_t ns)
+{
+    return (int64_t)fixed_divide(MIN(ns, INT64_MAX - 100), 100) * 100;
+}
+
+bool scope_overlaps(const struct scope *scope, int64_t start_ns, int64_t end_ns)
+{
+    return (scope->from_ns == UNKNOWN || end_ns == UNKNOWN || printed(end_ns) >= scope->from_ns) &&
+           (scope->to_ns == UNKNOWN || start_ns == UNKNOWN || printed(start_ns) < scope->to_ns);
+}
