@@ -22,10 +22,10 @@ static bool is_summary(const struct heading *heading)
     return is;
 }
 
-static struct table_sort sort_of(const struct heading *heading)
+static struct table_kind kind_of(const struct heading *heading)
 {
     const size_t *at = heading->at;
-    struct table_sort is = {
+    struct table_kind is = {
         .io = !heading->count || HAS(SIZE) || HAS(IO_DURATION) || HAS(SERVICE_DURATION),
         .io_summary = HAS(SIZE) && at[COL_SERVICE_DURATION] == at[COL_SIZE] + 1 &&
                       at[COL_IO_DURATION] == at[COL_SIZE] + 2 && at[COL_COUNT] == at[COL_SIZE] + 3 && !HAS(TID) &&
@@ -63,7 +63,7 @@ void heading_init(struct heading *heading, const struct column *columns, size_t 
         heading->at[columns[i].id] = columns[i].id == COL_NONE ? NOT_FOUND : i;
     while (heading->first_sum < count && !column_adds_up(&columns[heading->first_sum]))
         heading->first_sum++;
-    heading->is = sort_of(heading);
+    heading->is = kind_of(heading);
 }
 
 void heading_copy(struct heading *copy, const struct heading *heading, struct arena *arena)

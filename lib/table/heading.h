@@ -16,7 +16,7 @@ struct row_origin {
 };
 
 /* This is the only place where a table's sort is told from its columns. Several can hold at once. */
-struct table_sort {
+struct table_kind {
     bool io;               /* has Size or an I/O duration */
     bool io_summary;       /* iosum's own output of such a table */
     bool summary;          /* iosum's own output of any table: keys, then sums, then Count */
@@ -42,9 +42,9 @@ struct heading {
     size_t count;
     const struct row_origin *origin;
     size_t at[COL_LIMIT]; /* NOT_FOUND for a column that is absent */
-    struct table_sort is;
+    struct table_kind is;
     size_t first_sum; /* the place of the first column that adds up, or `count` */
-    bool trickles;    /* someone may be waiting for each row */
+    bool is_live;     /* someone may be waiting for each row */
 };
 
 typedef VEC(size_t) column_choice;

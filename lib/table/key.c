@@ -1,5 +1,5 @@
 #include "table/key.h"
-#include "os/jobs.h"
+#include "os/pool.h"
 
 #include <stdlib.h>
 
@@ -114,50 +114,50 @@ static void refine(const struct str *keys, struct key_range range, range_list *u
     }
 }
 
-struct sort_job {
+struct sort_task {
     const struct str *keys;
     range_list ranges;
 };
 
 static void sort_ranges(void *context)
 {
-    struct sort_job *job = context;
-    while (job->ranges.count) {
-        struct key_range range = job->ranges.items[--job->ranges.count];
-        refine(job->keys, range, &job->ranges);
+    struct sort_task *task = context;
+    while (task->ranges.count) {
+        struct key_range range = task->ranges.items[--task->ranges.count];
+        refine(task->keys, range, &task->ranges);
     }
 }
 
-static void release(void *job)
+static void release(void *task)
 {
-    free(((struct sort_job *)job)->ranges.items);
+    free(((struct sort_task *)task)->ranges.items);
 }
 
 void keys_sort(const struct str *keys, struct ranked *order, size_t count)
 {
-    const size_t share = MAX(count / 16, 4096); /* for one job */
-    struct jobs *jobs = jobs_new(sizeof(struct sort_job), sort_ranges, release);
+    const size_t share = MAX(count / 16, 4096); /* for one task */
+    struct pool *pool = pool_new(sizeof(struct sort_task), sort_ranges, release);
     range_list unsorted = {0};
     if (count > 1)
         VEC_PUSH(unsorted, (struct key_range){order, count, 0});
     while (unsorted.count) {
-        if (!jobs_vacant(jobs))
-            jobs_collect(jobs);
-        struct sort_job *job = jobs_vacant(jobs);
-        job->keys = keys;
+        if (!pool_vacant(pool))
+            pool_collect(pool);
+        struct sort_task *task = pool_vacant(pool);
+        task->keys = keys;
         for (size_t size = 0; unsorted.count && size < share;) {
             struct key_range range = unsorted.items[--unsorted.count];
             if (range.count > share) {
                 refine(keys, range, &unsorted);
             } else {
-                VEC_PUSH(job->ranges, range);
+                VEC_PUSH(task->ranges, range);
                 size += range.count;
             }
         }
-        jobs_submit(jobs);
+        pool_submit(pool);
     }
-    while (jobs_collect(jobs))
+    while (pool_collect(pool))
         continue;
-    jobs_free(jobs);
+    pool_free(pool);
     free(unsorted.items);
 }

@@ -19,9 +19,9 @@ static inline void make_next(struct batch *batch, const struct row_recipe *recip
 }
 
 /* A small item can make a long row, so this stops early to bound memory; `deliver` does the rest. */
-static void format_some(void *job)
+static void format_some(void *task)
 {
-    struct batch *batch = job;
+    struct batch *batch = task;
     const struct row_sink *sink = batch->workers->sink;
     const struct row_recipe recipe = batch->workers->recipe;
     batch->text.len = 0;
@@ -31,9 +31,9 @@ static void format_some(void *job)
     }
 }
 
-static void release(void *job)
+static void release(void *task)
 {
-    struct batch *batch = job;
+    struct batch *batch = task;
     const struct row_recipe *recipe = &batch->workers->recipe;
     if (recipe->retire)
         recipe->retire(recipe->context, batch->scratch);
@@ -56,9 +56,9 @@ static void deliver(struct parallel_rows *workers, struct batch *batch)
 void parallel_rows_start(struct parallel_rows *workers, struct row_sink *sink, struct row_recipe recipe)
 {
     *workers = (struct parallel_rows){
-        .recipe = recipe, .sink = sink, .jobs = jobs_new(sizeof(struct batch), format_some, release)};
+        .recipe = recipe, .sink = sink, .pool = pool_new(sizeof(struct batch), format_some, release)};
     struct batch *batch;
-    for (size_t i = 0; (batch = jobs_record(workers->jobs, i)); i++) {
+    for (size_t i = 0; (batch = pool_task(workers->pool, i)); i++) {
         batch->workers = workers;
         batch->cells = mem_zeroed(recipe.width, sizeof *batch->cells);
         batch->scratch = mem_zeroed(1, recipe.scratch_size + CACHE_GAP);
@@ -68,10 +68,10 @@ void parallel_rows_start(struct parallel_rows *workers, struct row_sink *sink, s
 void parallel_rows_next_batch(struct parallel_rows *workers)
 {
     if (workers->items)
-        jobs_submit(workers->jobs);
-    if (!jobs_vacant(workers->jobs))
-        deliver(workers, jobs_collect(workers->jobs));
-    struct batch *batch = jobs_vacant(workers->jobs);
+        pool_submit(workers->pool);
+    if (!pool_vacant(workers->pool))
+        deliver(workers, pool_collect(workers->pool));
+    struct batch *batch = pool_vacant(workers->pool);
     batch->items.len = batch->done = 0;
     workers->items = &batch->items;
     workers->room = BATCH_ROWS;
@@ -80,10 +80,10 @@ void parallel_rows_next_batch(struct parallel_rows *workers)
 bool parallel_rows_finish(struct parallel_rows *workers)
 {
     if (workers->items)
-        jobs_submit(workers->jobs);
-    for (struct batch *batch; (batch = jobs_collect(workers->jobs));)
+        pool_submit(workers->pool);
+    for (struct batch *batch; (batch = pool_collect(workers->pool));)
         deliver(workers, batch);
-    jobs_free(workers->jobs);
+    pool_free(workers->pool);
     return !workers->stopped;
 }
 

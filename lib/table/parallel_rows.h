@@ -2,7 +2,7 @@
 #ifndef TABLE_PARALLEL_ROWS_H
 #define TABLE_PARALLEL_ROWS_H
 
-#include "os/jobs.h"
+#include "os/pool.h"
 #include "table/sink.h"
 
 struct row_recipe {
@@ -18,7 +18,7 @@ struct row_recipe {
 struct parallel_rows {
     struct row_recipe recipe;
     struct row_sink *sink;
-    struct jobs *jobs;
+    struct pool *pool;
     struct buf *items; /* of the batch being filled */
     size_t room;       /* how many more it takes */
     bool stopped;

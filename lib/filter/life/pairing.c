@@ -221,7 +221,7 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
     own[COUNT(own) - 1].unit = UNIT_TEXT;
     struct heading made;
     heading_init(&made, own, COUNT(own) - (heading->is.spans ? 0 : SPAN_COLUMNS), events ? heading->origin : NULL);
-    made.trickles = events && heading->origin->live;
+    made.is_live = events && heading->origin->live;
     return !pairing->diag->failed && pairing->out->begin(pairing->out, &made);
 }
 

@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-#include "filter/sum/doubts.h"
 #include "filter/sum/rules.h"
 #include "filter/sum/selection.h"
 #include "filter/sum/spread.h"
+#include "filter/sum/sum_warnings.h"
 #include "filter/sum/tally.h"
 #include "table/key.h"
 
@@ -15,7 +15,7 @@ struct summary {
     struct selection selection;
     struct rules *rules;
     struct tally tally;
-    struct doubts doubts;
+    struct sum_warnings warnings;
     struct combining combining;
     struct open_ended open_ended;
     bool has_load_of_lives;
@@ -46,8 +46,8 @@ static void follow_row(struct summary *summary, const struct cell *cells, fixed 
 {
     struct tally *tally = &summary->tally;
     groups_flush(&tally->groups);
-    if (summary->doubts.watching)
-        doubts_see(&summary->doubts, cells, tally->groups.last);
+    if (summary->warnings.watching)
+        sum_warnings_see(&summary->warnings, cells, tally->groups.last);
     if (!tally->plan.request->stats)
         return;
     fixed value = number_at(cells, tally->plan.stats.source);
@@ -150,7 +150,7 @@ static bool put_sum(struct row_sink *sink, const struct cell *cells, uint64_t ro
     size_t size = summary->heading.at[COL_SIZE];
     summary->transfers += transfer ? rows : 0;
     summary->unknown_sizes += transfer && size != NOT_FOUND && cells[size].kind == CELL_EMPTY ? rows : 0;
-    if (plan->request->stats || summary->doubts.watching)
+    if (plan->request->stats || summary->warnings.watching)
         follow_row(summary, cells, values[count_at]);
     groups_drain(&summary->tally.groups);
     return !spreads || spread_rest(summary, cells, &row);
@@ -177,7 +177,7 @@ static bool plan_combining(struct summary *summary)
     const struct selection *selection = &summary->selection;
     struct combining *how = &summary->combining;
     size_t time = plan->request->bucket_ns ? plan->spread_start : NOT_FOUND;
-    bool allowed = !plan->request->stats && !summary->doubts.watching && plan->spread_until == NOT_FOUND &&
+    bool allowed = !plan->request->stats && !summary->warnings.watching && plan->spread_until == NOT_FOUND &&
                    !plan_has_key(plan, time) && (summary->heading.is.operations || selection->type == NOT_FOUND) &&
                    (time == NOT_FOUND || !is_summed(summary, time));
     for (size_t i = 0; i < selection->conditions.count; i++) {
@@ -233,7 +233,7 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
         plan->spread_until != NOT_FOUND && plan->spread_until == heading->at[COL_END] && plan->request->load;
     read_column(reading, summary->has_load_of_lives ? heading->at[COL_EXIT_CODE] : NOT_FOUND);
     read_column(reading, summary->has_load_of_lives ? heading->at[COL_RECORDING_LENGTH] : NOT_FOUND);
-    doubts_start(&summary->doubts, plan, reading);
+    sum_warnings_start(&summary->warnings, plan, reading);
     summary->tally.groups = (struct groups){.keys = &summary->tally.keys, .width = plan->sums.count};
     sink->combining = plan_combining(summary) ? &summary->combining : NULL;
     return summary->begun = true;
@@ -250,7 +250,7 @@ static void remark(const struct summary *summary)
                  "operations",
                  name);
     selection_remark(&summary->selection, plan->diag);
-    doubts_tell(&summary->doubts);
+    sum_warnings_tell(&summary->warnings);
 }
 
 static void end(struct row_sink *sink)
@@ -265,7 +265,7 @@ static void end(struct row_sink *sink)
     sink_end(summary->out);
     selection_free(&summary->selection);
     rules_free(summary->rules);
-    doubts_free(&summary->doubts);
+    sum_warnings_free(&summary->warnings);
     dict_free(&summary->open_ended.keys);
     free(summary->open_ended.rows.items);
     free(summary->combining.keys.items);

@@ -22,7 +22,7 @@ struct etl_reader {
     const char *path;
     struct trace_query query;
     struct recording recording;
-    struct run run;
+    struct table_maker maker;
     struct etl_merge *merge;
     struct etl_event event;
     bool ended;
@@ -47,8 +47,8 @@ static void open_step(void *context)
     etl_reader *reader = context;
     if (!recording_open(&reader->recording, &reader->query, events_table.context, false, &reader->diag))
         return;
-    run_open(&reader->run, &reader->recording, &events_table, NULL);
-    reader->merge = etl_merge_open(reader->run.trace, (struct etl_filter){ALL_ROLES, ALL_ROLES}, NULL);
+    maker_open(&reader->maker, &reader->recording, &events_table, NULL);
+    reader->merge = etl_merge_open(reader->maker.trace, (struct etl_filter){ALL_ROLES, ALL_ROLES}, NULL);
 }
 
 etl_reader *etl_open(const char *path, char *error, size_t error_size)
@@ -76,12 +76,12 @@ static void next_step(void *context)
     if (!record)
         return;
     etl_event *event = &reader->event;
-    event->time_ns = etl_time_ns(reader->run.trace, record->ticks);
+    event->time_ns = etl_time_ns(reader->maker.trace, record->ticks);
     event->cpu = record->cpu;
-    event->actor = event_actor(&reader->run, record);
+    event->actor = event_actor(&reader->maker, record);
     event->schema = etl_schema_of(reader->recording.schemas, record);
     if (etl_decode(&event->decoder, record, event->schema) == DECODED_MISFIT && reader->worst.status == ETL_OK)
-        event_report_misfits(&reader->run, 1, event->schema);
+        event_report_misfits(&reader->maker, 1, event->schema);
     buf_cstr(&event->decoder.json);
     event->texts.len = event->member_starts.count = 0;
     for (size_t i = 0; i < event->decoder.members.count; i++) {
@@ -103,7 +103,7 @@ void etl_close(etl_reader *reader)
     if (!reader)
         return;
     etl_merge_close(reader->merge);
-    run_close(&reader->run);
+    maker_close(&reader->maker);
     recording_close(&reader->recording);
     etl_decoder_free(&reader->event.decoder);
     buf_free(&reader->event.texts);

@@ -1,7 +1,7 @@
 /* The public interface, lib/etl.h: tables. A table puts its rows as it walks, so it is made on a thread of its own. */
 #include <stdlib.h>
 
-#include "os/jobs.h"
+#include "os/pool.h"
 #include "source/etl/row_channel.h"
 #include "source/etl/tables/tables.h"
 #include "source/etl/worst.h"
@@ -74,7 +74,7 @@ static void make_rows(void *context)
 static void run_maker(void *context)
 {
     etl_table *table = context;
-    jobs_stop_when_memory_runs_out();
+    pool_stop_when_memory_runs_out();
     if (!mem_attempt(make_rows, table))
         diag_fail(&table->diag, "out of memory");
     recording_close(&table->recording);

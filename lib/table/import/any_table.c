@@ -4,7 +4,7 @@
 
 #include "table/import/cells.h"
 #include "table/import/header.h"
-#include "table/import/shared_reading.h"
+#include "table/import/parallel_reading.h"
 #include "table/import/spreadsheet.h"
 #include "table/import/survey.h"
 #include "table/import/titles.h"
@@ -273,7 +273,7 @@ static bool send_sheet(struct table *table, struct row_sink *sink, const size_t 
     const struct cell *amount_cell =
         amount && sink_uses(sink, (size_t)(amount - fields)) ? &cells[amount - fields] : NULL;
     /* After each row that needs care, twice as many are read carefully before the threads try again. */
-    uint64_t careful = shared_reading_suits(sheet, sink) ? 1000 : UINT64_MAX, since = 0;
+    uint64_t careful = parallel_reading_suits(sheet, sink) ? 1000 : UINT64_MAX, since = 0;
     for (bool more = sheet->on_row || next_row_of_sheet(table); more; more = next_row_of_sheet(table)) {
         bool admitted = !sink->admits || sink->admits(field_text(&fields[sink->sieve], &sheet->records));
         for (size_t i = 0; admitted && i < used_count; i++)
@@ -286,7 +286,7 @@ static bool send_sheet(struct table *table, struct row_sink *sink, const size_t 
             return false;
         if (++since == careful) {
             uint64_t line = sheet->records.line;
-            if (!shared_reading_run(sheet, &table->totals, sink))
+            if (!parallel_reading_run(sheet, &table->totals, sink))
                 return false;
             careful = sheet->records.line - line > 16 * careful ? 1000 : 2 * careful;
             since = 0;

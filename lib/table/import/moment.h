@@ -9,7 +9,7 @@
 bool clock_parse(struct str *text, int64_t *time);
 
 /* A date and time, as FILETIMEs under both readings of "1/8/2026". Where only one
- * reading is possible the other is UNKNOWN; where the order is beyond doubt they are equal. */
+ * reading is possible the other is UNKNOWN; where the order is beyond warning they are equal. */
 struct moment {
     int64_t month_first, day_first;
     bool utc;

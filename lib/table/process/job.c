@@ -84,7 +84,7 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
     adder->command_line = heading_has(heading, COL_JOB) ? NOT_FOUND : heading->at[COL_COMMAND_LINE];
     adder->cells = arena_zeroed(&adder->arena, heading->count + 1, sizeof *adder->cells);
     heading_init(&longer, columns, heading->count + (adder->command_line != NOT_FOUND), heading->origin);
-    longer.trickles = heading->trickles;
+    longer.is_live = heading->is_live;
     if (!adder->out->begin(adder->out, &longer))
         return false;
     struct reading reading = sink_reads(sink, heading, &adder->arena);

@@ -153,7 +153,7 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
     struct table_writer *writer = (struct table_writer *)sink;
     if (!table_pick_columns(heading->columns, heading->count, writer->picks, &writer->shown, writer->out->diag))
         return false;
-    writer->live |= heading->trickles && writer->form != &aligned_form;
+    writer->live |= heading->is_live && writer->form != &aligned_form;
     heading_copy(&writer->heading, heading, &writer->arena);
     struct reading reading = sink_reads(sink, heading, &writer->arena);
     bool in_order = true;

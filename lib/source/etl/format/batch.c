@@ -27,26 +27,27 @@ static size_t recall_identity(struct etl_batch *batch, const struct etl_record *
     return recent->number - 1;
 }
 
-static void count_records(struct etl_batch *batch, struct etl_run *run, const struct etl_record *record, uint32_t count)
+static void count_records(struct etl_batch *batch, struct loaded_buffer *loaded, const struct etl_record *record,
+                          uint32_t count)
 {
     const struct etl_schema *layout = record->layout;
-    *(etl_is_classic(record) ? &run->present.classic : &run->present.manifest) |= UINT64_C(1) << record->role;
+    *(etl_is_classic(record) ? &loaded->present.classic : &loaded->present.manifest) |= UINT64_C(1) << record->role;
     bool is_short = etl_is_too_short(record);
     if (!is_short)
         batch->census.by_role[record->of_manifest][record->role] += count;
     if (layout && !layout->defers) {
         batch->census.by_layout[layout->number] += count;
-        run->short_count += is_short;
+        loaded->short_count += is_short;
     } else if (batch->count_identities) {
         size_t number = recall_identity(batch, record);
         batch->census.by_identity.items[number] += count;
     }
 }
 
-static void settle(struct etl_batch *batch, struct etl_run *run, struct etl_kind *kind)
+static void settle(struct etl_batch *batch, struct loaded_buffer *loaded, struct etl_kind *kind)
 {
     if (kind->count && batch->scanning)
-        count_records(batch, run, &kind->model, kind->count);
+        count_records(batch, loaded, &kind->prototype, kind->count);
     kind->count = 0;
 }
 
@@ -61,18 +62,18 @@ static inline struct etl_kind *kind_for(struct etl_batch *batch, uint64_t head)
 }
 
 /* Parses a record in full, and remembers its kind if it has one. */
-static bool parse_and_learn(struct etl_batch *batch, struct etl_run *run, const uint8_t *bytes, size_t left,
+static bool parse_and_learn(struct etl_batch *batch, struct loaded_buffer *loaded, const uint8_t *bytes, size_t left,
                             struct etl_record *record)
 {
     if (!etl_record_parse(batch->trace->catalog, bytes, left, record))
         return false;
     if (batch->scanning)
-        count_records(batch, run, record, 1);
+        count_records(batch, loaded, record, 1);
     if (record->header == HEADER_EVENT || record->header == HEADER_CLASSIC || record->header == HEADER_WPP ||
         !etl_fits(record))
         return true;
     struct etl_kind *kind = kind_for(batch, head_of(bytes));
-    settle(batch, run, kind);
+    settle(batch, loaded, kind);
     *kind = (struct etl_kind){head_of(bytes),
                               *record,
                               (uint16_t)(record->payload_at + record->layout->shapes[record->wide].size),
@@ -124,10 +125,11 @@ __attribute__((noinline)) static void pass_over(struct etl_batch *batch, struct 
 }
 
 /* Inlined twice, so that neither pass tests `scanning` for each record. Returns the bytes wanted. */
-__attribute__((always_inline)) static inline size_t walk(struct etl_batch *batch, struct etl_run *run, bool scanning)
+__attribute__((always_inline)) static inline size_t walk(struct etl_batch *batch, struct loaded_buffer *loaded,
+                                                         bool scanning)
 {
     const struct etl_trace *trace = batch->trace;
-    const struct etl_buffer buffer = trace->buffers.items[run->buffer];
+    const struct etl_buffer buffer = trace->buffers.items[loaded->buffer];
     const struct buf body = batch->body;
     bool foreign_clock = &trace->sources.items[buffer.source].header != trace->header, in_order = true;
     int64_t previous = scanning ? UNKNOWN : buffer.inherited_ticks, earliest = INT64_MAX, latest = UNKNOWN,
@@ -138,26 +140,26 @@ __attribute__((always_inline)) static inline size_t walk(struct etl_batch *batch
     for (size_t at = 0, size; etl_body_continues(&body, at); at += etl_record_stride(size), count++) {
         const uint8_t *bytes = (const uint8_t *)body.ptr + at;
         struct etl_kind *kind = kind_for(batch, head_of(bytes));
-        const struct etl_record *model = &kind->model;
+        const struct etl_record *prototype = &kind->prototype;
         bool wanted = kind->wanted, needs_look = kind->needs_look;
         int64_t ticks;
         size = load_u16(bytes + 4);
         if (kind->head == head_of(bytes) && kind->least_size - 1u < size && size <= body.len - at) {
             ticks = ticks_bounded(load_u64(bytes + kind->ticks_at));
             kind->count++;
-        } else if (parse_and_learn(batch, run, bytes, body.len - at, &other)) {
-            model = &other;
+        } else if (parse_and_learn(batch, loaded, bytes, body.len - at, &other)) {
+            prototype = &other;
             size = other.size;
             ticks = other.ticks;
             wanted = etl_filter_takes(batch->wanted, &other);
             needs_look = batch->seeks_short_names && etl_plays(&other, NAMING_ROLES);
         } else {
-            run->bad_at = BUFFER_HEADER_SIZE + at;
+            loaded->bad_at = BUFFER_HEADER_SIZE + at;
             break;
         }
         if (!ticks) {
             ticks = previous;
-            run->starts_untimed |= !count;
+            loaded->starts_untimed |= !count;
         } else {
             ticks = foreign_clock ? etl_ticks(trace, buffer.source, (uint64_t)ticks) : ticks;
             earliest = MIN(earliest, ticks);
@@ -165,8 +167,8 @@ __attribute__((always_inline)) static inline size_t walk(struct etl_batch *batch
         }
         previous = ticks;
         if (scanning && needs_look) {
-            size_t tail = model->payload_at + model->layout->shapes[model->wide].size;
-            run->present.classic |=
+            size_t tail = prototype->payload_at + prototype->layout->shapes[prototype->wide].size;
+            loaded->present.classic |=
                 etl_is_short_name((struct str){(const char *)bytes + tail, size - tail}) ? ROLE(SHORT_NAME) : 0;
         }
         if (!wanted && !foreign_clock) {
@@ -182,10 +184,10 @@ __attribute__((always_inline)) static inline size_t walk(struct etl_batch *batch
             continue;
         in_order &= ticks >= last_wanted;
         last_wanted = ticks;
-        VEC_RESERVE(run->records, run->records.count + 1);
-        struct etl_record *record = &run->records.items[run->records.count];
-        *record = *model;
-        if (model != &other && model->header != HEADER_PERFINFO) {
+        VEC_RESERVE(loaded->records, loaded->records.count + 1);
+        struct etl_record *record = &loaded->records.items[loaded->records.count];
+        *record = *prototype;
+        if (prototype != &other && prototype->header != HEADER_PERFINFO) {
             record->tid = load_u32(bytes + 8);
             record->pid = load_u32(bytes + 12);
         }
@@ -195,68 +197,68 @@ __attribute__((always_inline)) static inline size_t walk(struct etl_batch *batch
         record->size = (uint16_t)size;
         record->cpu = buffer.cpu;
         record->source = buffer.source;
-        if (scanning || !batch->sieve || batch->sieve(batch->sieve_context, record)) {
-            run->records.count++;
+        if (scanning || !batch->keeps || batch->keeps(batch->keeps_context, record)) {
+            loaded->records.count++;
             kept += size;
         }
     }
     for (size_t i = 0; scanning && i < BATCH_KINDS; i++)
-        settle(batch, run, &batch->kinds[i]);
-    run->record_count = count;
-    run->earliest = latest == UNKNOWN ? UNKNOWN : earliest;
-    run->latest = latest;
-    run->last = previous;
+        settle(batch, loaded, &batch->kinds[i]);
+    loaded->record_count = count;
+    loaded->earliest = latest == UNKNOWN ? UNKNOWN : earliest;
+    loaded->latest = latest;
+    loaded->last = previous;
     if (!scanning && !in_order)
-        VEC_SORT(run->records, by_ticks, NULL);
+        VEC_SORT(loaded->records, by_ticks, NULL);
     return kept;
 }
 
 /* A few records are copied out, so that the next buffer loads into memory that is still in the cache. */
-static void keep_bytes(struct etl_batch *batch, struct etl_run *run, size_t kept)
+static void keep_bytes(struct etl_batch *batch, struct loaded_buffer *loaded, size_t kept)
 {
-    run->wanted_bytes = kept;
+    loaded->wanted_bytes = kept;
     if (kept > batch->body.len / 2) {
-        struct buf spare = run->bytes;
-        run->bytes = batch->body;
+        struct buf spare = loaded->bytes;
+        loaded->bytes = batch->body;
         batch->body = spare;
         return;
     }
-    run->bytes.len = 0;
-    char *out = buf_reserve(&run->bytes, kept);
-    for (size_t i = 0; i < run->records.count; i++) {
-        struct etl_record *record = &run->records.items[i];
+    loaded->bytes.len = 0;
+    char *out = buf_reserve(&loaded->bytes, kept);
+    for (size_t i = 0; i < loaded->records.count; i++) {
+        struct etl_record *record = &loaded->records.items[i];
         record->bytes = memcpy(out, record->bytes, record->size);
         out += record->size;
     }
 }
 
-static void work(void *job)
+static void work(void *task)
 {
-    struct etl_batch *batch = job;
+    struct etl_batch *batch = task;
     const struct etl_trace *trace = batch->trace;
     if (batch->scanning && !batch->census.by_layout)
         batch->census.by_layout = mem_zeroed(trace->catalog->layouts.count, sizeof(uint64_t));
-    for (struct etl_run *run = batch->runs; run < batch->runs + batch->run_count; run++) {
-        const struct etl_buffer *buffer = &trace->buffers.items[run->buffer];
-        run->records.count = run->bad_at = run->short_count = 0;
-        run->starts_untimed = false;
-        run->present = (struct etl_filter){0};
-        run->load = etl_buffer_load(&trace->sources.items[buffer->source], buffer, &batch->body, &batch->packed);
-        keep_bytes(batch, run, batch->scanning ? walk(batch, run, true) : walk(batch, run, false));
+    for (struct loaded_buffer *loaded = batch->loaded; loaded < batch->loaded + batch->buffer_count; loaded++) {
+        const struct etl_buffer *buffer = &trace->buffers.items[loaded->buffer];
+        loaded->records.count = loaded->bad_at = loaded->short_count = 0;
+        loaded->starts_untimed = false;
+        loaded->present = (struct etl_filter){0};
+        loaded->load = etl_buffer_load(&trace->sources.items[buffer->source], buffer, &batch->body, &batch->packed);
+        keep_bytes(batch, loaded, batch->scanning ? walk(batch, loaded, true) : walk(batch, loaded, false));
     }
 }
 
-void etl_run_free(struct etl_run *run)
+void loaded_buffer_free(struct loaded_buffer *loaded)
 {
-    buf_free(&run->bytes);
-    free(run->records.items);
+    buf_free(&loaded->bytes);
+    free(loaded->records.items);
 }
 
-static void release(void *job)
+static void release(void *task)
 {
-    struct etl_batch *batch = job;
-    for (size_t i = 0; i < BATCH_RUNS; i++)
-        etl_run_free(&batch->runs[i]);
+    struct etl_batch *batch = task;
+    for (size_t i = 0; i < BATCH_BUFFERS; i++)
+        loaded_buffer_free(&batch->loaded[i]);
     etl_census_free(&batch->census);
     buf_free(&batch->body);
     buf_free(&batch->packed);
@@ -265,31 +267,32 @@ static void release(void *job)
 
 void etl_feed_start(struct etl_feed *feed)
 {
-    feed->jobs = jobs_new(sizeof feed->model, work, release);
-    for (size_t i = 0; jobs_record(feed->jobs, i); i++)
-        *(struct etl_batch *)jobs_record(feed->jobs, i) = feed->model;
+    feed->pool = pool_new(sizeof feed->prototype, work, release);
+    for (size_t i = 0; pool_task(feed->pool, i); i++)
+        *(struct etl_batch *)pool_task(feed->pool, i) = feed->prototype;
 }
 
-struct etl_run *etl_feed_next(struct etl_feed *feed)
+struct loaded_buffer *etl_feed_next(struct etl_feed *feed)
 {
-    if (feed->current && feed->taken < feed->current->run_count)
-        return &feed->current->runs[feed->taken++];
-    for (struct etl_batch *batch; feed->submitted < feed->count && (batch = jobs_vacant(feed->jobs));) {
-        batch->run_count = 0;
-        for (size_t bytes = 0; bytes < 480 * KIB && batch->run_count < BATCH_RUNS && feed->submitted < feed->count;
+    if (feed->current && feed->taken < feed->current->buffer_count)
+        return &feed->current->loaded[feed->taken++];
+    for (struct etl_batch *batch; feed->submitted < feed->count && (batch = pool_vacant(feed->pool));) {
+        batch->buffer_count = 0;
+        for (size_t bytes = 0;
+             bytes < 480 * KIB && batch->buffer_count < BATCH_BUFFERS && feed->submitted < feed->count;
              feed->submitted++) {
             size_t buffer = feed->order ? feed->order[feed->submitted] : feed->submitted;
-            batch->runs[batch->run_count++].buffer = buffer;
+            batch->loaded[batch->buffer_count++].buffer = buffer;
             bytes += batch->trace->buffers.items[buffer].filled;
         }
-        jobs_submit(feed->jobs);
+        pool_submit(feed->pool);
     }
-    feed->current = jobs_collect(feed->jobs);
+    feed->current = pool_collect(feed->pool);
     feed->taken = 1;
-    return feed->current ? &feed->current->runs[0] : NULL;
+    return feed->current ? &feed->current->loaded[0] : NULL;
 }
 
-void etl_report_load(const struct etl_trace *trace, const struct etl_run *run)
+void etl_report_load(const struct etl_trace *trace, const struct loaded_buffer *loaded)
 {
     static const char *const reasons[] = {
         [LOAD_UNREADABLE] = "the buffer cannot be read; check the disk",
@@ -297,7 +300,7 @@ void etl_report_load(const struct etl_trace *trace, const struct etl_run *run)
         [LOAD_CHANGED] = "the file changed while it was being read; run again once nothing writes to it",
         [LOAD_BAD_COMPRESSION] = "the buffer does not decompress, so its records are lost; copy the trace again",
     };
-    const struct etl_buffer *buffer = &trace->buffers.items[run->buffer];
+    const struct etl_buffer *buffer = &trace->buffers.items[loaded->buffer];
     diag_damage(trace->diag, REASON_BAD_BUFFER, "%s: offset %" PRIu64 ": %s", trace->sources.items[buffer->source].name,
-                buffer->offset, reasons[run->load]);
+                buffer->offset, reasons[loaded->load]);
 }

@@ -2,11 +2,11 @@
 #ifndef SOURCE_ETL_FORMAT_BATCH_H
 #define SOURCE_ETL_FORMAT_BATCH_H
 
-#include "os/jobs.h"
+#include "os/pool.h"
 #include "source/etl/format/reader.h"
 
 /* The wanted records of one buffer. */
-struct etl_run {
+struct loaded_buffer {
     size_t buffer;
     struct buf bytes;
     VEC(struct etl_record) records;
@@ -23,7 +23,7 @@ struct etl_run {
 /* Kernel records whose first 8 bytes agree, but for the size, are of one kind. What follows from those is kept here. */
 struct etl_kind {
     uint64_t head;
-    struct etl_record model;
+    struct etl_record prototype;
     uint16_t least_size; /* for its role; 0 if this entry is empty */
     uint8_t ticks_at;
     bool wanted, needs_look; /* the second: by the scan, at each record */
@@ -31,17 +31,17 @@ struct etl_kind {
     uint32_t count;          /* in this buffer */
 };
 
-enum { BATCH_KINDS = 64, BATCH_RUNS = 8 };
+enum { BATCH_KINDS = 64, BATCH_BUFFERS = 8 };
 
 struct etl_batch {
     const struct etl_trace *trace;
     struct etl_filter wanted;
     /* Optional, and asked on any thread: which of the wanted records to keep. */
-    bool (*sieve)(const void *context, const struct etl_record *record);
-    const void *sieve_context;
+    bool (*keeps)(const void *context, const struct etl_record *record);
+    const void *keeps_context;
     bool scanning, seeks_short_names, count_identities;
-    struct etl_run runs[BATCH_RUNS];
-    size_t run_count;
+    struct loaded_buffer loaded[BATCH_BUFFERS];
+    size_t buffer_count;
     struct etl_kind kinds[BATCH_KINDS];
     struct recent_event {
         uint64_t low, high, rest; /* its provider, and the other parts of its identity */
@@ -53,18 +53,18 @@ struct etl_batch {
 
 /* Hands the buffers listed in `order` (NULL: all, in file order) to threads, and their runs back in that order. */
 struct etl_feed {
-    struct etl_batch model;
+    struct etl_batch prototype;
     const size_t *order;
     size_t count, submitted, taken;
-    struct jobs *jobs;
+    struct pool *pool;
     struct etl_batch *current;
 };
 
 void etl_feed_start(struct etl_feed *feed);
 /* The run lives until the next call, unless the caller swaps in another. NULL at the end. */
-struct etl_run *etl_feed_next(struct etl_feed *feed);
-void etl_run_free(struct etl_run *run);
+struct loaded_buffer *etl_feed_next(struct etl_feed *feed);
+void loaded_buffer_free(struct loaded_buffer *loaded);
 /* Says why a run's buffer could not be loaded. */
-void etl_report_load(const struct etl_trace *trace, const struct etl_run *run);
+void etl_report_load(const struct etl_trace *trace, const struct loaded_buffer *loaded);
 
 #endif

@@ -18,9 +18,10 @@ struct walk {
     struct buf body, packed;
 };
 
-enum verdict { INTACT, ZEROS, CUT_SHORT, NONSENSE };
+enum buffer_state { INTACT, ZEROS, CUT_SHORT, NONSENSE };
 
-static enum verdict judge(const struct walk *walk, const uint8_t *header, uint64_t offset, struct etl_buffer *buffer)
+static enum buffer_state judge(const struct walk *walk, const uint8_t *header, uint64_t offset,
+                               struct etl_buffer *buffer)
 {
     *buffer = (struct etl_buffer){.offset = offset,
                                   .size = load_u32(header),
@@ -34,7 +35,7 @@ static enum verdict judge(const struct walk *walk, const uint8_t *header, uint64
     return buffer->size > walk->source->size - offset ? CUT_SHORT : INTACT;
 }
 
-static enum verdict inspect(const struct walk *walk, uint64_t offset, struct etl_buffer *buffer)
+static enum buffer_state inspect(const struct walk *walk, uint64_t offset, struct etl_buffer *buffer)
 {
     uint8_t header[BUFFER_HEADER_SIZE];
     int64_t got = os_read_at(walk->source->fd, header, sizeof header, offset);
@@ -97,17 +98,17 @@ static bool size_is_credible(const struct walk *walk, const struct etl_buffer *b
 }
 
 /* Returns the offset to go on from, after something other than a buffer at `offset`. */
-static uint64_t recover(struct walk *walk, uint64_t offset, enum verdict verdict, uint32_t claimed)
+static uint64_t recover(struct walk *walk, uint64_t offset, enum buffer_state state, uint32_t claimed)
 {
     const struct etl_source *source = walk->source;
-    bool zeros = verdict == ZEROS;
+    bool zeros = state == ZEROS;
     uint64_t next = MIN(offset + walk->stride, source->size);
     if (!walk->stride) {
         /* The buffer before may be the one with the wrong Size, and hide intact ones. */
         uint64_t from = walk->buffers->count > walk->first ? VEC_LAST(*walk->buffers).offset : offset;
         next = search(walk, from + BUFFER_HEADER_SIZE, offset, &zeros);
     }
-    if (verdict == CUT_SHORT && next == source->size)
+    if (state == CUT_SHORT && next == source->size)
         diag_damage(walk->diag, REASON_BAD_BUFFER,
                     "%s: offset %" PRIu64 ": buffer needs %" PRIu32 " bytes, %" PRIu64
                     " remain; stop the trace and copy it again",
@@ -177,14 +178,14 @@ bool etl_source_index(struct etl_source *source, const struct etl_catalog *catal
 
     uint64_t damages = diag->damages, zeros_from = 0;
     for (uint64_t offset = 0; offset < source->size && !diag->failed;) {
-        enum verdict verdict = inspect(&walk, offset, &buffer);
-        if (verdict == INTACT && size_is_credible(&walk, &buffer)) {
+        enum buffer_state state = inspect(&walk, offset, &buffer);
+        if (state == INTACT && size_is_credible(&walk, &buffer)) {
             VEC_PUSH(*buffers, buffer);
             walk.hole = walk.hole ? walk.hole : zeros_from;
             offset += buffer.size;
         } else {
-            zeros_from = verdict == ZEROS && !zeros_from ? offset : zeros_from;
-            offset = recover(&walk, offset, verdict, buffer.size);
+            zeros_from = state == ZEROS && !zeros_from ? offset : zeros_from;
+            offset = recover(&walk, offset, state, buffer.size);
         }
     }
     check_completeness(&walk, diag->damages > damages);

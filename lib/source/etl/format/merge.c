@@ -13,12 +13,12 @@
 /* What is left of a run, or a slice's part of it. */
 struct stream {
     const struct etl_record *next, *end;
-    struct etl_run *run;
+    struct loaded_buffer *run;
 };
 
 typedef VEC(struct stream) stream_list;
 
-struct slice_job {
+struct slice_task {
     const struct slice_work *work;
     stream_list parts;
     VEC(struct ranked) order;
@@ -30,13 +30,13 @@ struct etl_merge {
     const struct etl_trace *trace;
     struct slice_work work;
     struct etl_feed feed;
-    struct jobs *jobs;
+    struct pool *pool;
     VEC(size_t) order;
     size_t loaded;
     stream_list live; /* in file order */
-    VEC(struct etl_run *) runs, spare;
+    VEC(struct loaded_buffer *) runs, spare;
     size_t held; /* bytes in the runs in use */
-    struct slice_job *current;
+    struct slice_task *current;
     size_t given; /* of its records */
 };
 
@@ -48,39 +48,39 @@ static int by_first_ticks(const void *a, const void *b, void *context)
 
 static void put_in_order(void *context)
 {
-    struct slice_job *job = context;
+    struct slice_task *task = context;
     size_t count = 0;
     int64_t earliest = INT64_MAX;
-    for (size_t i = 0; i < job->parts.count; i++) {
-        count += (size_t)(job->parts.items[i].end - job->parts.items[i].next);
-        earliest = MIN(earliest, job->parts.items[i].next->ticks);
+    for (size_t i = 0; i < task->parts.count; i++) {
+        count += (size_t)(task->parts.items[i].end - task->parts.items[i].next);
+        earliest = MIN(earliest, task->parts.items[i].next->ticks);
     }
-    VEC_RESERVE(job->order, 2 * count);
-    VEC_RESERVE(job->records, count);
-    struct ranked *order = job->order.items;
-    for (size_t i = 0; i < job->parts.count; i++)
-        for (const struct etl_record *record = job->parts.items[i].next; record < job->parts.items[i].end; record++)
+    VEC_RESERVE(task->order, 2 * count);
+    VEC_RESERVE(task->records, count);
+    struct ranked *order = task->order.items;
+    for (size_t i = 0; i < task->parts.count; i++)
+        for (const struct etl_record *record = task->parts.items[i].next; record < task->parts.items[i].end; record++)
             *order++ = (struct ranked){(uint64_t)record->ticks - (uint64_t)earliest, (uintptr_t)record};
-    order = sort_ranked_beside(job->order.items, count, order);
+    order = sort_ranked_beside(task->order.items, count, order);
     for (size_t i = 0; i < count; i++)
-        job->records.items[i] = (const struct etl_record *)order[i].item;
-    if (job->work->prepare && !job->slice.own)
-        job->slice.own = mem_zeroed(1, job->work->own_size + CACHE_GAP);
-    job->slice.records = job->records.items;
-    job->slice.count = count;
-    if (job->work->prepare)
-        job->work->prepare(job->work->context, job->slice);
+        task->records.items[i] = (const struct etl_record *)order[i].item;
+    if (task->work->prepare && !task->slice.own)
+        task->slice.own = mem_zeroed(1, task->work->own_size + CACHE_GAP);
+    task->slice.records = task->records.items;
+    task->slice.count = count;
+    if (task->work->prepare)
+        task->work->prepare(task->work->context, task->slice);
 }
 
 static void release(void *context)
 {
-    struct slice_job *job = context;
-    if (job->slice.own)
-        job->work->release(job->slice.own);
-    free(job->slice.own);
-    free(job->parts.items);
-    free(job->order.items);
-    free(job->records.items);
+    struct slice_task *task = context;
+    if (task->slice.own)
+        task->work->release(task->slice.own);
+    free(task->slice.own);
+    free(task->parts.items);
+    free(task->order.items);
+    free(task->records.items);
 }
 
 static void start(struct etl_merge *merge, struct etl_filter wanted)
@@ -91,9 +91,9 @@ static void start(struct etl_merge *merge, struct etl_filter wanted)
             VEC_PUSH(merge->order, i);
     VEC_SORT(merge->order, by_first_ticks, trace->buffers.items);
     merge->feed = (struct etl_feed){
-        .model = {.trace = trace, .wanted = wanted}, .order = merge->order.items, .count = merge->order.count};
+        .prototype = {.trace = trace, .wanted = wanted}, .order = merge->order.items, .count = merge->order.count};
     etl_feed_start(&merge->feed);
-    merge->jobs = jobs_new(sizeof(struct slice_job), put_in_order, release);
+    merge->pool = pool_new(sizeof(struct slice_task), put_in_order, release);
 }
 
 struct etl_merge *etl_merge_open(const struct etl_trace *trace, struct etl_filter wanted, const struct slice_work *work)
@@ -105,19 +105,19 @@ struct etl_merge *etl_merge_open(const struct etl_trace *trace, struct etl_filte
     return merge;
 }
 
-static size_t weight(const struct etl_run *run)
+static size_t weight(const struct loaded_buffer *run)
 {
     return run->bytes.capacity + run->records.capacity * sizeof *run->records.items;
 }
 
-static void add_run(struct etl_merge *merge, struct etl_run *loaded)
+static void add_loaded(struct etl_merge *merge, struct loaded_buffer *loaded)
 {
     VEC_RESERVE(merge->live, merge->live.count + 1);
     VEC_RESERVE(merge->spare, merge->runs.count + 1);
     if (!merge->spare.count)
-        VEC_PUSH(merge->runs, NEW(struct etl_run));
-    struct etl_run *run = merge->spare.count ? merge->spare.items[--merge->spare.count] : VEC_LAST(merge->runs),
-                   emptied = *run;
+        VEC_PUSH(merge->runs, NEW(struct loaded_buffer));
+    struct loaded_buffer *run = merge->spare.count ? merge->spare.items[--merge->spare.count] : VEC_LAST(merge->runs),
+                         emptied = *run;
     *run = *loaded;
     *loaded = emptied;
     merge->held += weight(run);
@@ -128,14 +128,14 @@ static void add_run(struct etl_merge *merge, struct etl_run *loaded)
 static size_t load_next(struct etl_merge *merge)
 {
     const struct etl_trace *trace = merge->trace;
-    struct etl_run *run = etl_feed_next(&merge->feed);
+    struct loaded_buffer *run = etl_feed_next(&merge->feed);
     size_t size = run->wanted_bytes + run->records.count * sizeof *run->records.items;
     if (run->load == LOAD_OK && run->record_count != trace->buffers.items[run->buffer].record_count)
         run->load = LOAD_CHANGED;
     if (run->load != LOAD_OK)
         etl_report_load(trace, run);
     else if (run->records.count)
-        add_run(merge, run);
+        add_loaded(merge, run);
     diag_progress(trace->diag, "reading", merge->loaded++, merge->order.count);
     /* Each processor has a buffer of its own at all times, which with its records takes up to four times its size. */
     size_t limit = OVERLAP_LIMIT + 4 * MIN(trace->header->cpus, MAX_CPUS) * MIN(trace->header->buffer_size, MIB);
@@ -166,11 +166,11 @@ static const struct etl_record *end_before(struct stream stream, int64_t ticks, 
 }
 
 /* False if nothing is left. */
-static bool cut_slice(struct etl_merge *merge, struct slice_job *job)
+static bool cut_slice(struct etl_merge *merge, struct slice_task *task)
 {
-    job->work = &merge->work;
-    job->parts.count = 0;
-    while (!job->parts.count && (merge->live.count || merge->loaded < merge->order.count)) {
+    task->work = &merge->work;
+    task->parts.count = 0;
+    while (!task->parts.count && (merge->live.count || merge->loaded < merge->order.count)) {
         /* Each cut looks at every live run, so with many of them slices are longer. */
         for (size_t size = 0, wanted = SLICE_BYTES + 64 * merge->live.count;
              size < wanted && merge->loaded < merge->order.count && !merge->trace->diag->failed;)
@@ -179,36 +179,36 @@ static bool cut_slice(struct etl_merge *merge, struct slice_job *job)
             return false;
         size_t next = merge->loaded < merge->order.count ? merge->order.items[merge->loaded] : NOT_FOUND, kept = 0;
         VEC_SORT(merge->live, by_buffer, NULL);
-        VEC_RESERVE(job->parts, merge->live.count);
+        VEC_RESERVE(task->parts, merge->live.count);
         for (size_t i = 0; i < merge->live.count; i++) {
             struct stream stream = merge->live.items[i];
             const struct etl_record *end =
                 next == NOT_FOUND ? stream.end
                                   : end_before(stream, merge->trace->buffers.items[next].first_ticks, next);
             if (end > stream.next)
-                VEC_PUSH(job->parts, (struct stream){stream.next, end, end == stream.end ? stream.run : NULL});
+                VEC_PUSH(task->parts, (struct stream){stream.next, end, end == stream.end ? stream.run : NULL});
             stream.next = end;
             merge->live.items[kept] = stream;
             kept += end < stream.end;
         }
         merge->live.count = kept;
     }
-    return job->parts.count;
+    return task->parts.count;
 }
 
 const struct slice *etl_merge_next_slice(struct etl_merge *merge)
 {
     /* A part names its run if it was the last of it. */
     for (size_t i = 0; merge->current && i < merge->current->parts.count; i++) {
-        struct etl_run *run = merge->current->parts.items[i].run;
+        struct loaded_buffer *run = merge->current->parts.items[i].run;
         if (run) {
             merge->held -= weight(run);
             VEC_PUSH(merge->spare, run);
         }
     }
-    for (struct slice_job *job; (job = jobs_vacant(merge->jobs)) && cut_slice(merge, job);)
-        jobs_submit(merge->jobs);
-    merge->current = merge->trace->diag->failed ? NULL : jobs_collect(merge->jobs);
+    for (struct slice_task *task; (task = pool_vacant(merge->pool)) && cut_slice(merge, task);)
+        pool_submit(merge->pool);
+    merge->current = merge->trace->diag->failed ? NULL : pool_collect(merge->pool);
     merge->given = 0;
     return merge->current ? &merge->current->slice : NULL;
 }
@@ -224,10 +224,10 @@ void etl_merge_close(struct etl_merge *merge)
 {
     if (!merge)
         return;
-    jobs_free(merge->jobs);
-    jobs_free(merge->feed.jobs);
+    pool_free(merge->pool);
+    pool_free(merge->feed.pool);
     for (size_t i = 0; i < merge->runs.count; i++) {
-        etl_run_free(merge->runs.items[i]);
+        loaded_buffer_free(merge->runs.items[i]);
         free(merge->runs.items[i]);
     }
     free(merge->runs.items);

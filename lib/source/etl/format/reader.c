@@ -6,7 +6,7 @@
 
 #include "base/date.h"
 #include "os/input.h"
-#include "os/jobs.h"
+#include "os/pool.h"
 
 int64_t etl_scale_slowly(int64_t value, uint64_t multiplier, uint64_t divisor)
 {
@@ -193,7 +193,7 @@ bool etl_trace_open(struct etl_trace *trace, const char *const *paths, size_t co
 
 void etl_trace_close(struct etl_trace *trace)
 {
-    jobs_free(trace->scan_jobs);
+    pool_free(trace->scan_pool);
     input_close(trace->input);
     for (size_t i = 0; i < trace->sources.count; i++)
         os_close(trace->sources.items[i].fd);

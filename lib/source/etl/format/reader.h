@@ -45,7 +45,7 @@ struct etl_trace {
     }) pdbs;
     /* Kept here while in use, so that closing stops and frees them if memory runs out. */
     struct input *input;
-    struct jobs *scan_jobs;
+    struct pool *scan_pool;
     /* All ticks are on the clock of the source that started first. */
     const struct etl_logfile *header;
     int64_t ns_per_tick; /* 0 unless that is a whole number */

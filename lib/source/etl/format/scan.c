@@ -5,53 +5,54 @@
 
 #include "source/etl/format/batch.h"
 
-static void report(const struct etl_trace *trace, const struct etl_run *run)
+static void report(const struct etl_trace *trace, const struct loaded_buffer *loaded)
 {
-    const struct etl_buffer *buffer = &trace->buffers.items[run->buffer];
+    const struct etl_buffer *buffer = &trace->buffers.items[loaded->buffer];
     const char *name = trace->sources.items[buffer->source].name;
-    if (run->load != LOAD_OK)
-        etl_report_load(trace, run);
-    else if (run->bad_at || (!run->record_count && buffer->filled >= BUFFER_HEADER_SIZE + 16))
+    if (loaded->load != LOAD_OK)
+        etl_report_load(trace, loaded);
+    else if (loaded->bad_at || (!loaded->record_count && buffer->filled >= BUFFER_HEADER_SIZE + 16))
         diag_damage(trace->diag, REASON_BAD_BUFFER,
                     "%s: offset %" PRIu64
                     ": bad record %zu bytes into the buffer, whose later records are lost; copy the trace again",
-                    name, buffer->offset, MAX(run->bad_at, BUFFER_HEADER_SIZE));
+                    name, buffer->offset, MAX(loaded->bad_at, BUFFER_HEADER_SIZE));
     /* Their fate depends on the table, as the events table shows them. */
-    if (run->short_count)
+    if (loaded->short_count)
         diag_say(trace->diag, DIAG_DAMAGE,
                  "%s: offset %" PRIu64 ": %" PRIu32 " of the buffer's records are too short for their layout, and "
                  "count for nothing; -t events shows their bytes",
-                 name, buffer->offset, run->short_count);
+                 name, buffer->offset, loaded->short_count);
 }
 
 /* Notes what the merge needs to know of a buffer. `*cpu_ticks` is the last time seen on its CPU. */
-static void learn(struct etl_trace *trace, const struct etl_run *run, int64_t *cpu_ticks)
+static void learn(struct etl_trace *trace, const struct loaded_buffer *loaded, int64_t *cpu_ticks)
 {
-    struct etl_buffer *buffer = &trace->buffers.items[run->buffer];
+    struct etl_buffer *buffer = &trace->buffers.items[loaded->buffer];
     buffer->first_ordinal = (uint32_t)trace->record_count;
-    buffer->record_count = run->record_count;
-    buffer->classic_roles = run->present.classic;
-    buffer->manifest_roles = run->present.manifest;
-    buffer->last_ticks = run->latest;
+    buffer->record_count = loaded->record_count;
+    buffer->classic_roles = loaded->present.classic;
+    buffer->manifest_roles = loaded->present.manifest;
+    buffer->last_ticks = loaded->latest;
     buffer->inherited_ticks = *cpu_ticks;
-    buffer->first_ticks =
-        run->earliest == UNKNOWN || (run->starts_untimed && *cpu_ticks < run->earliest) ? *cpu_ticks : run->earliest;
-    if (run->last != UNKNOWN)
-        *cpu_ticks = run->last;
-    trace->present.classic |= run->present.classic;
-    trace->present.manifest |= run->present.manifest;
-    trace->record_count += run->record_count;
-    trace->census.too_short += run->short_count;
-    if (run->latest < TICKS_LIMIT)
-        trace->last_ticks = MAX(trace->last_ticks, run->latest);
+    buffer->first_ticks = loaded->earliest == UNKNOWN || (loaded->starts_untimed && *cpu_ticks < loaded->earliest)
+                              ? *cpu_ticks
+                              : loaded->earliest;
+    if (loaded->last != UNKNOWN)
+        *cpu_ticks = loaded->last;
+    trace->present.classic |= loaded->present.classic;
+    trace->present.manifest |= loaded->present.manifest;
+    trace->record_count += loaded->record_count;
+    trace->census.too_short += loaded->short_count;
+    if (loaded->latest < TICKS_LIMIT)
+        trace->last_ticks = MAX(trace->last_ticks, loaded->latest);
 }
 
-static void gather_census(struct etl_trace *trace, struct jobs *jobs)
+static void gather_census(struct etl_trace *trace, struct pool *pool)
 {
     size_t layouts = trace->catalog->layouts.count;
     trace->census.by_layout = mem_zeroed(layouts, sizeof(uint64_t));
     const struct etl_batch *batch;
-    for (size_t job = 0; (batch = jobs_record(jobs, job)) && batch->census.by_layout; job++) {
+    for (size_t task = 0; (batch = pool_task(pool, task)) && batch->census.by_layout; task++) {
         for (size_t i = 0; i < 2 * ROLE_COUNT; i++)
             trace->census.by_role[i % 2][i / 2] += batch->census.by_role[i % 2][i / 2];
         for (size_t i = 0; i < layouts; i++)
@@ -66,33 +67,33 @@ static void gather_census(struct etl_trace *trace, struct jobs *jobs)
 bool etl_scan(struct etl_trace *trace, struct etl_filter wanted, bool count_identities,
               void (*take)(void *context, const struct etl_record *record), void *context)
 {
-    struct etl_feed feed = {.model = {.trace = trace,
-                                      .wanted = wanted,
-                                      .scanning = true,
-                                      .seeks_short_names = wanted.classic & ROLE(SHORT_NAME),
-                                      .count_identities = count_identities},
+    struct etl_feed feed = {.prototype = {.trace = trace,
+                                          .wanted = wanted,
+                                          .scanning = true,
+                                          .seeks_short_names = wanted.classic & ROLE(SHORT_NAME),
+                                          .count_identities = count_identities},
                             .count = trace->buffers.count};
     int64_t cpu_ticks[MAX_CPUS];
     size_t source = NOT_FOUND;
     trace->last_ticks = trace->header->origin;
     etl_feed_start(&feed);
-    trace->scan_jobs = feed.jobs;
-    for (struct etl_run *run; (run = etl_feed_next(&feed));) {
-        const struct etl_buffer *buffer = &trace->buffers.items[run->buffer];
+    trace->scan_pool = feed.pool;
+    for (struct loaded_buffer *loaded; (loaded = etl_feed_next(&feed));) {
+        const struct etl_buffer *buffer = &trace->buffers.items[loaded->buffer];
         for (size_t cpu = 0; buffer->source != source && cpu < MAX_CPUS; cpu++)
             cpu_ticks[cpu] = trace->sources.items[buffer->source].shift;
         source = buffer->source;
-        report(trace, run);
-        learn(trace, run, &cpu_ticks[buffer->cpu]);
-        for (size_t i = 0; i < run->records.count; i++) {
-            if (run->records.items[i].ticks == UNKNOWN)
-                run->records.items[i].ticks = buffer->inherited_ticks;
-            take(context, &run->records.items[i]);
+        report(trace, loaded);
+        learn(trace, loaded, &cpu_ticks[buffer->cpu]);
+        for (size_t i = 0; i < loaded->records.count; i++) {
+            if (loaded->records.items[i].ticks == UNKNOWN)
+                loaded->records.items[i].ticks = buffer->inherited_ticks;
+            take(context, &loaded->records.items[i]);
         }
-        diag_progress(trace->diag, "scanning", run->buffer, trace->buffers.count);
+        diag_progress(trace->diag, "scanning", loaded->buffer, trace->buffers.count);
     }
-    gather_census(trace, feed.jobs);
-    jobs_free(feed.jobs);
-    trace->scan_jobs = NULL;
+    gather_census(trace, feed.pool);
+    pool_free(feed.pool);
+    trace->scan_pool = NULL;
     return !trace->diag->failed;
 }

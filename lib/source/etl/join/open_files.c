@@ -55,15 +55,15 @@ static bool tie_names(void *context, const struct etl_record *record)
     return true;
 }
 
-bool open_files_learn_long_names(struct run *run)
+bool open_files_learn_long_names(struct table_maker *maker)
 {
-    if (!model_has(run->model, ROLE(SHORT_NAME)))
+    if (!model_has(maker->model, ROLE(SHORT_NAME)))
         return true;
-    struct etl_filter starts = model_one_source(run->model, FILE_START_ROLES, FILE_START_ROLES),
-                      names = model_one_source(run->model, NAME_ROLES, NAME_ROLES);
-    struct open_files files = {.namer = &run->lens.namer};
+    struct etl_filter starts = model_one_source(maker->model, FILE_START_ROLES, FILE_START_ROLES),
+                      names = model_one_source(maker->model, NAME_ROLES, NAME_ROLES);
+    struct open_files files = {.namer = &maker->view.namer};
     bool whole =
-        model_walk(run->model, (struct etl_filter){starts.classic | names.classic, starts.manifest | names.manifest},
+        model_walk(maker->model, (struct etl_filter){starts.classic | names.classic, starts.manifest | names.manifest},
                    tie_names, &files);
     open_files_free(&files);
     return whole;

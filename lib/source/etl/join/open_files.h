@@ -2,7 +2,7 @@
 #ifndef SOURCE_ETL_JOIN_OPEN_FILES_H
 #define SOURCE_ETL_JOIN_OPEN_FILES_H
 
-#include "source/etl/tables/run.h"
+#include "source/etl/tables/maker.h"
 
 #define PATH_EVENT_ROLES (ROLE(FILE_NEW_NAME) | ROLE(FILE_PATH))
 #define FILE_START_ROLES (ROLE(FILE_CREATE) | ROLE(FILE_READ) | ROLE(FILE_WRITE) | ROLE(FILE_CLOSE) | ROLE(FILE_OTHER))
@@ -41,6 +41,6 @@ uint32_t open_files_key_name(struct open_files *files, uint64_t key, int64_t tic
 void open_files_free(struct open_files *files);
 
 /* If the trace has short names, this makes a pass to learn their long ones. */
-bool open_files_learn_long_names(struct run *run);
+bool open_files_learn_long_names(struct table_maker *maker);
 
 #endif

@@ -31,14 +31,14 @@ static bool is_chosen(const char *pattern, const struct etl_schema *schema)
 }
 
 /* Returns what tells its kind from the provider's others. */
-static struct str classify(const struct run *run, const struct etl_record *record, struct span_mark *mark)
+static struct str classify(const struct table_maker *maker, const struct etl_record *record, struct span_mark *mark)
 {
     const uint8_t *bytes = record->bytes;
     bool is_event = record->header == HEADER_EVENT;
     unsigned opcode = bytes[is_event ? 45 : 4], id = is_event ? load_u16(bytes + 40) : 0;
     struct str name = mark->schema->name;
     bool of_runtime =
-        is_event && id <= SUSPEND_BEGIN && etl_catalog_class(run->trace->catalog, bytes + 24) == CLASS_RUNTIME;
+        is_event && id <= SUSPEND_BEGIN && etl_catalog_class(maker->trace->catalog, bytes + 24) == CLASS_RUNTIME;
     if (of_runtime && (id == SUSPEND_BEGIN || id == RESTART_END)) {
         *mark = (struct span_mark){id == SUSPEND_BEGIN, id == RESTART_END, .schema = mark->schema, STR("RuntimePause")};
         return mark->name;
@@ -53,25 +53,25 @@ static struct str classify(const struct run *run, const struct etl_record *recor
     return nameless ? (struct str){(const char *)bytes + 46, is_event ? 2 : 0} : mark->name;
 }
 
-struct span_mark span_mark_of(struct run *run, const struct etl_record *record)
+struct span_mark span_mark_of(struct table_maker *maker, const struct etl_record *record)
 {
-    const struct trace_query *query = run->query;
+    const struct trace_query *query = maker->query;
     struct span_mark mark = {0};
     bool has_provider = record->header == HEADER_EVENT || record->header == HEADER_CLASSIC;
     /* Processes and threads have tables of their own. */
     if (!query->begin && (!has_provider || (record->layout && !record->layout->defers)))
         return mark;
-    mark.schema = etl_schema_of(run->recording->schemas, record);
+    mark.schema = etl_schema_of(maker->recording->schemas, record);
     struct str kind = STR("");
     if (query->begin)
         mark = (struct span_mark){is_chosen(query->begin, mark.schema), is_chosen(query->end, mark.schema),
                                   .schema = mark.schema, stem_of(mark.schema->name)};
     else
-        kind = classify(run, record, &mark);
+        kind = classify(maker, record, &mark);
     if (!mark.starts && !mark.stops)
         return mark;
-    struct buf *key = &run->text;
-    struct actor actor = event_actor(run, record);
+    struct buf *key = &maker->text;
+    struct actor actor = event_actor(maker, record);
     key->len = 0;
     buf_bytes(key, record->bytes + 24, query->begin ? 0 : GUID_SIZE);
     buf_add(key, kind);
@@ -94,17 +94,17 @@ struct span_mark span_mark_of(struct run *run, const struct etl_record *record)
     return mark;
 }
 
-struct open_span *span_open(struct run *run, struct open_spans *spans, const struct etl_record *record,
+struct open_span *span_open(struct table_maker *maker, struct open_spans *spans, const struct etl_record *record,
                             const struct span_mark *mark)
 {
     struct open_span *span = open_spans_add(spans, mark->keys);
-    struct actor actor = event_actor(run, record);
+    struct actor actor = event_actor(maker, record);
     span->ticks = record->ticks;
     span->pid = actor.pid;
     span->tid = actor.tid;
     span->schema = mark->schema;
     span->name = mark->name;
     span->fields.len = 0;
-    span->may_be_lone = !run->query->begin && is_of_runtime(mark->schema) && !str_is(mark->name, "RuntimePause");
+    span->may_be_lone = !maker->query->begin && is_of_runtime(mark->schema) && !str_is(mark->name, "RuntimePause");
     return span;
 }

@@ -3,7 +3,7 @@
 #define SOURCE_ETL_JOIN_SPAN_MARKS_H
 
 #include "source/etl/join/open_spans.h"
-#include "source/etl/tables/run.h"
+#include "source/etl/tables/maker.h"
 
 struct span_mark {
     bool starts, stops;
@@ -14,10 +14,10 @@ struct span_mark {
 };
 
 /* Neither flag is set for any other record. */
-struct span_mark span_mark_of(struct run *run, const struct etl_record *record);
+struct span_mark span_mark_of(struct table_maker *maker, const struct etl_record *record);
 
 /* Adds a Start, with all but its serial, depth and fields. */
-struct open_span *span_open(struct run *run, struct open_spans *spans, const struct etl_record *record,
+struct open_span *span_open(struct table_maker *maker, struct open_spans *spans, const struct etl_record *record,
                             const struct span_mark *mark);
 
 #endif

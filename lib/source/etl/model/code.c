@@ -17,7 +17,7 @@ struct place {
 
 struct code_walk {
     struct code *code;
-    struct lens *lens;
+    struct model_view *view;
     struct dict places, modules, methods;
     VEC(struct place) by_place;
     VEC(struct str) module_names;
@@ -72,8 +72,8 @@ static void take_image(struct code_walk *walk, const struct etl_record *record)
 {
     struct code *code = walk->code;
     uint32_t pid = etl_has(record, SLOT_PROCESS) ? (uint32_t)etl_get(record, SLOT_PROCESS) : record->pid;
-    struct actor actor = lens_process(
-        walk->lens, pid, record->role == ROLE_IMAGE_BEGIN && pid == record->pid ? record->tid : NO_ID, record->ticks);
+    struct actor actor = view_process(
+        walk->view, pid, record->role == ROLE_IMAGE_BEGIN && pid == record->pid ? record->tid : NO_ID, record->ticks);
     struct range seen = {.base = etl_get(record, SLOT_ADDRESS), .size = etl_get(record, SLOT_SIZE)};
     /* A driver that loads during the recording is reported in the System process. */
     seen.space = pid == SYSTEM_PID && seen.base >> (record->wide ? 63 : 31) ? KERNEL_SPACE : space_of(actor);
@@ -83,7 +83,7 @@ static void take_image(struct code_walk *walk, const struct etl_record *record)
     if (place->image > code->image_facts.count)
         VEC_PUSH(code->image_facts,
                  (struct image){actor,
-                                namer_add(&walk->lens->namer, etl_tail_text(record)),
+                                namer_add(&walk->view->namer, etl_tail_text(record)),
                                 0,
                                 {.timestamp = (uint32_t)etl_get(record, SLOT_EXTRA), .size = (uint32_t)seen.size}});
     code->image_facts.items[place->image - 1].records++;
@@ -93,7 +93,7 @@ static void take_image(struct code_walk *walk, const struct etl_record *record)
 static void take_managed(struct code_walk *walk, const struct etl_record *record)
 {
     struct code *code = walk->code;
-    uint64_t key[] = {space_of(lens_process(walk->lens, record->pid, NO_ID, record->ticks)), etl_get(record, SLOT_KEY)};
+    uint64_t key[] = {space_of(view_process(walk->view, record->pid, NO_ID, record->ticks)), etl_get(record, SLOT_KEY)};
     size_t module = dict_add(&walk->modules, BYTES_OF(key));
     if (module == walk->module_names.count)
         VEC_PUSH(walk->module_names, STR(""));
@@ -127,13 +127,13 @@ static bool visit(void *context, const struct etl_record *record)
     return true;
 }
 
-bool code_collect(struct code *code, struct lens *lens, bool with_methods)
+bool code_collect(struct code *code, struct model_view *view, bool with_methods)
 {
-    struct code_walk walk = {.code = code, .lens = lens};
-    struct etl_filter wanted = model_one_source(lens->model, IMAGE_ROLES, IMAGE_ROLES);
+    struct code_walk walk = {.code = code, .view = view};
+    struct etl_filter wanted = model_one_source(view->model, IMAGE_ROLES, IMAGE_ROLES);
     wanted.classic |= IDENTITY_ROLES;
     wanted.manifest |= with_methods ? METHOD_ROLES : 0;
-    bool whole = model_walk(lens->model, wanted, visit, &walk);
+    bool whole = model_walk(view->model, wanted, visit, &walk);
     /* A rundown names the modules after their methods. */
     for (size_t i = 0; i < code->method_facts.count; i++)
         if (!code->method_facts.items[i].module.len)

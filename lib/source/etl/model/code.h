@@ -2,8 +2,8 @@
 #ifndef SOURCE_ETL_MODEL_CODE_H
 #define SOURCE_ETL_MODEL_CODE_H
 
-#include "source/etl/model/lens.h"
 #include "source/etl/model/ranges.h"
+#include "source/etl/model/view.h"
 #include "table/frames.h"
 
 #define METHOD_ROLES (ROLE(METHOD_BEGIN) | ROLE(METHOD_END) | ROLE(METHOD_ALIVE) | ROLE(MANAGED_MODULE))
@@ -32,8 +32,8 @@ static inline uint64_t space_of(struct actor actor)
     return !actor.pid ? KERNEL_SPACE : actor.process ? actor.process->instance : UINT64_C(1) << 32 | actor.pid;
 }
 
-/* Takes a pass over the buffers that tell of code. File names go into the lens's namer. */
-bool code_collect(struct code *code, struct lens *lens, bool with_methods);
+/* Takes a pass over the buffers that tell of code. File names go into the view's namer. */
+bool code_collect(struct code *code, struct model_view *view, bool with_methods);
 void code_free(struct code *code);
 
 #endif

@@ -56,7 +56,7 @@ bool model_thread_lasts(const struct model *model, uint32_t tid, int64_t ticks)
     const struct timeline *threads = model->threads;
     if (timeline_life(threads, tid, ticks) != timeline_life(threads, tid, TICKS_LIMIT))
         return false;
-    struct sighting last = timeline_search(threads, &(struct recent_life){0}, tid, TICKS_LIMIT);
+    struct timeline_hit last = timeline_search(threads, &(struct recent_life){0}, tid, TICKS_LIMIT);
     return !last.mark || last.within_life;
 }
 

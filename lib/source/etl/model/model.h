@@ -1,4 +1,4 @@
-/* What the scan learns of a trace. Once sealed it never changes, so threads can share it; each has a lens on it. */
+/* What the scan learns of a trace. Once sealed it never changes, so threads can share it; each has a view on it. */
 #ifndef SOURCE_ETL_MODEL_MODEL_H
 #define SOURCE_ETL_MODEL_MODEL_H
 

@@ -29,7 +29,7 @@ const struct rename *namer_follow(struct namer *namer, const struct etl_record *
 
 uint32_t namer_at(struct namer *namer, uint64_t key, int64_t ticks, bool *certain)
 {
-    struct sighting seen = timeline_at(namer->names->keys, &namer->memo, key, ticks);
+    struct timeline_hit seen = timeline_at(namer->names->keys, &namer->memo, key, ticks);
     *certain = seen.within_life;
     if (!seen.mark)
         return 0;

@@ -54,12 +54,12 @@ static inline uint32_t first_after(const struct mark *marks, const struct mark_s
     return low + (marks[low].ticks <= ticks);
 }
 
-struct sighting timeline_search(const struct timeline *timeline, struct recent_life *recent, uint64_t identifier,
-                                int64_t ticks)
+struct timeline_hit timeline_search(const struct timeline *timeline, struct recent_life *recent, uint64_t identifier,
+                                    int64_t ticks)
 {
     uint64_t number = map_get(&timeline->identifiers, identifier);
     if (!number)
-        return (struct sighting){0};
+        return (struct timeline_hit){0};
     const struct mark_span *span = &timeline->spans[number - 1];
     const struct mark *marks = timeline->marks.items;
     uint32_t next = first_after(marks, span, ticks);
@@ -71,10 +71,10 @@ struct sighting timeline_search(const struct timeline *timeline, struct recent_l
     if (life) {
         *recent = (struct recent_life){identifier, has_previous ? marks[next - 1].ticks : INT64_MIN,
                                        has_next ? marks[next].ticks : INT64_MAX, life};
-        return (struct sighting){life, true};
+        return (struct timeline_hit){life, true};
     }
     bool previous_is_nearer = has_previous && (!has_next || ticks - marks[next - 1].ticks <= marks[next].ticks - ticks);
-    return (struct sighting){&marks[next - previous_is_nearer], false};
+    return (struct timeline_hit){&marks[next - previous_is_nearer], false};
 }
 
 const struct mark *timeline_life(const struct timeline *timeline, uint64_t identifier, int64_t ticks)

@@ -43,21 +43,21 @@ void timeline_add(struct timeline *timeline, uint64_t identifier, int64_t ticks,
 void timeline_seal(struct timeline *timeline);
 void timeline_free(struct timeline *timeline);
 
-struct sighting {
+struct timeline_hit {
     const struct mark *mark; /* NULL if the identifier was never seen */
     bool within_life;        /* otherwise the mark is merely the nearest */
 };
 
 /* `recent` is set to the life that was found. */
-struct sighting timeline_search(const struct timeline *timeline, struct recent_life *recent, uint64_t identifier,
-                                int64_t ticks);
+struct timeline_hit timeline_search(const struct timeline *timeline, struct recent_life *recent, uint64_t identifier,
+                                    int64_t ticks);
 
-static inline struct sighting timeline_at(const struct timeline *timeline, struct timeline_memo *memo,
-                                          uint64_t identifier, int64_t ticks)
+static inline struct timeline_hit timeline_at(const struct timeline *timeline, struct timeline_memo *memo,
+                                              uint64_t identifier, int64_t ticks)
 {
     struct recent_life *recent = &memo->recent[identifier * 0x9E3779B97F4A7C15u >> 56];
     if (recent->identifier == identifier && ticks >= recent->from && ticks < recent->until)
-        return (struct sighting){recent->mark, true};
+        return (struct timeline_hit){recent->mark, true};
     return timeline_search(timeline, recent, identifier, ticks);
 }
 

@@ -2,13 +2,13 @@
 
 #include <stdlib.h>
 
-struct callers *callers_open(struct lens *lens, struct symbol_store *store, bool of_runtime)
+struct callers *callers_open(struct model_view *view, struct symbol_store *store, bool of_runtime)
 {
     struct callers *callers = NEW(struct callers);
-    callers->lens = lens;
+    callers->view = view;
     callers->store = store;
-    code_collect(&callers->code, lens, true);
-    callers->stacks = stacks_open(lens->model, of_runtime);
+    code_collect(&callers->code, view, true);
+    callers->stacks = stacks_open(view->model, of_runtime);
     callers->modules = mem_zeroed(callers->code.image_facts.count, sizeof *callers->modules);
     for (size_t i = 0; i < COUNT(callers->recent); i++)
         callers->recent[i].valid.from = INT64_MAX;
@@ -25,7 +25,7 @@ static void add_image(struct callers *callers, struct frame *frame, const struct
     size_t number = (size_t)(range - callers->code.images.all.items);
     struct module_identity identity = callers->code.image_facts.items[number].identity;
     frame->image = frame->module = identity.name =
-        path_base(namer_path(&callers->lens->namer, callers->code.image_facts.items[number].name).text);
+        path_base(namer_path(&callers->view->namer, callers->code.image_facts.items[number].name).text);
     frame->offset -= range->base;
     if (!callers->modules[number])
         callers->modules[number] = symbol_store_module(callers->store, &identity);

@@ -13,7 +13,7 @@ struct frame {
 };
 
 struct callers {
-    struct lens *lens;
+    struct model_view *view;
     struct stacks *stacks;
     struct symbol_store *store;
     struct code code;
@@ -32,7 +32,7 @@ struct callers {
 };
 
 /* They own the store from here on. */
-struct callers *callers_open(struct lens *lens, struct symbol_store *store, bool of_runtime);
+struct callers *callers_open(struct model_view *view, struct symbol_store *store, bool of_runtime);
 /* Lives until the next call. */
 const struct recent_frame *callers_frame(struct callers *callers, struct actor actor, uint64_t address, int64_t ticks);
 /* Outermost first, between semicolons. Lives until the next call. */

@@ -2,17 +2,17 @@
 
 #include <inttypes.h>
 
-void account_before_rows(struct run *run)
+void account_before_rows(struct table_maker *maker)
 {
-    struct diag *diag = run->diag;
-    struct etl_losses losses = etl_losses_of(run->trace);
-    diag->gaps = run->recording->gaps_of_scan;
-    diag->ledger = run->recording->ledger_of_scan;
-    if (run->table->subject == OF_THE_FILE) {
+    struct diag *diag = maker->diag;
+    struct etl_losses losses = etl_losses_of(maker->trace);
+    diag->gaps = maker->recording->gaps_of_scan;
+    diag->ledger = maker->recording->ledger_of_scan;
+    if (maker->table->subject == OF_THE_FILE) {
         diag->gaps.count = 0;
         diag->gaps.tolerance = 100;
     } else {
-        diag_account(diag, REASON_SHORT_RECORD, run->trace->census.too_short, 0);
+        diag_account(diag, REASON_SHORT_RECORD, maker->trace->census.too_short, 0);
         diag->gaps.may_follow = true;
     }
     if (losses.buffers)
@@ -24,52 +24,52 @@ void account_before_rows(struct run *run)
         diag_lack(diag, REASON_UNFINISHED_TRACE, 1, "the oldest events are overwritten");
 }
 
-static enum reason reason_for_unclaimed(const struct run *run, enum etl_role role)
+static enum reason reason_for_unclaimed(const struct table_maker *maker, enum etl_role role)
 {
     if (role == ROLE_NONE)
         return REASON_OTHER_TABLE;
-    if (run->table->rows_from && roles_have(run->claimed.classic | run->claimed.manifest, role))
+    if (maker->table->rows_from && roles_have(maker->claimed.classic | maker->claimed.manifest, role))
         return REASON_OTHER_PROVIDER;
-    uint64_t context = run->table->context | run->table->also_reads | (run->callers ? CALLER_ROLES : 0);
+    uint64_t context = maker->table->context | maker->table->also_reads | (maker->callers ? CALLER_ROLES : 0);
     return roles_have(context, role) ? REASON_CONTEXT : REASON_OTHER_TABLE;
 }
 
-static void account_for_unclaimed(struct run *run)
+static void account_for_unclaimed(struct table_maker *maker)
 {
     for (size_t of_manifest = 0; of_manifest < 2; of_manifest++) {
         for (enum etl_role role = 0; role < ROLE_COUNT; role++) {
-            if (roles_have(of_manifest ? run->claimed.manifest : run->claimed.classic, role))
+            if (roles_have(of_manifest ? maker->claimed.manifest : maker->claimed.classic, role))
                 continue;
-            uint64_t count = run->trace->census.by_role[of_manifest][role];
-            ledger_add(&run->ledger, reason_for_unclaimed(run, role), count);
+            uint64_t count = maker->trace->census.by_role[of_manifest][role];
+            ledger_add(&maker->ledger, reason_for_unclaimed(maker, role), count);
         }
     }
 }
 
-static void account_for_lost_events(struct run *run)
+static void account_for_lost_events(struct table_maker *maker)
 {
-    struct etl_losses losses = etl_losses_of(run->trace);
+    struct etl_losses losses = etl_losses_of(maker->trace);
     /* Any of them could be a row. A table of few rows would then never be whole, so it takes them as a share of all. */
-    uint64_t whole = run->table->subject == OF_LIVES ? run->trace->record_count : run->rows;
+    uint64_t whole = maker->table->subject == OF_LIVES ? maker->trace->record_count : maker->rows;
     if (losses.events >= losses.flagged_buffers ||
-        diag_tolerates(run->diag, (double)losses.flagged_buffers, (double)whole))
-        diag_account(run->diag, REASON_LOST_EVENTS, MAX(losses.events, losses.flagged_buffers), whole);
+        diag_tolerates(maker->diag, (double)losses.flagged_buffers, (double)whole))
+        diag_account(maker->diag, REASON_LOST_EVENTS, MAX(losses.events, losses.flagged_buffers), whole);
     else
-        diag_lack(run->diag, REASON_LOST_EVENTS, losses.flagged_buffers, "at least %" PRIu64 " event%s lost",
+        diag_lack(maker->diag, REASON_LOST_EVENTS, losses.flagged_buffers, "at least %" PRIu64 " event%s lost",
                   losses.flagged_buffers, plural_s(losses.flagged_buffers));
 }
 
-void account_after_rows(struct run *run)
+void account_after_rows(struct table_maker *maker)
 {
-    uint64_t unplaced = run->ledger.counts[REASON_UNKNOWN_PROCESS];
-    account_for_unclaimed(run);
-    account_for_lost_events(run);
+    uint64_t unplaced = maker->ledger.counts[REASON_UNKNOWN_PROCESS];
+    account_for_unclaimed(maker);
+    account_for_lost_events(maker);
     /* A record of compact switches makes many rows. */
-    uint64_t whole = MAX(run->ledger.counts[REASON_USED], run->rows);
-    diag_account_all(run->diag, &run->ledger, whole);
-    if (!diag_tolerates(run->diag, (double)unplaced, (double)whole))
-        diag_say(run->diag, DIAG_WARNING,
+    uint64_t whole = MAX(maker->ledger.counts[REASON_USED], maker->rows);
+    diag_account_all(maker->diag, &maker->ledger, whole);
+    if (!diag_tolerates(maker->diag, (double)unplaced, (double)whole))
+        diag_say(maker->diag, DIAG_WARNING,
                  "%s: %" PRIu64 " records are by processes of which the trace has no events, so --under cannot place "
                  "them; record with PROC_THREAD and more buffers",
-                 run->name, unplaced);
+                 maker->name, unplaced);
 }

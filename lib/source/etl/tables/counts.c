@@ -19,7 +19,7 @@ struct tally {
 };
 
 struct counts {
-    struct run *run;
+    struct table_maker *maker;
     struct map by_schema; /* to tally + 1 */
     VEC(struct tally) tallies;
     struct etl_decoder decoder;
@@ -41,15 +41,15 @@ static struct tally *tally_of(struct counts *counts, const struct etl_schema *sc
 static bool count_record(void *context, const struct etl_record *record)
 {
     struct counts *counts = context;
-    struct run *run = counts->run;
-    enum reason scope = run_scope(run, event_actor(run, record), record->ticks, record->ticks);
+    struct table_maker *maker = counts->maker;
+    enum reason scope = maker_scope(maker, event_actor(maker, record), record->ticks, record->ticks);
     if (scope != REASON_USED) {
-        ledger_add(&run->ledger, scope, 1);
+        ledger_add(&maker->ledger, scope, 1);
         return true;
     }
-    struct tally *tally = tally_of(counts, etl_schema_of(run->recording->schemas, record));
+    struct tally *tally = tally_of(counts, etl_schema_of(maker->recording->schemas, record));
     enum etl_decoded outcome =
-        sink_uses(run->sink, DECODED) ? etl_decode(&counts->decoder, record, tally->schema) : DECODED_NONE;
+        sink_uses(maker->sink, DECODED) ? etl_decode(&counts->decoder, record, tally->schema) : DECODED_NONE;
     tally->count++;
     tally->decoded += outcome == DECODED_WHOLE;
     if (outcome == DECODED_MISFIT && !counts->misfits++)
@@ -60,15 +60,15 @@ static bool count_record(void *context, const struct etl_record *record)
 /* The scan has counted already, unless each record must be looked at. */
 static bool count_all(struct counts *counts)
 {
-    struct run *run = counts->run;
-    if (run->recording->in_scope || scope_has_window(&run->query->scope) || sink_uses(run->sink, DECODED))
-        return model_walk(run->model, (struct etl_filter){ALL_ROLES, ALL_ROLES}, count_record, counts);
-    const struct etl_census *census = &run->trace->census;
-    for (size_t i = 0; i < run->trace->catalog->layouts.count; i++)
+    struct table_maker *maker = counts->maker;
+    if (maker->recording->in_scope || scope_has_window(&maker->query->scope) || sink_uses(maker->sink, DECODED))
+        return model_walk(maker->model, (struct etl_filter){ALL_ROLES, ALL_ROLES}, count_record, counts);
+    const struct etl_census *census = &maker->trace->census;
+    for (size_t i = 0; i < maker->trace->catalog->layouts.count; i++)
         if (census->by_layout[i])
-            tally_of(counts, run->trace->catalog->layouts.items[i])->count += census->by_layout[i];
+            tally_of(counts, maker->trace->catalog->layouts.items[i])->count += census->by_layout[i];
     for (size_t i = 0; i < census->by_identity.count; i++)
-        tally_of(counts, etl_schema_of_identity(run->recording->schemas, census->identities.keys.items[i]))->count +=
+        tally_of(counts, etl_schema_of_identity(maker->recording->schemas, census->identities.keys.items[i]))->count +=
             census->by_identity.items[i];
     return true;
 }
@@ -81,11 +81,11 @@ static int by_name(const void *left, const void *right, void *context)
     return order ? order : str_compare(a->name, b->name);
 }
 
-static void write_counts(struct run *run)
+static void write_counts(struct table_maker *maker)
 {
-    struct counts counts = {.run = run};
-    run_claim(run, (struct etl_filter){ALL_ROLES, ALL_ROLES});
-    bool more = run_begin(run) && count_all(&counts);
+    struct counts counts = {.maker = maker};
+    maker_claim(maker, (struct etl_filter){ALL_ROLES, ALL_ROLES});
+    bool more = maker_begin(maker) && count_all(&counts);
     VEC_SORT(counts.tallies, by_name, NULL);
     for (size_t i = 0; more && i < counts.tallies.count;) {
         struct tally sum = counts.tallies.items[i++];
@@ -95,11 +95,11 @@ static void write_counts(struct run *run)
         }
         struct cell cells[] = {cell_text(sum.schema->provider), cell_text(sum.schema->name), cell_uint(sum.count),
                                cell_uint(sum.decoded)};
-        bool selected = event_is_selected(run->query, sum.schema);
-        ledger_add(&run->ledger, selected ? REASON_USED : REASON_OTHER_EVENT, sum.count);
-        more = !selected || run->sink->put(run->sink, cells);
+        bool selected = event_is_selected(maker->query, sum.schema);
+        ledger_add(&maker->ledger, selected ? REASON_USED : REASON_OTHER_EVENT, sum.count);
+        more = !selected || maker->sink->put(maker->sink, cells);
     }
-    event_report_misfits(run, counts.misfits, counts.first_misfit);
+    event_report_misfits(maker, counts.misfits, counts.first_misfit);
     map_free(&counts.by_schema);
     free(counts.tallies.items);
     etl_decoder_free(&counts.decoder);

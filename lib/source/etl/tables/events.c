@@ -25,17 +25,17 @@ static const column_ref columns[] = {
 
 static const struct etl_filter everything = {ALL_ROLES, ALL_ROLES};
 
-struct actor event_actor(struct run *run, const struct etl_record *record)
+struct actor event_actor(struct table_maker *maker, const struct etl_record *record)
 {
     bool fits = etl_fits(record), names_thread = fits && etl_has(record, SLOT_THREAD);
     uint32_t tid = names_thread ? (uint32_t)etl_get(record, SLOT_THREAD) : record->tid;
     if (fits && etl_has(record, SLOT_PROCESS)) {
         uint32_t pid = (uint32_t)etl_get(record, SLOT_PROCESS);
-        return lens_process(&run->lens, pid, names_thread || pid == record->pid ? tid : NO_ID, record->ticks);
+        return view_process(&maker->view, pid, names_thread || pid == record->pid ? tid : NO_ID, record->ticks);
     }
     if (names_thread || (record->pid == NO_ID && tid != NO_ID))
-        return lens_thread(&run->lens, tid, record->ticks, logger_of(record));
-    return lens_process(&run->lens, record->pid, tid, record->ticks);
+        return view_thread(&maker->view, tid, record->ticks, logger_of(record));
+    return view_process(&maker->view, record->pid, tid, record->ticks);
 }
 
 bool event_matches(struct str pattern, const struct etl_schema *schema)
@@ -53,19 +53,19 @@ bool event_is_selected(const struct trace_query *query, const struct etl_schema 
     return !query->events.count;
 }
 
-void event_report_misfits(const struct run *run, uint64_t count, const struct etl_schema *first)
+void event_report_misfits(const struct table_maker *maker, uint64_t count, const struct etl_schema *first)
 {
     if (first)
-        diag_say(run->diag, DIAG_WARNING,
+        diag_say(maker->diag, DIAG_WARNING,
                  "%s: %" PRIu64 " payloads do not fit their schema and stay in hex, the first of %.*s/%.*s; give the "
                  "right manifest with --manifest",
-                 run->name, count, STR_ARG(first->provider), STR_ARG(first->name));
+                 maker->name, count, STR_ARG(first->provider), STR_ARG(first->name));
 }
 
 /* What one thread needs to make rows. */
-struct row_maker {
+struct event_decoder {
     struct etl_decoder decoder;
-    struct map verdicts; /* schema to 1 + whether it is selected */
+    struct map selected; /* schema to 1 + whether it is selected */
     struct buf identity;
     struct cell *cells;
     struct outcome {
@@ -75,44 +75,44 @@ struct row_maker {
 };
 
 struct events_walk {
-    struct run *run;
+    struct table_maker *maker;
     VEC(struct column) columns;
     struct dict field_names; /* for --flat */
     bool decodes, shares;
-    struct row_maker maker;
+    struct event_decoder decoding;
     struct arena arena;
 };
 
 struct events_slice {
-    struct run run;
+    struct table_maker maker;
     struct row_batch rows;
-    struct row_maker maker;
+    struct event_decoder decoding;
     size_t done; /* the rest of its records are left to the walk's own thread */
 };
 
 /* Only a file that changed since the scan has a record whose schema is not settled. */
-static const struct etl_schema *schema_of(const struct run *run, struct row_maker *maker,
+static const struct etl_schema *schema_of(const struct table_maker *maker, struct event_decoder *decoding,
                                           const struct etl_record *record)
 {
     static const struct etl_schema unknown = {.opaque = true};
-    const struct etl_schema *schema = etl_schema_known(run->recording->schemas, record, &maker->identity);
+    const struct etl_schema *schema = etl_schema_known(maker->recording->schemas, record, &decoding->identity);
     return schema ? schema : &unknown;
 }
 
-static bool is_wanted(struct run *run, struct row_maker *maker, const struct etl_record *record,
+static bool is_wanted(struct table_maker *maker, struct event_decoder *decoding, const struct etl_record *record,
                       const struct etl_schema *schema, struct actor *actor)
 {
-    if (run->query->events.count) {
-        if (!map_get(&maker->verdicts, (uintptr_t)schema))
-            map_put(&maker->verdicts, (uintptr_t)schema, 1u + event_is_selected(run->query, schema));
-        if (map_get(&maker->verdicts, (uintptr_t)schema) == 1) {
-            ledger_add(&run->ledger, REASON_OTHER_EVENT, 1);
+    if (maker->query->events.count) {
+        if (!map_get(&decoding->selected, (uintptr_t)schema))
+            map_put(&decoding->selected, (uintptr_t)schema, 1u + event_is_selected(maker->query, schema));
+        if (map_get(&decoding->selected, (uintptr_t)schema) == 1) {
+            ledger_add(&maker->ledger, REASON_OTHER_EVENT, 1);
             return false;
         }
     }
-    maker->outcome.selected++;
-    *actor = event_actor(run, record);
-    return run_takes(run, *actor, record->ticks, record->ticks, 1);
+    decoding->outcome.selected++;
+    *actor = event_actor(maker, record);
+    return maker_takes(maker, *actor, record->ticks, record->ticks, 1);
 }
 
 static void add_field_column(struct events_walk *walk, struct str name)
@@ -120,7 +120,7 @@ static void add_field_column(struct events_walk *walk, struct str name)
     struct buf title = {0};
     for (size_t i = 0; i < COUNT(columns); i++)
         if (str_is_nocase(name, column_of(columns[i]).name) &&
-            (i != STACK || picks_have(walk->run->query->picks, COL_STACK)))
+            (i != STACK || picks_have(walk->maker->query->picks, COL_STACK)))
             buf_puts(&title, "Fields.");
     buf_add(&title, name);
     VEC_PUSH(walk->columns, (struct column){.name = str_copy(&walk->arena, buf_str(&title)).ptr});
@@ -130,9 +130,9 @@ static void add_field_column(struct events_walk *walk, struct str name)
 static bool collect_fields(void *context, const struct etl_record *record)
 {
     struct events_walk *walk = context;
-    struct etl_decoder *decoder = &walk->maker.decoder;
-    const struct etl_schema *schema = etl_schema_of(walk->run->recording->schemas, record);
-    if (!is_wanted(walk->run, &walk->maker, record, schema, &(struct actor){0}))
+    struct etl_decoder *decoder = &walk->decoding.decoder;
+    const struct etl_schema *schema = etl_schema_of(walk->maker->recording->schemas, record);
+    if (!is_wanted(walk->maker, &walk->decoding, record, schema, &(struct actor){0}))
         return true;
     decoder->list_members = true;
     etl_decode(decoder, record, schema);
@@ -140,8 +140,8 @@ static bool collect_fields(void *context, const struct etl_record *record)
         if (FIRST_FIELD + dict_add(&walk->field_names, decoder->members.items[i].name) == walk->columns.count)
             add_field_column(walk, decoder->members.items[i].name);
     return walk->field_names.keys.count <= FLAT_LIMIT ||
-           diag_fail(walk->run->diag, "%s: --flat would make more than %d columns; choose events with --event",
-                     walk->run->name, FLAT_LIMIT);
+           diag_fail(walk->maker->diag, "%s: --flat would make more than %d columns; choose events with --event",
+                     walk->maker->name, FLAT_LIMIT);
 }
 
 static void fill_fields(const struct events_walk *walk, const struct etl_decoder *decoder, struct cell *cells)
@@ -157,12 +157,12 @@ static void fill_fields(const struct events_walk *walk, const struct etl_decoder
 }
 
 /* A stack is that of the thread that logged the event, which may be about another. */
-static struct str stack_of(struct run *run, const struct etl_record *record, struct actor actor)
+static struct str stack_of(struct table_maker *maker, const struct etl_record *record, struct actor actor)
 {
     if (etl_plays(record, STACK_ROLES))
         return STR("");
-    actor = record->tid == NO_ID ? actor : lens_thread(&run->lens, record->tid, record->ticks, logger_of(record));
-    return callers_text(run->callers, run_stack(run, record, actor.tid), actor, record->ticks);
+    actor = record->tid == NO_ID ? actor : view_thread(&maker->view, record->tid, record->ticks, logger_of(record));
+    return callers_text(maker->callers, maker_stack(maker, record, actor.tid), actor, record->ticks);
 }
 
 /* The names of built-in layouts need no quotes. */
@@ -171,19 +171,20 @@ static struct cell name_cell(const struct etl_record *record, const struct etl_s
     return cell_of(schema == record->layout ? CELL_PLAIN : CELL_TEXT, name);
 }
 
-static bool put_event(const struct events_walk *walk, struct run *run, struct row_maker *maker,
+static bool put_event(const struct events_walk *walk, struct table_maker *maker, struct event_decoder *decoding,
                       const struct etl_record *record, const struct etl_schema *schema)
 {
     struct actor actor;
-    if (!is_wanted(run, maker, record, schema, &actor))
+    if (!is_wanted(maker, decoding, record, schema, &actor))
         return true;
     struct cell who[4],
-        *cells = maker->cells = maker->cells ? maker->cells : mem_zeroed(walk->columns.count, sizeof *cells);
-    maker->decoder.list_members = run->query->flat;
-    if (walk->decodes && etl_decode(&maker->decoder, record, schema) == DECODED_MISFIT && !maker->outcome.misfits++)
-        maker->outcome.first_misfit = schema;
+        *cells = decoding->cells = decoding->cells ? decoding->cells : mem_zeroed(walk->columns.count, sizeof *cells);
+    decoding->decoder.list_members = maker->query->flat;
+    if (walk->decodes && etl_decode(&decoding->decoder, record, schema) == DECODED_MISFIT &&
+        !decoding->outcome.misfits++)
+        decoding->outcome.first_misfit = schema;
     actor_cells(who, &cells[COMMAND_LINE], actor);
-    cells[TIME] = time_cell(run, record->ticks);
+    cells[TIME] = time_cell(maker, record->ticks);
     cells[CPU] = cell_uint(record->cpu);
     cells[PID] = who[0];
     cells[TID] = who[1];
@@ -192,9 +193,9 @@ static bool put_event(const struct events_walk *walk, struct run *run, struct ro
     cells[VERSION] = cell_int(etl_record_version(record));
     cells[PROVIDER] = name_cell(record, schema, schema->provider);
     cells[EVENT] = name_cell(record, schema, schema->name);
-    cells[STACK] = run->callers ? cell_text(stack_of(run, record, actor)) : NO_CELL;
-    fill_fields(walk, &maker->decoder, cells);
-    return run->sink->put(run->sink, cells);
+    cells[STACK] = maker->callers ? cell_text(stack_of(maker, record, actor)) : NO_CELL;
+    fill_fields(walk, &decoding->decoder, cells);
+    return maker->sink->put(maker->sink, cells);
 }
 
 static void prepare(const void *context, struct slice slice)
@@ -202,13 +203,13 @@ static void prepare(const void *context, struct slice slice)
     const struct events_walk *walk = context;
     struct events_slice *own = slice.own;
     own->done = 0;
-    own->maker.outcome = (struct outcome){0};
+    own->decoding.outcome = (struct outcome){0};
     if (!walk->shares)
         return;
-    run_share(&own->run, walk->run, &own->rows);
+    maker_share(&own->maker, walk->maker, &own->rows);
     for (; own->done < slice.count && !row_batch_is_full(&own->rows); own->done++) {
         const struct etl_record *record = slice_record(&slice, own->done);
-        put_event(walk, &own->run, &own->maker, record, schema_of(&own->run, &own->maker, record));
+        put_event(walk, &own->maker, &own->decoding, record, schema_of(&own->maker, &own->decoding, record));
     }
 }
 
@@ -216,60 +217,60 @@ static bool take_slice(void *context, const struct slice *slice)
 {
     struct events_walk *walk = context;
     struct events_slice *own = slice->own;
-    struct outcome *all = &walk->maker.outcome, more = own->maker.outcome;
+    struct outcome *all = &walk->decoding.outcome, more = own->decoding.outcome;
     *all = (struct outcome){all->selected + more.selected, all->misfits + more.misfits,
                             all->misfits ? all->first_misfit : more.first_misfit};
-    bool going = !own->done || run_take_share(walk->run, &own->run, &own->rows);
+    bool going = !own->done || maker_take_share(walk->maker, &own->maker, &own->rows);
     for (size_t i = own->done; going && i < slice->count; i++)
-        going = put_event(walk, walk->run, &walk->maker, slice_record(slice, i),
-                          schema_of(walk->run, &walk->maker, slice->records[i]));
+        going = put_event(walk, walk->maker, &walk->decoding, slice_record(slice, i),
+                          schema_of(walk->maker, &walk->decoding, slice->records[i]));
     return going;
 }
 
-static void free_maker(struct row_maker *maker)
+static void free_decoding(struct event_decoder *decoding)
 {
-    etl_decoder_free(&maker->decoder);
-    map_free(&maker->verdicts);
-    buf_free(&maker->identity);
-    free(maker->cells);
+    etl_decoder_free(&decoding->decoder);
+    map_free(&decoding->selected);
+    buf_free(&decoding->identity);
+    free(decoding->cells);
 }
 
 static void release(void *context)
 {
     struct events_slice *own = context;
-    run_close(&own->run);
+    maker_close(&own->maker);
     row_batch_free(&own->rows);
-    free_maker(&own->maker);
+    free_decoding(&own->decoding);
 }
 
 static bool put_rows(struct events_walk *walk)
 {
-    struct run *run = walk->run;
-    if (!sink_begin(run->sink, walk->columns.items, walk->columns.count) ||
-        (picks_have(run->query->picks, COL_STACK) && !run_need_callers(run)))
+    struct table_maker *maker = walk->maker;
+    if (!sink_begin(maker->sink, walk->columns.items, walk->columns.count) ||
+        (picks_have(maker->query->picks, COL_STACK) && !maker_need_callers(maker)))
         return false;
-    run->ledger = (struct ledger){0}; /* --flat has been through the records once */
-    walk->decodes = run->query->flat || sink_uses(run->sink, FIELDS);
-    walk->shares = run_can_share(run);
-    return model_walk_slices(run->model, run_claim(run, everything),
+    maker->ledger = (struct ledger){0}; /* --flat has been through the records once */
+    walk->decodes = maker->query->flat || sink_uses(maker->sink, FIELDS);
+    walk->shares = maker_can_share(maker);
+    return model_walk_slices(maker->model, maker_claim(maker, everything),
                              &(struct slice_work){sizeof(struct events_slice), prepare, release, walk}, take_slice,
                              walk);
 }
 
-static void write_events(struct run *run)
+static void write_events(struct table_maker *maker)
 {
-    bool flat = run->query->flat;
-    struct events_walk walk = {.run = run};
-    etl_schemas_settle(run->recording->schemas);
+    bool flat = maker->query->flat;
+    struct events_walk walk = {.maker = maker};
+    etl_schemas_settle(maker->recording->schemas);
     for (size_t i = 0; i < COUNT(columns); i++)
         VEC_PUSH(walk.columns, column_of(columns[i]));
     walk.columns.items[FIELDS].optional = flat;
-    if ((!flat || model_walk(run->model, everything, collect_fields, &walk)) && put_rows(&walk) &&
-        run->query->events.count && !walk.maker.outcome.selected)
-        diag_say(run->diag, DIAG_WARNING,
-                 "%s: no event matches --event; see which there are with: etl2csv -t counts TRACE", run->name);
-    event_report_misfits(run, walk.maker.outcome.misfits, walk.maker.outcome.first_misfit);
-    free_maker(&walk.maker);
+    if ((!flat || model_walk(maker->model, everything, collect_fields, &walk)) && put_rows(&walk) &&
+        maker->query->events.count && !walk.decoding.outcome.selected)
+        diag_say(maker->diag, DIAG_WARNING,
+                 "%s: no event matches --event; see which there are with: etl2csv -t counts TRACE", maker->name);
+    event_report_misfits(maker, walk.decoding.outcome.misfits, walk.decoding.outcome.first_misfit);
+    free_decoding(&walk.decoding);
     dict_free(&walk.field_names);
     free(walk.columns.items);
     arena_free(&walk.arena);

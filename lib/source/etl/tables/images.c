@@ -1,27 +1,27 @@
 /* The images table. */
-#include "source/etl/tables/run.h"
+#include "source/etl/tables/maker.h"
 
 static const column_ref columns[] = {
     LIFE_COLUMNS, COL_FILE_NAME, COL_BASE, COL_SIZE, ON_REQUEST(COL_COMMAND_LINE), ON_REQUEST(COL_SYMBOL_KEY),
 };
 
-static void write_images(struct run *run)
+static void write_images(struct table_maker *maker)
 {
     struct code code = {0};
-    run_claim(run, model_one_source(run->model, IMAGE_ROLES, IMAGE_ROLES));
-    bool more = run_begin(run) && code_collect(&code, &run->lens, false);
+    maker_claim(maker, model_one_source(maker->model, IMAGE_ROLES, IMAGE_ROLES));
+    bool more = maker_begin(maker) && code_collect(&code, &maker->view, false);
     for (size_t i = 0; more && i < code.image_facts.count; i++) {
         const struct image *image = &code.image_facts.items[i];
         const struct range *range = &code.images.all.items[i];
         char base[NUMBER_ROOM];
-        run->text.len = 0;
-        buf_symbol_key(&run->text, &image->identity);
-        struct cell cells[COUNT(columns)] = {[LIFE_COLUMN_COUNT] = namer_path(&run->lens.namer, image->name),
+        maker->text.len = 0;
+        buf_symbol_key(&maker->text, &image->identity);
+        struct cell cells[COUNT(columns)] = {[LIFE_COLUMN_COUNT] = namer_path(&maker->view.namer, image->name),
                                              hex_cell(base, range->base),
                                              cell_uint(range->size),
                                              NO_CELL,
-                                             cell_text(buf_str(&run->text))};
-        more = run_put_life(run, cells, image->actor, range->start, range->end, image->records);
+                                             cell_text(buf_str(&maker->text))};
+        more = maker_put_life(maker, cells, image->actor, range->start, range->end, image->records);
     }
     code_free(&code);
 }

@@ -1,6 +1,6 @@
 /* The info table. */
 #include "base/date.h"
-#include "source/etl/tables/run.h"
+#include "source/etl/tables/maker.h"
 
 static const column_ref columns[] = {COL_NAME, COL_VALUE};
 
@@ -9,19 +9,19 @@ static struct cell yes_or_no(bool yes)
     return cell_text(yes ? STR("yes") : STR("no"));
 }
 
-static void write_info(struct run *run)
+static void write_info(struct table_maker *maker)
 {
-    const struct etl_trace *trace = run->trace;
+    const struct etl_trace *trace = maker->trace;
     const struct etl_logfile *header = trace->header;
     struct etl_losses losses = etl_losses_of(trace);
-    run_claim(run, (struct etl_filter){ALL_ROLES, ALL_ROLES});
-    ledger_add(&run->ledger, REASON_USED, trace->record_count);
+    maker_claim(maker, (struct etl_filter){ALL_ROLES, ALL_ROLES});
+    ledger_add(&maker->ledger, REASON_USED, trace->record_count);
     struct buf version = {0}, start = {0}, tables = {0};
     buf_printf(&version, "%u.%u.%u", header->major, header->minor, header->build);
     if (header->start_time && buf_filetime(&start, header->start_time))
         buf_char(&start, 'Z');
-    for (const struct trace_table *const *table = run->all_tables; *table; table++)
-        if (model_has(run->model, (*table)->rows_from))
+    for (const struct trace_table *const *table = maker->all_tables; *table; table++)
+        if (model_has(maker->model, (*table)->rows_from))
             buf_printf(&tables, "%s%s", tables.len ? " " : "", (*table)->name);
     const struct {
         const char *name;
@@ -35,7 +35,7 @@ static void write_info(struct run *run)
                                                              : "performance counter"))},
         {"ClockHz", cell_uint(header->hz)},
         {"StartUtc", cell_text(buf_str(&start))},
-        {"Length", time_cell(run, trace->last_ticks)},
+        {"Length", time_cell(maker, trace->last_ticks)},
         {"Files", cell_uint(trace->sources.count)},
         {"Buffers", cell_uint(trace->buffers.count)},
         {"Records", cell_uint(trace->record_count)},
@@ -44,13 +44,13 @@ static void write_info(struct run *run)
         {"Compressed", yes_or_no(header->mode & MODE_COMPRESSED)},
         {"Closed", yes_or_no(!losses.unclosed)},
         {"Overwritten", yes_or_no(losses.overwritten)},
-        {"Damaged", yes_or_no(run->diag->damages)},
+        {"Damaged", yes_or_no(maker->diag->damages)},
         {"Tables", cell_text(buf_str(&tables))},
     };
     bool more =
-        sink_begin(run->sink, (struct column[]){column_in(COL_NAME, UNIT_TEXT), column_in(COL_VALUE, UNIT_TEXT)}, 2);
+        sink_begin(maker->sink, (struct column[]){column_in(COL_NAME, UNIT_TEXT), column_in(COL_VALUE, UNIT_TEXT)}, 2);
     for (size_t i = 0; more && i < COUNT(rows); i++)
-        more = run->sink->put(run->sink, (struct cell[]){cell_text(str_of(rows[i].name)), rows[i].value});
+        more = maker->sink->put(maker->sink, (struct cell[]){cell_text(str_of(rows[i].name)), rows[i].value});
     buf_free(&version);
     buf_free(&start);
     buf_free(&tables);

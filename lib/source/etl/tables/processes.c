@@ -26,7 +26,7 @@ struct extra {
 };
 
 struct extras {
-    struct run *run;
+    struct table_maker *maker;
     struct dict services;      /* an instance and a name */
     struct extra *by_instance; /* entry 0 takes what belongs to no process */
     bool broken;               /* context switches are missing */
@@ -45,12 +45,12 @@ static bool add_cpu_time(struct extra *extra, int64_t ns)
     return true;
 }
 
-static bool add_stint(void *context, const struct stint *stint)
+static bool add_cpu_slice(void *context, const struct cpu_slice *slice)
 {
     struct extras *extras = context;
-    extras->broken |= stint->is_broken && run_overlaps(extras->run, stint->start, stint->end);
-    return !stint_is_whole(stint) ||
-           add_cpu_time(extra_of(extras, stint->actor.process), run_clipped_ns(extras->run, stint->start, stint->end));
+    extras->broken |= slice->is_broken && maker_overlaps(extras->maker, slice->start, slice->end);
+    return !cpu_slice_is_whole(slice) || add_cpu_time(extra_of(extras, slice->actor.process),
+                                                      maker_clipped_ns(extras->maker, slice->start, slice->end));
 }
 
 static bool add_thread(void *context, const struct thread *thread)
@@ -63,7 +63,7 @@ static bool add_counters(void *context, const struct etl_record *record)
     const struct extras *extras = context;
     struct extra *extra = extra_of(
         extras,
-        lens_process(&extras->run->lens, (uint32_t)etl_get(record, SLOT_PROCESS), NO_ID, record->ticks).process);
+        view_process(&extras->maker->view, (uint32_t)etl_get(record, SLOT_PROCESS), NO_ID, record->ticks).process);
     struct etl_values values;
     if (etl_values_read(record, &values)) {
         extra->peak_memory = MAX(extra->peak_memory, (int64_t)etl_values_uint(&values, "PeakWorkingSetSize", 0));
@@ -77,8 +77,8 @@ static bool add_service(void *context, const struct etl_record *record)
     struct extras *extras = context;
     uint32_t pid = (uint32_t)etl_get(record, SLOT_PROCESS);
     struct extra *extra =
-        extra_of(extras, pid ? lens_process(&extras->run->lens, pid, NO_ID, record->ticks).process : NULL);
-    struct buf *key = &extras->run->text;
+        extra_of(extras, pid ? view_process(&extras->maker->view, pid, NO_ID, record->ticks).process : NULL);
+    struct buf *key = &extras->maker->text;
     size_t known = extras->services.keys.count;
     key->len = 0;
     buf_uint_le(key, (uint64_t)(extra - extras->by_instance), 4);
@@ -94,13 +94,13 @@ static bool add_paths(struct extras *extras)
 {
     enum { KERNEL_NAME_LENGTH = 14 }; /* some events cut a program's name there */
     struct code code = {0};
-    bool whole = code_collect(&code, &extras->run->lens, false);
+    bool whole = code_collect(&code, &extras->maker->view, false);
     for (size_t i = 0; i < code.image_facts.count; i++) {
         const struct process *process = code.image_facts.items[i].actor.process;
         struct extra *extra = extra_of(extras, process);
         if (!process || extra->path.kind != CELL_EMPTY)
             continue;
-        struct cell path = namer_path(&extras->run->lens.namer, code.image_facts.items[i].name);
+        struct cell path = namer_path(&extras->maker->view.namer, code.image_facts.items[i].name);
         struct str name = path_base(path.text), own = process->image.text;
         if (str_equal_nocase(own.len >= KERNEL_NAME_LENGTH ? str_head(name, own.len) : name, own))
             extra->path = path;
@@ -111,68 +111,69 @@ static bool add_paths(struct extras *extras)
 
 static bool add_cpu_times(struct extras *extras)
 {
-    struct run *run = extras->run;
-    if (!model_has(run->model, SWITCH_ROLES))
-        return threads_walk(run, true, add_thread, extras);
-    bool whole = stints_walk(run, add_stint, extras);
+    struct table_maker *maker = extras->maker;
+    if (!model_has(maker->model, SWITCH_ROLES))
+        return threads_walk(maker, true, add_thread, extras);
+    bool whole = cpu_slices_walk(maker, add_cpu_slice, extras);
     if (extras->broken)
-        diag_say(run->diag, DIAG_WARNING,
+        diag_say(maker->diag, DIAG_WARNING,
                  "%s: context switches are missing, so CpuTime can be low; use a trace that is not filtered and lost "
                  "no events",
-                 run->name);
+                 maker->name);
     return whole;
 }
 
-static bool put_process(struct run *run, const struct process *process, const struct extra *extra)
+static bool put_process(struct table_maker *maker, const struct process *process, const struct extra *extra)
 {
     const struct process_facts *facts = &process->facts;
-    bool has_path = facts->path.len > process->image.text.len && sink_uses(run->sink, IMAGE_PATH);
+    bool has_path = facts->path.len > process->image.text.len && sink_uses(maker->sink, IMAGE_PATH);
     bool has_cpu_time =
-        (extra->cpu_seen || (scope_has_window(&run->query->scope) && model_has(run->model, SWITCH_ROLES))) &&
+        (extra->cpu_seen || (scope_has_window(&maker->query->scope) && model_has(maker->model, SWITCH_ROLES))) &&
         !extra->cpu_incomplete;
     int64_t peak_commit = MAX(extra->peak_commit, facts->peak_commit);
     struct cell cells[] = {
         cell_uint(process->pid),
         cell_int(facts->parent_pid),
         process->image,
-        time_cell(run, process->life->start),
-        time_cell(run, process->life->end),
-        span_cell(run, process->life->start, process->life->end),
+        time_cell(maker, process->life->start),
+        time_cell(maker, process->life->end),
+        span_cell(maker, process->life->start, process->life->end),
         cell_int(facts->exit_code),
         cell_int(facts->session),
         cell_text(facts->user),
         cell_uint(process->instance),
         cell_int(life_instance(process->life->parent)),
         cell_text(facts->command_line),
-        has_path ? namer_dos_path(&run->lens.namer, facts->path) : extra->path,
+        has_path ? namer_dos_path(&maker->view.namer, facts->path) : extra->path,
         has_cpu_time ? cell_typed(extra->cpu_ns * FIXED_NS, UNIT_MS) : NO_CELL,
         extra->peak_memory ? cell_int(extra->peak_memory) : NO_CELL,
         peak_commit ? cell_int(peak_commit) : NO_CELL,
         cell_text(buf_str(&extra->services)),
-        time_cell(run, run->trace->last_ticks),
+        time_cell(maker, maker->trace->last_ticks),
     };
     bool over = life_is_over_before(process->life->start != UNKNOWN, process->life->end != UNKNOWN,
                                     facts->exit_code != UNKNOWN);
-    return !run_takes(run, (struct actor){process->pid, NO_ID, process}, process->life->start,
-                      over ? -TICKS_LIMIT / 1024 : process->life->end, process->records) ||
-           run->sink->put(run->sink, cells);
+    return !maker_takes(maker, (struct actor){process->pid, NO_ID, process}, process->life->start,
+                        over ? -TICKS_LIMIT / 1024 : process->life->end, process->records) ||
+           maker->sink->put(maker->sink, cells);
 }
 
-static void write_processes(struct run *run)
+static void write_processes(struct table_maker *maker)
 {
-    const struct row_sink *sink = run->sink;
-    struct extras extras = {run, .by_instance = mem_zeroed(run->model->processes.all.count + 1, sizeof(struct extra))};
-    run_claim(run, run->model->processes.of_classic_events ? (struct etl_filter){PROCESS_ROLES, 0}
-                                                           : (struct etl_filter){0, PROCESS_ROLES});
-    bool more = run_begin(run) && (!sink_uses(sink, IMAGE_PATH) || add_paths(&extras)) &&
+    const struct row_sink *sink = maker->sink;
+    struct extras extras = {maker,
+                            .by_instance = mem_zeroed(maker->model->processes.all.count + 1, sizeof(struct extra))};
+    maker_claim(maker, maker->model->processes.of_classic_events ? (struct etl_filter){PROCESS_ROLES, 0}
+                                                                 : (struct etl_filter){0, PROCESS_ROLES});
+    bool more = maker_begin(maker) && (!sink_uses(sink, IMAGE_PATH) || add_paths(&extras)) &&
                 (!sink_uses(sink, CPU_TIME) || add_cpu_times(&extras));
     if (more && (sink_uses(sink, PEAK_MEMORY) || sink_uses(sink, PEAK_COMMIT)))
-        more = model_walk(run->model, (struct etl_filter){ROLE(PROCESS_COUNTERS), 0}, add_counters, &extras);
+        more = model_walk(maker->model, (struct etl_filter){ROLE(PROCESS_COUNTERS), 0}, add_counters, &extras);
     if (more && sink_uses(sink, SERVICES))
-        more = model_walk(run->model, (struct etl_filter){ROLE(SERVICE), 0}, add_service, &extras);
-    for (size_t i = 0; more && i < run->model->processes.all.count; i++)
-        more = put_process(run, &run->model->processes.all.items[i], &extras.by_instance[i + 1]);
-    for (size_t i = 0; i <= run->model->processes.all.count; i++)
+        more = model_walk(maker->model, (struct etl_filter){ROLE(SERVICE), 0}, add_service, &extras);
+    for (size_t i = 0; more && i < maker->model->processes.all.count; i++)
+        more = put_process(maker, &maker->model->processes.all.items[i], &extras.by_instance[i + 1]);
+    for (size_t i = 0; i <= maker->model->processes.all.count; i++)
         buf_free(&extras.by_instance[i].services);
     dict_free(&extras.services);
     free(extras.by_instance);

@@ -31,26 +31,26 @@ bool trace_query_check(const struct trace_query *query, const struct trace_table
     return true;
 }
 
-static void explain_absence(const struct run *run)
+static void explain_absence(const struct table_maker *maker)
 {
-    const struct trace_table *table = run->table;
-    const char *name = run->name;
-    if (table->rows_from && !model_has(run->model, table->rows_from))
-        diag_say(run->diag, DIAG_WARNING, "%s: no events for the %s table%s; record with %s", name, table->name,
-                 run->model->capture_masks & table->capture_mask ? ", though the recording asked for them" : "",
+    const struct trace_table *table = maker->table;
+    const char *name = maker->name;
+    if (table->rows_from && !model_has(maker->model, table->rows_from))
+        diag_say(maker->diag, DIAG_WARNING, "%s: no events for the %s table%s; record with %s", name, table->name,
+                 maker->model->capture_masks & table->capture_mask ? ", though the recording asked for them" : "",
                  table->advice);
-    else if (table->rows_from && (table->context & THREAD_ROLES) && !run->model->processes.all.count)
-        diag_say(run->diag, DIAG_NOTE, "%s: no process events, so ImageName is empty; record with %s", name,
+    else if (table->rows_from && (table->context & THREAD_ROLES) && !maker->model->processes.all.count)
+        diag_say(maker->diag, DIAG_NOTE, "%s: no process events, so ImageName is empty; record with %s", name,
                  processes_table.advice);
 }
 
-static void warn_of_overlap(const struct run *run)
+static void warn_of_overlap(const struct table_maker *maker)
 {
-    const struct trace_table *table = run->table;
-    const struct etl_source *sources = run->trace->sources.items;
+    const struct trace_table *table = maker->table;
+    const struct etl_source *sources = maker->trace->sources.items;
     size_t pair[2];
-    if (etl_find_overlap(run->trace, model_one_source(run->model, table->rows_from, table->rows_from), pair))
-        diag_say(run->diag, DIAG_WARNING,
+    if (etl_find_overlap(maker->trace, model_one_source(maker->model, table->rows_from, table->rows_from), pair))
+        diag_say(maker->diag, DIAG_WARNING,
                  "%s: holds events for the %s table from the same time as %s, so rows can be doubled or confused; give "
                  "each its own etl2csv",
                  sources[pair[1]].name, table->name, sources[pair[0]].name);
@@ -81,15 +81,15 @@ bool trace_table_is_recorded(const struct recording *recording, const struct tra
 
 void trace_table_put(const struct recording *recording, const struct trace_table *table, struct row_sink *sink)
 {
-    struct run run;
-    run_open(&run, recording, table, sink);
-    run.all_tables = trace_tables;
-    explain_absence(&run);
-    warn_of_overlap(&run);
-    account_before_rows(&run);
-    table->write(&run);
-    account_after_rows(&run);
-    run_close(&run);
+    struct table_maker maker;
+    maker_open(&maker, recording, table, sink);
+    maker.all_tables = trace_tables;
+    explain_absence(&maker);
+    warn_of_overlap(&maker);
+    account_before_rows(&maker);
+    table->write(&maker);
+    account_after_rows(&maker);
+    maker_close(&maker);
 }
 
 bool trace_table_write(const struct trace_table *table, const struct trace_query *query, struct row_sink *sink,

@@ -2,7 +2,7 @@
 #ifndef SOURCE_ETL_TABLES_TABLES_H
 #define SOURCE_ETL_TABLES_TABLES_H
 
-#include "source/etl/tables/run.h"
+#include "source/etl/tables/maker.h"
 
 /* A NULL ends the list. */
 extern const struct trace_table *const trace_tables[];

@@ -12,7 +12,7 @@ struct live_thread {
 };
 
 struct thread_walk {
-    struct run *run;
+    struct table_maker *maker;
     bool (*visit)(void *context, const struct thread *thread);
     void *context;
     struct map by_tid; /* to entry + 1; a reused TID reuses its entry */
@@ -23,15 +23,16 @@ struct thread_walk {
     uint64_t serial;
 };
 
-static void learn_name(struct run *run, struct thread *thread, const struct etl_record *record)
+static void learn_name(struct table_maker *maker, struct thread *thread, const struct etl_record *record)
 {
     const struct etl_field *last = &record->layout->fields[record->layout->field_count - 1];
-    uint32_t name = last->type == ETL_WSTR ? namer_add(&run->lens.namer, etl_tail_text(record)) : 0;
+    uint32_t name = last->type == ETL_WSTR ? namer_add(&maker->view.namer, etl_tail_text(record)) : 0;
     thread->name = name ? name : thread->name;
 }
 
 /* A header gives the CPU time of the thread that logged it, which need not be the one described. */
-static void learn_cpu_time(const struct run *run, struct live_thread *live, const struct etl_record *record, bool first)
+static void learn_cpu_time(const struct table_maker *maker, struct live_thread *live, const struct etl_record *record,
+                           bool first)
 {
     bool idle = !record->tid; /* every CPU's idle thread has TID 0 */
     int64_t used = record->tid == live->thread.actor.tid && !idle ? etl_record_cpu_time(record) : -1;
@@ -39,24 +40,24 @@ static void learn_cpu_time(const struct run *run, struct live_thread *live, cons
         live->first_cpu_time = record->role == ROLE_THREAD_BEGIN ? 0 : used;
     bool known = !first && live->first_cpu_time >= 0 && used >= live->first_cpu_time;
     live->thread.cpu_ns =
-        known ? etl_scale_slowly(used - live->first_cpu_time, 100 * (uint64_t)run->trace->header->timer_resolution, 1)
+        known ? etl_scale_slowly(used - live->first_cpu_time, 100 * (uint64_t)maker->trace->header->timer_resolution, 1)
               : UNKNOWN;
 }
 
 static int64_t *clipped_time(struct thread_walk *walk, uint32_t tid, int64_t ticks)
 {
-    uintptr_t key = (uintptr_t)timeline_life(walk->run->model->threads, tid, ticks);
+    uintptr_t key = (uintptr_t)timeline_life(walk->maker->model->threads, tid, ticks);
     size_t number = dict_add(&walk->lives, BYTES_OF(key));
     if (number == walk->clipped_ns.count)
         VEC_PUSH(walk->clipped_ns, 0);
     return &walk->clipped_ns.items[number];
 }
 
-static bool add_stint(void *context, const struct stint *stint)
+static bool add_cpu_slice(void *context, const struct cpu_slice *slice)
 {
     struct thread_walk *walk = context;
-    int64_t ns = stint_is_whole(stint) ? run_clipped_ns(walk->run, stint->start, stint->end) : 0,
-            *sum = ns > 0 ? clipped_time(walk, stint->actor.tid, stint->start) : NULL;
+    int64_t ns = cpu_slice_is_whole(slice) ? maker_clipped_ns(walk->maker, slice->start, slice->end) : 0,
+            *sum = ns > 0 ? clipped_time(walk, slice->actor.tid, slice->start) : NULL;
     if (sum && __builtin_add_overflow(*sum, ns, sum))
         *sum = UNKNOWN;
     return true;
@@ -64,19 +65,19 @@ static bool add_stint(void *context, const struct stint *stint)
 
 static bool hand_on(struct thread_walk *walk, struct thread *thread)
 {
-    struct run *run = walk->run;
-    int64_t start = thread->start == UNKNOWN ? run->trace->header->origin : thread->start,
-            end = thread->end == UNKNOWN ? run->trace->last_ticks : thread->end;
-    int64_t inside = walk->clips ? run_clipped_ns(run, start, end) : 0;
-    if (walk->clips && model_has(run->model, SWITCH_ROLES)) {
+    struct table_maker *maker = walk->maker;
+    int64_t start = thread->start == UNKNOWN ? maker->trace->header->origin : thread->start,
+            end = thread->end == UNKNOWN ? maker->trace->last_ticks : thread->end;
+    int64_t inside = walk->clips ? maker_clipped_ns(maker, start, end) : 0;
+    if (walk->clips && model_has(maker->model, SWITCH_ROLES)) {
         thread->cpu_ns = *clipped_time(walk, thread->actor.tid, start);
-    } else if (walk->clips && thread->cpu_ns > 0 && inside != etl_span_ns(run->trace, end - start)) {
+    } else if (walk->clips && thread->cpu_ns > 0 && inside != etl_span_ns(maker->trace, end - start)) {
         thread->cpu_ns = inside ? UNKNOWN : 0;
         if (inside && !walk->warned)
-            diag_say(run->diag, DIAG_WARNING,
+            diag_say(maker->diag, DIAG_WARNING,
                      "%s: without context switches, CpuTime is empty for what lived across --from or --to; try: -t "
                      "samples -c +Duration",
-                     run->name);
+                     maker->name);
         walk->warned |= inside != 0;
     }
     return walk->visit(walk->context, thread);
@@ -95,14 +96,14 @@ static bool visit_record(void *context, const struct etl_record *record)
     if (fresh && live->serial && !hand_on(walk, &live->thread))
         return false;
     if (fresh)
-        *live = (struct live_thread){{lens_process(&walk->run->lens, pid, tid, record->ticks),
+        *live = (struct live_thread){{view_process(&walk->maker->view, pid, tid, record->ticks),
                                       begins ? record->ticks : UNKNOWN, UNKNOWN, UNKNOWN, 0, 0},
                                      ++walk->serial,
                                      -1};
     live->thread.records++;
-    learn_name(walk->run, &live->thread, record);
+    learn_name(walk->maker, &live->thread, record);
     if (record->role != ROLE_THREAD_NAME)
-        learn_cpu_time(walk->run, live, record, fresh);
+        learn_cpu_time(walk->maker, live, record, fresh);
     if (record->role != ROLE_THREAD_END)
         return true;
     live->thread.end = record->ticks;
@@ -121,15 +122,15 @@ static struct etl_filter thread_records(const struct model *model)
     return model_one_source(model, THREAD_ROLES, THREAD_ROLES | ROLE(THREAD_NAME));
 }
 
-bool threads_walk(struct run *run, bool needs_cpu_time, bool (*visit)(void *context, const struct thread *thread),
-                  void *context)
+bool threads_walk(struct table_maker *maker, bool needs_cpu_time,
+                  bool (*visit)(void *context, const struct thread *thread), void *context)
 {
-    struct thread_walk walk = {.run = run,
+    struct thread_walk walk = {.maker = maker,
                                .visit = visit,
                                .context = context,
-                               .clips = needs_cpu_time && scope_has_window(&run->query->scope)};
-    bool more = (!walk.clips || stints_walk(run, add_stint, &walk)) &&
-                model_walk(run->model, thread_records(run->model), visit_record, &walk);
+                               .clips = needs_cpu_time && scope_has_window(&maker->query->scope)};
+    bool more = (!walk.clips || cpu_slices_walk(maker, add_cpu_slice, &walk)) &&
+                model_walk(maker->model, thread_records(maker->model), visit_record, &walk);
     VEC_SORT(walk.entries, by_serial, NULL);
     for (size_t i = 0; more && i < walk.entries.count; i++)
         more = !walk.entries.items[i].serial || hand_on(&walk, &walk.entries.items[i].thread);
@@ -149,17 +150,17 @@ static const column_ref columns[] = {
 
 static bool put_thread(void *context, const struct thread *thread)
 {
-    struct run *run = context;
-    struct cell cells[COUNT(columns)] = {[LIFE_COLUMN_COUNT] = namer_path(&run->lens.namer, thread->name),
+    struct table_maker *maker = context;
+    struct cell cells[COUNT(columns)] = {[LIFE_COLUMN_COUNT] = namer_path(&maker->view.namer, thread->name),
                                          cell_ns(thread->cpu_ns)};
-    return run_put_life(run, cells, thread->actor, thread->start, thread->end, thread->records);
+    return maker_put_life(maker, cells, thread->actor, thread->start, thread->end, thread->records);
 }
 
-static void write_threads(struct run *run)
+static void write_threads(struct table_maker *maker)
 {
-    run_claim(run, thread_records(run->model));
-    if (run_begin(run))
-        threads_walk(run, run_shows(run, LIFE_COLUMN_COUNT + 1), put_thread, run);
+    maker_claim(maker, thread_records(maker->model));
+    if (maker_begin(maker))
+        threads_walk(maker, maker_shows(maker, LIFE_COLUMN_COUNT + 1), put_thread, maker);
 }
 
 const struct trace_table threads_table = {

@@ -3,7 +3,7 @@
 #define SOURCE_ETL_TABLES_THREADS_H
 
 #include "source/etl/model/switches.h"
-#include "source/etl/tables/run.h"
+#include "source/etl/tables/maker.h"
 
 struct thread {
     struct actor actor;
@@ -14,10 +14,10 @@ struct thread {
 };
 
 /* Visits each thread as it ends, then those that outlive the recording. */
-bool threads_walk(struct run *run, bool needs_cpu_time, bool (*visit)(void *context, const struct thread *thread),
-                  void *context);
+bool threads_walk(struct table_maker *maker, bool needs_cpu_time,
+                  bool (*visit)(void *context, const struct thread *thread), void *context);
 
-struct stint {
+struct cpu_slice {
     struct actor actor;
     int64_t start, end;
     struct stack stack;
@@ -27,27 +27,28 @@ struct stint {
 };
 
 /* The first switch of a processor ends a stretch whose start is UNKNOWN. */
-static inline bool stint_is_whole(const struct stint *stint)
+static inline bool cpu_slice_is_whole(const struct cpu_slice *slice)
 {
-    return stint->start != UNKNOWN && !stint->is_broken;
+    return slice->start != UNKNOWN && !slice->is_broken;
 }
 
 /* Visits the stretch that each switch ends, then those that last until the trace ends. */
-bool stints_walk(struct run *run, bool (*visit)(void *context, const struct stint *stint), void *context);
+bool cpu_slices_walk(struct table_maker *maker, bool (*visit)(void *context, const struct cpu_slice *slice),
+                     void *context);
 
 /* A switch that ends a stretch whose other switches are missing. A compact one is only a part of its record. */
-static inline void run_loses_switch(struct run *run, const struct switch_event *event, struct actor actor,
-                                    int64_t start)
+static inline void maker_loses_switch(struct table_maker *maker, const struct switch_event *event, struct actor actor,
+                                      int64_t start)
 {
     if (!event->is_compact)
-        run_loses(run, REASON_BROKEN_SWITCH, actor, start, event->ticks, 1);
-    else if (run_has(run, actor, start, event->ticks))
-        ledger_add(&run->ledger, REASON_MISSING_SWITCH, 1);
+        maker_loses(maker, REASON_BROKEN_SWITCH, actor, start, event->ticks, 1);
+    else if (maker_has(maker, actor, start, event->ticks))
+        ledger_add(&maker->ledger, REASON_MISSING_SWITCH, 1);
 }
 
-static inline uint64_t run_broken_switches(const struct run *run)
+static inline uint64_t maker_broken_switches(const struct table_maker *maker)
 {
-    return run->ledger.counts[REASON_BROKEN_SWITCH] + run->ledger.counts[REASON_MISSING_SWITCH];
+    return maker->ledger.counts[REASON_BROKEN_SWITCH] + maker->ledger.counts[REASON_MISSING_SWITCH];
 }
 
 #endif

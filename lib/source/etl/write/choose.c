@@ -25,7 +25,7 @@ struct choice {
 
 static void pin(struct keeper *keeper, record_id record)
 {
-    const etl_buffers *buffers = &keeper->run->trace->buffers;
+    const etl_buffers *buffers = &keeper->maker->trace->buffers;
     size_t low = 0;
     for (size_t high = buffers->count; low + 1 < high;) {
         size_t middle = (low + high) / 2;
@@ -36,16 +36,17 @@ static void pin(struct keeper *keeper, record_id record)
 
 static bool is_in_scope(struct keeper *keeper, const struct etl_record *record)
 {
-    struct run *run = keeper->run;
-    if (!run_overlaps(run, record->ticks, record->ticks) ||
-        (run->query->events.count && !event_is_selected(run->query, etl_schema_of(run->recording->schemas, record))))
+    struct table_maker *maker = keeper->maker;
+    if (!maker_overlaps(maker, record->ticks, record->ticks) ||
+        (maker->query->events.count &&
+         !event_is_selected(maker->query, etl_schema_of(maker->recording->schemas, record))))
         return false;
-    if (!run->recording->in_scope)
+    if (!maker->recording->in_scope)
         return true;
-    struct actor actor = event_actor(run, record);
+    struct actor actor = event_actor(maker, record);
     /* A sample of an unknown thread can be placed by its stack. */
-    return run_has(run, actor, record->ticks, record->ticks) ||
-           (!actor.process && (record->role == ROLE_SAMPLE || (record->role && run->query->scope.under.count)));
+    return maker_has(maker, actor, record->ticks, record->ticks) ||
+           (!actor.process && (record->role == ROLE_SAMPLE || (record->role && maker->query->scope.under.count)));
 }
 
 static void follow_runtime(struct choice *choice, const struct etl_record *record)
@@ -56,18 +57,18 @@ static void follow_runtime(struct choice *choice, const struct etl_record *recor
             keep(choice->keeper, record->ordinal);
             keep(choice->keeper, (record_id)(event - 1));
         }
-    } else if (etl_catalog_class(choice->keeper->run->trace->catalog, record->bytes + 24) == CLASS_RUNTIME) {
+    } else if (etl_catalog_class(choice->keeper->maker->trace->catalog, record->bytes + 24) == CLASS_RUNTIME) {
         map_put(&choice->runtime_events, record->tid, record->ordinal + UINT64_C(1));
     }
 }
 
 static bool is_context(struct keeper *keeper, const struct etl_record *record)
 {
-    struct run *run = keeper->run;
+    struct table_maker *maker = keeper->maker;
     return etl_plays(record, CONTEXT_ROLES) ||
            (etl_plays(record, METHOD_ROLES) &&
-            (!run->recording->in_scope ||
-             run_has(run, lens_process(&run->lens, record->pid, NO_ID, record->ticks), UNKNOWN, UNKNOWN)));
+            (!maker->recording->in_scope ||
+             maker_has(maker, view_process(&maker->view, record->pid, NO_ID, record->ticks), UNKNOWN, UNKNOWN)));
 }
 
 static bool visit(void *context, const struct etl_record *record)
@@ -82,8 +83,8 @@ static bool visit(void *context, const struct etl_record *record)
     choice->roles_seen[record->of_manifest] |= UINT64_C(1) << record->role;
     /* The stack is that of the thread that logged it, which may be outside the scope. */
     if (chosen && keeper->has_stacks && !etl_plays(record, STACK_ROLES) &&
-        (keeper->run->query->events.count || keeper->run->recording->in_scope)) {
-        uint32_t tid = record->tid == NO_ID ? event_actor(keeper->run, record).tid : record->tid;
+        (keeper->maker->query->events.count || keeper->maker->recording->in_scope)) {
+        uint32_t tid = record->tid == NO_ID ? event_actor(keeper->maker, record).tid : record->tid;
         if (!keeper_wants_thread(keeper, tid, logger_of(record), record->ticks, record->ticks))
             keep_with_stack(keeper, (struct stacked){record->ordinal, tid, record->ticks});
     }
@@ -115,14 +116,14 @@ static bool visit_stack(void *context, const struct etl_record *record)
 {
     struct choice *choice = context;
     struct keeper *keeper = choice->keeper;
-    struct run *run = keeper->run;
+    struct table_maker *maker = keeper->maker;
     if (record->role == ROLE_STACK_DEFINITION) {
         if (map_remove(&choice->stack_keys, etl_get(record, SLOT_KEY)))
             keep(keeper, record->ordinal);
         return true;
     }
     uint32_t tid = (uint32_t)etl_get(record, SLOT_THREAD);
-    int64_t ticks = etl_ticks(run->trace, record->source, etl_get(record, SLOT_TIME));
+    int64_t ticks = etl_ticks(maker->trace, record->source, etl_get(record, SLOT_TIME));
     bool of_kernel = stack_record_is_of_kernel(record);
     bool awaited = !of_kernel && map_remove(&choice->waiting, tid);
     if (!awaited && !is_kept(keeper, record->ordinal) && !map_get(&keeper->stacks, stack_key(tid, ticks)) &&
@@ -139,20 +140,20 @@ static bool visit_stack(void *context, const struct etl_record *record)
 
 bool keeper_choose(struct keeper *keeper)
 {
-    const struct run *run = keeper->run;
+    const struct table_maker *maker = keeper->maker;
     struct choice *choice = NEW(struct choice);
     choice->keeper = keeper;
-    keeper->kept = mem_zeroed(run->trace->record_count / 64 + 2, sizeof *keeper->kept);
-    keeper->pinned = mem_zeroed(run->trace->buffers.count, sizeof *keeper->pinned);
-    keeper->has_stacks = model_has(run->model, STACK_ROLES);
-    keeper->all_switches = etl_lost_anything(run->trace) || model_has(run->model, ROLE(SWITCH_BATCH));
-    bool whole = model_walk(run->model, (struct etl_filter){ALL_ROLES, ALL_ROLES}, visit, choice);
-    keeper->all_switches &= !run->query->events.count;
+    keeper->kept = mem_zeroed(maker->trace->record_count / 64 + 2, sizeof *keeper->kept);
+    keeper->pinned = mem_zeroed(maker->trace->buffers.count, sizeof *keeper->pinned);
+    keeper->has_stacks = model_has(maker->model, STACK_ROLES);
+    keeper->all_switches = etl_lost_anything(maker->trace) || model_has(maker->model, ROLE(SWITCH_BATCH));
+    bool whole = model_walk(maker->model, (struct etl_filter){ALL_ROLES, ALL_ROLES}, visit, choice);
+    keeper->all_switches &= !maker->query->events.count;
     keep(keeper, choice->last);
     io_joins_free(&choice->io);
     time_joins_finish(keeper, &choice->time);
     whole = whole &&
-            model_walk(run->model, (struct etl_filter){STACK_ROLES | ROLE(STACK_DEFINITION), 0}, visit_stack, choice);
+            model_walk(maker->model, (struct etl_filter){STACK_ROLES | ROLE(STACK_DEFINITION), 0}, visit_stack, choice);
     map_free(&choice->runtime_events);
     map_free(&choice->waiting);
     map_free(&choice->stack_keys);

@@ -28,7 +28,7 @@ static uint32_t saturated(uint64_t count)
 
 static struct etl_logfile header_of_cut(const struct keeper *keeper)
 {
-    const struct etl_trace *trace = keeper->run->trace;
+    const struct etl_trace *trace = keeper->maker->trace;
     struct etl_logfile header = *trace->header;
     struct etl_losses losses = etl_losses_of(trace);
     uint64_t pinned = 0;
@@ -72,37 +72,37 @@ static struct str bytes_of(const struct etl_record *record)
 /* In file order, which is what decides between records of one tick. */
 static void copy_records(const struct keeper *keeper, struct etl_writer *writer, size_t header_buffer)
 {
-    const struct etl_trace *trace = keeper->run->trace;
+    const struct etl_trace *trace = keeper->maker->trace;
     VEC(size_t) order = {0};
     for (size_t i = 0; i < trace->buffers.count; i++)
         if (is_needed(keeper, &trace->buffers.items[i]))
             VEC_PUSH(order, i);
     struct etl_feed feed = {
-        .model = {.trace = trace, .wanted = {ALL_ROLES, ALL_ROLES}, .sieve = takes, .sieve_context = keeper},
+        .prototype = {.trace = trace, .wanted = {ALL_ROLES, ALL_ROLES}, .keeps = takes, .keeps_context = keeper},
         .order = order.items,
         .count = order.count};
     etl_feed_start(&feed);
     bool more = true;
-    for (const struct etl_run *run; more && (run = etl_feed_next(&feed));) {
-        const struct etl_buffer *buffer = &trace->buffers.items[run->buffer];
-        if (run->record_count != buffer->record_count)
+    for (const struct loaded_buffer *loaded; more && (loaded = etl_feed_next(&feed));) {
+        const struct etl_buffer *buffer = &trace->buffers.items[loaded->buffer];
+        if (loaded->record_count != buffer->record_count)
             more = diag_fail(trace->diag,
                              "%s: the file changed while it was being read; run again once nothing writes to it",
-                             keeper->run->name);
-        for (size_t i = 0; more && i < run->records.count; i++)
-            if (run->buffer != header_buffer || run->records.items[i].ordinal != buffer->first_ordinal)
-                more = etl_write_record(writer, buffer->cpu, bytes_of(&run->records.items[i]));
-        ledger_add(&trace->diag->ledger, REASON_USED, run->records.count);
-        if (keeper->pinned[run->buffer])
+                             keeper->maker->name);
+        for (size_t i = 0; more && i < loaded->records.count; i++)
+            if (loaded->buffer != header_buffer || loaded->records.items[i].ordinal != buffer->first_ordinal)
+                more = etl_write_record(writer, buffer->cpu, bytes_of(&loaded->records.items[i]));
+        ledger_add(&trace->diag->ledger, REASON_USED, loaded->records.count);
+        if (keeper->pinned[loaded->buffer])
             etl_writer_flush(writer, buffer->cpu);
     }
-    jobs_free(feed.jobs);
+    pool_free(feed.pool);
     free(order.items);
 }
 
 static void write_cut(const struct keeper *keeper, struct output *out)
 {
-    const struct etl_trace *trace = keeper->run->trace;
+    const struct etl_trace *trace = keeper->maker->trace;
     struct buf body = {0}, packed = {0};
     struct etl_record first = {0};
     size_t place = 0;
@@ -133,9 +133,9 @@ bool trace_cut(const struct trace_query *query, struct output *out)
                            (scope_names_processes(&query->scope) ? ACTOR_ROLES : PROCESS_ROLES | THREAD_ROLES),
                        false, out->diag) &&
         can_be_cut(&recording.trace)) {
-        struct run run;
-        run_open(&run, &recording, &no_table, NULL);
-        struct keeper keeper = {.run = &run};
+        struct table_maker maker;
+        maker_open(&maker, &recording, &no_table, NULL);
+        struct keeper keeper = {.maker = &maker};
         if (keeper_choose(&keeper))
             write_cut(&keeper, out);
         struct ledger *ledger = &out->diag->ledger;
@@ -144,9 +144,9 @@ bool trace_cut(const struct trace_query *query, struct output *out)
             diag_say(out->diag, DIAG_WARNING,
                      "%s: no event is in the scope, so the cut has only its context; see what there is with etl2csv -t "
                      "info and -t counts",
-                     run.name);
+                     maker.name);
         keeper_free(&keeper);
-        run_close(&run);
+        maker_close(&maker);
     }
     recording_close(&recording);
     return !out->diag->failed;

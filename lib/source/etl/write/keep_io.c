@@ -44,7 +44,7 @@ static void follow_key(struct keeper *keeper, struct io_joins *joins, const stru
 
 static void take_start(struct keeper *keeper, struct io_joins *joins, const struct etl_record *record)
 {
-    const struct model *model = keeper->run->model;
+    const struct model *model = keeper->maker->model;
     bool opens = record->role == ROLE_FILE_CREATE, is_path = etl_plays(record, PATH_EVENT_ROLES);
     bool follows_keys = model_has(model, ROLE(SHORT_NAME)) || !model_has(model, NAME_ROLES);
     uint64_t irp = key_of(record, SLOT_IRP), object = key_of(record, SLOT_OBJECT);
@@ -99,7 +99,7 @@ static void take_init(struct io_joins *joins, const struct etl_record *record)
 /* Its row has the time of its issue, and its service begins with the disk's completion before it. */
 static void take_completion(struct keeper *keeper, struct io_joins *joins, const struct etl_record *record)
 {
-    const struct etl_trace *trace = keeper->run->trace;
+    const struct etl_trace *trace = keeper->maker->trace;
     uint64_t place = map_get(&joins->issues, key_of(record, SLOT_IRP)),
              previous = map_put(&joins->completions, etl_get(record, SLOT_DISK) << 1 | record->of_manifest,
                                 record->ordinal + UINT64_C(1));
@@ -125,7 +125,7 @@ static void take_completion(struct keeper *keeper, struct io_joins *joins, const
 static void take_late(struct keeper *keeper, struct io_joins *joins, const struct etl_record *record)
 {
     int64_t start = etl_has(record, SLOT_ELAPSED) ? record->ticks - ticks_bounded(etl_get(record, SLOT_ELAPSED))
-                                                  : model_earlier_time(keeper->run->model, record);
+                                                  : model_earlier_time(keeper->maker->model, record);
     uint32_t tid = record->role == ROLE_FAULT ? (uint32_t)etl_get(record, SLOT_THREAD) : record->tid;
     if (start != UNKNOWN && keeper_wants_thread(keeper, tid, logger_of(record), start, start))
         keep_with_stack(keeper, (struct stacked){record->ordinal, tid, record->ticks});

@@ -16,7 +16,7 @@ static struct sleeper *sleeper_of(struct time_joins *joins, uint32_t tid)
 
 static void take_switch(struct keeper *keeper, struct time_joins *joins, const struct etl_record *record)
 {
-    struct run *run = keeper->run;
+    struct table_maker *maker = keeper->maker;
     uint32_t from = (uint32_t)etl_get(record, SLOT_OLD_THREAD), to = (uint32_t)etl_get(record, SLOT_THREAD);
     struct stacked own = {record->ordinal, to, record->ticks}, before = joins->cpus[record->cpu];
     struct sleeper woken = *sleeper_of(joins, to);
@@ -26,16 +26,16 @@ static void take_switch(struct keeper *keeper, struct time_joins *joins, const s
     *sleeper_of(joins, from) = (struct sleeper){record->ticks, from ? record->ordinal : 0, 0, {0}};
     /* Which waits are in doubt then depends on switches far from the window. */
     keeper->all_switches |=
-        (before.record && before.tid != from) || lens_thread(&run->lens, to, record->ticks, idle).pid == NO_ID;
-    if (run->query->events.count)
+        (before.record && before.tid != from) || view_thread(&maker->view, to, record->ticks, idle).pid == NO_ID;
+    if (maker->query->events.count)
         return;
-    if (before.record && run_overlaps(run, before.ticks, record->ticks)) {
+    if (before.record && maker_overlaps(maker, before.ticks, record->ticks)) {
         keep(keeper, before.record);
         keep(keeper, own.record);
         if (keeper_wants_thread(keeper, from, idle, before.ticks, record->ticks))
             keep_with_stack(keeper, before);
     }
-    if (!woken.out || !run_overlaps(run, woken.since, record->ticks))
+    if (!woken.out || !maker_overlaps(maker, woken.since, record->ticks))
         return;
     keep(keeper, woken.out);
     keep(keeper, own.record);
@@ -58,16 +58,17 @@ static void take_ready(struct time_joins *joins, const struct etl_record *record
 
 static bool wants_span(struct keeper *keeper, const struct open_span *span, int64_t end)
 {
-    return keeper_wants(keeper, lens_process(&keeper->run->lens, span->pid, span->tid, span->ticks), span->ticks, end);
+    return keeper_wants(keeper, view_process(&keeper->maker->view, span->pid, span->tid, span->ticks), span->ticks,
+                        end);
 }
 
 static void take_span_mark(struct keeper *keeper, struct time_joins *joins, const struct etl_record *record)
 {
-    struct span_mark mark = span_mark_of(keeper->run, record);
+    struct span_mark mark = span_mark_of(keeper->maker, record);
     if (mark.starts && mark.is_collection && open_spans_have(&joins->spans, mark.keys))
         return;
     struct open_span *span = mark.stops    ? open_spans_take(&joins->spans, mark.keys)
-                             : mark.starts ? span_open(keeper->run, &joins->spans, record, &mark)
+                             : mark.starts ? span_open(keeper->maker, &joins->spans, record, &mark)
                                            : NULL;
     if (!span)
         return;
@@ -105,14 +106,14 @@ void time_joins_finish(struct keeper *keeper, struct time_joins *joins)
         if (wants_span(keeper, &joins->spans.all.items[i], UNKNOWN))
             keep(keeper, (record_id)joins->spans.all.items[i].serial);
     /* What is still going on at the end is a row too. */
-    const struct run *run = keeper->run;
-    int64_t end = run->trace->last_ticks;
-    for (size_t i = 0; !run->query->events.count && i < MAX_CPUS; i++)
-        if (joins->cpus[i].record && run_overlaps(run, joins->cpus[i].ticks, end))
+    const struct table_maker *maker = keeper->maker;
+    int64_t end = maker->trace->last_ticks;
+    for (size_t i = 0; !maker->query->events.count && i < MAX_CPUS; i++)
+        if (joins->cpus[i].record && maker_overlaps(maker, joins->cpus[i].ticks, end))
             keep_with_stack(keeper, joins->cpus[i]);
-    for (size_t i = 0; !run->query->events.count && i < joins->sleepers.count; i++) {
+    for (size_t i = 0; !maker->query->events.count && i < joins->sleepers.count; i++) {
         const struct sleeper *sleeper = &joins->sleepers.items[i];
-        if (!sleeper->out || !run_overlaps(run, sleeper->since, end))
+        if (!sleeper->out || !maker_overlaps(maker, sleeper->since, end))
             continue;
         keep(keeper, sleeper->out);
         keep_with_stack(keeper, sleeper->ready);

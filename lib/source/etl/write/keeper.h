@@ -3,7 +3,7 @@
 #define SOURCE_ETL_WRITE_KEEPER_H
 
 #include "source/etl/join/open_spans.h"
-#include "source/etl/tables/run.h"
+#include "source/etl/tables/maker.h"
 
 /* A record by its ordinal. The first, which is a logfile header, is always kept, so 0 can stand for none. */
 typedef uint32_t record_id;
@@ -16,7 +16,7 @@ struct stacked {
 };
 
 struct keeper {
-    struct run *run;
+    struct table_maker *maker;
     uint64_t *kept;                        /* a bit per record */
     bool *pinned;                          /* by buffer: its place in the file decides a tie in time */
     struct map keys;                       /* of files whose names are needed */
@@ -51,16 +51,16 @@ static inline void keep_with_stack(struct keeper *keeper, struct stacked event)
 /* Whether a row of this actor and time is wanted. What --under cannot place is, so that the same gap shows. */
 static inline bool keeper_wants(struct keeper *keeper, struct actor actor, int64_t start, int64_t end)
 {
-    struct run *run = keeper->run;
-    return !run->query->events.count &&
-           (run_has(run, actor, start, end) ||
-            (!actor.process && run->query->scope.under.count && run_overlaps(run, start, end)));
+    struct table_maker *maker = keeper->maker;
+    return !maker->query->events.count &&
+           (maker_has(maker, actor, start, end) ||
+            (!actor.process && maker->query->scope.under.count && maker_overlaps(maker, start, end)));
 }
 
 static inline bool keeper_wants_thread(struct keeper *keeper, uint32_t tid, struct actor logger, int64_t start,
                                        int64_t end)
 {
-    return keeper_wants(keeper, lens_thread(&keeper->run->lens, tid, start, logger), start, end);
+    return keeper_wants(keeper, view_thread(&keeper->maker->view, tid, start, logger), start, end);
 }
 
 #endif

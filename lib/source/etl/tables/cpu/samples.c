@@ -1,5 +1,5 @@
 /* The samples table. */
-#include "source/etl/tables/run.h"
+#include "source/etl/tables/maker.h"
 
 enum { CPU = ACTION_COLUMN_COUNT, MODULE, OFFSET, ADDRESS, SAMPLE_COUNT, STACK, COMMAND_LINE, FUNCTION, DURATION };
 
@@ -17,7 +17,7 @@ static const column_ref columns[] = {
 };
 
 struct sample_walk {
-    struct run *run;
+    struct table_maker *maker;
     int64_t interval_ns;
 };
 
@@ -37,22 +37,22 @@ static bool take_first_interval(void *context, const struct etl_record *record)
 static bool visit(void *context, const struct etl_record *record)
 {
     struct sample_walk *walk = context;
-    struct run *run = walk->run;
+    struct table_maker *maker = walk->maker;
     if (record->role == ROLE_SAMPLE_INTERVAL)
         return take_interval(walk, record);
     uint32_t tid = (uint32_t)etl_get(record, SLOT_THREAD), pid = NO_ID;
     uint64_t address = etl_get(record, SLOT_ADDRESS), count = etl_get(record, SLOT_SIZE);
-    struct stack stack = stacks_at(run->callers->stacks, tid, record->cpu, record->ticks, &pid);
-    struct actor actor = lens_thread(&run->lens, tid, record->ticks, (struct actor){0, 0, NULL});
-    actor = actor.pid == NO_ID ? lens_process(&run->lens, pid, tid, record->ticks) : actor;
-    if (!run_takes(run, actor, record->ticks, record->ticks, 1))
+    struct stack stack = stacks_at(maker->callers->stacks, tid, record->cpu, record->ticks, &pid);
+    struct actor actor = view_thread(&maker->view, tid, record->ticks, (struct actor){0, 0, NULL});
+    actor = actor.pid == NO_ID ? view_process(&maker->view, pid, tid, record->ticks) : actor;
+    if (!maker_takes(maker, actor, record->ticks, record->ticks, 1))
         return true;
-    struct frame frame = callers_frame(run->callers, actor, address, record->ticks)->frame;
+    struct frame frame = callers_frame(maker->callers, actor, address, record->ticks)->frame;
     if (frame.symbols && !frame.function.len && tid)
         frame.symbols->unnamed_samples += count;
     /* A recording made without stacks still has its names in the usual columns. */
-    if (frame.function.len && !model_has(run->model, STACK_ROLES))
-        stack = stacks_single(run->callers->stacks, address);
+    if (frame.function.len && !model_has(maker->model, STACK_ROLES))
+        stack = stacks_single(maker->callers->stacks, address);
     char digits[NUMBER_ROOM];
     struct cell cells[COUNT(columns)] = {
         [CPU] = cell_uint(record->cpu),
@@ -60,24 +60,24 @@ static bool visit(void *context, const struct etl_record *record)
         frame.image.len ? cell_uint(frame.offset) : NO_CELL,
         hex_cell(digits, address),
         cell_uint(count),
-        sink_uses(run->sink, STACK) ? run_stack_cell(run, stack, actor, record->ticks) : NO_CELL,
+        sink_uses(maker->sink, STACK) ? maker_stack_cell(maker, stack, actor, record->ticks) : NO_CELL,
         [FUNCTION] = cell_text(frame.function),
         walk->interval_ns == UNKNOWN ? NO_CELL : cell_ns(walk->interval_ns * (int64_t)count),
     };
-    return run_put_chosen_action(run, cells, actor, record->ticks);
+    return maker_put_chosen_action(maker, cells, actor, record->ticks);
 }
 
-static void write_samples(struct run *run)
+static void write_samples(struct table_maker *maker)
 {
-    struct sample_walk walk = {run, UNKNOWN};
-    run_claim(run, (struct etl_filter){ROLE(SAMPLE), 0});
-    if (!run_begin(run) || !run_need_callers(run))
+    struct sample_walk walk = {maker, UNKNOWN};
+    maker_claim(maker, (struct etl_filter){ROLE(SAMPLE), 0});
+    if (!maker_begin(maker) || !maker_need_callers(maker))
         return;
-    model_walk(run->model, (struct etl_filter){ROLE(SAMPLE_INTERVAL), 0}, take_first_interval, &walk);
-    if (walk.interval_ns == UNKNOWN && run_shows(run, DURATION) && model_has(run->model, ROLE(SAMPLE)))
-        diag_say(run->diag, DIAG_WARNING,
-                 "%s: the trace does not give the sampling interval, so Duration is empty; use Count", run->name);
-    model_walk(run->model, (struct etl_filter){ROLE(SAMPLE) | ROLE(SAMPLE_INTERVAL), 0}, visit, &walk);
+    model_walk(maker->model, (struct etl_filter){ROLE(SAMPLE_INTERVAL), 0}, take_first_interval, &walk);
+    if (walk.interval_ns == UNKNOWN && maker_shows(maker, DURATION) && model_has(maker->model, ROLE(SAMPLE)))
+        diag_say(maker->diag, DIAG_WARNING,
+                 "%s: the trace does not give the sampling interval, so Duration is empty; use Count", maker->name);
+    model_walk(maker->model, (struct etl_filter){ROLE(SAMPLE) | ROLE(SAMPLE_INTERVAL), 0}, visit, &walk);
 }
 
 const struct trace_table samples_table = {

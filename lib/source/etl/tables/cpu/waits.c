@@ -40,7 +40,7 @@ struct waiter {
 };
 
 struct wait_walk {
-    struct run *run;
+    struct table_maker *maker;
     struct map by_tid; /* to a place + 1 */
     VEC(struct waiter) waiters;
     struct processor {
@@ -105,45 +105,46 @@ static bool is_doubtful(const struct wait_walk *walk, const struct waiter *waite
     if (walk->last_hole <= waiter->since)
         return false;
     /* The kernel's own count of the wait is coarse, but shows a much shorter one. */
-    const struct etl_trace *trace = walk->run->trace;
+    const struct etl_trace *trace = walk->maker->trace;
     fixed longest = ((fixed)event->waited + 2) * 100 * trace->header->timer_resolution;
-    return (actor.pid == NO_ID && walk->run->model->threads->marks.count) ||
+    return (actor.pid == NO_ID && walk->maker->model->threads->marks.count) ||
            (event->waited && waiter->ready == UNKNOWN &&
             etl_span_ns(trace, event->ticks - waiter->since) > 2 * longest);
 }
 
 static bool put_wait(struct wait_walk *walk, const struct waiter *waiter, const struct switch_event *event)
 {
-    struct run *run = walk->run;
-    struct actor actor = lens_thread(&run->lens, event->to, waiter->since, NOBODY);
+    struct table_maker *maker = walk->maker;
+    struct actor actor = view_thread(&maker->view, event->to, waiter->since, NOBODY);
     if (is_doubtful(walk, waiter, event, actor)) {
         if (!walk->is_over)
-            run_loses_switch(run, event, actor, waiter->since);
+            maker_loses_switch(maker, event, actor, waiter->since);
         return true;
     }
     struct actor waker = waiter->waker == NO_ID
                              ? NOBODY
-                             : lens_thread(&run->lens, waiter->waker, waiter->ready, (struct actor){0, 0, NULL});
+                             : view_thread(&maker->view, waiter->waker, waiter->ready, (struct actor){0, 0, NULL});
     char state[NUMBER_ROOM], reason[NUMBER_ROOM];
     struct cell cells[COUNT(columns)];
     cells[STATE] = cell_of(CELL_PLAIN, state_name(waiter->state, state));
     cells[REASON] = cell_of(CELL_PLAIN, reason_name(waiter->reason, reason));
     cells[READY_DURATION] =
-        waiter->ready == UNKNOWN ? NO_CELL : cell_ns(run_clipped_ns(run, waiter->ready, event->ticks));
+        waiter->ready == UNKNOWN ? NO_CELL : cell_ns(maker_clipped_ns(maker, waiter->ready, event->ticks));
     cells[READY_PID] = id_cell(waker.pid);
     cells[READY_TID] = id_cell(waker.tid);
     cells[READY_IMAGE] = waker.process ? waker.process->image : NO_CELL;
     cells[STACK] = cells[READY_STACK] = NO_CELL;
-    cells[CLIPPED] = walk->is_over ? run_clipped_at_end(run) : NO_CELL;
-    if (run->callers) {
-        run->text.len = 0;
-        buf_add(&run->text, callers_text(run->callers, waiter->waker_stack, waker, waiter->ready));
-        cells[READY_STACK] = cell_text(buf_str(&run->text));
+    cells[CLIPPED] = walk->is_over ? maker_clipped_at_end(maker) : NO_CELL;
+    if (maker->callers) {
+        maker->text.len = 0;
+        buf_add(&maker->text, callers_text(maker->callers, waiter->waker_stack, waker, waiter->ready));
+        cells[READY_STACK] = cell_text(buf_str(&maker->text));
         if (!walk->is_over)
-            cells[STACK] = run_stack_cell(
-                run, stacks_at(run->callers->stacks, event->to, event->cpu, event->ticks, NULL), actor, event->ticks);
+            cells[STACK] =
+                maker_stack_cell(maker, stacks_at(maker->callers->stacks, event->to, event->cpu, event->ticks, NULL),
+                                 actor, event->ticks);
     }
-    return run_put_clipped(run, cells, actor, waiter->since, event->ticks, !walk->is_over && !event->is_compact);
+    return maker_put_clipped(maker, cells, actor, waiter->since, event->ticks, !walk->is_over && !event->is_compact);
 }
 
 static void take_wake(struct wait_walk *walk, const struct switch_event *event)
@@ -160,8 +161,8 @@ static void take_wake(struct wait_walk *walk, const struct switch_event *event)
                     : event->from != NO_ID ? event->from
                     : cpu->known           ? cpu->running
                                            : NO_ID;
-    if (walk->run->callers && waiter->waker != NO_ID)
-        waiter->waker_stack = stacks_at(walk->run->callers->stacks, waiter->waker, event->cpu, event->ticks, NULL);
+    if (walk->maker->callers && waiter->waker != NO_ID)
+        waiter->waker_stack = stacks_at(walk->maker->callers->stacks, waiter->waker, event->cpu, event->ticks, NULL);
 }
 
 static bool visit(void *context, const struct switch_event *event)
@@ -171,7 +172,7 @@ static bool visit(void *context, const struct switch_event *event)
         take_wake(walk, event);
         return true;
     }
-    struct run *run = walk->run;
+    struct table_maker *maker = walk->maker;
     if (follow_processor(walk, event) != UNKNOWN)
         walk->last_hole = event->ticks;
     if (event->from) {
@@ -179,9 +180,9 @@ static bool visit(void *context, const struct switch_event *event)
         bool ready =
             (event->state >= STATE_READY && event->state <= STATE_STANDBY) || event->state == STATE_DEFERRED_READY;
         /* The switch that ended its last wait is not in the trace. */
-        if (leaving->phase == WAITS &&
-            run_has(run, lens_thread(&run->lens, event->from, event->ticks, NOBODY), leaving->since, event->ticks))
-            ledger_add(&run->ledger, REASON_MISSING_SWITCH, 1);
+        if (leaving->phase == WAITS && maker_has(maker, view_thread(&maker->view, event->from, event->ticks, NOBODY),
+                                                 leaving->since, event->ticks))
+            ledger_add(&maker->ledger, REASON_MISSING_SWITCH, 1);
         *leaving = (struct waiter){event->state == STATE_TERMINATED ? UNSEEN : WAITS,
                                    event->state,
                                    event->reason,
@@ -197,46 +198,47 @@ static bool visit(void *context, const struct switch_event *event)
     if (before.phase == WAITS)
         return put_wait(walk, &before, event);
     if (before.phase == RUNS)
-        run_loses_switch(run, event, lens_thread(&run->lens, event->to, event->ticks, NOBODY), event->ticks);
+        maker_loses_switch(maker, event, view_thread(&maker->view, event->to, event->ticks, NOBODY), event->ticks);
     else
-        ledger_add(&run->ledger, REASON_CONTEXT, !event->is_compact);
+        ledger_add(&maker->ledger, REASON_CONTEXT, !event->is_compact);
     return true;
 }
 
 /* A thread that hangs never comes back, and its wait is the one that matters most. */
 static bool put_unfinished_waits(struct wait_walk *walk)
 {
-    const struct run *run = walk->run;
-    struct switch_event end = {.ticks = run->trace->last_ticks};
+    const struct table_maker *maker = walk->maker;
+    struct switch_event end = {.ticks = maker->trace->last_ticks};
     bool more = walk->is_over = true;
     for (size_t i = 0; more && i < walk->waiters.count; i++) {
         const struct waiter *waiter = &walk->waiters.items[i];
         end.to = waiter->tid;
         if (waiter->phase == WAITS && waiter->since < end.ticks &&
-            model_thread_lasts(run->model, waiter->tid, waiter->since))
+            model_thread_lasts(maker->model, waiter->tid, waiter->since))
             more = put_wait(walk, waiter, &end);
     }
     return more;
 }
 
-static void write_waits(struct run *run)
+static void write_waits(struct table_maker *maker)
 {
     struct wait_walk *walk = NEW(struct wait_walk);
-    walk->run = run;
+    walk->maker = maker;
     walk->last_hole = UNKNOWN;
-    bool more = run_begin(run) && (!run_shows(run, READY_STACK) || run_need_callers(run));
+    bool more = maker_begin(maker) && (!maker_shows(maker, READY_STACK) || maker_need_callers(maker));
     /* With a buffer lost, any thread may have run in the hole, which shows only at its end. */
-    if (more && etl_lost_anything(run->trace))
-        more = switches_walk(run->model, false, find_holes, walk);
+    if (more && etl_lost_anything(maker->trace))
+        more = switches_walk(maker->model, false, find_holes, walk);
     for (size_t i = walk->holes.count; i-- > 1;)
         walk->holes.items[i - 1].from = MIN(walk->holes.items[i - 1].from, walk->holes.items[i].from);
     memset(walk->cpus, 0, sizeof walk->cpus);
-    run_claim(run, (struct etl_filter){ROLE(SWITCH), 0});
-    if (more && switches_walk(run->model, true, visit, walk) && put_unfinished_waits(walk) && run_broken_switches(run))
-        diag_say(run->diag, DIAG_WARNING,
+    maker_claim(maker, (struct etl_filter){ROLE(SWITCH), 0});
+    if (more && switches_walk(maker->model, true, visit, walk) && put_unfinished_waits(walk) &&
+        maker_broken_switches(maker))
+        diag_say(maker->diag, DIAG_WARNING,
                  "%s: context switches are missing around %" PRIu64
                  " wait%s, left out of the table; use a trace that is not filtered and lost no events",
-                 run->name, run_broken_switches(run), plural_s(run_broken_switches(run)));
+                 maker->name, maker_broken_switches(maker), plural_s(maker_broken_switches(maker)));
     map_free(&walk->by_tid);
     free(walk->waiters.items);
     free(walk->holes.items);

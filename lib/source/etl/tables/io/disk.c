@@ -33,7 +33,7 @@ static const column_ref columns[] = {
 };
 
 struct disk_walk {
-    struct run *run;
+    struct table_maker *maker;
     struct open_files files;
     struct map issuers;     /* IRP to the header of its Init event */
     struct map stacks;      /* IRP to the stack of its Init event */
@@ -49,7 +49,7 @@ static struct actor issuer(struct disk_walk *walk, const struct etl_record *reco
     tid = tid == NO_ID ? (uint32_t)init : tid;
     struct actor logger =
         record->tid == tid ? logger_of(record) : (struct actor){(uint32_t)(init >> 32), (uint32_t)init, NULL};
-    return tid == NO_ID ? NOBODY : lens_thread(&walk->run->lens, tid, start, logger);
+    return tid == NO_ID ? NOBODY : view_thread(&walk->maker->view, tid, start, logger);
 }
 
 static struct str source_of(const struct etl_record *record, const struct etl_logfile *header)
@@ -61,11 +61,11 @@ static struct str source_of(const struct etl_record *record, const struct etl_lo
 static bool put_completion(struct disk_walk *walk, const struct etl_record *record)
 {
     static const char *const priorities[8] = {NULL, "Very Low", "Low", "Normal", "High", "Critical"};
-    struct run *run = walk->run;
-    const struct etl_logfile *header = &run->trace->sources.items[record->source].header;
+    struct table_maker *maker = walk->maker;
+    const struct etl_logfile *header = &maker->trace->sources.items[record->source].header;
     int64_t end = record->ticks;
     int64_t start =
-        end - etl_ticks_from(run->trace, ticks_bounded(etl_get(record, SLOT_ELAPSED)), header->perf_frequency);
+        end - etl_ticks_from(maker->trace, ticks_bounded(etl_get(record, SLOT_ELAPSED)), header->perf_frequency);
     uint64_t disk = etl_get(record, SLOT_DISK),
              previous = map_put(&walk->completions, disk, (uint64_t)(end + 2 * TICKS_LIMIT));
     bool flush = record->role == ROLE_DISK_FLUSH;
@@ -73,25 +73,25 @@ static bool put_completion(struct disk_walk *walk, const struct etl_record *reco
     struct cell cells[COUNT(columns)];
     cells[TYPE] = cell_of(CELL_PLAIN, record->layout->name);
     cells[FILE_NAME] =
-        namer_path(&run->lens.namer, flush ? 0 : open_files_key_name(&walk->files, etl_get(record, SLOT_KEY), start));
+        namer_path(&maker->view.namer, flush ? 0 : open_files_key_name(&walk->files, etl_get(record, SLOT_KEY), start));
     cells[OFFSET] = flush ? NO_CELL : cell_uint(etl_get(record, SLOT_OFFSET));
     cells[SIZE] = cell_uint(etl_get(record, SLOT_SIZE));
-    cells[SERVICE_DURATION] = span_cell(run, MAX(start, (int64_t)previous - 2 * TICKS_LIMIT), end);
-    cells[IO_DURATION] = span_cell(run, start, end);
+    cells[SERVICE_DURATION] = span_cell(maker, MAX(start, (int64_t)previous - 2 * TICKS_LIMIT), end);
+    cells[IO_DURATION] = span_cell(maker, start, end);
     cells[DISK] = cell_uint(disk);
     cells[PRIORITY] = cell_of(CELL_PLAIN, str_of(priorities[etl_get(record, SLOT_FLAGS) >> 17 & 7]));
     cells[SOURCE] = cell_of(CELL_PLAIN, source_of(record, header));
     struct actor actor = issuer(walk, record, start);
-    uint64_t stack = run->callers ? map_remove(&walk->stacks, etl_get(record, SLOT_IRP)) : 0;
-    cells[STACK] = run_stack_cell(run, (struct stack){(uint32_t)(stack >> 32), (uint32_t)stack}, actor, start);
-    return run_put_action(run, cells, actor, end < TICKS_LIMIT ? start : end);
+    uint64_t stack = maker->callers ? map_remove(&walk->stacks, etl_get(record, SLOT_IRP)) : 0;
+    cells[STACK] = maker_stack_cell(maker, (struct stack){(uint32_t)(stack >> 32), (uint32_t)stack}, actor, start);
+    return maker_put_action(maker, cells, actor, end < TICKS_LIMIT ? start : end);
 }
 
 /* That of a completion would show only what the interrupt broke into. */
 static void keep_stack(struct disk_walk *walk, const struct etl_record *record)
 {
     struct stack stack =
-        run_stack(walk->run, record, record->tid == NO_ID ? (uint32_t)etl_get(record, SLOT_THREAD) : record->tid);
+        maker_stack(walk->maker, record, record->tid == NO_ID ? (uint32_t)etl_get(record, SLOT_THREAD) : record->tid);
     map_remove(&walk->stacks, etl_get(record, SLOT_IRP));
     if (stack.kernel | stack.user)
         map_put(&walk->stacks, etl_get(record, SLOT_IRP), (uint64_t)stack.kernel << 32 | stack.user);
@@ -102,7 +102,7 @@ static bool visit_disk(void *context, const struct etl_record *record)
     struct disk_walk *walk = context;
     if (etl_plays(record, COMPLETION_ROLES))
         return put_completion(walk, record);
-    if (record->role == ROLE_DISK_INIT && walk->run->callers)
+    if (record->role == ROLE_DISK_INIT && walk->maker->callers)
         keep_stack(walk, record);
     if (record->role != ROLE_DISK_INIT)
         open_files_follow(&walk->files, record);
@@ -113,14 +113,14 @@ static bool visit_disk(void *context, const struct etl_record *record)
     return true;
 }
 
-static void write_disk(struct run *run)
+static void write_disk(struct table_maker *maker)
 {
-    struct disk_walk walk = {.run = run, .files.namer = &run->lens.namer};
-    run_claim(run, model_one_source(run->model, COMPLETION_ROLES, COMPLETION_ROLES));
-    if (run_begin(run) && open_files_learn_long_names(run))
-        model_walk(run->model,
-                   open_files_wanted(
-                       run->model, model_one_source(run->model, COMPLETION_ROLES, COMPLETION_ROLES | ROLE(DISK_INIT))),
+    struct disk_walk walk = {.maker = maker, .files.namer = &maker->view.namer};
+    maker_claim(maker, model_one_source(maker->model, COMPLETION_ROLES, COMPLETION_ROLES));
+    if (maker_begin(maker) && open_files_learn_long_names(maker))
+        model_walk(maker->model,
+                   open_files_wanted(maker->model, model_one_source(maker->model, COMPLETION_ROLES,
+                                                                    COMPLETION_ROLES | ROLE(DISK_INIT))),
                    visit_disk, &walk);
     open_files_free(&walk.files);
     map_free(&walk.issuers);

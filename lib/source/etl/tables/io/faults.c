@@ -11,39 +11,40 @@ static const column_ref columns[] = {ACTION_COLUMNS,
                                      ON_REQUEST(COL_STACK)};
 
 struct fault_walk {
-    struct run *run;
+    struct table_maker *maker;
     struct open_files files;
 };
 
 static bool visit(void *context, const struct etl_record *record)
 {
     struct fault_walk *walk = context;
-    struct run *run = walk->run;
+    struct table_maker *maker = walk->maker;
     if (record->role != ROLE_FAULT) {
         open_files_follow(&walk->files, record);
         return true;
     }
-    int64_t began = model_earlier_time(run->model, record), start = began == UNKNOWN ? record->ticks : began;
+    int64_t began = model_earlier_time(maker->model, record), start = began == UNKNOWN ? record->ticks : began;
     char address[NUMBER_ROOM];
     struct cell cells[COUNT(columns)] = {
         [ACTION_COLUMN_COUNT] =
-            namer_path(&run->lens.namer, open_files_key_name(&walk->files, etl_get(record, SLOT_KEY), start)),
+            namer_path(&maker->view.namer, open_files_key_name(&walk->files, etl_get(record, SLOT_KEY), start)),
         cell_uint(etl_get(record, SLOT_OFFSET)),
         cell_uint(etl_get(record, SLOT_SIZE)),
-        span_cell(run, began, record->ticks),
+        span_cell(maker, began, record->ticks),
         hex_cell(address, etl_get(record, SLOT_ADDRESS)),
     };
-    struct actor actor = lens_thread(&run->lens, (uint32_t)etl_get(record, SLOT_THREAD), start, logger_of(record));
-    cells[COUNT(columns) - 1] = run_stack_cell(run, run_stack(run, record, actor.tid), actor, start);
-    return run_put_action(run, cells, actor, start);
+    struct actor actor = view_thread(&maker->view, (uint32_t)etl_get(record, SLOT_THREAD), start, logger_of(record));
+    cells[COUNT(columns) - 1] = maker_stack_cell(maker, maker_stack(maker, record, actor.tid), actor, start);
+    return maker_put_action(maker, cells, actor, start);
 }
 
-static void write_faults(struct run *run)
+static void write_faults(struct table_maker *maker)
 {
-    struct fault_walk walk = {run, {.namer = &run->lens.namer}};
-    if (run_begin(run) && open_files_learn_long_names(run))
-        model_walk(run->model, open_files_wanted(run->model, run_claim(run, (struct etl_filter){ROLE(FAULT), 0})),
-                   visit, &walk);
+    struct fault_walk walk = {maker, {.namer = &maker->view.namer}};
+    if (maker_begin(maker) && open_files_learn_long_names(maker))
+        model_walk(maker->model,
+                   open_files_wanted(maker->model, maker_claim(maker, (struct etl_filter){ROLE(FAULT), 0})), visit,
+                   &walk);
     open_files_free(&walk.files);
 }
 

@@ -18,7 +18,7 @@ struct pending {
 };
 
 struct file_walk {
-    struct run *run;
+    struct table_maker *maker;
     struct map in_flight; /* IRP to entry + 1 */
     struct open_files files;
     VEC(struct pending) entries;
@@ -26,14 +26,15 @@ struct file_walk {
     uint64_t serial;
 };
 
-static bool put_pending(struct run *run, const struct pending *pending, const struct etl_record *end)
+static bool put_pending(struct table_maker *maker, const struct pending *pending, const struct etl_record *end)
 {
     struct cell cells[COUNT(columns)];
-    cells[FILE_OP_NAME] = namer_path(&run->lens.namer, pending->name);
-    cells[FILE_OP_NEW_NAME] = namer_path(&run->lens.namer, pending->new_name);
-    cells[FILE_COLUMN_COUNT] = run_stack_cell(run, pending->stack, pending->op.actor, pending->op.start);
-    return !run_takes(run, pending->op.actor, pending->op.start, pending->op.start, pending->records + (end != NULL)) ||
-           operation_put(run, &pending->op, end, cells);
+    cells[FILE_OP_NAME] = namer_path(&maker->view.namer, pending->name);
+    cells[FILE_OP_NEW_NAME] = namer_path(&maker->view.namer, pending->new_name);
+    cells[FILE_COLUMN_COUNT] = maker_stack_cell(maker, pending->stack, pending->op.actor, pending->op.start);
+    return !maker_takes(maker, pending->op.actor, pending->op.start, pending->op.start,
+                        pending->records + (end != NULL)) ||
+           operation_put(maker, &pending->op, end, cells);
 }
 
 static void add_path(struct file_walk *walk, struct pending *pending, const struct etl_record *record)
@@ -50,8 +51,8 @@ static void describe(struct file_walk *walk, struct pending *pending, const stru
                                 .name = open_files_name(&walk->files, record),
                                 .records = 1,
                                 .has_start = !etl_plays(record, PATH_EVENT_ROLES)};
-    operation_start(&pending->op, walk->run, record);
-    pending->stack = run_stack(walk->run, record, pending->op.actor.tid);
+    operation_start(&pending->op, walk->maker, record);
+    pending->stack = maker_stack(walk->maker, record, pending->op.actor.tid);
     if (!pending->has_start)
         add_path(walk, pending, record);
 }
@@ -62,12 +63,12 @@ static bool end_operation(struct file_walk *walk, uint64_t irp, const struct etl
     uint64_t number = map_remove(&walk->in_flight, irp);
     if (!number) {
         /* Most operations end on the thread that began them. */
-        struct actor logger = lens_process(&walk->run->lens, end->pid, end->tid, end->ticks);
-        run_loses(walk->run, REASON_END_WITHOUT_START, logger, end->ticks, end->ticks, 1);
+        struct actor logger = view_process(&walk->maker->view, end->pid, end->tid, end->ticks);
+        maker_loses(walk->maker, REASON_END_WITHOUT_START, logger, end->ticks, end->ticks, 1);
         return true;
     }
     struct pending *pending = &walk->entries.items[number - 1];
-    bool more = put_pending(walk->run, pending, end);
+    bool more = put_pending(walk->maker, pending, end);
     pending->op.layout = NULL;
     VEC_PUSH(walk->free_entries, number);
     return more;
@@ -90,7 +91,7 @@ static bool start_operation(struct file_walk *walk, const struct etl_record *rec
     /* An open or a close can delete, and the end that follows is still its own. */
     if (same_object && is_path && !pending->has_path) {
         describe(walk, &aside, record);
-        return put_pending(walk->run, &aside, NULL);
+        return put_pending(walk->maker, &aside, NULL);
     }
     if (pending && !end_operation(walk, irp, NULL))
         return false;
@@ -110,7 +111,7 @@ static bool visit(void *context, const struct etl_record *record)
     struct file_walk *walk = context;
     if (etl_plays(record, FILE_START_ROLES | ROLE(FILE_PATH)))
         return start_operation(walk, record);
-    struct namer *namer = &walk->run->lens.namer;
+    struct namer *namer = &walk->maker->view.namer;
     const struct rename *rename =
         record->role == ROLE_FILE_NEW_NAME || namer->renaming.count ? namer_follow(namer, record) : NULL;
     if (rename)
@@ -129,7 +130,7 @@ static bool take_note(struct file_walk *walk, struct file_slice *slice, const st
         return true;
     if (note->kind == REUSED)
         map_remove(&walk->files.namer->renaming, note->key);
-    return row_batch_deliver(&slice->rows, walk->run->sink, note->mark) &&
+    return row_batch_deliver(&slice->rows, walk->maker->sink, note->mark) &&
            (note->kind == REUSED ? end_operation(walk, note->key, NULL) : visit(walk, note->record));
 }
 
@@ -140,7 +141,7 @@ static bool take_slice(void *context, const struct slice *slice)
     for (size_t i = 0; i < own->notes.count; i++)
         if (!take_note(walk, own, &own->notes.items[i]))
             return false;
-    return run_take_share(walk->run, &own->run, &own->rows);
+    return maker_take_share(walk->maker, &own->maker, &own->rows);
 }
 
 static bool note_rename(void *renamed, const struct etl_record *record)
@@ -152,16 +153,16 @@ static bool note_rename(void *renamed, const struct etl_record *record)
 
 static bool join_all(struct file_walk *walk, struct etl_filter wanted)
 {
-    struct run *run = walk->run;
-    if (!run_can_share(run))
-        return model_walk(run->model, wanted, visit, walk);
-    struct file_context context = {.run = run};
+    struct table_maker *maker = walk->maker;
+    if (!maker_can_share(maker))
+        return model_walk(maker->model, wanted, visit, walk);
+    struct file_context context = {.maker = maker};
     struct slice_work work = file_slice_work(&context);
     bool whole =
-        model_walk(run->model,
+        model_walk(maker->model,
                    (struct etl_filter){wanted.classic & ROLE(FILE_NEW_NAME), wanted.manifest & ROLE(FILE_NEW_NAME)},
                    note_rename, &context.renamed) &&
-        model_walk_slices(run->model, wanted, &work, take_slice, walk);
+        model_walk_slices(maker->model, wanted, &work, take_slice, walk);
     map_free(&context.renamed);
     return whole;
 }
@@ -172,20 +173,21 @@ static int by_serial(const void *a, const void *b, void *context)
     return COMPARE(((const struct pending *)a)->serial, ((const struct pending *)b)->serial);
 }
 
-static void write_file(struct run *run)
+static void write_file(struct table_maker *maker)
 {
-    struct etl_filter wanted = run_claim(run, model_one_source(run->model, START_ROLES, START_ROLES | ROLE(FILE_END)));
+    struct etl_filter wanted =
+        maker_claim(maker, model_one_source(maker->model, START_ROLES, START_ROLES | ROLE(FILE_END)));
     uint64_t present =
-        (wanted.classic & run->trace->present.classic) | (wanted.manifest & run->trace->present.manifest);
+        (wanted.classic & maker->trace->present.classic) | (wanted.manifest & maker->trace->present.manifest);
     if ((present & START_ROLES) && !(present & ROLE(FILE_END)))
-        diag_say(run->diag, DIAG_WARNING,
-                 "%s: no ends of file operations, so Size, IODuration and Status are empty; record with %s", run->name,
-                 run->table->advice);
-    struct file_walk walk = {.run = run, .files.namer = &run->lens.namer};
-    bool more = run_begin(run) && open_files_learn_long_names(run) && join_all(&walk, wanted);
+        diag_say(maker->diag, DIAG_WARNING,
+                 "%s: no ends of file operations, so Size, IODuration and Status are empty; record with %s",
+                 maker->name, maker->table->advice);
+    struct file_walk walk = {.maker = maker, .files.namer = &maker->view.namer};
+    bool more = maker_begin(maker) && open_files_learn_long_names(maker) && join_all(&walk, wanted);
     VEC_SORT(walk.entries, by_serial, NULL);
     for (size_t i = 0; more && i < walk.entries.count; i++)
-        more = !walk.entries.items[i].op.layout || put_pending(run, &walk.entries.items[i], NULL);
+        more = !walk.entries.items[i].op.layout || put_pending(maker, &walk.entries.items[i], NULL);
     map_free(&walk.in_flight);
     open_files_free(&walk.files);
     free(walk.entries.items);

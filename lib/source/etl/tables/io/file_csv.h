@@ -27,14 +27,14 @@ static inline char *put_field(char *out, uint64_t value)
 }
 
 /* False if the row is odd. */
-static inline bool file_csv_add(struct file_csv *csv, struct buf *text, const struct run *run,
+static inline bool file_csv_add(struct file_csv *csv, struct buf *text, const struct table_maker *maker,
                                 const struct operation *op, const struct cell *name, const struct etl_record *end)
 {
     struct row_start *start = &csv->starts[(op->actor.tid * 4 + op->layout->number) % COUNT(csv->starts)];
     if (start->layout != op->layout || start->actor.tid != op->actor.tid || start->actor.pid != op->actor.pid ||
         start->actor.process != op->actor.process)
         file_csv_learn(start, op);
-    const struct cell time = time_cell(run, op->start), duration = span_cell(run, op->start, end->ticks);
+    const struct cell time = time_cell(maker, op->start), duration = span_cell(maker, op->start, end->ticks);
     if (!start->len || name->kind != CELL_PLAIN || !time.kind || !duration.kind || op->offset > INT64_MAX)
         return false;
     const uint32_t status = (uint32_t)etl_get(end, SLOT_STATUS);

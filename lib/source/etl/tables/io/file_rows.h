@@ -20,7 +20,7 @@ static inline struct str operation_type(const struct etl_schema *layout)
 }
 
 /* In place: a copy of fields that were just stored one by one stalls the processor. */
-static inline void operation_start(struct operation *op, struct run *run, const struct etl_record *record)
+static inline void operation_start(struct operation *op, struct table_maker *maker, const struct etl_record *record)
 {
     enum { IRP_PAGING = 0x2 };
     uint64_t offset = etl_get(record, SLOT_OFFSET), size = etl_get(record, SLOT_SIZE),
@@ -30,7 +30,7 @@ static inline void operation_start(struct operation *op, struct run *run, const 
     op->offset = offset;
     op->requested = (uint32_t)size;
     op->paging = flags & IRP_PAGING;
-    op->actor = lens_thread(&run->lens, (uint32_t)thread, record->ticks, logger_of(record));
+    op->actor = view_thread(&maker->view, (uint32_t)thread, record->ticks, logger_of(record));
 }
 
 static inline bool operation_is_transfer(const struct operation *op)
@@ -45,7 +45,7 @@ static inline uint64_t transferred(const struct etl_record *end, uint32_t status
 }
 
 /* Of one in scope. `cells` has the names and the stack. `end` is NULL if its end is not in the trace. */
-static inline bool operation_put(struct run *run, const struct operation *op, const struct etl_record *end,
+static inline bool operation_put(struct table_maker *maker, const struct operation *op, const struct etl_record *end,
                                  struct cell *cells)
 {
     const uint32_t status = end ? (uint32_t)etl_get(end, SLOT_STATUS) : 0;
@@ -54,10 +54,10 @@ static inline bool operation_put(struct run *run, const struct operation *op, co
     cells[FILE_OP_OFFSET] = transfer && op->offset <= INT64_MAX ? cell_uint(op->offset) : NO_CELL;
     cells[FILE_OP_SIZE] = transfer && end ? cell_uint(transferred(end, status)) : NO_CELL;
     cells[FILE_OP_REQUESTED] = transfer ? cell_uint(op->requested) : NO_CELL;
-    cells[FILE_OP_DURATION] = end ? span_cell(run, op->start, end->ticks) : NO_CELL;
+    cells[FILE_OP_DURATION] = end ? span_cell(maker, op->start, end->ticks) : NO_CELL;
     cells[FILE_OP_STATUS] = end ? cell_status(status) : NO_CELL;
     cells[FILE_OP_PAGING] = cell_uint(op->paging);
-    return run_put_chosen_action(run, cells, op->actor, op->start);
+    return maker_put_chosen_action(maker, cells, op->actor, op->start);
 }
 
 #endif

@@ -45,7 +45,7 @@ static struct file_note *open_of(struct file_slice *own, const struct etl_record
 static bool find_name(const struct file_context *context, struct file_slice *own, const struct etl_record *record,
                       bool wanted, struct cell *name)
 {
-    struct namer *namer = &own->run.lens.namer;
+    struct namer *namer = &own->maker.view.namer;
     uint64_t key = etl_get(record, SLOT_KEY);
     if (map_get(&context->renamed, key) || map_get(&context->renamed, etl_get(record, SLOT_OBJECT)))
         return false;
@@ -53,7 +53,7 @@ static bool find_name(const struct file_context *context, struct file_slice *own
     if (record->role != ROLE_FILE_CREATE) {
         if (!wanted)
             return true;
-        struct sighting seen = timeline_at(namer->names->keys, &namer->memo, key, record->ticks);
+        struct timeline_hit seen = timeline_at(namer->names->keys, &namer->memo, key, record->ticks);
         if (seen.within_life && seen.mark->value) {
             struct named_path *known = &own->paths[seen.mark->value % COUNT(own->paths)];
             if (known->name != seen.mark->value)
@@ -76,7 +76,7 @@ static bool is_admitted(struct file_slice *own, const struct etl_schema *layout)
 {
     struct verdict *verdict = &own->verdicts[layout->number % COUNT(own->verdicts)];
     if (verdict->layout != layout)
-        *verdict = (struct verdict){layout, own->run.sink->admits(layout->name)};
+        *verdict = (struct verdict){layout, own->maker.sink->admits(layout->name)};
     return verdict->admitted;
 }
 
@@ -84,7 +84,7 @@ static bool is_admitted(struct file_slice *own, const struct etl_schema *layout)
 static uint32_t join_start(const struct file_context *context, struct file_slice *own, const struct etl_record *record,
                            bool may_reuse)
 {
-    const struct row_sink *sink = own->run.sink;
+    const struct row_sink *sink = own->maker.sink;
     if (!own->vacant.count) {
         VEC_PUSH(own->joined, (struct joined){0});
         VEC_PUSH(own->vacant, (uint32_t)own->joined.count);
@@ -93,8 +93,8 @@ static uint32_t join_start(const struct file_context *context, struct file_slice
     joined->wanted = !sink->admits || is_admitted(own, record->layout);
     /* A row that is not wanted is still counted, if it is in scope. */
     joined->op.start = record->ticks;
-    if (joined->wanted || own->run.recording->in_scope)
-        operation_start(&joined->op, &own->run, record);
+    if (joined->wanted || own->maker.recording->in_scope)
+        operation_start(&joined->op, &own->maker, record);
     if (!find_name(context, own, record, joined->wanted, &joined->name))
         return 0;
     if (may_reuse)
@@ -127,12 +127,12 @@ static void prepare(const void *shared, struct slice slice)
     const struct file_context *context = shared;
     struct file_slice *own = slice.own;
     struct cell cells[FILE_COLUMN_COUNT + 1] = {0};
-    run_share(&own->run, context->run, &own->rows);
+    maker_share(&own->maker, context->maker, &own->rows);
     own->notes.count = 0;
     map_clear(&own->by_object);
     memset(own->paths, 0, sizeof own->paths);
     link_by_irp(own, slice);
-    const bool as_csv = context->run->sink->csv_columns == FILE_CSV_COLUMNS;
+    const bool as_csv = context->maker->sink->csv_columns == FILE_CSV_COLUMNS;
     struct link *links = own->links.items;
     for (size_t i = 0; i < slice.count; i++) {
         const struct etl_record *record = slice.records[i];
@@ -140,13 +140,14 @@ static void prepare(const void *shared, struct slice slice)
         if (partner && record->role == ROLE_FILE_END) {
             /* By now its partner is the place of the operation. */
             const struct joined *joined = &own->joined.items[partner - 1];
-            bool in_scope = run_takes(&own->run, joined->op.actor, joined->op.start, joined->op.start, 2);
+            bool in_scope = maker_takes(&own->maker, joined->op.actor, joined->op.start, joined->op.start, 2);
             if (in_scope && !joined->wanted)
-                ledger_drop(&own->run.ledger, REASON_NO_TRANSFER, 2);
+                ledger_drop(&own->maker.ledger, REASON_NO_TRANSFER, 2);
             if (in_scope && joined->wanted &&
-                !(as_csv && file_csv_add(&own->csv, &own->rows.text, &own->run, &joined->op, &joined->name, record))) {
+                !(as_csv &&
+                  file_csv_add(&own->csv, &own->rows.text, &own->maker, &joined->op, &joined->name, record))) {
                 cells[FILE_OP_NAME] = joined->name;
-                operation_put(&own->run, &joined->op, record, cells);
+                operation_put(&own->maker, &joined->op, record, cells);
             }
             VEC_PUSH(own->vacant, partner);
         } else if (!partner ||
@@ -160,7 +161,7 @@ static void prepare(const void *shared, struct slice slice)
 static void release(void *context)
 {
     struct file_slice *own = context;
-    run_close(&own->run);
+    maker_close(&own->maker);
     row_batch_free(&own->rows);
     map_free(&own->by_irp);
     map_free(&own->by_object);

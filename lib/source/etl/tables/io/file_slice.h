@@ -22,12 +22,12 @@ struct file_note {
 
 /* What the threads read, and do not change. */
 struct file_context {
-    const struct run *run;
+    const struct table_maker *maker;
     struct map renamed; /* the keys and objects of files that are renamed at some time */
 };
 
 struct file_slice {
-    struct run run; /* this thread's */
+    struct table_maker maker; /* this thread's */
     struct row_batch rows;
     VEC(struct file_note) notes;
     /* Working space: */

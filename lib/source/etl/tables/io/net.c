@@ -1,6 +1,6 @@
 /* The net table. TCP's Copy events repeat bytes that Recv has, so they make no row. */
 #include "source/etl/schema/value.h"
-#include "source/etl/tables/run.h"
+#include "source/etl/tables/maker.h"
 
 static const column_ref columns[] = {NET_COLUMNS};
 
@@ -10,7 +10,7 @@ static const column_ref columns[] = {NET_COLUMNS};
 enum { DEST_ADDRESS = 2, SOURCE_ADDRESS, DEST_PORT, SOURCE_PORT };
 
 struct net_walk {
-    struct run *run;
+    struct table_maker *maker;
     struct buf texts[2];
 };
 
@@ -19,7 +19,7 @@ static bool visit(void *context, const struct etl_record *record)
     struct net_walk *walk = context;
     struct etl_values values;
     if (!etl_values_read(record, &values)) {
-        ledger_add(&walk->run->ledger, REASON_SHORT_RECORD, 1);
+        ledger_add(&walk->maker->ledger, REASON_SHORT_RECORD, 1);
         return true;
     }
     struct str type = str_skip(record->layout->name, etl_is_classic(record) ? 0 : 3); /* Tcp or Udp */
@@ -33,18 +33,19 @@ static bool visit(void *context, const struct etl_record *record)
     *cell++ = cell_of(CELL_PLAIN, record->role == ROLE_UDP ? STR("UDP") : STR("TCP"));
     for (size_t i = 0; i < COUNT(order); i++)
         *cell++ = etl_value_show(&record->layout->fields[order[i]], values.bytes[order[i]],
-                                 i % 2 ? &walk->run->text : &walk->texts[i / 2]);
+                                 i % 2 ? &walk->maker->text : &walk->texts[i / 2]);
     *cell = cell_uint(etl_get(record, SLOT_SIZE));
-    return run_put_action(walk->run, cells,
-                          lens_process(&walk->run->lens, (uint32_t)etl_get(record, SLOT_PROCESS), NO_ID, record->ticks),
-                          record->ticks);
+    return maker_put_action(
+        walk->maker, cells,
+        view_process(&walk->maker->view, (uint32_t)etl_get(record, SLOT_PROCESS), NO_ID, record->ticks), record->ticks);
 }
 
-static void write_net(struct run *run)
+static void write_net(struct table_maker *maker)
 {
-    struct net_walk walk = {.run = run};
-    if (run_begin(run))
-        model_walk(run->model, run_claim(run, model_one_source(run->model, NET_ROLES, NET_ROLES)), visit, &walk);
+    struct net_walk walk = {.maker = maker};
+    if (maker_begin(maker))
+        model_walk(maker->model, maker_claim(maker, model_one_source(maker->model, NET_ROLES, NET_ROLES)), visit,
+                   &walk);
     buf_free(&walk.texts[0]);
     buf_free(&walk.texts[1]);
 }

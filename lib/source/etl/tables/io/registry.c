@@ -1,13 +1,13 @@
 /* The registry table. */
 #include "base/text.h"
-#include "source/etl/tables/run.h"
+#include "source/etl/tables/maker.h"
 
 #define OPERATION_ROLES (ROLE(KEY_OPEN) | ROLE(KEY_VALUE) | ROLE(KEY_OTHER))
 
 static const column_ref columns[] = {REGISTRY_COLUMNS, ON_REQUEST(COL_STACK)};
 
 struct registry_walk {
-    struct run *run;
+    struct table_maker *maker;
     struct timeline_memo keys;
     struct map open_keys; /* of the manifest provider: key object to a number in `paths` + 1 */
     struct dict paths;
@@ -15,27 +15,27 @@ struct registry_walk {
 
 static void add_key_name(struct registry_walk *walk, const struct etl_record *record)
 {
-    struct run *run = walk->run;
+    struct table_maker *maker = walk->maker;
     uint64_t handle = etl_get(record, SLOT_KEY);
-    struct sighting seen = timeline_at(&run->model->registry_keys, &walk->keys, handle, record->ticks);
+    struct timeline_hit seen = timeline_at(&maker->model->registry_keys, &walk->keys, handle, record->ticks);
     /* A key can be let go in the same tick as its last use. */
     bool named = handle && seen.mark && (seen.within_life || seen.mark->ticks == record->ticks);
     if (named)
-        buf_add(&run->text, namer_path(&run->lens.namer, seen.mark->value).text);
+        buf_add(&maker->text, namer_path(&maker->view.namer, seen.mark->value).text);
     struct str own = etl_tail_text(record);
     if (record->role == ROLE_KEY_VALUE || !own.len || (record->role == ROLE_KEY_OTHER && named))
         return;
     if (load_u16(own.ptr) == '\\')
-        run->text.len = 0;
+        maker->text.len = 0;
     else if (handle)
-        buf_puts(&run->text, named ? "\\" : "?\\");
-    buf_utf16(&run->text, own, false);
+        buf_puts(&maker->text, named ? "\\" : "?\\");
+    buf_utf16(&maker->text, own, false);
 }
 
 /* The manifest provider names a key only as it is opened, and then from another open key. Returns the value's name. */
 static struct str add_open_key_name(struct registry_walk *walk, const struct etl_record *record)
 {
-    struct buf *text = &walk->run->text;
+    struct buf *text = &walk->maker->text;
     struct cursor cur = cursor_over(etl_tail(record));
     struct str own = cursor_text(&cur, 2), second = cursor_text(&cur, 2);
     bool opens = record->role == ROLE_KEY_OPEN, absolute = opens && second.len && load_u16(second.ptr) == '\\';
@@ -58,37 +58,37 @@ static struct str add_open_key_name(struct registry_walk *walk, const struct etl
 
 static bool visit(void *context, const struct etl_record *record)
 {
-    struct run *run = ((struct registry_walk *)context)->run;
-    run->text.len = 0;
+    struct table_maker *maker = ((struct registry_walk *)context)->maker;
+    maker->text.len = 0;
     struct str value = etl_tail_text(record);
     if (etl_is_classic(record))
         add_key_name(context, record);
     else
         value = add_open_key_name(context, record);
-    size_t key_len = run->text.len;
+    size_t key_len = maker->text.len;
     if (record->role == ROLE_KEY_VALUE)
-        buf_utf16(&run->text, value, false);
+        buf_utf16(&maker->text, value, false);
     int64_t began = etl_has(record, SLOT_ELAPSED) ? record->ticks - ticks_bounded(etl_get(record, SLOT_ELAPSED))
-                                                  : model_earlier_time(run->model, record);
+                                                  : model_earlier_time(maker->model, record);
     int64_t start = began == UNKNOWN ? record->ticks : began;
     struct cell cells[COUNT(columns)] = {
         [ACTION_COLUMN_COUNT] = cell_of(CELL_PLAIN, record->layout->name),
-        cell_text(str_head(buf_str(&run->text), key_len)),
-        cell_text(str_skip(buf_str(&run->text), key_len)),
-        span_cell(run, began, record->ticks),
+        cell_text(str_head(buf_str(&maker->text), key_len)),
+        cell_text(str_skip(buf_str(&maker->text), key_len)),
+        span_cell(maker, began, record->ticks),
         cell_status((uint32_t)etl_get(record, SLOT_STATUS)),
     };
-    struct actor actor = lens_thread(&run->lens, record->tid, start, logger_of(record));
-    cells[COUNT(columns) - 1] = run_stack_cell(run, run_stack(run, record, actor.tid), actor, start);
-    return run_put_action(run, cells, actor, start);
+    struct actor actor = view_thread(&maker->view, record->tid, start, logger_of(record));
+    cells[COUNT(columns) - 1] = maker_stack_cell(maker, maker_stack(maker, record, actor.tid), actor, start);
+    return maker_put_action(maker, cells, actor, start);
 }
 
-static void write_registry(struct run *run)
+static void write_registry(struct table_maker *maker)
 {
-    struct registry_walk walk = {.run = run};
-    if (run_begin(run))
-        model_walk(run->model, run_claim(run, model_one_source(run->model, OPERATION_ROLES, OPERATION_ROLES)), visit,
-                   &walk);
+    struct registry_walk walk = {.maker = maker};
+    if (maker_begin(maker))
+        model_walk(maker->model, maker_claim(maker, model_one_source(maker->model, OPERATION_ROLES, OPERATION_ROLES)),
+                   visit, &walk);
     map_free(&walk.open_keys);
     dict_free(&walk.paths);
 }

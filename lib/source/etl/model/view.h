@@ -1,24 +1,24 @@
 /* One thread's look-ups in a model. */
-#ifndef SOURCE_ETL_MODEL_LENS_H
-#define SOURCE_ETL_MODEL_LENS_H
+#ifndef SOURCE_ETL_MODEL_VIEW_H
+#define SOURCE_ETL_MODEL_VIEW_H
 
 #include "source/etl/model/model.h"
 #include "source/etl/model/namer.h"
 
-struct lens {
+struct model_view {
     const struct model *model;
     struct timeline_memo threads, processes;
     struct namer namer;
 };
 
-static inline void lens_open(struct lens *lens, const struct model *model)
+static inline void view_open(struct model_view *view, const struct model *model)
 {
-    *lens = (struct lens){.model = model, .namer.names = &model->names};
+    *view = (struct model_view){.model = model, .namer.names = &model->names};
 }
 
-static inline void lens_close(struct lens *lens)
+static inline void view_close(struct model_view *view)
 {
-    namer_free(&lens->namer);
+    namer_free(&view->namer);
 }
 
 struct actor {
@@ -35,20 +35,20 @@ static inline struct actor logger_of(const struct etl_record *record)
     return (struct actor){record->pid, record->tid, NULL};
 }
 
-static inline struct actor lens_process(struct lens *lens, uint32_t pid, uint32_t tid, int64_t ticks)
+static inline struct actor view_process(struct model_view *view, uint32_t pid, uint32_t tid, int64_t ticks)
 {
-    const struct processes *processes = &lens->model->processes;
-    const struct mark *mark = pid == NO_ID ? NULL : timeline_at(&processes->by_pid, &lens->processes, pid, ticks).mark;
+    const struct processes *processes = &view->model->processes;
+    const struct mark *mark = pid == NO_ID ? NULL : timeline_at(&processes->by_pid, &view->processes, pid, ticks).mark;
     return (struct actor){pid, tid, mark ? &processes->all.items[mark->value] : NULL};
 }
 
 /* `logger` is who the record's header names. It counts only if it is that very thread. */
-static inline struct actor lens_thread(struct lens *lens, uint32_t tid, int64_t ticks, struct actor logger)
+static inline struct actor view_thread(struct model_view *view, uint32_t tid, int64_t ticks, struct actor logger)
 {
-    struct sighting seen = timeline_at(lens->model->threads, &lens->threads, tid, ticks);
+    struct timeline_hit seen = timeline_at(view->model->threads, &view->threads, tid, ticks);
     /* Outside every known life of a TID, the header is better evidence than the nearest holder. */
     bool trust_header = !seen.within_life && logger.tid == tid && logger.pid != NO_ID;
-    return lens_process(lens, trust_header ? logger.pid : seen.mark ? seen.mark->value : NO_ID, tid, ticks);
+    return view_process(view, trust_header ? logger.pid : seen.mark ? seen.mark->value : NO_ID, tid, ticks);
 }
 
 #endif

@@ -1,8 +1,8 @@
-#include "table/import/shared_reading.h"
+#include "table/import/parallel_reading.h"
 
 #include <stdlib.h>
 
-#include "os/jobs.h"
+#include "os/pool.h"
 #include "table/import/cells.h"
 #include "table/read/strict.h"
 #include "table/row_batch.h"
@@ -38,7 +38,7 @@ struct piece {
     struct records records;
 };
 
-bool shared_reading_suits(const struct sheet *sheet, const struct row_sink *sink)
+bool parallel_reading_suits(const struct sheet *sheet, const struct row_sink *sink)
 {
     bool suits = sink->combining && sheet->our_names && sheet->records.split && sheet->records.separator == ',' &&
                  !sheet->is_wanted && !sheet->rewritten;
@@ -115,9 +115,9 @@ static inline bool take_row(struct piece *piece)
     return repeats || !admitted || piece->batch.sink.put(&piece->batch.sink, piece->cells);
 }
 
-static void read_piece(void *job)
+static void read_piece(void *task)
 {
-    struct piece *piece = job;
+    struct piece *piece = task;
     row_batch_start(&piece->batch, piece->plan->sink);
     piece->first = piece->taken = piece->records.at;
     piece->rows = piece->admitted = 0;
@@ -129,9 +129,9 @@ static void read_piece(void *job)
         piece->taken = piece->records.at;
 }
 
-static void release(void *job)
+static void release(void *task)
 {
-    struct piece *piece = job;
+    struct piece *piece = task;
     row_batch_free(&piece->batch);
     buf_free(&piece->records.text);
     buf_free(&piece->records.rebuilt);
@@ -228,22 +228,22 @@ static bool deliver(struct piece *piece, struct sheet *sheet, struct totals *tot
     return row_batch_finish(&piece->batch, sink);
 }
 
-bool shared_reading_run(struct sheet *sheet, struct totals *totals, struct row_sink *sink)
+bool parallel_reading_run(struct sheet *sheet, struct totals *totals, struct row_sink *sink)
 {
     struct plan plan = make_plan(sheet, totals, sink);
-    struct jobs *jobs = jobs_new(sizeof(struct piece), read_piece, release);
+    struct pool *pool = pool_new(sizeof(struct piece), read_piece, release);
     struct buf unread = {0};
     bool more = true;
     for (struct piece *piece; more;) {
-        while (!unread.len && (piece = jobs_vacant(jobs)) && fill_piece(piece, &plan, sheet))
-            jobs_submit(jobs);
-        if (!(piece = jobs_collect(jobs)))
+        while (!unread.len && (piece = pool_vacant(pool)) && fill_piece(piece, &plan, sheet))
+            pool_submit(pool);
+        if (!(piece = pool_collect(pool)))
             break;
         size_t from = unread.len ? piece->first : piece->taken;
         more = unread.len || deliver(piece, sheet, totals, sink);
         buf_add(&unread, str_skip(buf_str(&piece->records.text), from));
     }
-    jobs_free(jobs);
+    pool_free(pool);
     buf_add(&unread, sheet_ahead(sheet));
     buf_free(&sheet->records.text);
     records_adopt(&sheet->records, unread, 0);

@@ -1,0 +1,153 @@
+#include "filter/sum/sum_warnings.h"
+
+#include <stdlib.h>
+
+#include "table/key.h"
+
+static size_t id_column(const struct heading *heading, bool of_parent)
+{
+    bool instances = heading_has(heading, COL_INSTANCE) && heading_has(heading, COL_PARENT_INSTANCE);
+    return heading->at[instances   ? (of_parent ? COL_PARENT_INSTANCE : COL_INSTANCE)
+                       : of_parent ? COL_PARENT_PID
+                                   : COL_PID];
+}
+
+static void classify(struct sum_warnings *warnings, const struct column *sum)
+{
+    const struct heading *heading = warnings->plan->heading;
+    bool value = sum->id == COL_VALUE || sum->id == COL_SCALED;
+    /* Shares of one total add up, and so can a payload's field of any name. */
+    if ((value && heading->is.rates) ||
+        (sum->id != COL_NONE && sum->id != COL_PERCENT && sum->kind != KIND_UNKNOWN && !column_adds_up(sum)))
+        warnings->unaddable = sum;
+    else if (!warnings->level && (sum->kind == KIND_LEVEL || heading->is.snapshots))
+        warnings->level = sum;
+    else if (sum->id == COL_DURATION && heading->is.processes)
+        warnings->lifetime = sum;
+    else if (sum->id == COL_DURATION && heading->is.spans && !plan_has_key(warnings->plan, heading->at[COL_NAME]))
+        warnings->span = sum;
+    else if (value && heading_has(heading, COL_NOTE) && heading_has(heading, COL_EVENT))
+        warnings->counter = sum;
+}
+
+void sum_warnings_start(struct sum_warnings *warnings, const struct plan *plan, struct reading reading)
+{
+    const struct heading *heading = plan->heading;
+    warnings->plan = plan;
+    for (size_t i = 0; i + 1 < plan->sums.count; i++)
+        if (plan->sums.items[i].source != NOT_FOUND && plan->sums.items[i].derivation != LOAD)
+            classify(warnings, &plan->sums.items[i].column);
+    /* Whoever asks for the spread of a column knows that its sum says little. */
+    if (plan->request->stats || plan->request->load)
+        warnings->unaddable = warnings->level = warnings->lifetime = NULL;
+    warnings->watching =
+        warnings->unaddable || warnings->level || warnings->lifetime || warnings->counter || warnings->span;
+    read_column(reading, warnings->span ? heading->at[COL_DEPTH] : NOT_FOUND);
+    if (warnings->level || warnings->counter)
+        read_column(reading, heading->at[COL_TIME]);
+    if (warnings->lifetime) {
+        read_column(reading, id_column(heading, false));
+        read_column(reading, id_column(heading, true));
+    }
+    if (warnings->counter) {
+        read_column(reading, heading->at[COL_CORE]);
+        read_column(reading, heading->at[COL_EVENT]);
+        read_column(reading, heading->at[COL_NOTE]);
+    }
+}
+
+/* A counter outside the cores has its unit as the start of its Note. */
+static void see_reading(struct sum_warnings *warnings, const struct cell *cells, size_t group)
+{
+    const size_t *at = warnings->plan->heading->at;
+    struct str note = text_at(cells, at[COL_NOTE]);
+    fixed core = number_at(cells, at[COL_CORE]);
+    warnings->key.len = 0;
+    buf_add(&warnings->key, BYTES_OF(group));
+    key_add_number(&warnings->key, number_at(cells, at[COL_TIME]));
+    key_add_number(&warnings->key, core);
+    key_add_text(&warnings->key, text_at(cells, at[COL_EVENT]));
+    key_add_text(&warnings->key, core == FIXED_NONE && at[COL_CORE] != NOT_FOUND ? str_cut(&note, ',') : STR(""));
+    size_t known = warnings->readings.keys.count;
+    bool seen = dict_add(&warnings->readings, buf_str(&warnings->key)) < known;
+    key_add_text(&warnings->key, note);
+    known = warnings->readings.keys.count;
+    warnings->several_notes |= dict_add(&warnings->readings, buf_str(&warnings->key)) == known && seen;
+}
+
+static uint64_t id_at(const struct cell *cells, size_t column)
+{
+    fixed id = number_at(cells, column);
+    return id < 0 ? 0 : (uint64_t)(id / FIXED_ONE) + 1;
+}
+
+void sum_warnings_see(struct sum_warnings *warnings, const struct cell *cells, size_t group)
+{
+    const struct heading *heading = warnings->plan->heading;
+    fixed time = warnings->level  ? number_at(cells, heading->at[COL_TIME])
+                 : warnings->span ? number_at(cells, heading->at[COL_DEPTH])
+                                  : 0;
+    warnings->merged |= group < warnings->times.count;
+    while (group >= warnings->times.count)
+        VEC_PUSH(warnings->times, time);
+    warnings->several_moments |= warnings->times.items[group] != time;
+    if (warnings->lifetime && id_at(cells, id_column(heading, false))) {
+        VEC_PUSH(warnings->lives, (struct summed_life){id_at(cells, id_column(heading, true)), group});
+        map_put(&warnings->life_by_id, id_at(cells, id_column(heading, false)), warnings->lives.count);
+    }
+    if (warnings->counter && !warnings->several_notes)
+        see_reading(warnings, cells, group);
+}
+
+static bool has_nested_lives(const struct sum_warnings *warnings)
+{
+    enum { GENERATIONS = 16 };
+    for (size_t i = 0; warnings->merged && i < warnings->lives.count; i++) {
+        size_t above = i + 1;
+        for (int up = 0;
+             up < GENERATIONS && (above = map_get(&warnings->life_by_id, warnings->lives.items[above - 1].parent)) &&
+             above != i + 1;
+             up++)
+            if (warnings->lives.items[above - 1].group == warnings->lives.items[i].group)
+                return true;
+    }
+    return false;
+}
+
+void sum_warnings_tell(const struct sum_warnings *warnings)
+{
+    struct diag *diag = warnings->plan->diag;
+    const struct heading *heading = warnings->plan->heading;
+    const char *name = heading->origin->name;
+    if (warnings->unaddable && warnings->merged)
+        diag_say(diag, DIAG_WARNING,
+                 "%s: %s does not add up, so its sum over several rows means nothing; see its spread with --stats %s",
+                 name, warnings->unaddable->name, warnings->unaddable->name);
+    if (warnings->level && (warnings->several_moments || (warnings->merged && heading->is.lives)))
+        diag_say(diag, DIAG_WARNING,
+                 "%s: %s is summed over several moments, which means nothing; %ssee its spread with --stats %s", name,
+                 warnings->level->name, heading->is.snapshots ? "add Time to --by, or " : "", warnings->level->name);
+    if (has_nested_lives(warnings))
+        diag_say(diag, DIAG_WARNING,
+                 "%s: Duration is summed over processes and their descendants, which counts the same time again; "
+                 "see Share in: proclife --stats",
+                 name);
+    if (warnings->span && warnings->several_moments)
+        diag_say(diag, DIAG_WARNING,
+                 "%s: Duration is summed over spans inside each other, which counts the same time again; add Name to "
+                 "--by, or --where Depth=0",
+                 name);
+    if (warnings->several_notes)
+        diag_say(diag, DIAG_WARNING,
+                 "%s: an event was counted in several groups, so its sum counts it several times; add Note to --by",
+                 name);
+}
+
+void sum_warnings_free(struct sum_warnings *warnings)
+{
+    free(warnings->times.items);
+    free(warnings->lives.items);
+    map_free(&warnings->life_by_id);
+    dict_free(&warnings->readings);
+    buf_free(&warnings->key);
+}

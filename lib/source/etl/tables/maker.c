@@ -1,0 +1,129 @@
+#include "source/etl/tables/maker.h"
+
+void maker_open(struct table_maker *maker, const struct recording *recording, const struct trace_table *table,
+                struct row_sink *sink)
+{
+    *maker = (struct table_maker){.table = table,
+                                  .query = recording->query,
+                                  .recording = recording,
+                                  .trace = &recording->trace,
+                                  .model = &recording->model,
+                                  .name = recording->trace.sources.items[0].name,
+                                  .sink = sink,
+                                  .diag = recording->trace.diag};
+    view_open(&maker->view, maker->model);
+    for (size_t i = 0; i < table->column_count; i++)
+        if (column_of(table->columns[i]).id == COL_COMMAND_LINE)
+            maker->command_line = i;
+}
+
+void maker_close(struct table_maker *maker)
+{
+    callers_close(maker->callers);
+    view_close(&maker->view);
+    buf_free(&maker->text);
+}
+
+bool maker_shows(const struct table_maker *maker, size_t column)
+{
+    return sink_uses(maker->sink, column) &&
+           picks_have(maker->query->picks, column_of(maker->table->columns[column]).id);
+}
+
+bool maker_need_callers(struct table_maker *maker)
+{
+    struct symbol_store *store = maker->callers ? NULL : symbol_store_open(maker->query->symbols, maker->diag);
+    for (size_t i = 0; store && i < maker->trace->pdbs.count; i++) {
+        const struct packed_file *pdb = &maker->trace->pdbs.items[i];
+        symbol_store_add_member(store, pdb->name, (struct file_part){maker->trace->pdb_fd, pdb->offset, pdb->size});
+    }
+    if (store)
+        maker->callers = callers_open(&maker->view, store, maker->table->has_runtime_stacks);
+    return !maker->diag->failed;
+}
+
+bool maker_begin(struct table_maker *maker)
+{
+    return sink_begin_known(maker->sink, maker->table->columns, maker->table->column_count) &&
+           (!picks_have(maker->query->picks, COL_STACK) || maker_need_callers(maker));
+}
+
+/* A time too large to be told is after any window. */
+static int64_t window_ns(const struct table_maker *maker, int64_t ticks)
+{
+    int64_t ns = etl_time_ns(maker->trace, ticks);
+    return ns == UNKNOWN && ticks != UNKNOWN ? INT64_MAX : ns;
+}
+
+bool maker_overlaps(const struct table_maker *maker, int64_t start, int64_t end)
+{
+    return scope_overlaps(&maker->query->scope, window_ns(maker, start), window_ns(maker, end));
+}
+
+bool maker_put_life(struct table_maker *maker, struct cell *cells, struct actor actor, int64_t start, int64_t end,
+                    uint64_t records)
+{
+    if (!maker_takes(maker, actor, start, end, records))
+        return true;
+    cells[0] = time_cell(maker, start);
+    cells[1] = time_cell(maker, end);
+    actor_cells(cells + 2, cells + maker->command_line, actor);
+    cells[LIFE_COLUMN_COUNT - 1] = span_cell(maker, start, end);
+    return maker->sink->put(maker->sink, cells);
+}
+
+static int64_t clip(const struct table_maker *maker, int64_t ticks)
+{
+    const struct scope *scope = &maker->query->scope;
+    return MIN(MAX(window_ns(maker, ticks), scope->from_ns), scope->to_ns == UNKNOWN ? INT64_MAX : scope->to_ns);
+}
+
+int64_t maker_clipped_ns(const struct table_maker *maker, int64_t start, int64_t end)
+{
+    int64_t from = clip(maker, start), until = clip(maker, end), length;
+    if (from == window_ns(maker, start) && until == window_ns(maker, end))
+        return MAX(start, end) < TICKS_LIMIT ? etl_span_ns(maker->trace, end - start) : UNKNOWN;
+    return until == INT64_MAX || __builtin_sub_overflow(until, from, &length) ? UNKNOWN : length;
+}
+
+bool maker_put_clipped(struct table_maker *maker, struct cell *cells, struct actor actor, int64_t start, int64_t end,
+                       uint64_t records)
+{
+    if (!scope_has_window(&maker->query->scope))
+        return maker_put_life(maker, cells, actor, start, end, records);
+    int64_t length = maker_clipped_ns(maker, start, end);
+    if (!length && start != end) {
+        ledger_add(&maker->ledger, REASON_OTHER_TIME, records);
+        return true;
+    }
+    if (!maker_takes(maker, actor, start, end, records))
+        return true;
+    cells[0] = cell_ns(clip(maker, start));
+    cells[1] = length == UNKNOWN ? NO_CELL : cell_ns(clip(maker, end));
+    actor_cells(cells + 2, cells + maker->command_line, actor);
+    cells[LIFE_COLUMN_COUNT - 1] = cell_ns(length);
+    return maker->sink->put(maker->sink, cells);
+}
+
+struct cell maker_clipped_at_end(const struct table_maker *maker)
+{
+    int64_t end = maker->trace->last_ticks;
+    return clip(maker, end) == window_ns(maker, end) ? cell_of(CELL_PLAIN, STR("end")) : NO_CELL;
+}
+
+void maker_share(struct table_maker *share, const struct table_maker *maker, struct row_batch *rows)
+{
+    if (!share->table)
+        maker_open(share, maker->recording, maker->table, &rows->sink);
+    share->view.namer.borrowed_ties = &maker->view.namer.ties;
+    share->rows = 0;
+    arena_clear(&share->view.namer.arena);
+    row_batch_start(rows, maker->sink);
+}
+
+bool maker_take_share(struct table_maker *maker, struct table_maker *share, struct row_batch *rows)
+{
+    maker->rows += share->rows;
+    ledger_merge(&maker->ledger, &share->ledger);
+    return row_batch_finish(rows, maker->sink);
+}
