@@ -26,7 +26,7 @@ void map_reserve(struct map *map, size_t keys)
     map->mask = size - 1;
     map->seed = seed;
     for (size_t i = 0; old.slots && i <= old.mask; i++)
-        if (old.slots[i].value)
+        if (old.slots[i].inverted)
             *map_probe(map, old.slots[i].key) = old.slots[i];
     free(old.slots);
 }
@@ -34,28 +34,21 @@ void map_reserve(struct map *map, size_t keys)
 uint64_t map_remove(struct map *map, uint64_t key)
 {
     if (!map->count)
-        return 0;
+        return MAP_ABSENT;
     size_t hole = (size_t)(map_probe(map, key) - map->slots);
-    uint64_t value = map->slots[hole].value;
-    if (!value)
-        return 0;
+    uint64_t value = ~map->slots[hole].inverted;
+    if (value == MAP_ABSENT)
+        return value;
     /* Pull later entries back over the hole, so that probes need no tombstones. */
-    for (size_t at = (hole + 1) & map->mask; map->slots[at].value; at = (at + 1) & map->mask) {
+    for (size_t at = (hole + 1) & map->mask; map->slots[at].inverted; at = (at + 1) & map->mask) {
         if (((at - map_home(map, map->slots[at].key)) & map->mask) >= ((at - hole) & map->mask)) {
             map->slots[hole] = map->slots[at];
             hole = at;
         }
     }
-    map->slots[hole].value = 0;
+    map->slots[hole].inverted = 0;
     map->count--;
     return value;
-}
-
-void map_clear(struct map *map)
-{
-    if (map->count)
-        memset(map->slots, 0, (map->mask + 1) * sizeof *map->slots);
-    map->count = 0;
 }
 
 void map_free(struct map *map)

@@ -5,10 +5,13 @@
 
 #include "base/str.h"
 
-/* From integers to nonzero integers; all zeros is empty. */
+/* What a map gives for a key that it lacks. It is the one value that cannot be stored, and equals NOT_FOUND. */
+#define MAP_ABSENT UINT64_MAX
+
+/* From integers to integers; all zeros is empty. */
 struct map {
     struct map_slot {
-        uint64_t key, value;
+        uint64_t key, inverted; /* the value's bits, so that an empty slot is all zeros */
     } * slots;
     size_t mask, count;
     uint64_t seed;
@@ -23,35 +26,58 @@ static inline size_t map_home(const struct map *map, uint64_t key)
 static inline struct map_slot *map_probe(const struct map *map, uint64_t key)
 {
     size_t at = map_home(map, key);
-    while (map->slots[at].value && map->slots[at].key != key)
+    while (map->slots[at].inverted && map->slots[at].key != key)
         at = (at + 1) & map->mask;
     return &map->slots[at];
 }
 
-/* Returns 0 for a key that is absent. */
 static inline uint64_t map_get(const struct map *map, uint64_t key)
 {
-    return map->count ? map_probe(map, key)->value : 0;
+    return map->count ? ~map_probe(map, key)->inverted : MAP_ABSENT;
+}
+
+static inline bool map_has(const struct map *map, uint64_t key)
+{
+    return map_get(map, key) != MAP_ABSENT;
 }
 
 /* Makes room for this many keys at once. */
 void map_reserve(struct map *map, size_t keys);
 
-/* Both return the value that the key had, or 0. */
+/* Both return the value that the key had, or MAP_ABSENT. */
 static inline uint64_t map_put(struct map *map, uint64_t key, uint64_t value)
 {
     if (map->count * 2 >= map->mask)
         map_reserve(map, map->count + 1);
     struct map_slot *slot = map_probe(map, key);
-    uint64_t previous = slot->value;
-    map->count += !previous;
-    *slot = (struct map_slot){key, value};
+    uint64_t previous = ~slot->inverted;
+    map->count += previous == MAP_ABSENT;
+    *slot = (struct map_slot){key, ~value};
     return previous;
 }
 
 uint64_t map_remove(struct map *map, uint64_t key);
-/* Empties it, and keeps its room. */
-void map_clear(struct map *map);
+
+/* Numbers the keys 0, 1, ... in order of arrival, for a map that nothing else changes. */
+static inline size_t map_number(struct map *map, uint64_t key)
+{
+    uint64_t number = map_get(map, key);
+    if (number == MAP_ABSENT)
+        map_put(map, key, number = map->count);
+    return number;
+}
+
+/* A pointer to the key's item in a VEC that has one for each number. A new item is all zeros. */
+#define MAP_ENTRY(map, vec, key) \
+    __extension__({ \
+        size_t entry_ = map_number(map, key); \
+        if (entry_ == (vec).count) { \
+            VEC_RESERVE(vec, entry_ + 1); \
+            memset(&(vec).items[(vec).count++], 0, sizeof *(vec).items); \
+        } \
+        &(vec).items[entry_]; \
+    })
+
 void map_free(struct map *map);
 
 /* Numbers distinct byte strings 0, 1, ... in order of arrival; all zeros is empty. */

@@ -5,7 +5,7 @@
 
 bool table_combines(const struct trace_table *table)
 {
-    return (table->subject == OF_ACTIVITY || table->subject == OF_IO) && table->columns[0] == COL_TIME;
+    return table_is_of_activity(table) && table->columns[0] == COL_TIME;
 }
 
 static bool has_column(const struct trace_table *table, enum column_id id)

@@ -18,22 +18,31 @@ void groups_flush(struct groups *groups)
     if (!groups->waiting)
         return;
     struct str keys[DICT_BATCH];
-    size_t numbers[DICT_BATCH], count = groups->waiting, width = groups->width;
+    size_t found[DICT_BATCH], places[DICT_BATCH], distinct = 0, count = groups->waiting, width = groups->width;
     const char *pending = buf_str(&groups->pending).ptr;
-    keys[0] = (struct str){pending, groups->ends[0]};
-    for (size_t i = 1; i < count; i++)
-        keys[i] = (struct str){pending + groups->ends[i - 1], groups->ends[i] - groups->ends[i - 1]};
-    dict_add_batch(groups->keys, keys, numbers, count);
+    /* Most rows have the key of the row before, which need not be looked up again. */
+    for (size_t i = 0, start = 0; i < count; start = groups->ends[i++]) {
+        keys[distinct] = (struct str){pending + start, groups->ends[i] - start};
+        distinct += !i || !str_equal(keys[distinct], keys[distinct - 1]);
+        places[i] = distinct - 1;
+    }
+    dict_add_batch(groups->keys, keys, found, distinct);
     groups_cover_keys(groups);
-    for (size_t i = 0; i < count; i++)
-        __builtin_prefetch(groups->sums.items + numbers[i] * width);
+    for (size_t i = 0; i < distinct; i++)
+        __builtin_prefetch(groups->sums.items + found[i] * width);
     for (size_t i = 0; i < count; i++) {
-        groups->last = numbers[i];
-        groups->rows.items[numbers[i]] = groups->rows.items[numbers[i]] ? 2 : 1;
+        size_t group = groups->last = found[places[i]];
+        groups->rows.items[group] = groups->rows.items[group] ? 2 : 1;
         for (size_t j = 0; j < width && !groups->overflowed; j++)
-            groups->overflowed = !fixed_add(&groups->sums.items[numbers[i] * width + j], groups->values[i * width + j]);
+            groups->overflowed = !fixed_add(&groups->sums.items[group * width + j], groups->values[i * width + j]);
     }
     groups->waiting = groups->pending.len = 0;
+}
+
+void groups_clear(struct groups *groups)
+{
+    dict_clear(groups->keys);
+    groups->sums.count = groups->rows.count = 0;
 }
 
 void groups_free(struct groups *groups)

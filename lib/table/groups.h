@@ -55,6 +55,8 @@ __attribute__((always_inline)) static inline void groups_prefetch(const struct g
 
 /* Makes room for every key there is by now. */
 void groups_cover_keys(struct groups *groups);
+/* Empties the groups and their keys, and keeps their room. */
+void groups_clear(struct groups *groups);
 void groups_free(struct groups *groups);
 
 #endif

@@ -13,6 +13,9 @@ struct row_origin {
     bool live;             /* more rows may be long in coming */
     bool has_our_names;    /* its header is one that we write */
     bool lists_operations; /* its program is known to list file or disk operations */
+    /* Optional; see heading_settle_units. */
+    bool (*settle_units)(void *reader);
+    void *reader;
 };
 
 /* This is the only place where a table's sort is told from its columns. Several can hold at once. */
@@ -51,6 +54,12 @@ typedef VEC(size_t) column_choice;
 
 /* Points at the columns. `origin` is NULL for rows that come from no file. */
 void heading_init(struct heading *heading, const struct column *columns, size_t count, const struct row_origin *origin);
+/* For a sink's `begin`: has the reader look through the columns of UNIT_ANY and give each its unit, which takes a pass.
+ */
+static inline bool heading_settle_units(const struct heading *heading)
+{
+    return !heading->origin->settle_units || heading->origin->settle_units(heading->origin->reader);
+}
 /* The copy's columns live in the arena. */
 void heading_copy(struct heading *copy, const struct heading *heading, struct arena *arena);
 /* Corrects the kinds of columns that mean something else in this sort of table. */

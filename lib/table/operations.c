@@ -32,8 +32,3 @@ void transfers_mark_unknown(uint64_t unknown, uint64_t transfers, const char *na
     else
         ledger_add(&diag->ledger, REASON_UNKNOWN_SIZE, unknown);
 }
-
-bool may_move_data(struct str type)
-{
-    return operation_of(&type) != OTHER_OPERATION;
-}

@@ -24,13 +24,18 @@ static inline enum operation operation_of(struct str *type)
 /* Says that some of the transfers have no Size, which is a gap if they are many. */
 void transfers_mark_unknown(uint64_t unknown, uint64_t transfers, const char *name, struct diag *diag);
 
+#define STATUS_FAST_IO_REFUSED 0xC01C0004u
+
 /* Windows then makes the same request the slow way. */
 static inline bool is_refused_fast_io(const struct cell *status)
 {
-    return status->kind == CELL_STATUS ? status->natural == 0xC01C0004
+    return status->kind == CELL_STATUS ? status->natural == STATUS_FAST_IO_REFUSED
                                        : str_equal(cell_holds_text(status) ? status->text : STR(""), STR("0xC01C0004"));
 }
 
-bool may_move_data(struct str type);
+static inline bool may_move_data(struct str type)
+{
+    return operation_of(&type) != OTHER_OPERATION;
+}
 
 #endif

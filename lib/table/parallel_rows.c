@@ -4,95 +4,95 @@
 
 enum { BATCH_ROWS = 2048 };
 
-struct batch {
+struct row_batch {
     const struct parallel_rows *workers;
-    struct buf items, text;
-    size_t done; /* bytes of items */
+    struct row_sink *fork;
+    char *items;
+    size_t count, done;
     struct cell *cells;
-    void *scratch;
 };
 
-static inline void make_next(struct batch *batch, const struct row_recipe *recipe)
+/* Until the batch is done, or the sink says no. */
+static bool put_rows(struct row_batch *batch, struct row_sink *sink)
 {
-    batch->done += parallel_rows_stride(recipe->make(recipe->context, batch->scratch, batch->items.ptr + batch->done,
-                                                     batch->items.len - batch->done, batch->cells));
+    const struct row_recipe recipe = batch->workers->recipe;
+    bool more = true;
+    for (; more && batch->done < batch->count; batch->done++) {
+        recipe.make(recipe.context, batch->items + batch->done * recipe.item_size, batch->count - batch->done,
+                    batch->cells);
+        more = sink->put(sink, batch->cells);
+    }
+    return more;
 }
 
-/* A small item can make a long row, so this stops early to bound memory; `deliver` does the rest. */
-static void format_some(void *task)
+static void fill_fork(void *task)
 {
-    struct batch *batch = task;
+    struct row_batch *batch = task;
     const struct row_sink *sink = batch->workers->sink;
-    const struct row_recipe recipe = batch->workers->recipe;
-    batch->text.len = 0;
-    while (sink->format && batch->done < batch->items.len && batch->text.len < MIB) {
-        make_next(batch, &recipe);
-        sink->format(sink, &batch->text, batch->cells);
-    }
+    if (sink->fork && !batch->fork)
+        batch->fork = sink->fork(sink);
+    if (batch->fork)
+        put_rows(batch, batch->fork);
 }
 
 static void release(void *task)
 {
-    struct batch *batch = task;
-    const struct row_recipe *recipe = &batch->workers->recipe;
-    if (recipe->retire)
-        recipe->retire(recipe->context, batch->scratch);
-    buf_free(&batch->items);
-    buf_free(&batch->text);
+    struct row_batch *batch = task;
+    sink_end(batch->fork);
+    free(batch->items);
     free(batch->cells);
-    free(batch->scratch);
 }
 
-static void deliver(struct parallel_rows *workers, struct batch *batch)
+/* Rows that the fork had no room for, or all of them if there is no fork, are made on this thread. */
+static void deliver(struct parallel_rows *workers, struct row_batch *batch)
 {
     struct row_sink *sink = workers->sink;
-    workers->stopped = workers->stopped || (batch->text.len && !sink->put_formatted(sink, buf_str(&batch->text)));
-    while (!workers->stopped && batch->done < batch->items.len) {
-        make_next(batch, &workers->recipe);
-        workers->stopped = !sink->put(sink, batch->cells);
-    }
+    workers->stopped = workers->stopped || (batch->fork && !sink->merge(sink, batch->fork)) || !put_rows(batch, sink);
 }
 
 void parallel_rows_start(struct parallel_rows *workers, struct row_sink *sink, struct row_recipe recipe)
 {
-    *workers = (struct parallel_rows){
-        .recipe = recipe, .sink = sink, .pool = pool_new(sizeof(struct batch), format_some, release)};
-    struct batch *batch;
-    for (size_t i = 0; (batch = pool_task(workers->pool, i)); i++) {
-        batch->workers = workers;
-        batch->cells = mem_zeroed(recipe.width, sizeof *batch->cells);
-        batch->scratch = mem_zeroed(1, recipe.scratch_size + CACHE_GAP);
-    }
+    *workers = (struct parallel_rows){recipe, sink, .pool = pool_new(sizeof(struct row_batch), fill_fork, release)};
+}
+
+static void submit(struct parallel_rows *workers)
+{
+    if (!workers->batch)
+        return;
+    workers->batch->count = (size_t)(workers->next - workers->batch->items) / workers->recipe.item_size;
+    pool_submit(workers->pool);
 }
 
 void parallel_rows_next_batch(struct parallel_rows *workers)
 {
-    if (workers->items)
-        pool_submit(workers->pool);
+    submit(workers);
     if (!pool_vacant(workers->pool))
         deliver(workers, pool_collect(workers->pool));
-    struct batch *batch = pool_vacant(workers->pool);
-    batch->items.len = batch->done = 0;
-    workers->items = &batch->items;
-    workers->room = BATCH_ROWS;
+    struct row_batch *batch = workers->batch = pool_vacant(workers->pool);
+    if (!batch->workers) {
+        batch->workers = workers;
+        batch->items = mem_resize(NULL, BATCH_ROWS, workers->recipe.item_size);
+        batch->cells = mem_zeroed(workers->recipe.width, sizeof *batch->cells);
+    }
+    batch->done = 0;
+    workers->next = batch->items;
+    workers->end = batch->items + BATCH_ROWS * workers->recipe.item_size;
 }
 
 bool parallel_rows_finish(struct parallel_rows *workers)
 {
-    if (workers->items)
-        pool_submit(workers->pool);
-    for (struct batch *batch; (batch = pool_collect(workers->pool));)
+    submit(workers);
+    for (struct row_batch *batch; (batch = pool_collect(workers->pool));)
         deliver(workers, batch);
     pool_free(workers->pool);
     return !workers->stopped;
 }
 
-bool parallel_rows_put_all(struct row_sink *sink, struct row_recipe recipe, const void *items, size_t count,
-                           size_t size)
+bool parallel_rows_put_all(struct row_sink *sink, struct row_recipe recipe, const void *items, size_t count)
 {
     struct parallel_rows workers;
     parallel_rows_start(&workers, sink, recipe);
     for (size_t i = 0; i < count && !workers.stopped; i++)
-        memcpy(parallel_rows_add(&workers, size), (const char *)items + i * size, size);
+        memcpy(parallel_rows_add(&workers), (const char *)items + i * recipe.item_size, recipe.item_size);
     return parallel_rows_finish(&workers);
 }

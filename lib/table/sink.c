@@ -1,5 +1,9 @@
 #include "table/sink.h"
 
+#include <stdlib.h>
+
+#include "os/pool.h"
+
 bool sink_begin(struct row_sink *sink, const struct column *columns, size_t count)
 {
     struct heading heading;
@@ -24,14 +28,27 @@ struct reading sink_reads(struct row_sink *sink, const struct heading *heading, 
                               arena_zeroed(arena, heading->count, sizeof(enum column_unit))};
     for (size_t i = 0; i < heading->count; i++)
         reading.units[i] = heading->columns[i].unit;
-    sink->used = reading.used;
-    sink->units = reading.units;
+    sink->needs = (struct sink_needs){.used = reading.used, .units = reading.units};
     return reading;
 }
 
-bool sink_always_needs_units(const struct row_sink *sink, const struct heading *heading)
+static bool put_encoded(struct row_sink *sink, const struct cell *cells)
 {
-    (void)sink;
-    (void)heading;
-    return true;
+    struct encoding_fork *fork = (struct encoding_fork *)sink;
+    fork->encode(fork->parent, &fork->bytes, cells);
+    return fork->bytes.len < 4 * MIB;
+}
+
+static void free_fork(struct row_sink *sink)
+{
+    buf_free(&((struct encoding_fork *)sink)->bytes);
+    free(sink);
+}
+
+struct row_sink *encoding_fork_new(const struct row_sink *parent, row_encoder *encode)
+{
+    struct encoding_fork *fork = mem_zeroed(1, sizeof *fork + CACHE_GAP);
+    *fork = (struct encoding_fork){
+        {.put = put_encoded, .end = free_fork, .needs = parent->needs}, parent, .encode = encode};
+    return &fork->sink;
 }

@@ -5,12 +5,11 @@
 #include "table/cell.h"
 #include "table/heading.h"
 
-struct combining {
-    size_t width;
-    VEC(size_t) keys, sums; /* no other column is looked at */
-    size_t time;            /* a further key, which is rounded down to a multiple of `step`; or NOT_FOUND */
-    fixed step;
-    size_t refusal; /* rows with a refusal of fast I/O in this column are dropped; or NOT_FOUND */
+/* What a sink says of itself in `begin`, to save its source work. All zeros asks for everything. */
+struct sink_needs {
+    const bool *used;              /* by column: whether it is looked at */
+    const enum column_unit *units; /* by column: the unit in which a reader of text should take it */
+    bool only_transfers;           /* it would drop a row whose Type is an operation other than Read or Write */
 };
 
 /* Takes one table: `begin` once, then `put` with a cell per column. False means stop;
@@ -19,42 +18,40 @@ struct row_sink {
     bool (*begin)(struct row_sink *sink, const struct heading *heading);
     bool (*put)(struct row_sink *sink, const struct cell *cells);
     /* Of a filter: writes its result unless something failed, and frees it. The rows' origin must still be there.
-     * A filter that is given another to write to ends that too. */
+     * A filter that is given another to write to ends that too. Of a fork: frees it. */
     void (*end)(struct row_sink *sink);
 
-    /* The rest is optional, and only saves work or spares a guess. */
+    /* Set by `begin` if the sink can work in parallel. `fork` makes a sink for another thread, and may be called on
+     * any. When a fork's `put` returns false, it has taken that row and is full. `merge` runs on the sink's own thread,
+     * takes the fork's rows as if they were put now, and leaves the fork empty. */
+    struct row_sink *(*fork)(const struct row_sink *sink);
+    bool (*merge)(struct row_sink *sink, struct row_sink *fork);
 
-    /* Asked before `begin`: whether columns of UNIT_ANY should be looked through first, which takes a pass. */
-    bool (*needs_units)(const struct row_sink *sink, const struct heading *heading);
-    /* After `begin`: which columns it will look at, and in what unit a reader of text should take each. */
-    const bool *used;
-    const enum column_unit *units;
-    /* After `begin`: a row need not be made if this says no to the text of its column `sieve`. */
-    bool (*admits)(struct str text);
-    size_t sieve;
-    /* After `begin`: rows that differ only in their sums may be added up first, on any thread. `put_sum` takes those.
-     */
-    const struct combining *combining;
-    bool (*put_sum)(struct row_sink *sink, const struct cell *cells, uint64_t rows);
-    /* Together the same as `put`: a row's text can be made on any thread, and handed in later. */
-    void (*format)(const struct row_sink *sink, struct buf *text, const struct cell *cells);
-    bool (*put_formatted)(struct row_sink *sink, struct str rows);
-    /* After `begin`: if not 0, `format` writes just this many first cells, as plain CSV. */
-    size_t csv_columns;
+    struct sink_needs needs;
 };
 
 static inline bool sink_uses(const struct row_sink *sink, size_t column)
 {
-    return !sink->used || sink->used[column];
+    return !sink->needs.used || sink->needs.used[column];
 }
 
 static inline void sink_end(struct row_sink *sink)
 {
-    if (sink->end)
+    if (sink && sink->end)
         sink->end(sink);
 }
 
-bool sink_always_needs_units(const struct row_sink *sink, const struct heading *heading);
+/* A fork for a sink that turns each row into bytes: it only collects those, and `merge` finds them in `bytes`. */
+typedef void row_encoder(const struct row_sink *sink, struct buf *bytes, const struct cell *cells);
+
+struct encoding_fork {
+    struct row_sink sink;
+    const struct row_sink *parent;
+    row_encoder *encode;
+    struct buf bytes;
+};
+
+struct row_sink *encoding_fork_new(const struct row_sink *parent, row_encoder *encode);
 
 /* For a producer: begins a table of these columns. */
 bool sink_begin(struct row_sink *sink, const struct column *columns, size_t count);

@@ -74,10 +74,12 @@ TEST(bad_text_becomes_valid)
 TEST(a_map_behaves_like_an_array)
 {
     struct map map = {0};
-    uint64_t model[500] = {0};
+    uint64_t model[500];
+    memset(model, 0xFF, sizeof model);
     for (int i = 0; i < 100000; i++) {
-        uint64_t key = random_below(COUNT(model)), value = random_below(3);
-        assert_int_equal(value ? map_put(&map, key << 40, value) : map_remove(&map, key << 40), model[key]);
+        uint64_t key = random_below(COUNT(model)), value = random_below(3) - 1;
+        assert_int_equal(value != MAP_ABSENT ? map_put(&map, key << 40, value) : map_remove(&map, key << 40),
+                         model[key]);
         model[key] = value;
     }
     map_free(&map);

@@ -27,7 +27,7 @@ TEST(numbers_made_to_collide_under_another_seed_spread_out)
         if (!map_home(&guessed, key))
             map_put(&map, key, 1);
     for (size_t i = 0, run = 0; i <= map.mask; i++)
-        assert_true((run = map.slots[i].value ? run + 1 : 0) < LONGEST_RUN);
+        assert_true((run = map.slots[i].inverted ? run + 1 : 0) < LONGEST_RUN);
     map_free(&map);
 }
 

@@ -13,7 +13,8 @@ int main(int argc, char **argv)
         wmi_ask(wmi, "Win32_Process", "Name", &answers);
     }
     uint64_t number = map_get(&answers.by_pid, (uint64_t)_getpid());
-    printf("%s", !wmi ? "absent" : number ? answers.texts.keys.items[number - 1].ptr : "no answer");
+    const char *name = number == MAP_ABSENT ? "no answer" : answers.texts.keys.items[number].ptr;
+    printf("%s", wmi ? name : "absent");
     wmi_close(wmi);
     return 0;
 }

@@ -64,20 +64,18 @@ static size_t diff_rank(const struct diff *diff, size_t metric, bool all, struct
     return count;
 }
 
-static size_t make_change_row(const void *context, void *scratch, const void *item, size_t left, struct cell *cells)
+static void make_change_row(const void *context, const void *item, size_t left, struct cell *cells)
 {
-    (void)scratch;
     const struct ranking *ranking = context;
     const struct diff *diff = ranking->diff;
     const struct column *metric = &diff->runs.measures.metrics.items[ranking->metric];
     const struct ranked *rank = item;
-    groups_prefetch(diff->sides[OLD], rank, left / sizeof *rank);
-    groups_prefetch(diff->sides[NEW], rank, left / sizeof *rank);
+    groups_prefetch(diff->sides[OLD], rank, left);
+    groups_prefetch(diff->sides[NEW], rank, left);
     struct change change = diff_change(diff, rank->item, ranking->metric);
     diff_key_cells(diff, rank->item, cells);
     cells[diff->runs.measures.keys.count] = cell_text(str_of(metric->name));
     change_cells(&change, metric->unit, cells + diff->runs.measures.keys.count + 1);
-    return sizeof *rank;
 }
 
 bool diff_write(const struct diff *diff, struct row_sink *sink)
@@ -97,9 +95,11 @@ bool diff_write(const struct diff *diff, struct row_sink *sink)
     for (size_t metric = 0; more && metric < diff->runs.measures.metrics.count; metric++) {
         size_t count = diff_rank(diff, metric, diff->request->all, ranks);
         struct ranking ranking = {diff, metric};
-        more = parallel_rows_put_all(sink,
-                                     (struct row_recipe){.make = make_change_row, .context = &ranking, .width = width},
-                                     ranks, diff->request->top ? MIN(diff->request->top, count) : count, sizeof *ranks);
+        more = parallel_rows_put_all(
+            sink,
+            (struct row_recipe){
+                .make = make_change_row, .context = &ranking, .width = width, .item_size = sizeof *ranks},
+            ranks, diff->request->top ? MIN(diff->request->top, count) : count);
     }
     free(columns);
     free(ranks);

@@ -39,7 +39,7 @@ struct pairing {
     struct heading heading;
     size_t sources[COUNT(columns)];
     struct tracker tracker;
-    struct map by_guid;       /* to life + 1 */
+    struct map by_guid;       /* to a life */
     VEC(struct event) starts; /* by life; its cells are freed as it ends */
     VEC(struct event) held;
     struct dict texts;
@@ -89,7 +89,7 @@ static void finish(struct pairing *pairing, uint32_t place, const struct event *
 /* A GUID decides where both rows have one; otherwise the PID does. */
 static uint32_t holder_of(const struct pairing *pairing, uint64_t guid, uint64_t id)
 {
-    uint32_t by_guid = (uint32_t)map_get(&pairing->by_guid, guid) - 1, by_id = tracker_holder(&pairing->tracker, id);
+    uint32_t by_guid = (uint32_t)map_get(&pairing->by_guid, guid), by_id = tracker_holder(&pairing->tracker, id);
     return by_guid != NO_LIFE || (guid && by_id != NO_LIFE && pairing->starts.items[by_id].guid) ? by_guid : by_id;
 }
 
@@ -103,7 +103,7 @@ static void begin_life(struct pairing *pairing, struct event start, uint32_t for
     tracker_adopt(tracker, life, alive ? parent : NO_LIFE);
     VEC_PUSH(pairing->starts, start);
     if (start.guid)
-        map_put(&pairing->by_guid, start.guid, life + 1u);
+        map_put(&pairing->by_guid, start.guid, life);
     if (is_open(pairing, former))
         finish(pairing, former, NULL);
 }

@@ -67,7 +67,7 @@ static bool put(struct row_sink *sink, const struct cell *cells)
                     : end;
     stats->any_outlives |= life->end == UNKNOWN;
     if (id_at(cells, PROCESS_INSTANCE))
-        map_put(&stats->by_instance, id_at(cells, PROCESS_INSTANCE), place + 1u);
+        map_put(&stats->by_instance, id_at(cells, PROCESS_INSTANCE), place);
     if (duration != UNKNOWN)
         quantiles_add(&stats->durations, VEC_LAST(stats->facts).program, (fixed)duration * FIXED_NS);
     if (!stats->request.length_ns && number_at(cells, stats->length_at) > 0)
@@ -95,8 +95,7 @@ static struct ranked *complete_lives(struct life_stats *stats)
 {
     struct tracker *tracker = &stats->tracker;
     for (size_t i = 0; stats->by_instance.count == tracker->lives.count && i < tracker->lives.count; i++) {
-        tracker->lives.items[i].parent =
-            (uint32_t)map_get(&stats->by_instance, stats->facts.items[i].parent_instance) - 1;
+        tracker->lives.items[i].parent = (uint32_t)map_get(&stats->by_instance, stats->facts.items[i].parent_instance);
         tracker->lives.items[i].parent_settled = true;
     }
     struct ranked *by_age = tracker_link(tracker);

@@ -108,6 +108,8 @@ static bool choose_keys(struct plot *plot)
 static bool begin(struct row_sink *sink, const struct heading *heading)
 {
     struct plot *plot = (struct plot *)sink;
+    if (!heading_settle_units(heading))
+        return false;
     heading_copy(&plot->heading, heading, &plot->arena);
     plot->painter = choose_painter(plot);
     plot->own = arena_zeroed(&plot->arena, 1, plot->painter->own_size);
@@ -159,9 +161,7 @@ static void end(struct row_sink *sink)
 struct row_sink *plot_new(const struct plot_request *request, struct output *out)
 {
     struct plot *plot = NEW(struct plot);
-    *plot = (struct plot){.sink = {.begin = begin, .put = put, .end = end, .needs_units = sink_always_needs_units},
-                          .request = request,
-                          .diag = out->diag,
-                          .svg = &out->buf};
+    *plot = (struct plot){
+        .sink = {.begin = begin, .put = put, .end = end}, .request = request, .diag = out->diag, .svg = &out->buf};
     return &plot->sink;
 }

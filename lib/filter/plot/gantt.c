@@ -100,7 +100,7 @@ static bool name_bar(struct chart *chart, const struct bar *bar)
 
 static bool is_critical(const struct chart *chart, const struct bar *bar)
 {
-    return map_get(&chart->critical, bar->node);
+    return map_has(&chart->critical, bar->node);
 }
 
 /* Thin lanes leave room for few labels: critical bars first, then those with a job, then the longest. */
@@ -188,7 +188,7 @@ static bool begin(struct plot *plot)
     const char *advice = "try: etl2csv -t processes TRACE | csvplot";
     struct chart *chart = plot->own;
     *chart = (struct chart){.plot = plot, .first = HUGE_VAL, .last = -HUGE_VAL};
-    plot->sink.used = NULL;
+    plot->sink.needs.used = NULL;
     return heading_require(&plot->heading, STR("Start"), advice, plot->diag) != NOT_FOUND &&
            heading_require(&plot->heading, STR("End"), advice, plot->diag) != NOT_FOUND &&
            forest_begin(&chart->forest, &plot->heading, (struct forest_ids){.may_be_flat = true}, plot->diag);

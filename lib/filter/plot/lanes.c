@@ -41,12 +41,10 @@ static void put(struct plot *plot, const struct cell *cells)
         plot_skips(plot, REASON_NO_VALUE);
         return;
     }
-    if (!map_get(&lanes->seen, (uint64_t)cpu)) {
-        VEC_PUSH(lanes->cpus, (struct ranked){(uint64_t)cpu, lanes->cpus.count});
-        map_put(&lanes->seen, (uint64_t)cpu, lanes->cpus.count);
-    }
-    struct stretch stretch = {fixed_double(start), fixed_double(end),
-                              (uint32_t)map_get(&lanes->seen, (uint64_t)cpu) - 1, 0};
+    size_t lane = map_number(&lanes->seen, (uint64_t)cpu);
+    if (lane == lanes->cpus.count)
+        VEC_PUSH(lanes->cpus, (struct ranked){(uint64_t)cpu, lane});
+    struct stretch stretch = {fixed_double(start), fixed_double(end), (uint32_t)lane, 0};
     lanes->first = fmin(lanes->first, stretch.start);
     lanes->last = fmax(lanes->last, stretch.end);
     if (!number_at(cells, at[COL_PID])) {

@@ -220,7 +220,7 @@ static void draw_cloud(struct plot *plot, const struct frame *frame, size_t inde
     for (size_t i = 0; i < series->points.count; i++) {
         struct point point = series->points.items[i];
         double x = axis_place(&frame->x, point.x), y = axis_place(&frame->y, point.y);
-        if (map_put(taken, (uint64_t)(x / 2) << 16 | (uint64_t)(y / 2), 1))
+        if (map_put(taken, (uint64_t)(x / 2) << 16 | (uint64_t)(y / 2), true) != MAP_ABSENT)
             continue;
         if (with_tooltips)
             draw_dot(plot, frame, index, point, true);

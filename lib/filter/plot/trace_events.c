@@ -87,7 +87,7 @@ static uint64_t process_of_row(struct exporter *exporter, const struct cell *cel
     if (number == exporter->pids.count) {
         struct cell pid = identity[0];
         bool usable = pid.kind == CELL_INT && pid.integer > 0 && pid.integer < COUNTERS_PID &&
-                      !map_put(&exporter->pids_taken, pid.natural, 1);
+                      map_put(&exporter->pids_taken, pid.natural, true) == MAP_ABSENT;
         VEC_PUSH(exporter->pids, usable ? pid.natural : FIRST_SPARE_PID + number);
         exporter->text.len = 0;
         buf_add(&exporter->text, text_at(identity, 1).len ? text_at(identity, 1) : STR("(unknown)"));
@@ -259,7 +259,7 @@ static void put_counters(struct exporter *exporter)
         series_merge(&set.all.items[i], false);
     if (exporter->heading->is.buckets)
         series_fill_gaps(&set, 0);
-    if (set.all.count && !map_put(&exporter->pids_taken, COUNTERS_PID, 1))
+    if (set.all.count && map_put(&exporter->pids_taken, COUNTERS_PID, true) == MAP_ABSENT)
         name_track(exporter, COUNTERS_PID, 0, STR("Counters"));
     for (size_t i = 0; i < set.all.count && output_drain(exporter->out); i++) {
         const struct series *series = &set.all.items[i];
@@ -272,9 +272,8 @@ static void put_counters(struct exporter *exporter)
     series_free(&set);
 }
 
-static bool has_counters(const struct row_sink *sink, const struct heading *heading)
+static bool has_counters(const struct heading *heading)
 {
-    (void)sink;
     bool readings = HAS(VALUE) || HAS(WORKING_SET) || (heading->is.buckets && !HAS(OFFSET));
     return HAS(TIME) &&
            (readings || HEADING_FIRST(heading, COL_TID, COL_TYPE, COL_EVENT, COL_IO_DURATION) == NOT_FOUND);
@@ -283,11 +282,13 @@ static bool has_counters(const struct row_sink *sink, const struct heading *head
 static bool begin(struct row_sink *sink, const struct heading *heading)
 {
     struct exporter *exporter = (struct exporter *)sink;
+    if (has_counters(heading) && !heading_settle_units(heading))
+        return false;
     exporter->heading = heading;
     exporter->untimed = exporter->keys.count = 0;
     series_usual_keys(heading, &exporter->keys);
     plan_slices(exporter, heading);
-    sink->put = has_counters(sink, heading) ? put_row_as_readings : put_row_as_slice;
+    sink->put = has_counters(heading) ? put_row_as_readings : put_row_as_slice;
     return heading->is.lives || !heading->count ||
            heading_require(heading, STR("Time"),
                            "give a table with Time, or with Start and End; for sums try: iosum --bucket 100ms",
@@ -309,7 +310,7 @@ static void end_table(struct row_sink *sink)
 
 bool trace_events_write(const char *const *paths, size_t count, struct table_options options, struct output *out)
 {
-    struct exporter exporter = {.sink = {.begin = begin, .end = end_table, .needs_units = has_counters}, .out = out};
+    struct exporter exporter = {.sink = {.begin = begin, .end = end_table}, .out = out};
     buf_puts(&out->buf, "{\"displayTimeUnit\":\"ms\",\"traceEvents\":[");
     for (size_t i = 0; i < count && !out->diag->failed; i++)
         table_run(&paths[i], 1, options, &exporter.sink, out->diag);

@@ -3,22 +3,23 @@
 #include <stdlib.h>
 
 #include "filter/sum/request.h"
-#include "table/operations.h"
-#include "table/row_batch.h"
+#include "table/groups.h"
+#include "table/key.h"
 
 enum { GROUP_LIMIT = 1 << 15 };
 
+/* The filter, or a fork of it. */
 struct partial {
     struct row_sink sink, *out;
+    const struct partial *plan; /* the filter, which has the members up to `keys` */
     const char *picks;
     struct diag *diag;
-    struct combining combining;
-    struct row_batch batch; /* of the rows that come singly */
-    VEC(struct column) columns;
-    column_choice sources;
-    size_t weight; /* the table's own Count, or NOT_FOUND */
+    VEC(struct column) columns; /* the last is Count */
+    column_choice sources;      /* NOT_FOUND for a Count that the table lacks */
     struct cell *cells;
     struct arena arena;
+    struct dict keys;
+    struct groups groups;
 };
 
 static bool is_kept(const struct partial *partial, const struct column *column)
@@ -29,13 +30,88 @@ static bool is_kept(const struct partial *partial, const struct column *column)
            column->kind == KIND_AMOUNT || (column->kind == KIND_IDENTIFIER && picks_have(partial->picks, column->id));
 }
 
+static void add_row(struct partial *partial, const struct cell *cells)
+{
+    const struct partial *plan = partial->plan;
+    const fixed step = (fixed)PARTIAL_TIME_STEP_NS * FIXED_NS;
+    struct buf *key = &partial->groups.pending;
+    fixed sums[COL_LIMIT], *sum = sums;
+    for (size_t i = 0; i < plan->columns.count; i++) {
+        const struct column *column = &plan->columns.items[i];
+        size_t source = plan->sources.items[i];
+        if (column_adds_up(column)) {
+            *sum = source == NOT_FOUND ? FIXED_ONE : cell_number(&cells[source]);
+            /* Rows that lack a value stay apart, so that they can be counted. */
+            buf_char(key, (char)(*sum++ == FIXED_NONE));
+        } else if (column->id == COL_TIME && cells[source].kind != CELL_EMPTY) {
+            key_add_number(key, floor_divide(cell_number(&cells[source]), step) * step);
+        } else {
+            key_add_cell(key, &cells[source]);
+        }
+    }
+    memcpy(groups_row(&partial->groups), sums, partial->groups.width * sizeof *sums);
+    groups_drain(&partial->groups);
+}
+
+/* Writes the sums of the filter or of a fork, and empties it. */
+static bool write_sums(struct row_sink *sink, struct row_sink *from)
+{
+    struct partial *partial = (struct partial *)sink;
+    struct groups *groups = &((struct partial *)from)->groups;
+    groups_flush(groups);
+    bool more = true;
+    for (size_t group = 0; more && group < groups->rows.count; group++) {
+        struct str key = groups->keys->keys.items[group];
+        const fixed *sum = groups->sums.items + group * groups->width;
+        for (size_t i = 0; i < partial->columns.count; i++) {
+            const struct column *column = &partial->columns.items[i];
+            if (column_adds_up(column)) {
+                partial->cells[i] = cell_typed(*sum++, column->unit);
+                key = str_skip(key, 1);
+            } else {
+                key_take(&key, column->unit, &partial->cells[i]);
+            }
+        }
+        more = partial->out->put(partial->out, partial->cells);
+    }
+    groups_clear(groups);
+    return more;
+}
+
+static bool put(struct row_sink *sink, const struct cell *cells)
+{
+    struct partial *partial = (struct partial *)sink;
+    add_row(partial, cells);
+    return partial->keys.keys.count < GROUP_LIMIT || (partial->out && write_sums(sink, sink));
+}
+
+static void end(struct row_sink *sink)
+{
+    struct partial *partial = (struct partial *)sink;
+    if (partial->out && partial->groups.keys && !partial->diag->failed)
+        write_sums(sink, sink);
+    sink_end(partial->out);
+    groups_free(&partial->groups);
+    dict_free(&partial->keys);
+    free(partial->columns.items);
+    free(partial->sources.items);
+    arena_free(&partial->arena);
+    free(partial);
+}
+
+static struct row_sink *fork_partial(const struct row_sink *sink)
+{
+    struct partial *fork = NEW(struct partial);
+    *fork = (struct partial){{.put = put, .end = end, .needs = sink->needs}, .plan = (const struct partial *)sink};
+    fork->groups = (struct groups){.keys = &fork->keys, .width = fork->plan->groups.width};
+    return &fork->sink;
+}
+
 static bool begin(struct row_sink *sink, const struct heading *heading)
 {
     struct partial *partial = (struct partial *)sink;
-    struct combining *how = &partial->combining;
     struct reading reading = sink_reads(sink, heading, &partial->arena);
-    *how =
-        (struct combining){.width = heading->count, .time = NOT_FOUND, .step = (fixed)PARTIAL_TIME_STEP_NS * FIXED_NS};
+    partial->groups = (struct groups){.keys = &partial->keys, .width = 1};
     for (size_t i = 0; i < heading->count; i++) {
         struct column column = heading->columns[i];
         if (!is_kept(partial, &column))
@@ -44,71 +120,23 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
         VEC_PUSH(partial->columns, column);
         VEC_PUSH(partial->sources, i);
         read_column(reading, i);
-        if (column.id == COL_TIME)
-            how->time = i;
-        else if (column_adds_up(&column))
-            VEC_PUSH(how->sums, i);
-        else
-            VEC_PUSH(how->keys, i);
+        partial->groups.width += column_adds_up(&column);
     }
     VEC_PUSH(partial->columns, column_of(COL_COUNT));
-    if ((partial->weight = heading->at[COL_COUNT]) != NOT_FOUND)
-        VEC_PUSH(how->sums, partial->weight);
-    read_column(reading, partial->weight);
+    VEC_PUSH(partial->sources, heading->at[COL_COUNT]);
+    read_column(reading, heading->at[COL_COUNT]);
     partial->cells = arena_zeroed(&partial->arena, partial->columns.count, sizeof *partial->cells);
-    sink->combining = how;
-    sink->sieve = heading->at[COL_TYPE];
-    sink->admits = heading->is.operations ? may_move_data : NULL;
-    how->refusal =
-        heading->is.operations && !picks_have(partial->picks, COL_STATUS) ? heading->at[COL_STATUS] : NOT_FOUND;
-    read_column(reading, how->refusal);
-    row_batch_start(&partial->batch, sink);
+    sink->needs.only_transfers = heading->is.operations;
     return sink_begin(partial->out, partial->columns.items, partial->columns.count);
-}
-
-static bool put_sum(struct row_sink *sink, const struct cell *cells, uint64_t rows)
-{
-    struct partial *partial = (struct partial *)sink;
-    for (size_t i = 0; i < partial->sources.count; i++) {
-        partial->cells[i] = cells[partial->sources.items[i]];
-        if (partial->cells[i].kind == CELL_FIXED)
-            partial->cells[i] = cell_typed(partial->cells[i].number, partial->columns.items[i].unit);
-    }
-    partial->cells[partial->sources.count] = partial->weight == NOT_FOUND ? cell_uint(rows) : cells[partial->weight];
-    return partial->out->put(partial->out, partial->cells);
-}
-
-static bool put(struct row_sink *sink, const struct cell *cells)
-{
-    struct partial *partial = (struct partial *)sink;
-    if (sink->admits && !sink->admits(text_at(cells, sink->sieve)))
-        return true;
-    partial->batch.sink.put(&partial->batch.sink, cells);
-    if (partial->batch.keys.keys.count < GROUP_LIMIT)
-        return true;
-    bool more = row_batch_finish(&partial->batch, sink);
-    row_batch_start(&partial->batch, sink);
-    return more;
-}
-
-static void end(struct row_sink *sink)
-{
-    struct partial *partial = (struct partial *)sink;
-    if (sink->combining && !partial->diag->failed)
-        row_batch_finish(&partial->batch, sink);
-    sink_end(partial->out);
-    row_batch_free(&partial->batch);
-    free(partial->combining.keys.items);
-    free(partial->combining.sums.items);
-    free(partial->columns.items);
-    free(partial->sources.items);
-    arena_free(&partial->arena);
-    free(partial);
 }
 
 struct row_sink *partial_sums_new(const char *picks, struct row_sink *out, struct diag *diag)
 {
     struct partial *partial = NEW(struct partial);
-    *partial = (struct partial){{.begin = begin, .put = put, .end = end, .put_sum = put_sum}, out, picks, .diag = diag};
+    *partial = (struct partial){{.begin = begin, .put = put, .end = end, .fork = fork_partial, .merge = write_sums},
+                                out,
+                                partial,
+                                picks,
+                                .diag = diag};
     return &partial->sink;
 }

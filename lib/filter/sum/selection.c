@@ -141,8 +141,7 @@ bool selection_make(struct selection *selection, const struct heading *heading, 
                  heading->origin->name);
     if (selection->type != NOT_FOUND && !heading->is.operations)
         read_column(reading, heading->at[COL_SIZE]);
-    sink->sieve = selection->type;
-    sink->admits = selection->type != NOT_FOUND && heading->is.operations ? may_move_data : NULL;
+    sink->needs.only_transfers = selection->type != NOT_FOUND && heading->is.operations;
     return true;
 }
 
@@ -241,6 +240,34 @@ bool selection_is_own(const struct selection *selection, const struct cell *cell
     if (number_at(cells, at[COL_PAGING]) > 0 || str_is_nocase(source, "Prefetch"))
         return false;
     return !is_recording(text_at(cells, at[COL_FILE_NAME])) || str_is_nocase(str_trim(type), "Read");
+}
+
+void selection_fork(struct selection *fork, const struct selection *selection)
+{
+    *fork = (struct selection){selection->heading,
+                               .type = selection->type,
+                               selection->source,
+                               selection->status,
+                               selection->least_size,
+                               selection->own,
+                               .looks_for_others = selection->looks_for_others};
+    for (size_t i = 0; i < selection->conditions.count; i++) {
+        const struct condition *given = &selection->conditions.items[i];
+        struct condition condition = {given->text, given->term, given->relation, given->operand,
+                                      .number = given->number};
+        /* A pattern has working space of its own. */
+        if (given->pattern)
+            condition.pattern = pattern_new(condition.operand, PATTERN_ANY_CASE, condition.text, &(struct diag){0});
+        VEC_PUSH(fork->conditions, condition);
+    }
+}
+
+void selection_merge(struct selection *selection, struct selection *fork)
+{
+    for (size_t i = 0; i < selection->conditions.count; i++)
+        selection->conditions.items[i].ever_met |= fork->conditions.items[i].ever_met;
+    selection->others += fork->others;
+    fork->others = 0;
 }
 
 void selection_remark(const struct selection *selection, struct diag *diag)

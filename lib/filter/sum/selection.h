@@ -32,12 +32,14 @@ bool selection_make(struct selection *selection, const struct heading *heading, 
                     struct row_sink *sink, struct reading reading, struct arena *arena, struct diag *diag);
 bool selection_meets_conditions(struct selection *selection, const struct cell *cells);
 bool selection_is_own(const struct selection *selection, const struct cell *cells);
+/* A copy for another thread, and the way back for what that has seen. */
+void selection_fork(struct selection *fork, const struct selection *selection);
+void selection_merge(struct selection *selection, struct selection *fork);
 void selection_remark(const struct selection *selection, struct diag *diag);
 void selection_free(struct selection *selection);
 
 /* REASON_USED for a row that counts. `*transfer` says whether it is known to be a read or a write. */
-static inline enum reason selection_fate(struct selection *selection, const struct cell *cells, uint64_t rows,
-                                         bool *transfer)
+static inline enum reason selection_fate(struct selection *selection, const struct cell *cells, bool *transfer)
 {
     const struct heading *heading = selection->heading;
     struct str type = text_at(cells, heading->is.operations ? heading->at[COL_TYPE] : selection->type),
@@ -56,7 +58,7 @@ static inline enum reason selection_fate(struct selection *selection, const stru
         return REASON_NOT_WHERE;
     if (!(selection->own || selection->looks_for_others) || selection_is_own(selection, cells))
         return REASON_USED;
-    selection->others += rows;
+    selection->others++;
     return selection->own ? REASON_NOT_OWN : REASON_USED;
 }
 

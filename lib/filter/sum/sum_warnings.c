@@ -93,7 +93,7 @@ void sum_warnings_see(struct sum_warnings *warnings, const struct cell *cells, s
     warnings->several_moments |= warnings->times.items[group] != time;
     if (warnings->lifetime && id_at(cells, id_column(heading, false))) {
         VEC_PUSH(warnings->lives, (struct summed_life){id_at(cells, id_column(heading, true)), group});
-        map_put(&warnings->life_by_id, id_at(cells, id_column(heading, false)), warnings->lives.count);
+        map_put(&warnings->life_by_id, id_at(cells, id_column(heading, false)), warnings->lives.count - 1);
     }
     if (warnings->counter && !warnings->several_notes)
         see_reading(warnings, cells, group);
@@ -103,13 +103,14 @@ static bool has_nested_lives(const struct sum_warnings *warnings)
 {
     enum { GENERATIONS = 16 };
     for (size_t i = 0; warnings->merged && i < warnings->lives.count; i++) {
-        size_t above = i + 1;
-        for (int up = 0;
-             up < GENERATIONS && (above = map_get(&warnings->life_by_id, warnings->lives.items[above - 1].parent)) &&
-             above != i + 1;
-             up++)
-            if (warnings->lives.items[above - 1].group == warnings->lives.items[i].group)
+        size_t above = i;
+        for (int up = 0; up < GENERATIONS; up++) {
+            above = map_get(&warnings->life_by_id, warnings->lives.items[above].parent);
+            if (above == MAP_ABSENT || above == i)
+                break;
+            if (warnings->lives.items[above].group == warnings->lives.items[i].group)
                 return true;
+        }
     }
     return false;
 }

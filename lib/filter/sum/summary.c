@@ -9,14 +9,17 @@
 #include "filter/sum/tally.h"
 #include "table/key.h"
 
+/* The filter, or a fork of it, which uses only the selection, the groups and the counts. */
 struct summary {
     struct row_sink sink, *out;
+    const struct plan *plan;
+    struct ledger ledger;
+    bool defers_rules; /* of a fork: its keys have paths as they were read, so that the rules run once for each */
     struct heading heading;
     struct selection selection;
     struct rules *rules;
     struct tally tally;
     struct sum_warnings warnings;
-    struct combining combining;
     struct open_ended open_ended;
     bool has_load_of_lives;
     uint64_t transfers, unknown_sizes;
@@ -24,18 +27,32 @@ struct summary {
     struct buf text;
 };
 
+static bool is_text_key(const struct term *term)
+{
+    return term->derivation != BUCKET && (term->column.unit == UNIT_TEXT || term->source == NOT_FOUND);
+}
+
+/* A Job is found in the command line as it was read; anything else is made from the rewritten path. */
+static inline void add_text_key(struct summary *summary, const struct term *term, struct str text)
+{
+    bool rewrites = term->is_path && summary->rules, is_job = term->derivation == JOB;
+    if (rewrites && !is_job)
+        text = rules_apply(summary->rules, text);
+    if (!(term->is_path && summary->defers_rules))
+        text = term_text(term, text, summary->plan->heading, &summary->text);
+    if (rewrites && is_job)
+        text = rules_apply(summary->rules, text);
+    key_add_text(&summary->tally.groups.pending, text);
+}
+
 static inline void add_key(struct summary *summary, const struct term *term, const struct cell *cells)
 {
     struct buf *key = &summary->tally.groups.pending;
-    if (term->derivation == BUCKET) {
-        fixed time = number_at(cells, term->source), step = (fixed)summary->tally.plan.request->bucket_ns * FIXED_NS;
+    if (is_text_key(term)) {
+        add_text_key(summary, term, text_at(cells, term->source));
+    } else if (term->derivation == BUCKET) {
+        fixed time = number_at(cells, term->source), step = (fixed)summary->plan->request->bucket_ns * FIXED_NS;
         key_add_number(key, time == FIXED_NONE ? time : floor_divide(time, step) * step);
-    } else if (term->column.unit == UNIT_TEXT || term->source == NOT_FOUND) {
-        struct str text = text_at(cells, term->source);
-        bool rewrites = term->is_path && summary->rules, is_job = term->derivation == JOB;
-        text = term_text(term, rewrites && !is_job ? rules_apply(summary->rules, text) : text, &summary->heading,
-                         &summary->text);
-        key_add_text(key, rewrites && is_job ? rules_apply(summary->rules, text) : text);
     } else {
         key_add_cell(key, &cells[term->source]);
     }
@@ -119,15 +136,15 @@ static void spread_open_ended(struct summary *summary)
     }
 }
 
-static bool put_sum(struct row_sink *sink, const struct cell *cells, uint64_t rows)
+static bool put(struct row_sink *sink, const struct cell *cells)
 {
     struct summary *summary = (struct summary *)sink;
-    const struct plan *plan = &summary->tally.plan;
+    const struct plan *plan = summary->plan;
     const size_t count_at = plan->sums.count - 1;
     bool transfer;
-    enum reason fate = selection_fate(&summary->selection, cells, rows, &transfer);
+    enum reason fate = selection_fate(&summary->selection, cells, &transfer);
     if (fate != REASON_USED) {
-        ledger_drop(&plan->diag->ledger, fate, rows);
+        ledger_drop(&summary->ledger, fate, 1);
         return true;
     }
     if (summary->has_load_of_lives && open_ended_see(&summary->open_ended, plan, cells))
@@ -143,11 +160,12 @@ static bool put_sum(struct row_sink *sink, const struct cell *cells, uint64_t ro
         values[i] = number_at(cells, plan->sums.items[i].source);
     for (size_t i = 0; spreads && i < count_at; i++)
         values[i] = spread_part(&row, &plan->sums.items[i], values[i], 0);
+    uint64_t rows = 1;
     if (plan->sums.items[count_at].source == NOT_FOUND)
-        values[count_at] = (fixed)rows * FIXED_ONE;
+        values[count_at] = FIXED_ONE;
     else if (transfer && values[count_at] > 0)
         rows = (uint64_t)MIN(values[count_at] / FIXED_ONE, UINT32_MAX);
-    size_t size = summary->heading.at[COL_SIZE];
+    size_t size = plan->heading->at[COL_SIZE];
     summary->transfers += transfer ? rows : 0;
     summary->unknown_sizes += transfer && size != NOT_FOUND && cells[size].kind == CELL_EMPTY ? rows : 0;
     if (plan->request->stats || summary->warnings.watching)
@@ -156,50 +174,53 @@ static bool put_sum(struct row_sink *sink, const struct cell *cells, uint64_t ro
     return !spreads || spread_rest(summary, cells, &row);
 }
 
-static bool put(struct row_sink *sink, const struct cell *cells)
+static void end(struct row_sink *sink);
+
+static struct row_sink *fork_summary(const struct row_sink *sink)
 {
-    return put_sum(sink, cells, 1);
+    const struct summary *summary = (const struct summary *)sink;
+    struct summary *fork = NEW(struct summary);
+    fork->sink = (struct row_sink){.put = put, .end = end, .needs = sink->needs};
+    fork->plan = summary->plan;
+    fork->defers_rules = summary->rules;
+    fork->tally.groups = (struct groups){.keys = &fork->tally.keys, .width = summary->plan->sums.count};
+    selection_fork(&fork->selection, &summary->selection);
+    return &fork->sink;
 }
 
-static bool is_summed(const struct summary *summary, size_t column)
+static void add_rewritten_key(struct summary *summary, struct str key)
 {
-    const struct plan *plan = &summary->tally.plan;
-    bool summed = column == summary->heading.at[COL_SIZE] && !plan_has_key(plan, column);
-    for (size_t i = 0; i < plan->sums.count; i++)
-        summed |= plan->sums.items[i].source == column;
-    return summed;
+    for (const struct term *term = summary->plan->keys.items; key.len; term++) {
+        struct str before = key;
+        struct cell cell = key_next(&key, term->column.unit);
+        if (term->is_path && is_text_key(term))
+            add_text_key(summary, term, text_at(&cell, 0));
+        else
+            buf_add(&summary->tally.groups.pending, str_head(before, before.len - key.len));
+    }
 }
 
-/* Rows may be added up beforehand unless something looks at single values. */
-static bool plan_combining(struct summary *summary)
+static bool merge(struct row_sink *sink, struct row_sink *from)
 {
-    const struct plan *plan = &summary->tally.plan;
-    const struct selection *selection = &summary->selection;
-    struct combining *how = &summary->combining;
-    size_t time = plan->request->bucket_ns ? plan->spread_start : NOT_FOUND;
-    bool allowed = !plan->request->stats && !summary->warnings.watching && plan->spread_until == NOT_FOUND &&
-                   !plan_has_key(plan, time) && (summary->heading.is.operations || selection->type == NOT_FOUND) &&
-                   (time == NOT_FOUND || !is_summed(summary, time));
-    for (size_t i = 0; i < selection->conditions.count; i++) {
-        size_t source = selection->conditions.items[i].term.source;
-        allowed &= source == NOT_FOUND || (source != time && !is_summed(summary, source));
+    struct summary *summary = (struct summary *)sink, *fork = (struct summary *)from;
+    struct groups *groups = &summary->tally.groups, *part = &fork->tally.groups;
+    groups_flush(part);
+    groups->overflowed |= part->overflowed;
+    for (size_t i = 0; i < part->rows.count; i++) {
+        if (fork->defers_rules)
+            add_rewritten_key(summary, part->keys->keys.items[i]);
+        else
+            buf_add(&groups->pending, part->keys->keys.items[i]);
+        memcpy(groups_row(groups), part->sums.items + i * part->width, part->width * sizeof(fixed));
+        groups_drain(groups);
     }
-    *how = (struct combining){
-        .width = summary->heading.count, .time = time, .step = (fixed)plan->request->bucket_ns * FIXED_NS};
-    for (size_t i = 0; allowed && i < how->width; i++) {
-        if (is_summed(summary, i))
-            VEC_PUSH(how->sums, i);
-        else if (sink_uses(&summary->sink, i) && i != time && i != selection->status)
-            VEC_PUSH(how->keys, i);
-    }
-    /* Rows with any other Status count alike, so it is a key only if it is looked at for more. */
-    bool status_matters = plan_has_key(plan, selection->status);
-    for (size_t i = 0; i < selection->conditions.count; i++)
-        status_matters |= selection->conditions.items[i].term.source == selection->status;
-    if (selection->status != NOT_FOUND && status_matters)
-        VEC_PUSH(how->keys, selection->status);
-    how->refusal = selection->status;
-    return allowed;
+    groups_clear(part);
+    selection_merge(&summary->selection, &fork->selection);
+    ledger_merge(&summary->ledger, &fork->ledger);
+    summary->transfers += fork->transfers;
+    summary->unknown_sizes += fork->unknown_sizes;
+    fork->transfers = fork->unknown_sizes = 0;
+    return !summary->plan->diag->failed;
 }
 
 static bool load_rules(struct summary *summary, const struct summary_request *request, struct diag *diag)
@@ -215,6 +236,8 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
 {
     struct summary *summary = (struct summary *)sink;
     struct plan *plan = &summary->tally.plan;
+    if (plan_needs_units(heading, plan->request) && !heading_settle_units(heading))
+        return false;
     heading_copy(&summary->heading, heading, &plan->arena);
     struct reading reading = sink_reads(sink, heading, &plan->arena);
     if (!plan_make(plan) ||
@@ -235,7 +258,8 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
     read_column(reading, summary->has_load_of_lives ? heading->at[COL_RECORDING_LENGTH] : NOT_FOUND);
     sum_warnings_start(&summary->warnings, plan, reading);
     summary->tally.groups = (struct groups){.keys = &summary->tally.keys, .width = plan->sums.count};
-    sink->combining = plan_combining(summary) ? &summary->combining : NULL;
+    bool needs_each_row = plan->request->stats || summary->warnings.watching || plan->spread_until != NOT_FOUND;
+    sink->fork = needs_each_row ? NULL : fork_summary;
     return summary->begun = true;
 }
 
@@ -257,6 +281,7 @@ static void end(struct row_sink *sink)
 {
     struct summary *summary = (struct summary *)sink;
     if (summary->begun && !summary->tally.plan.diag->failed) {
+        ledger_merge(&summary->plan->diag->ledger, &summary->ledger);
         spread_open_ended(summary);
         groups_flush(&summary->tally.groups);
         remark(summary);
@@ -268,23 +293,16 @@ static void end(struct row_sink *sink)
     sum_warnings_free(&summary->warnings);
     dict_free(&summary->open_ended.keys);
     free(summary->open_ended.rows.items);
-    free(summary->combining.keys.items);
-    free(summary->combining.sums.items);
     tally_free(&summary->tally);
     buf_free(&summary->text);
     free(summary);
 }
 
-static bool needs_units(const struct row_sink *sink, const struct heading *heading)
-{
-    return plan_needs_units(heading, ((const struct summary *)sink)->tally.plan.request);
-}
-
 struct row_sink *summary_new(const struct summary_request *request, struct row_sink *out, struct diag *diag)
 {
     struct summary *summary = NEW(struct summary);
-    summary->sink =
-        (struct row_sink){.begin = begin, .put = put, .end = end, .put_sum = put_sum, .needs_units = needs_units};
+    summary->sink = (struct row_sink){.begin = begin, .put = put, .end = end, .merge = merge};
+    summary->plan = &summary->tally.plan;
     summary->out = out;
     summary->tally.plan = (struct plan){.heading = &summary->heading, .request = request, .diag = diag};
     return &summary->sink;

@@ -106,14 +106,12 @@ static void fold_quantiles(struct tally *tally, const struct ranked *order, size
     free(into);
 }
 
-static size_t make_group_row(const void *context, void *scratch, const void *item, size_t left, struct cell *cells)
+static void make_group_row(const void *context, const void *item, size_t left, struct cell *cells)
 {
-    (void)scratch;
     const struct tally *tally = context;
     const struct ranked *group = item;
-    groups_prefetch(&tally->groups, group, left / sizeof *group);
+    groups_prefetch(&tally->groups, group, left);
     fill_group(tally, cells, group->item);
-    return sizeof *group;
 }
 
 /* Percent is of the sum that the rows are sorted by, or else of the first that is known. */
@@ -147,8 +145,9 @@ bool tally_write(struct tally *tally, struct row_sink *sink)
            sink_begin(sink, tally->plan.columns.items, tally->plan.columns.count);
     tally->whole =
         more && tally->whole != FIXED_NONE && sink_uses(sink, tally->plan.percent_place) ? tally->whole : FIXED_NONE;
-    struct row_recipe recipe = {.make = make_group_row, .context = tally, .width = tally->plan.columns.count};
-    more = more && parallel_rows_put_all(sink, recipe, order, shown, sizeof *order);
+    struct row_recipe recipe = {
+        .make = make_group_row, .context = tally, .width = tally->plan.columns.count, .item_size = sizeof *order};
+    more = more && parallel_rows_put_all(sink, recipe, order, shown);
     if (more && shown < count) {
         fold_quantiles(tally, order, shown);
         fill_label(&tally->plan, cells, "(other)");

@@ -19,21 +19,19 @@ struct tree_row {
     uint32_t node, depth;
 };
 
-static size_t make_tree_row(const void *context, void *scratch, const void *item, size_t left, struct cell *cells)
+static void make_tree_row(const void *context, const void *item, size_t left, struct cell *cells)
 {
     enum { AHEAD = 12 };
-    (void)scratch;
     const struct tree_rows *rows = context;
     const struct tree_row *row = item;
     /* Rows lie in input order, not in the tree's. Fetching ahead saves a sixth of the time. */
-    if (left > AHEAD * sizeof *row) {
+    if (left > AHEAD) {
         __builtin_prefetch(&rows->forest->nodes.items[row[AHEAD].node]);
         __builtin_prefetch(row[AHEAD].packed);
         __builtin_prefetch(row[AHEAD].packed + 63);
     }
     forest_cells(rows->forest, row->node, cells);
     cells[rows->depth_at] = cell_uint(row->depth);
-    return sizeof *row;
 }
 
 static bool begin_rows(struct tree_rows *rows, struct row_sink *sink)
@@ -55,15 +53,17 @@ bool forest_write(const struct forest *forest, struct row_sink *sink)
     if (!begin_rows(&rows, sink))
         return false;
     struct parallel_rows workers;
-    parallel_rows_start(
-        &workers, sink,
-        (struct row_recipe){.make = make_tree_row, .context = &rows, .width = forest->columns.count + 1});
+    parallel_rows_start(&workers, sink,
+                        (struct row_recipe){.make = make_tree_row,
+                                            .context = &rows,
+                                            .width = forest->columns.count + 1,
+                                            .item_size = sizeof(struct tree_row)});
     size_t missing_above = 0;
     for (struct tree_walk walk = TREE_WALK_START; !workers.stopped && forest_step(forest, &walk);) {
         const struct node *node = &forest->nodes.items[walk.node];
         missing_above = walk.depth ? missing_above : !node->is_row;
         if (!walk.leaving && node->is_row)
-            *(struct tree_row *)parallel_rows_add(&workers, sizeof(struct tree_row)) =
+            *(struct tree_row *)parallel_rows_add(&workers) =
                 (struct tree_row){node->cells, walk.node, (uint32_t)(walk.depth - missing_above)};
     }
     return parallel_rows_finish(&workers);

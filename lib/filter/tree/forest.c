@@ -103,7 +103,7 @@ void forest_put(struct forest *forest, const struct cell *cells)
                                fixed_ns(number_at(cells, forest->start_column)));
     forest->tracker.lives.items[row].parent_id = id_at(forest, cells, forest->parent_column);
     uint64_t instance = id_at(forest, cells, at[COL_INSTANCE]);
-    forest->repeated_instances |= instance && map_put(&forest->by_instance, instance, row + 1u);
+    forest->repeated_instances |= instance && map_put(&forest->by_instance, instance, row) != MAP_ABSENT;
     if (forest->follows_instances)
         VEC_PUSH(forest->parent_instances, id_at(forest, cells, at[COL_PARENT_INSTANCE]));
     forest->packed.len = 0;
@@ -137,11 +137,11 @@ void forest_arrange(struct forest *forest)
         if (parent != NO_NODE && !forest->nodes.items[parent].shown) {
             parent = NO_NODE;
         } else if (parent == NO_NODE && life.parent_id && life.parent_id != life.id) {
-            parent = (uint32_t)map_get(&missing, life.parent_id) - 1;
+            parent = (uint32_t)map_get(&missing, life.parent_id);
             if (parent == NO_NODE) {
                 parent = tracker_add(&forest->tracker, life.parent_id, UNKNOWN);
                 add_node(forest, NULL);
-                map_put(&missing, life.parent_id, parent + 1u);
+                map_put(&missing, life.parent_id, parent);
                 append_child(forest, last_child, NO_NODE, parent);
             }
         }
@@ -169,7 +169,7 @@ void forest_link(struct forest *forest)
     }
     for (size_t i = 0; forest->by_instance.count && i < forest->parent_instances.count; i++) {
         struct life *life = &forest->tracker.lives.items[i];
-        life->parent = (uint32_t)map_get(&forest->by_instance, forest->parent_instances.items[i]) - 1;
+        life->parent = (uint32_t)map_get(&forest->by_instance, forest->parent_instances.items[i]);
         life->parent_settled = true;
     }
     forest->by_age = tracker_link(&forest->tracker);

@@ -86,7 +86,7 @@ static uint32_t find_node(struct join *join, const struct cell *cells)
 {
     uint64_t id = forest_id_of(join->forest, cells[0]);
     if (join->by_instance)
-        return (uint32_t)map_get(&join->forest->by_instance, id) - 1;
+        return (uint32_t)map_get(&join->forest->by_instance, id);
     size_t number = dict_find(
         &join->holders, holder_key(join, id, join->by_image && cells[1].kind != CELL_EMPTY ? cells[1].text : STR("")));
     if (number == NOT_FOUND)

@@ -78,7 +78,7 @@ static void next_step(void *context)
     etl_event *event = &reader->event;
     event->time_ns = etl_time_ns(reader->maker.trace, record->ticks);
     event->cpu = record->cpu;
-    event->actor = event_actor(&reader->maker, record);
+    event->actor = view_subject(&reader->maker.view, record);
     event->schema = etl_schema_of(reader->recording.schemas, record);
     if (etl_decode(&event->decoder, record, event->schema) == DECODED_MISFIT && reader->worst.status == ETL_OK)
         event_report_misfits(&reader->maker, 1, event->schema);

@@ -63,18 +63,23 @@ static bool put(struct row_sink *sink, const struct cell *cells)
     return drain((struct row_channel *)sink, BLOCK_SIZE);
 }
 
-static bool put_formatted(struct row_sink *sink, struct str rows)
+static struct row_sink *fork_channel(const struct row_sink *sink)
 {
-    buf_add(filling((struct row_channel *)sink), rows);
+    return encoding_fork_new(sink, format);
+}
+
+static bool merge(struct row_sink *sink, struct row_sink *fork)
+{
+    struct buf *rows = &((struct encoding_fork *)fork)->bytes;
+    buf_add(filling((struct row_channel *)sink), buf_str(rows));
+    rows->len = 0;
     return drain((struct row_channel *)sink, BLOCK_SIZE);
 }
 
 void row_channel_open(struct row_channel *channel, const char *picks, struct diag *diag)
 {
-    *channel = (struct row_channel){{.begin = begin, .put = put, .format = format, .put_formatted = put_formatted},
-                                    picks,
-                                    diag,
-                                    .monitor = os_monitor_new()};
+    *channel = (struct row_channel){
+        {.begin = begin, .put = put, .fork = fork_channel, .merge = merge}, picks, diag, .monitor = os_monitor_new()};
 }
 
 void row_channel_end(struct row_channel *channel)

@@ -65,7 +65,7 @@ struct pending {
 struct file_calls {
     struct watch *watch;
     scmp_filter_ctx filter;
-    struct map by_task; /* to a place + 1 */
+    struct map by_task; /* to a place */
     VEC(struct pending) pending;
     VEC(uint64_t) vacant;
     struct buf text;
@@ -254,11 +254,12 @@ bool file_calls_stop(struct file_calls *calls, int task, struct watched *process
         return false;
     }
     uint64_t place = map_remove(&calls->by_task, (uint64_t)task);
-    if (!place && !calls->vacant.count)
+    bool entered = place != MAP_ABSENT;
+    if (!entered)
+        place = calls->vacant.count ? calls->vacant.items[--calls->vacant.count] : calls->pending.count;
+    if (place == calls->pending.count)
         VEC_PUSH(calls->pending, (struct pending){0});
-    bool entered = place;
-    place = place ? place : calls->vacant.count ? calls->vacant.items[--calls->vacant.count] : calls->pending.count;
-    struct pending *pending = &calls->pending.items[place - 1];
+    struct pending *pending = &calls->pending.items[place];
     if (info.op == PTRACE_SYSCALL_INFO_SECCOMP && enter(calls, task, pending, &info)) {
         map_put(&calls->by_task, (uint64_t)task, place);
         return true;

@@ -38,7 +38,7 @@ static long trace(long request, pid_t task, long data)
 /* A new task is heard of twice, in either order: from its creator, and from itself. */
 static struct watched *adopt(struct tracer *tracer, pid_t task)
 {
-    if (!map_get(&tracer->tasks, (uint64_t)task)) {
+    if (!map_has(&tracer->tasks, (uint64_t)task)) {
         int64_t now = watch_now(tracer->watch);
         struct str status = procfs_read(task, "status", &tracer->text);
         int64_t process = procfs_number(status, "Tgid:");

@@ -112,7 +112,7 @@ struct str snap_app_pool(struct snap *snap, const struct process_info *process)
         wmi_ask(snap->wmi, "WorkerProcess", "AppPoolName", &snap->pools);
     snap->asked = true;
     uint64_t number = map_get(&snap->pools.by_pid, (uint64_t)process->pid);
-    return number ? snap->pools.texts.keys.items[number - 1] : pool;
+    return number == MAP_ABSENT ? pool : snap->pools.texts.keys.items[number];
 }
 
 bool snap_begin_rows(const struct snap *snap, struct row_sink *sink)

@@ -68,16 +68,16 @@ void watch_announce(struct watch *watch, struct watched *process)
 struct watched *watch_find(const struct watch *watch, int64_t pid)
 {
     uint64_t place = map_get(&watch->places, (uint64_t)pid);
-    return place ? watch->live.items[place - 1] : NULL;
+    return place == MAP_ABSENT ? NULL : watch->live.items[place];
 }
 
 static void forget(struct watch *watch, struct watched *process)
 {
     watch_announce(watch, process);
-    size_t place = map_remove(&watch->places, (uint64_t)process->pid) - 1;
+    size_t place = map_remove(&watch->places, (uint64_t)process->pid);
     watch->live.items[place] = watch->live.items[--watch->live.count];
     if (place < watch->live.count)
-        map_put(&watch->places, (uint64_t)watch->live.items[place]->pid, place + 1);
+        map_put(&watch->places, (uint64_t)watch->live.items[place]->pid, place);
     buf_free(&process->image);
     buf_free(&process->command_line);
     free(process);
@@ -98,7 +98,7 @@ struct watched *watch_add(struct watch *watch, int64_t pid, int64_t parent_pid, 
     }
     watch->unannounced += !process->announced;
     VEC_PUSH(watch->live, process);
-    map_put(&watch->places, (uint64_t)pid, watch->live.count);
+    map_put(&watch->places, (uint64_t)pid, watch->live.count - 1);
     return process;
 }
 
@@ -188,10 +188,10 @@ bool watch_poll(struct watch *watch, bool first)
     VEC_SORT(snapshot.processes, by_creation, NULL);
     for (size_t i = 0; i < snapshot.processes.count; i++)
         if (!snapshot.processes.items[i].ended)
-            map_put(&present, (uint64_t)snapshot.processes.items[i].pid, i + 1);
+            map_put(&present, (uint64_t)snapshot.processes.items[i].pid, i);
     for (size_t i = watch->live.count; listed && i-- > 0;) {
         uint64_t place = map_get(&present, (uint64_t)watch->live.items[i]->pid);
-        if (!place || snapshot.processes.items[place - 1].created != watch->live.items[i]->tag)
+        if (place == MAP_ABSENT || snapshot.processes.items[place].created != watch->live.items[i]->tag)
             watch_remove(watch, watch->live.items[i], now);
     }
     for (size_t i = 0; i < snapshot.processes.count; i++)

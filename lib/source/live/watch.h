@@ -21,7 +21,7 @@ struct watch {
     struct diag *diag;
     bool stopped; /* the sink takes no more */
     int64_t origin_ns, origin_filetime;
-    struct map places; /* PID to place + 1 */
+    struct map places; /* PID to place */
     VEC(struct watched *) live;
     size_t unannounced;
     int64_t instances;

@@ -5,7 +5,7 @@
 #include "base/map.h"
 
 struct wmi_answers {
-    struct map by_pid; /* to a number in `texts` + 1 */
+    struct map by_pid; /* to a number in `texts` */
     struct dict texts;
 };
 

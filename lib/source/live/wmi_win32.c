@@ -57,7 +57,7 @@ static void take_instance(IWbemClassObject *instance, BSTR property, struct wmi_
         (V_VT(&pid) == VT_I4 || V_VT(&pid) == VT_UI4) &&
         SUCCEEDED(IWbemClassObject_Get(instance, property, 0, &value, NULL, NULL)) && V_VT(&value) == VT_BSTR) {
         buf_utf16(&text, (struct str){(const char *)V_BSTR(&value), SysStringByteLen(V_BSTR(&value))}, false);
-        map_put(&answers->by_pid, V_UI4(&pid), dict_add(&answers->texts, buf_str(&text)) + 1);
+        map_put(&answers->by_pid, V_UI4(&pid), dict_add(&answers->texts, buf_str(&text)));
     }
     VariantClear(&pid);
     VariantClear(&value);

@@ -15,7 +15,7 @@ struct pml {
     uint32_t *lives; /* by the file's process: a life + 1 */
     const struct pml_process *system;
     struct buf texts[3], stack;
-    struct map module_names; /* a string's number to one in `names` + 1 */
+    struct map module_names; /* a string's number to one in `names` */
     struct dict names;
 };
 
@@ -106,9 +106,9 @@ static void add_frame(struct pml *pml, const struct pml_process *process, uint64
     struct symbol_source *symbols = pml->log->request->symbols;
     struct pml_module *module = module_at(process, address);
     module = module ? module : module_at(pml->system, address);
-    if (module && !map_get(&pml->module_names, module->path))
-        map_put(&pml->module_names, module->path, dict_add(&pml->names, path_base(text_of(pml, 2, module->path))) + 1);
-    struct str name = module ? pml->names.keys.items[map_get(&pml->module_names, module->path) - 1] : STR("");
+    if (module && !map_has(&pml->module_names, module->path))
+        map_put(&pml->module_names, module->path, dict_add(&pml->names, path_base(text_of(pml, 2, module->path))));
+    struct str name = module ? pml->names.keys.items[map_get(&pml->module_names, module->path)] : STR("");
     if (!name.len) {
         frame_add(&pml->stack, name, name, address);
         return;

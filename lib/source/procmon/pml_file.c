@@ -79,7 +79,7 @@ static bool read_process(struct pml_file *file, uint64_t at, uint64_t *budget)
     }
     sort_stable(process.modules, process.module_count, sizeof *process.modules, by_base, NULL);
     VEC_PUSH(file->processes, process);
-    map_put(&file->process_places, number, file->processes.count);
+    map_put(&file->process_places, number, file->processes.count - 1);
     return true;
 }
 
@@ -139,7 +139,7 @@ bool pml_event(struct pml_file *file, uint64_t number, struct pml_event *event)
                                     load_u32(e + 0x24),
                                     load_u32(e + 0x30),
                                     load_u16(e + 0xC),
-                                    .process = map_get(&file->process_places, load_u32(e)) - 1};
+                                    .process = map_get(&file->process_places, load_u32(e))};
         size_t frames = load_u16(e + 0x28) * file->pointer_size, detail = load_u32(e + 0x2C);
         cur = bytes_at(file, &file->events, at + EVENT_HEAD_SIZE, frames + detail);
         event->frames = cursor_bytes(&cur, frames);

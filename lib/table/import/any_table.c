@@ -8,6 +8,7 @@
 #include "table/import/spreadsheet.h"
 #include "table/import/survey.h"
 #include "table/import/titles.h"
+#include "table/operations.h"
 #include "table/read/strict.h"
 
 struct table {
@@ -200,7 +201,7 @@ static inline bool is_row(struct table *table)
     struct sheet *sheet = &table->sheet;
     struct records *records = &sheet->records;
     bool fits = records->count == sheet->titles.count && !records->garbled && !sheet->is_wanted;
-    char first = *records->base;
+    char first = *record_field(records, 0).ptr;
     bool like_header = first == *sheet->titles.items[0].ptr;
     if (fits && !like_header && (is_digit(first) || (is_letter(first) && texts_up_to_two(table) == 2)))
         return true;
@@ -268,14 +269,15 @@ static bool send_sheet(struct table *table, struct row_sink *sink, const size_t 
 {
     struct sheet *sheet = &table->sheet;
     struct field *fields = sheet->fields.items, *amount = table->totals.amount;
-    for (size_t i = 0; sink->units && i < sheet->fields.count; i++)
-        fields[i].column.unit = sink->units[i];
+    for (size_t i = 0; sink->needs.units && i < sheet->fields.count; i++)
+        fields[i].column.unit = sink->needs.units[i];
+    struct field *type = sink->needs.only_transfers ? &fields[table->heading.at[COL_TYPE]] : NULL;
     const struct cell *amount_cell =
         amount && sink_uses(sink, (size_t)(amount - fields)) ? &cells[amount - fields] : NULL;
     /* After each row that needs care, twice as many are read carefully before the threads try again. */
     uint64_t careful = parallel_reading_suits(sheet, sink) ? 1000 : UINT64_MAX, since = 0;
     for (bool more = sheet->on_row || next_row_of_sheet(table); more; more = next_row_of_sheet(table)) {
-        bool admitted = !sink->admits || sink->admits(field_text(&fields[sink->sieve], &sheet->records));
+        bool admitted = !type || may_move_data(field_text(type, &sheet->records));
         for (size_t i = 0; admitted && i < used_count; i++)
             read_cell(sheet, &fields[used[i]], &cells[used[i]]);
         if (amount)
@@ -286,7 +288,7 @@ static bool send_sheet(struct table *table, struct row_sink *sink, const size_t 
             return false;
         if (++since == careful) {
             uint64_t line = sheet->records.line;
-            if (!parallel_reading_run(sheet, &table->totals, sink))
+            if (!parallel_reading_run(sheet, &table->totals, type, sink))
                 return false;
             careful = sheet->records.line - line > 16 * careful ? 1000 : 2 * careful;
             since = 0;
@@ -295,11 +297,17 @@ static bool send_sheet(struct table *table, struct row_sink *sink, const size_t 
     return true;
 }
 
+static bool settle_units(void *table)
+{
+    return table_settle_units(table);
+}
+
 bool table_send(struct table *table, struct row_sink *sink)
 {
     table->diag->gaps.may_follow = true;
-    if ((sink->needs_units && sink->needs_units(sink, &table->heading) && !table_settle_units(table)) ||
-        !sink->begin(sink, &table->heading))
+    table->origin.settle_units = settle_units;
+    table->origin.reader = table;
+    if (!sink->begin(sink, &table->heading))
         return false;
     size_t count = table->heading.count, used_count = 0, *used = arena_zeroed(&table->arena, count, sizeof *used);
     struct cell *cells = arena_zeroed(&table->arena, count, sizeof *cells);

@@ -9,6 +9,6 @@
 /* Whether the sheet and the sink, which has begun, allow it. */
 bool parallel_reading_suits(const struct sheet *sheet, const struct row_sink *sink);
 /* Takes the rows after the current one, up to the end or to one that needs care. False if the sink stopped. */
-bool parallel_reading_run(struct sheet *sheet, struct totals *totals, struct row_sink *sink);
+bool parallel_reading_run(struct sheet *sheet, struct totals *totals, const struct field *type, struct row_sink *sink);
 
 #endif

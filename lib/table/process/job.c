@@ -90,7 +90,7 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
     struct reading reading = sink_reads(sink, heading, &adder->arena);
     for (size_t i = 0; i < heading->count; i++) {
         reading.used[i] = sink_uses(adder->out, i) || i == adder->command_line;
-        reading.units[i] = adder->out->units ? adder->out->units[i] : reading.units[i];
+        reading.units[i] = adder->out->needs.units ? adder->out->needs.units[i] : reading.units[i];
     }
     return true;
 }

@@ -14,7 +14,7 @@ uint32_t tracker_add(struct tracker *tracker, uint64_t id, int64_t start)
 static void hold(struct tracker *tracker, uint32_t place)
 {
     struct life *life = &tracker->lives.items[place];
-    life->earlier_holder = life->id ? (uint32_t)map_put(&tracker->holders, life->id, place + 1u) - 1 : NO_LIFE;
+    life->earlier_holder = life->id ? (uint32_t)map_put(&tracker->holders, life->id, place) : NO_LIFE;
 }
 
 uint32_t tracker_begin(struct tracker *tracker, uint64_t id, int64_t start)

@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "base/sort.h"
 
+/* Also what is left of MAP_ABSENT in 32 bits. */
 #define NO_LIFE UINT32_MAX
 
 /* One holder of an ID. Its place among the lives, plus 1, is its Instance. */
@@ -21,7 +22,7 @@ struct life {
 /* All zeros is empty. */
 struct tracker {
     VEC(struct life) lives;
-    struct map holders; /* ID to its latest life + 1 */
+    struct map holders; /* ID to its latest life */
 };
 
 static inline uint64_t life_id(int64_t pid)
@@ -48,7 +49,7 @@ uint32_t tracker_begin(struct tracker *tracker, uint64_t id, int64_t start);
 /* NO_LIFE if nothing has held the ID so far. */
 static inline uint32_t tracker_holder(const struct tracker *tracker, uint64_t id)
 {
-    return (uint32_t)map_get(&tracker->holders, id) - 1;
+    return (uint32_t)map_get(&tracker->holders, id);
 }
 
 /* Settles a life's parent as `candidate`, which may be NO_LIFE, unless that began after it. */

@@ -1,4 +1,5 @@
-#include "table/write/gap_rows.h"
+/* Gaps as the last rows of a table, in a form for machines. */
+#include "table/write/writer.h"
 
 #include "os/input.h"
 

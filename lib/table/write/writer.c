@@ -4,7 +4,6 @@
 
 #include "base/quoting.h"
 #include "table/total_labels.h"
-#include "table/write/gap_rows.h"
 
 const struct table_form *table_form_named(const char *name)
 {
@@ -105,9 +104,8 @@ static bool finish_row(struct table_writer *writer)
     return writer->live ? output_flush(writer->out) : output_drain(writer->out);
 }
 
-static bool put_formatted(struct row_sink *sink, struct str rows)
+static bool put_text(struct table_writer *writer, struct str rows)
 {
-    struct table_writer *writer = (struct table_writer *)sink;
     return output_add(writer->out, str_skip(rows, writer->rows ? 0 : writer->form->separator)) && finish_row(writer);
 }
 
@@ -116,11 +114,24 @@ static bool put_for_machines(struct row_sink *sink, const struct cell *cells)
     struct table_writer *writer = (struct table_writer *)sink;
     if (!writer->rows) {
         writer->text.len = 0;
-        sink->format(sink, &writer->text, cells);
-        return put_formatted(sink, buf_str(&writer->text));
+        writer->form->format(sink, &writer->text, cells);
+        return put_text(writer, buf_str(&writer->text));
     }
-    sink->format(sink, &writer->out->buf, cells);
+    writer->form->format(sink, &writer->out->buf, cells);
     return finish_row(writer);
+}
+
+static struct row_sink *fork_writer(const struct row_sink *sink)
+{
+    return encoding_fork_new(sink, ((const struct table_writer *)sink)->form->format);
+}
+
+static bool merge_text(struct row_sink *sink, struct row_sink *fork)
+{
+    struct buf *text = &((struct encoding_fork *)fork)->bytes;
+    bool more = !text->len || put_text((struct table_writer *)sink, buf_str(text));
+    text->len = 0;
+    return more;
 }
 
 static bool put_for_people(struct row_sink *sink, const struct cell *cells)
@@ -156,12 +167,9 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
     writer->live |= heading->is_live && writer->form != &aligned_form;
     heading_copy(&writer->heading, heading, &writer->arena);
     struct reading reading = sink_reads(sink, heading, &writer->arena);
-    bool in_order = true;
-    for (size_t i = 0; i < writer->shown.count; i++) {
+    for (size_t i = 0; i < writer->shown.count; i++)
         read_column(reading, writer->shown.items[i]);
-        in_order &= writer->shown.items[i] == i;
-    }
-    sink->csv_columns = in_order && writer->form == &csv_form ? writer->shown.count : 0;
+    sink->fork = writer->form->format && !writer->live ? fork_writer : NULL;
     if (writer->form->format && writer->shown.count > 1)
         writer->out->separator = writer->form->delimiter ? writer->form->delimiter : ',';
     gap_rows_prepare(writer);
@@ -174,14 +182,12 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
 void table_writer_init(struct table_writer *writer, struct output *out, const struct table_form *form,
                        const char *picks)
 {
-    *writer = (struct table_writer){.sink = {.begin = begin,
-                                             .put = form->format ? put_for_machines : put_for_people,
-                                             .format = form->format,
-                                             .put_formatted = put_formatted},
-                                    .out = out,
-                                    .form = form,
-                                    .picks = picks,
-                                    .for_people = form->shows_units};
+    *writer = (struct table_writer){
+        .sink = {.begin = begin, .put = form->format ? put_for_machines : put_for_people, .merge = merge_text},
+        .out = out,
+        .form = form,
+        .picks = picks,
+        .for_people = form->shows_units};
 }
 
 void table_writer_finish(struct table_writer *writer)

@@ -33,7 +33,7 @@ struct table_form {
     void (*begin)(struct table_writer *writer), (*end)(struct table_writer *writer);
     const char *opening;
     /* A form for machines has `format`, which runs on any thread. Its first row loses `separator` bytes. */
-    void (*format)(const struct row_sink *writer, struct buf *text, const struct cell *cells);
+    row_encoder *format;
     size_t separator;
     char delimiter; /* between the fields of a form that has a header */
     /* A form for people has these. `cell` is NULL in the header. */
@@ -75,6 +75,10 @@ static inline const struct column *writer_column(const struct table_writer *writ
 {
     return &writer->heading.columns[writer->shown.items[place]];
 }
+
+/* In gap_rows.c: gaps as the last rows of a table, in a form for machines. The first is called before the header. */
+void gap_rows_prepare(struct table_writer *writer);
+void gap_rows_write(struct table_writer *writer);
 
 /* For the forms. */
 void writer_put_names(struct table_writer *writer);

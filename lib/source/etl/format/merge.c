@@ -90,8 +90,12 @@ static void start(struct etl_merge *merge, struct etl_filter wanted)
         if (etl_buffer_has(&trace->buffers.items[i], wanted))
             VEC_PUSH(merge->order, i);
     VEC_SORT(merge->order, by_first_ticks, trace->buffers.items);
-    merge->feed = (struct etl_feed){
-        .prototype = {.trace = trace, .wanted = wanted}, .order = merge->order.items, .count = merge->order.count};
+    merge->feed = (struct etl_feed){.prototype = {.trace = trace,
+                                                  .wanted = wanted,
+                                                  .keeps = merge->work.keeps,
+                                                  .keeps_context = merge->work.context},
+                                    .order = merge->order.items,
+                                    .count = merge->order.count};
     etl_feed_start(&merge->feed);
     merge->pool = pool_new(sizeof(struct slice_task), put_in_order, release);
 }

@@ -28,6 +28,8 @@ struct slice_work {
     void (*prepare)(const void *context, struct slice slice);
     void (*release)(void *own);
     const void *context;
+    /* Optional, and asked on any thread: which of the wanted records to have in the slices. */
+    bool (*keeps)(const void *context, const struct etl_record *record);
 };
 
 /* After the scan: the wanted records by time, with ties in file order. `work` may be NULL. */

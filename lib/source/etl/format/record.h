@@ -5,7 +5,17 @@
 #include "source/etl/format/catalog.h"
 
 #define NO_ID UINT32_MAX
-enum { EVENT_HEADER_SIZE = 80 };
+/* Places in the header of a manifest or TraceLogging event. A classic header has its provider in the same place. */
+enum {
+    EVENT_PROVIDER_OFFSET = 24,
+    EVENT_ID_OFFSET = 40,
+    EVENT_VERSION_OFFSET = 42,
+    EVENT_OPCODE_OFFSET = 45,
+    EVENT_TASK_OFFSET = 46,
+    EVENT_ACTIVITY_OFFSET = 64,
+    EVENT_HEADER_SIZE = 80,
+    CLASSIC_OPCODE_OFFSET = 4
+};
 
 enum etl_header { HEADER_SYSTEM, HEADER_COMPACT, HEADER_PERFINFO, HEADER_CLASSIC, HEADER_EVENT, HEADER_WPP };
 
@@ -87,6 +97,22 @@ static inline bool etl_is_too_short(const struct etl_record *record)
 static inline struct str etl_payload(const struct etl_record *record)
 {
     return (struct str){(const char *)record->bytes + record->payload_at, (size_t)(record->size - record->payload_at)};
+}
+
+/* These need a record with a HEADER_EVENT, or for the last two a HEADER_CLASSIC. */
+static inline unsigned etl_record_id(const struct etl_record *record)
+{
+    return load_u16(record->bytes + EVENT_ID_OFFSET);
+}
+
+static inline const uint8_t *etl_record_provider(const struct etl_record *record)
+{
+    return record->bytes + EVENT_PROVIDER_OFFSET;
+}
+
+static inline unsigned etl_record_opcode(const struct etl_record *record)
+{
+    return record->bytes[record->header == HEADER_EVENT ? EVENT_OPCODE_OFFSET : CLASSIC_OPCODE_OFFSET];
 }
 
 static inline size_t etl_pointer_size(const struct etl_record *record)

@@ -2,10 +2,10 @@
 
 struct etl_filter open_files_wanted(const struct model *model, struct etl_filter filter)
 {
-    struct etl_filter starts =
-        model_one_source(model, FILE_START_ROLES, model_has(model, NAME_ROLES) ? 0 : FILE_START_ROLES);
-    return model_with_renames(model,
-                              (struct etl_filter){filter.classic | starts.classic, filter.manifest | starts.manifest});
+    struct etl_filter starts = model_one_source(model, FILE_START_ROLES, FILE_START_ROLES);
+    if (!model_has(model, NAME_ROLES))
+        filter = (struct etl_filter){filter.classic | starts.classic, filter.manifest | starts.manifest};
+    return model_with_renames(model, filter);
 }
 
 void open_files_follow(struct open_files *files, const struct etl_record *record)
@@ -14,17 +14,15 @@ void open_files_follow(struct open_files *files, const struct etl_record *record
         namer_follow(files->namer, record);
         return;
     }
-    uint32_t name = open_files_name(files, record);
-    if (name && record->role != ROLE_FILE_CREATE)
-        map_put(&files->by_key, etl_get(record, SLOT_KEY), name);
-    else if (record->role != ROLE_FILE_CREATE)
-        map_remove(&files->by_key, etl_get(record, SLOT_KEY));
+    uint32_t name = open_files_name(files, record, &(record_id){0}).name;
+    if (record->role != ROLE_FILE_CREATE)
+        found_name_put(&files->by_key, etl_get(record, SLOT_KEY), (struct found_name){name, record->ordinal});
 }
 
-uint32_t open_files_key_name(struct open_files *files, uint64_t key, int64_t ticks)
+struct found_name open_files_key_name(struct open_files *files, uint64_t key, int64_t ticks)
 {
     uint32_t name = namer_at(files->namer, key, ticks, &(bool){0});
-    return name ? name : (uint32_t)map_get(&files->by_key, key);
+    return name ? (struct found_name){name, 0} : found_name_of(map_get(&files->by_key, key));
 }
 
 void open_files_free(struct open_files *files)
@@ -33,38 +31,53 @@ void open_files_free(struct open_files *files)
     map_free(&files->by_key);
 }
 
+struct long_name_walk {
+    struct open_files files;
+    struct map opens_by_key; /* the open behind the name in `by_key` */
+    void (*learnt)(void *context, const struct used_records *used);
+    void *context;
+};
+
+/* Two names that one file key has are a short and a long name of one file, if they look so. */
 static bool tie_names(void *context, const struct etl_record *record)
 {
-    struct open_files *files = context;
+    struct long_name_walk *walk = context;
+    struct open_files *files = &walk->files;
     uint64_t key = etl_get(record, SLOT_KEY);
-    uint32_t name = etl_plays(record, NAME_ROLES) ? namer_add(files->namer, etl_tail_text(record))
-                                                  : (uint32_t)map_get(&files->by_object, etl_get(record, SLOT_OBJECT));
+    struct found_name own = etl_plays(record, NAME_ROLES)
+                                ? (struct found_name){namer_add(files->namer, etl_tail_text(record)), 0}
+                                : found_name_of(map_get(&files->by_object, etl_get(record, SLOT_OBJECT)));
     if (record->role == ROLE_FILE_CREATE || record->role == ROLE_FILE_CLOSE)
-        open_files_name(files, record);
-    if (record->role == ROLE_FILE_CREATE || !name)
+        open_files_name(files, record, &(record_id){0});
+    if (record->role == ROLE_FILE_CREATE || !own.name)
         return true;
-    if (record->role != ROLE_NAME_BEGIN)
-        namer_tie(files->namer, name, (uint32_t)map_get(&files->by_key, key));
-    bool certain;
+
+    struct found_name earlier = found_name_of(map_get(&files->by_key, key));
+    bool certain, tied = record->role != ROLE_NAME_BEGIN && namer_tie(files->namer, own.name, earlier.name);
     uint32_t by_key = namer_at(files->namer, key, record->ticks, &certain);
-    namer_tie(files->namer, name, certain ? by_key : 0);
-    if (record->role == ROLE_NAME_END)
-        map_remove(&files->by_key, key);
-    else
-        map_put(&files->by_key, key, name);
+    tied |= certain && namer_tie(files->namer, own.name, by_key);
+    record_id earlier_open = found_name_put(&walk->opens_by_key, key, own).record;
+    if (tied)
+        walk->learnt(walk->context, &(struct used_records){.own = {record->ordinal},
+                                                           .context = {own.record, earlier.record, earlier_open},
+                                                           .file_key = key});
+    found_name_put(&files->by_key, key,
+                   (struct found_name){record->role == ROLE_NAME_END ? 0 : own.name, record->ordinal});
     return true;
 }
 
-bool open_files_learn_long_names(struct table_maker *maker)
+bool open_files_learn_long_names(struct model_view *view,
+                                 void (*learnt)(void *context, const struct used_records *used), void *context)
 {
-    if (!model_has(maker->model, ROLE(SHORT_NAME)))
+    const struct model *model = view->model;
+    if (!model_has(model, ROLE(SHORT_NAME)))
         return true;
-    struct etl_filter starts = model_one_source(maker->model, FILE_START_ROLES, FILE_START_ROLES),
-                      names = model_one_source(maker->model, NAME_ROLES, NAME_ROLES);
-    struct open_files files = {.namer = &maker->view.namer};
-    bool whole =
-        model_walk(maker->model, (struct etl_filter){starts.classic | names.classic, starts.manifest | names.manifest},
-                   tie_names, &files);
-    open_files_free(&files);
+    struct etl_filter starts = model_one_source(model, FILE_START_ROLES, FILE_START_ROLES),
+                      names = model_one_source(model, NAME_ROLES, NAME_ROLES);
+    struct long_name_walk walk = {.files.namer = &view->namer, .learnt = learnt, .context = context};
+    bool whole = model_walk(
+        model, (struct etl_filter){starts.classic | names.classic, starts.manifest | names.manifest}, tie_names, &walk);
+    open_files_free(&walk.files);
+    map_free(&walk.opens_by_key);
     return whole;
 }

@@ -2,10 +2,17 @@
 #ifndef SOURCE_ETL_JOIN_OPEN_FILES_H
 #define SOURCE_ETL_JOIN_OPEN_FILES_H
 
-#include "source/etl/tables/maker.h"
+#include "source/etl/join/used_records.h"
+#include "source/etl/model/view.h"
 
 #define PATH_EVENT_ROLES (ROLE(FILE_NEW_NAME) | ROLE(FILE_PATH))
 #define FILE_START_ROLES (ROLE(FILE_CREATE) | ROLE(FILE_READ) | ROLE(FILE_WRITE) | ROLE(FILE_CLOSE) | ROLE(FILE_OTHER))
+
+/* A name's number, or 0, and the record that it was learnt from, unless that is a name event. */
+struct found_name {
+    uint32_t name;
+    record_id record;
+};
 
 /* Set `namer`, and zero the rest. */
 struct open_files {
@@ -13,34 +20,50 @@ struct open_files {
     struct map by_object, by_key;
 };
 
-/* Takes the starts of operations in time order. */
-static inline uint32_t open_files_name(struct open_files *files, const struct etl_record *record)
+static inline struct found_name found_name_of(uint64_t stored)
+{
+    return stored == MAP_ABSENT ? (struct found_name){0}
+                                : (struct found_name){(uint32_t)stored, (record_id)(stored >> 32)};
+}
+
+/* Without a name, it forgets the key. Returns what the map had. */
+static inline struct found_name found_name_put(struct map *map, uint64_t key, struct found_name found)
+{
+    return found_name_of(found.name ? map_put(map, key, (uint64_t)found.record << 32 | found.name)
+                                    : map_remove(map, key));
+}
+
+/* Takes the starts of operations in time order. `*ended` is the open whose file object this record ends, or 0. */
+static inline struct found_name open_files_name(struct open_files *files, const struct etl_record *record,
+                                                record_id *ended)
 {
     uint64_t object = etl_get(record, SLOT_OBJECT);
     if (record->role == ROLE_FILE_CREATE) {
-        uint32_t own = namer_add(files->namer, etl_tail_text(record));
-        if (own)
-            map_put(&files->by_object, object, own);
-        else
-            map_remove(&files->by_object, object);
+        struct found_name own = {namer_add(files->namer, etl_tail_text(record)), record->ordinal};
+        *ended = found_name_put(&files->by_object, object, own).record;
         return own;
     }
-    bool certain, closing = record->role == ROLE_FILE_CLOSE;
-    uint32_t by_key = namer_at(files->namer, etl_get(record, SLOT_KEY), record->ticks, &certain);
-    certain &= by_key != 0;
-    uint32_t by_object = (uint32_t)(closing   ? map_remove(&files->by_object, object)
-                                    : certain ? 0
-                                              : map_get(&files->by_object, object));
-    return certain || !by_object ? by_key : by_object;
+    bool certain;
+    struct found_name by_key = {namer_at(files->namer, etl_get(record, SLOT_KEY), record->ticks, &certain), 0},
+                      by_object = {0};
+    certain &= by_key.name != 0;
+    if (record->role == ROLE_FILE_CLOSE)
+        by_object = found_name_of(map_remove(&files->by_object, object));
+    else if (!certain)
+        by_object = found_name_of(map_get(&files->by_object, object));
+    *ended = record->role == ROLE_FILE_CLOSE ? by_object.record : 0;
+    return certain || !by_object.name ? by_key : by_object;
 }
 
-/* For a table that has only file keys: what its walk needs besides its own records, and what to do with those. */
+/* For a join that has only file keys: what its walk needs besides its own records, and what to do with those. */
 struct etl_filter open_files_wanted(const struct model *model, struct etl_filter filter);
 void open_files_follow(struct open_files *files, const struct etl_record *record);
-uint32_t open_files_key_name(struct open_files *files, uint64_t key, int64_t ticks);
+struct found_name open_files_key_name(struct open_files *files, uint64_t key, int64_t ticks);
 void open_files_free(struct open_files *files);
 
-/* If the trace has short names, this makes a pass to learn their long ones. */
-bool open_files_learn_long_names(struct table_maker *maker);
+/* If the trace has short names, this makes a pass to learn their long ones. `learnt` hears of the records behind each.
+ */
+bool open_files_learn_long_names(struct model_view *view,
+                                 void (*learnt)(void *context, const struct used_records *used), void *context);
 
 #endif

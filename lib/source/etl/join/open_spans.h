@@ -9,12 +9,13 @@
 enum span_list { BY_THREAD, BY_ACTIVITY, BY_ACTIVITY_ALONE, SPAN_LISTS };
 
 struct open_span {
-    uint64_t keys[SPAN_LISTS];                     /* 0 for no activity */
-    uint32_t older[SPAN_LISTS], newer[SPAN_LISTS]; /* places + 1 */
-    uint64_t serial;                               /* 0 if this entry is free */
+    uint64_t keys[SPAN_LISTS];                   /* 0 for no activity */
+    size_t older[SPAN_LISTS], newer[SPAN_LISTS]; /* places, or NOT_FOUND */
+    uint64_t serial;                             /* 0 if this entry is free */
     int64_t ticks;
-    uint32_t pid, tid, depth;
-    bool may_be_lone; /* the .NET runtime also marks mere facts as Starts */
+    uint32_t record, pid, tid, depth;
+    uint64_t sum_of_outer_serials; /* of those that were open on its thread as it began */
+    bool may_be_lone;
     const struct etl_schema *schema;
     struct str name;
     struct buf fields;
@@ -23,7 +24,7 @@ struct open_span {
 /* All zeros is empty. */
 struct open_spans {
     VEC(struct open_span) all;
-    VEC(uint32_t) vacant;
+    VEC(size_t) vacant;
     struct map newest[SPAN_LISTS];
 };
 
@@ -31,8 +32,8 @@ struct open_spans {
 struct open_span *open_spans_add(struct open_spans *spans, const uint64_t keys[SPAN_LISTS]);
 /* Takes out the Start that a Stop ends, or returns NULL. It lives until the next is added. */
 struct open_span *open_spans_take(struct open_spans *spans, const uint64_t keys[SPAN_LISTS]);
-/* Whether a Start with the same key BY_THREAD is open. */
-bool open_spans_have(const struct open_spans *spans, const uint64_t keys[SPAN_LISTS]);
+/* The newest Start with the same key BY_THREAD, or NULL. */
+const struct open_span *open_spans_newest(const struct open_spans *spans, const uint64_t keys[SPAN_LISTS]);
 void open_spans_free(struct open_spans *spans);
 
 #endif

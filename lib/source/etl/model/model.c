@@ -102,3 +102,11 @@ bool model_walk(const struct model *model, struct etl_filter wanted,
 {
     return model_walk_slices(model, wanted, NULL, visit_each, &(struct visitor){visit, context});
 }
+
+bool model_walk_some(const struct model *model, struct etl_filter wanted,
+                     bool (*keeps)(const void *context, const struct etl_record *record),
+                     bool (*visit)(void *context, const struct etl_record *record), void *context)
+{
+    return model_walk_slices(model, wanted, &(struct slice_work){.context = context, .keeps = keeps}, visit_each,
+                             &(struct visitor){visit, context});
+}

@@ -39,6 +39,10 @@ struct etl_filter model_with_renames(const struct model *model, struct etl_filte
 bool model_walk(const struct model *model, struct etl_filter wanted,
                 bool (*visit)(void *context, const struct etl_record *record), void *context);
 
+/* The same for those that `keeps` takes, which is asked on any thread. Both get the same context. */
+bool model_walk_some(const struct model *model, struct etl_filter wanted,
+                     bool (*keeps)(const void *context, const struct etl_record *record),
+                     bool (*visit)(void *context, const struct etl_record *record), void *context);
 /* The same by slices, which `work` has prepared. */
 bool model_walk_slices(const struct model *model, struct etl_filter wanted, const struct slice_work *work,
                        bool (*take)(void *context, const struct slice *slice), void *context);

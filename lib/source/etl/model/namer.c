@@ -16,11 +16,11 @@ const struct rename *namer_follow(struct namer *namer, const struct etl_record *
     if (record->role == ROLE_FILE_NEW_NAME) {
         VEC_PUSH(namer->renames, (struct rename){etl_get(record, SLOT_KEY), etl_get(record, SLOT_OBJECT), record->ticks,
                                                  namer_add(namer, etl_tail_text(record))});
-        map_put(&namer->renaming, irp, namer->renames.count);
+        map_put(&namer->renaming, irp, namer->renames.count - 1);
         return NULL;
     }
     uint64_t number = map_remove(&namer->renaming, irp);
-    const struct rename *rename = number ? &namer->renames.items[number - 1] : NULL;
+    const struct rename *rename = number == MAP_ABSENT ? NULL : &namer->renames.items[number];
     if (!rename || !rename->name || (uint32_t)etl_get(record, SLOT_STATUS) >= 0x80000000u)
         return NULL;
     map_put(&namer->renamed, rename->key, number);
@@ -34,7 +34,7 @@ uint32_t namer_at(struct namer *namer, uint64_t key, int64_t ticks, bool *certai
     if (!seen.mark)
         return 0;
     uint64_t number = map_get(&namer->renamed, key);
-    const struct rename *rename = number ? &namer->renames.items[number - 1] : NULL;
+    const struct rename *rename = number == MAP_ABSENT ? NULL : &namer->renames.items[number];
     return rename && seen.mark->ticks <= rename->ticks && rename->ticks < ticks ? rename->name : seen.mark->value;
 }
 
@@ -71,7 +71,7 @@ struct cell namer_dos_path(struct namer *namer, struct str nt_path)
     return cell_of(csv_needs_quotes(path) ? CELL_TEXT : CELL_PLAIN, path);
 }
 
-struct str namer_utf16(const struct namer *namer, uint32_t name)
+static struct str namer_utf16(const struct namer *namer, uint32_t name)
 {
     const struct dict *scanned = &namer->names->utf16;
     return name <= scanned->keys.count ? scanned->keys.items[name - 1]
@@ -99,24 +99,17 @@ static bool abbreviates(struct str brief, struct str full)
     return !brief.len && !full.len;
 }
 
-void namer_tie(struct namer *namer, uint32_t one, uint32_t other)
+bool namer_tie(struct namer *namer, uint32_t one, uint32_t other)
 {
     if (!one || !other || one == other)
-        return;
+        return false;
     bool swap = etl_is_short_name(namer_utf16(namer, other));
     struct str brief = namer_utf16(namer, swap ? other : one), full = namer_utf16(namer, swap ? one : other);
-    if (etl_is_short_name(brief) && !etl_is_short_name(full) && abbreviates(brief, full) &&
-        dict_add(&namer->ties.short_names, brief) == namer->ties.long_names.count)
-        VEC_PUSH(namer->ties.long_names, full);
-}
-
-struct cell namer_path_of(struct namer *namer, struct str utf16)
-{
-    const struct name_ties *ties = namer->borrowed_ties ? namer->borrowed_ties : &namer->ties;
-    size_t tie = dict_find(&ties->short_names, utf16);
-    namer->text.len = 0;
-    buf_utf16(&namer->text, tie == NOT_FOUND ? utf16 : ties->long_names.items[tie], false);
-    return namer_dos_path(namer, buf_str(&namer->text));
+    bool is_new = etl_is_short_name(brief) && !etl_is_short_name(full) && abbreviates(brief, full) &&
+                  dict_add(&namer->short_names, brief) == namer->long_names.count;
+    if (is_new)
+        VEC_PUSH(namer->long_names, full);
+    return is_new;
 }
 
 struct cell namer_make_path(struct namer *namer, uint32_t name)
@@ -125,14 +118,18 @@ struct cell namer_make_path(struct namer *namer, uint32_t name)
         return NO_CELL;
     while (namer->paths.count <= name)
         VEC_PUSH(namer->paths, NO_CELL);
-    return namer->paths.items[name] = namer_path_of(namer, namer_utf16(namer, name));
+    struct str utf16 = namer_utf16(namer, name);
+    size_t tie = dict_find(&namer->short_names, utf16);
+    namer->text.len = 0;
+    buf_utf16(&namer->text, tie == NOT_FOUND ? utf16 : namer->long_names.items[tie], false);
+    return namer->paths.items[name] = namer_dos_path(namer, buf_str(&namer->text));
 }
 
 void namer_free(struct namer *namer)
 {
     dict_free(&namer->added);
-    dict_free(&namer->ties.short_names);
-    free(namer->ties.long_names.items);
+    dict_free(&namer->short_names);
+    free(namer->long_names.items);
     free(namer->paths.items);
     map_free(&namer->renaming);
     map_free(&namer->renamed);

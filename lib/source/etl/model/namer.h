@@ -11,11 +11,8 @@ struct namer {
     struct timeline_memo memo;
     struct dict added;      /* numbered after the scan's */
     VEC(struct cell) paths; /* by number; made when first shown */
-    struct name_ties {
-        struct dict short_names;
-        VEC(struct str) long_names; /* by short name */
-    } ties;
-    const struct name_ties *borrowed_ties; /* another namer's, in place of its own; or NULL */
+    struct dict short_names;
+    VEC(struct str) long_names; /* by short name */
 
     /* Renames that the name events may not repeat. */
     struct map renaming; /* IRP to rename */
@@ -34,12 +31,9 @@ uint32_t namer_add(struct namer *namer, struct str utf16);
 const struct rename *namer_follow(struct namer *namer, const struct etl_record *record);
 /* The name of a file key. `*certain` is false if the time lies outside all the key's lives. */
 uint32_t namer_at(struct namer *namer, uint64_t key, int64_t ticks, bool *certain);
-struct str namer_utf16(const struct namer *namer, uint32_t name);
-/* Two names of one file: if one is a short form of the other, it is shown in full. Call this before any path is shown.
- */
-void namer_tie(struct namer *namer, uint32_t one, uint32_t other);
-/* Made anew, in the namer's arena. */
-struct cell namer_path_of(struct namer *namer, struct str utf16);
+/* Two names of one file: if one is a short form of the other, it is shown in full, and this returns true the first
+ * time. Call it before any path is shown. */
+bool namer_tie(struct namer *namer, uint32_t one, uint32_t other);
 struct cell namer_make_path(struct namer *namer, uint32_t name);
 
 /* Paths live as long as the namer. */

@@ -86,7 +86,9 @@ static uint64_t event_key(uint32_t tid, int64_t ticks)
 /* NULL if it has left the ring. */
 static struct entry *entry_at(const struct stacks *stacks, uint64_t serial)
 {
-    return serial && stacks->made - serial < LOOK_AHEAD ? &stacks->ring.items[(serial - 1) % LOOK_AHEAD] : NULL;
+    return serial && serial != MAP_ABSENT && stacks->made - serial < LOOK_AHEAD
+               ? &stacks->ring.items[(serial - 1) % LOOK_AHEAD]
+               : NULL;
 }
 
 static uint64_t serial_for(struct stacks *stacks, uint32_t pid, uint32_t tid, int64_t ticks)
@@ -136,9 +138,9 @@ static void take_kernel_record(struct stacks *stacks, const struct etl_record *r
     /* A key's frames are logged when the key is given up. */
     const struct mark *definition =
         record->role == ROLE_STACK_KEY ? timeline_from(&stacks->keys, etl_get(record, SLOT_KEY), record->ticks) : NULL;
-    uint32_t number = record->role == ROLE_STACK ? part_of(stacks, etl_tail(record), etl_pointer_size(record))
-                      : definition               ? definition->value
-                                                 : 0;
+    uint32_t number = definition ? definition->value : 0;
+    if (record->role == ROLE_STACK)
+        number = part_of(stacks, etl_tail(record), etl_pointer_size(record));
     bool of_kernel = stack_record_is_of_kernel(record);
     stacks->strays += definition && number && stacks->parts.items[number - 1].of_kernel != of_kernel;
     add_part(stacks, (uint32_t)etl_get(record, SLOT_PROCESS),
@@ -153,12 +155,11 @@ static void take_other_record(struct stacks *stacks, const struct etl_record *re
         uint32_t number =
             part_of(stacks, str_head(etl_tail(record), etl_get(record, SLOT_SIZE) * etl_pointer_size(record)),
                     etl_pointer_size(record));
-        if (last)
-            entry_at(stacks, serial_for(stacks, record->pid, record->tid, (int64_t)last - 2 * TICKS_LIMIT))
-                ->stack.user = number;
+        if (last != MAP_ABSENT)
+            entry_at(stacks, serial_for(stacks, record->pid, record->tid, (int64_t)last))->stack.user = number;
     } else if (record->header == HEADER_EVENT &&
-               etl_catalog_class(stacks->model->trace->catalog, record->bytes + 24) == CLASS_RUNTIME) {
-        map_put(&stacks->runtime_events, record->tid, (uint64_t)record->ticks + 2 * TICKS_LIMIT);
+               etl_catalog_class(stacks->model->trace->catalog, etl_record_provider(record)) == CLASS_RUNTIME) {
+        map_put(&stacks->runtime_events, record->tid, (uint64_t)record->ticks);
     }
 }
 

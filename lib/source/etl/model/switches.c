@@ -120,6 +120,7 @@ static bool visit_record(void *context, const struct etl_record *record)
     const char *payload = etl_payload(record).ptr;
     struct switch_event event = {record->ticks, record->role == ROLE_READY ? READIED : CREATED, record->tid,
                                  (uint32_t)etl_get(record, SLOT_THREAD), .cpu = record->cpu};
+    event.record = record->ordinal;
     event.by_interrupt = record->role == ROLE_READY && payload[6] & READY_IN_DPC;
     if (record->role == ROLE_SWITCH) {
         event.kind = SWITCHED;

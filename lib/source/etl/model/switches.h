@@ -24,6 +24,7 @@ struct switch_event {
     uint8_t state, reason; /* of `from`, or NO_CODE */
     uint8_t raw_state;     /* a compact switch has one field for both */
     bool is_compact, by_interrupt;
+    uint32_t record; /* its ordinal; 0 for a compact switch */
 };
 
 /* Calls `visit` until it returns false. Without `in_order` there are only switches, and only those of each processor

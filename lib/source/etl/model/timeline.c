@@ -10,12 +10,8 @@ void timeline_add(struct timeline *timeline, uint64_t identifier, int64_t ticks,
 {
     if (timeline->marks.count == MARK_LIMIT)
         mem_exhausted();
-    uint64_t number = map_get(&timeline->identifiers, identifier);
-    if (!number) {
-        number = timeline->identifiers.count + 1;
-        map_put(&timeline->identifiers, identifier, number);
-    }
-    VEC_PUSH(timeline->marks, (struct mark){ticks, value, (number - 1) & MARK_LIMIT, kind & 3});
+    size_t number = map_number(&timeline->identifiers, identifier);
+    VEC_PUSH(timeline->marks, (struct mark){ticks, value, number & MARK_LIMIT, kind & 3});
 }
 
 static int by_ticks(const void *a, const void *b, void *context)
@@ -58,9 +54,9 @@ struct timeline_hit timeline_search(const struct timeline *timeline, struct rece
                                     int64_t ticks)
 {
     uint64_t number = map_get(&timeline->identifiers, identifier);
-    if (!number)
+    if (number == MAP_ABSENT)
         return (struct timeline_hit){0};
-    const struct mark_span *span = &timeline->spans[number - 1];
+    const struct mark_span *span = &timeline->spans[number];
     const struct mark *marks = timeline->marks.items;
     uint32_t next = first_after(marks, span, ticks);
     bool has_previous = next > span->first, has_next = next < span->end;
@@ -91,10 +87,10 @@ const struct mark *timeline_life(const struct timeline *timeline, uint64_t ident
 const struct mark *timeline_from(const struct timeline *timeline, uint64_t identifier, int64_t ticks)
 {
     uint64_t number = map_get(&timeline->identifiers, identifier);
-    if (!number)
+    if (number == MAP_ABSENT)
         return NULL;
-    uint32_t next = first_after(timeline->marks.items, &timeline->spans[number - 1], ticks - 1);
-    return next < timeline->spans[number - 1].end ? &timeline->marks.items[next] : NULL;
+    uint32_t next = first_after(timeline->marks.items, &timeline->spans[number], ticks - 1);
+    return next < timeline->spans[number].end ? &timeline->marks.items[next] : NULL;
 }
 
 void timeline_free(struct timeline *timeline)

@@ -51,4 +51,18 @@ static inline struct actor view_thread(struct model_view *view, uint32_t tid, in
     return view_process(view, trust_header ? logger.pid : seen.mark ? seen.mark->value : NO_ID, tid, ticks);
 }
 
+/* Who an event is about: the payload's process or thread where it names one, else the header's. */
+static inline struct actor view_subject(struct model_view *view, const struct etl_record *record)
+{
+    bool fits = etl_fits(record), names_thread = fits && etl_has(record, SLOT_THREAD);
+    uint32_t tid = names_thread ? (uint32_t)etl_get(record, SLOT_THREAD) : record->tid;
+    if (fits && etl_has(record, SLOT_PROCESS)) {
+        uint32_t pid = (uint32_t)etl_get(record, SLOT_PROCESS);
+        return view_process(view, pid, names_thread || pid == record->pid ? tid : NO_ID, record->ticks);
+    }
+    if (names_thread || (record->pid == NO_ID && tid != NO_ID))
+        return view_thread(view, tid, record->ticks, logger_of(record));
+    return view_process(view, record->pid, tid, record->ticks);
+}
+
 #endif

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/sort.h"
+#include "base/text.h"
 #include "os/input.h"
 #include "source/etl/format/scan.h"
 #include "source/etl/schema/known.h"
@@ -348,4 +349,11 @@ void etl_schemas_free(struct etl_schemas *schemas)
     buf_free(&schemas->text);
     arena_free(&schemas->arena);
     free(schemas);
+}
+
+bool etl_schema_matches(const struct etl_schema *schema, struct str pattern)
+{
+    struct str provider = str_cut(&pattern, '/');
+    return str_glob(provider, schema->provider) &&
+           (!pattern.len || str_glob(pattern, schema->name) || str_equal(pattern, schema->digits));
 }

@@ -24,4 +24,7 @@ void etl_schemas_settle(struct etl_schemas *schemas);
 const struct etl_schema *etl_schema_known(const struct etl_schemas *schemas, const struct etl_record *record,
                                           struct buf *identity);
 
+/* The pattern is like PROVIDER/EVENT, and both parts are globs. */
+bool etl_schema_matches(const struct etl_schema *schema, struct str pattern);
+
 #endif

@@ -61,12 +61,10 @@ static struct str part_text(struct callers *callers, uint32_t part, struct actor
     if (!part)
         return STR("");
     /* Processes that are known by their PID alone take the upper half. */
-    uint64_t space = space_of(actor), key = (uint64_t)part << 33 | space, number = map_get(&callers->texts, key);
-    if (!number) {
+    size_t number = map_number(&callers->texts, (uint64_t)part << 33 | space_of(actor));
+    if (number == callers->known.count)
         VEC_PUSH(callers->known, (struct stack_text){.valid.from = INT64_MAX});
-        map_put(&callers->texts, key, number = callers->known.count);
-    }
-    struct stack_text *known = &callers->known.items[number - 1];
+    struct stack_text *known = &callers->known.items[number];
     if (holds(known->valid, ticks))
         return buf_str(&known->text);
     known->valid = ALWAYS;

@@ -20,7 +20,7 @@ struct tally {
 
 struct counts {
     struct table_maker *maker;
-    struct map by_schema; /* to tally + 1 */
+    struct map by_schema;
     VEC(struct tally) tallies;
     struct etl_decoder decoder;
     uint64_t misfits;
@@ -29,20 +29,16 @@ struct counts {
 
 static struct tally *tally_of(struct counts *counts, const struct etl_schema *schema)
 {
-    uint64_t number = map_get(&counts->by_schema, (uintptr_t)schema);
-    if (!number) {
-        VEC_PUSH(counts->tallies, (struct tally){.schema = schema});
-        number = counts->tallies.count;
-        map_put(&counts->by_schema, (uintptr_t)schema, number);
-    }
-    return &counts->tallies.items[number - 1];
+    struct tally *tally = MAP_ENTRY(&counts->by_schema, counts->tallies, (uintptr_t)schema);
+    tally->schema = schema;
+    return tally;
 }
 
 static bool count_record(void *context, const struct etl_record *record)
 {
     struct counts *counts = context;
     struct table_maker *maker = counts->maker;
-    enum reason scope = maker_scope(maker, event_actor(maker, record), record->ticks, record->ticks);
+    enum reason scope = maker_scope(maker, view_subject(&maker->view, record), record->ticks, record->ticks);
     if (scope != REASON_USED) {
         ledger_add(&maker->ledger, scope, 1);
         return true;

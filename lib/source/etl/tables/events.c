@@ -23,32 +23,13 @@ static const column_ref columns[] = {
     ON_REQUEST(COL_STACK),
 };
 
+static const struct used_records any_record = {.count = 1};
 static const struct etl_filter everything = {ALL_ROLES, ALL_ROLES};
-
-struct actor event_actor(struct table_maker *maker, const struct etl_record *record)
-{
-    bool fits = etl_fits(record), names_thread = fits && etl_has(record, SLOT_THREAD);
-    uint32_t tid = names_thread ? (uint32_t)etl_get(record, SLOT_THREAD) : record->tid;
-    if (fits && etl_has(record, SLOT_PROCESS)) {
-        uint32_t pid = (uint32_t)etl_get(record, SLOT_PROCESS);
-        return view_process(&maker->view, pid, names_thread || pid == record->pid ? tid : NO_ID, record->ticks);
-    }
-    if (names_thread || (record->pid == NO_ID && tid != NO_ID))
-        return view_thread(&maker->view, tid, record->ticks, logger_of(record));
-    return view_process(&maker->view, record->pid, tid, record->ticks);
-}
-
-bool event_matches(struct str pattern, const struct etl_schema *schema)
-{
-    struct str provider = str_cut(&pattern, '/');
-    return str_glob(provider, schema->provider) &&
-           (!pattern.len || str_glob(pattern, schema->name) || str_equal(pattern, schema->digits));
-}
 
 bool event_is_selected(const struct trace_query *query, const struct etl_schema *schema)
 {
     for (size_t i = 0; i < query->events.count; i++)
-        if (event_matches(str_of(query->events.items[i]), schema))
+        if (etl_schema_matches(schema, str_of(query->events.items[i])))
             return true;
     return !query->events.count;
 }
@@ -65,7 +46,7 @@ void event_report_misfits(const struct table_maker *maker, uint64_t count, const
 /* What one thread needs to make rows. */
 struct event_decoder {
     struct etl_decoder decoder;
-    struct map selected; /* schema to 1 + whether it is selected */
+    struct map selected; /* by schema: whether --event takes it */
     struct buf identity;
     struct cell *cells;
     struct outcome {
@@ -85,7 +66,6 @@ struct events_walk {
 
 struct events_slice {
     struct table_maker maker;
-    struct row_batch rows;
     struct event_decoder decoding;
     size_t done; /* the rest of its records are left to the walk's own thread */
 };
@@ -103,16 +83,16 @@ static bool is_wanted(struct table_maker *maker, struct event_decoder *decoding,
                       const struct etl_schema *schema, struct actor *actor)
 {
     if (maker->query->events.count) {
-        if (!map_get(&decoding->selected, (uintptr_t)schema))
-            map_put(&decoding->selected, (uintptr_t)schema, 1u + event_is_selected(maker->query, schema));
-        if (map_get(&decoding->selected, (uintptr_t)schema) == 1) {
+        if (!map_has(&decoding->selected, (uintptr_t)schema))
+            map_put(&decoding->selected, (uintptr_t)schema, event_is_selected(maker->query, schema));
+        if (!map_get(&decoding->selected, (uintptr_t)schema)) {
             ledger_add(&maker->ledger, REASON_OTHER_EVENT, 1);
             return false;
         }
     }
     decoding->outcome.selected++;
-    *actor = event_actor(maker, record);
-    return maker_takes(maker, *actor, record->ticks, record->ticks, 1);
+    *actor = view_subject(&maker->view, record);
+    return maker_takes(maker, *actor, record->ticks, record->ticks, &any_record);
 }
 
 static void add_field_column(struct events_walk *walk, struct str name)
@@ -195,7 +175,7 @@ static bool put_event(const struct events_walk *walk, struct table_maker *maker,
     cells[EVENT] = name_cell(record, schema, schema->name);
     cells[STACK] = maker->callers ? cell_text(stack_of(maker, record, actor)) : NO_CELL;
     fill_fields(walk, &decoding->decoder, cells);
-    return maker->sink->put(maker->sink, cells);
+    return maker_put(maker, cells, &any_record);
 }
 
 static void prepare(const void *context, struct slice slice)
@@ -206,10 +186,11 @@ static void prepare(const void *context, struct slice slice)
     own->decoding.outcome = (struct outcome){0};
     if (!walk->shares)
         return;
-    maker_share(&own->maker, walk->maker, &own->rows);
-    for (; own->done < slice.count && !row_batch_is_full(&own->rows); own->done++) {
+    if (!own->maker.table)
+        maker_fork(&own->maker, walk->maker);
+    for (bool has_room = true; has_room && own->done < slice.count; own->done++) {
         const struct etl_record *record = slice_record(&slice, own->done);
-        put_event(walk, &own->maker, &own->decoding, record, schema_of(&own->maker, &own->decoding, record));
+        has_room = put_event(walk, &own->maker, &own->decoding, record, schema_of(&own->maker, &own->decoding, record));
     }
 }
 
@@ -220,7 +201,7 @@ static bool take_slice(void *context, const struct slice *slice)
     struct outcome *all = &walk->decoding.outcome, more = own->decoding.outcome;
     *all = (struct outcome){all->selected + more.selected, all->misfits + more.misfits,
                             all->misfits ? all->first_misfit : more.first_misfit};
-    bool going = !own->done || maker_take_share(walk->maker, &own->maker, &own->rows);
+    bool going = !own->done || maker_merge(walk->maker, &own->maker);
     for (size_t i = own->done; going && i < slice->count; i++)
         going = put_event(walk, walk->maker, &walk->decoding, slice_record(slice, i),
                           schema_of(walk->maker, &walk->decoding, slice->records[i]));
@@ -238,8 +219,8 @@ static void free_decoding(struct event_decoder *decoding)
 static void release(void *context)
 {
     struct events_slice *own = context;
+    sink_end(own->maker.sink);
     maker_close(&own->maker);
-    row_batch_free(&own->rows);
     free_decoding(&own->decoding);
 }
 
@@ -251,10 +232,10 @@ static bool put_rows(struct events_walk *walk)
         return false;
     maker->ledger = (struct ledger){0}; /* --flat has been through the records once */
     walk->decodes = maker->query->flat || sink_uses(maker->sink, FIELDS);
-    walk->shares = maker_can_share(maker);
+    walk->shares = maker_can_fork(maker);
     return model_walk_slices(maker->model, maker_claim(maker, everything),
-                             &(struct slice_work){sizeof(struct events_slice), prepare, release, walk}, take_slice,
-                             walk);
+                             &(struct slice_work){sizeof(struct events_slice), prepare, release, .context = walk},
+                             take_slice, walk);
 }
 
 static void write_events(struct table_maker *maker)

@@ -1,5 +1,7 @@
 #include "source/etl/tables/maker.h"
 
+#include "source/etl/join/open_files.h"
+
 void maker_open(struct table_maker *maker, const struct recording *recording, const struct trace_table *table,
                 struct row_sink *sink)
 {
@@ -60,16 +62,44 @@ bool maker_overlaps(const struct table_maker *maker, int64_t start, int64_t end)
     return scope_overlaps(&maker->query->scope, window_ns(maker, start), window_ns(maker, end));
 }
 
-bool maker_put_life(struct table_maker *maker, struct cell *cells, struct actor actor, int64_t start, int64_t end,
-                    uint64_t records)
+void maker_loses_switch(struct table_maker *maker, struct actor actor, int64_t start, int64_t end,
+                        const struct used_records *used)
 {
-    if (!maker_takes(maker, actor, start, end, records))
+    maker_gives_fate(maker, REASON_BROKEN_SWITCH, actor, start, end, used);
+    if (!used->count && maker_has(maker, actor, start, end))
+        ledger_add(&maker->ledger, REASON_MISSING_SWITCH, 1);
+}
+
+uint64_t maker_broken_switches(const struct table_maker *maker)
+{
+    return maker->ledger.counts[REASON_BROKEN_SWITCH] + maker->ledger.counts[REASON_MISSING_SWITCH];
+}
+
+void maker_fill_life(const struct table_maker *maker, struct cell *cells, struct actor actor, int64_t start,
+                     int64_t end)
+{
+    cells[LIFE_START] = time_cell(maker, start);
+    cells[LIFE_END] = time_cell(maker, end);
+    actor_cells(cells + LIFE_PID, cells + maker->command_line, actor);
+    cells[LIFE_DURATION] = span_cell(maker, start, end);
+}
+
+bool maker_put_action(struct table_maker *maker, struct cell *cells, struct actor actor, int64_t ticks,
+                      const struct used_records *used)
+{
+    if (!maker_takes(maker, actor, ticks, ticks, used))
         return true;
-    cells[0] = time_cell(maker, start);
-    cells[1] = time_cell(maker, end);
-    actor_cells(cells + 2, cells + maker->command_line, actor);
-    cells[LIFE_COLUMN_COUNT - 1] = span_cell(maker, start, end);
-    return maker->sink->put(maker->sink, cells);
+    maker_fill_action(maker, cells, actor, ticks);
+    return maker_put(maker, cells, used);
+}
+
+bool maker_put_life(struct table_maker *maker, struct cell *cells, struct actor actor, int64_t start, int64_t end,
+                    const struct used_records *used)
+{
+    if (!maker_takes(maker, actor, start, end, used))
+        return true;
+    maker_fill_life(maker, cells, actor, start, end);
+    return maker_put(maker, cells, used);
 }
 
 static int64_t clip(const struct table_maker *maker, int64_t ticks)
@@ -87,22 +117,19 @@ int64_t maker_clipped_ns(const struct table_maker *maker, int64_t start, int64_t
 }
 
 bool maker_put_clipped(struct table_maker *maker, struct cell *cells, struct actor actor, int64_t start, int64_t end,
-                       uint64_t records)
+                       const struct used_records *used)
 {
     if (!scope_has_window(&maker->query->scope))
-        return maker_put_life(maker, cells, actor, start, end, records);
+        return maker_put_life(maker, cells, actor, start, end, used);
     int64_t length = maker_clipped_ns(maker, start, end);
-    if (!length && start != end) {
-        ledger_add(&maker->ledger, REASON_OTHER_TIME, records);
+    bool only_touches = !length && start != end;
+    if (!maker_gives_fate(maker, only_touches ? REASON_OTHER_TIME : REASON_USED, actor, start, end, used))
         return true;
-    }
-    if (!maker_takes(maker, actor, start, end, records))
-        return true;
-    cells[0] = cell_ns(clip(maker, start));
-    cells[1] = length == UNKNOWN ? NO_CELL : cell_ns(clip(maker, end));
-    actor_cells(cells + 2, cells + maker->command_line, actor);
-    cells[LIFE_COLUMN_COUNT - 1] = cell_ns(length);
-    return maker->sink->put(maker->sink, cells);
+    maker_fill_life(maker, cells, actor, start, end);
+    cells[LIFE_START] = cell_ns(clip(maker, start));
+    cells[LIFE_END] = length == UNKNOWN ? NO_CELL : cell_ns(clip(maker, end));
+    cells[LIFE_DURATION] = cell_ns(length);
+    return maker_put(maker, cells, used);
 }
 
 struct cell maker_clipped_at_end(const struct table_maker *maker)
@@ -111,19 +138,27 @@ struct cell maker_clipped_at_end(const struct table_maker *maker)
     return clip(maker, end) == window_ns(maker, end) ? cell_of(CELL_PLAIN, STR("end")) : NO_CELL;
 }
 
-void maker_share(struct table_maker *share, const struct table_maker *maker, struct row_batch *rows)
+void maker_fork(struct table_maker *fork, const struct table_maker *maker)
 {
-    if (!share->table)
-        maker_open(share, maker->recording, maker->table, &rows->sink);
-    share->view.namer.borrowed_ties = &maker->view.namer.ties;
-    share->rows = 0;
-    arena_clear(&share->view.namer.arena);
-    row_batch_start(rows, maker->sink);
+    maker_open(fork, maker->recording, maker->table, maker->sink->fork(maker->sink));
 }
 
-bool maker_take_share(struct table_maker *maker, struct table_maker *share, struct row_batch *rows)
+bool maker_merge(struct table_maker *maker, struct table_maker *fork)
 {
-    maker->rows += share->rows;
-    ledger_merge(&maker->ledger, &share->ledger);
-    return row_batch_finish(rows, maker->sink);
+    maker->rows += fork->rows;
+    fork->rows = 0;
+    ledger_merge(&maker->ledger, &fork->ledger);
+    return maker->sink->merge(maker->sink, fork->sink);
+}
+
+static void keep_for_cut(void *maker, const struct used_records *used)
+{
+    struct cut_records *cut = ((struct table_maker *)maker)->cut;
+    if (cut)
+        cut_keep_used(cut, used);
+}
+
+bool maker_learn_long_names(struct table_maker *maker)
+{
+    return open_files_learn_long_names(&maker->view, keep_for_cut, maker);
 }

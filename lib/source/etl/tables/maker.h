@@ -2,11 +2,11 @@
 #ifndef SOURCE_ETL_TABLES_MAKER_H
 #define SOURCE_ETL_TABLES_MAKER_H
 
+#include "source/etl/join/cut_records.h"
 #include "source/etl/model/view.h"
 #include "source/etl/symbols/callers.h"
 #include "source/etl/tables/recording.h"
 #include "table/common_tables.h"
-#include "table/row_batch.h"
 #include "table/sink.h"
 
 /* What it takes to name the frames of stacks. */
@@ -30,11 +30,17 @@ struct trace_table {
         OF_ACTIVITY,
         OF_IO, /* activity of which --under must place all */
     } subject;
+    bool has_no_join; /* each row is one record, at that record's time, so a cut need not make the table */
     bool has_runtime_stacks;
     bool counts_identities; /* it needs the scan's census */
     /* Begins the sink and writes the rows. */
     void (*write)(struct table_maker *maker);
 };
+
+static inline bool table_is_of_activity(const struct trace_table *table)
+{
+    return table->subject == OF_ACTIVITY || table->subject == OF_IO;
+}
 
 #define TABLE_COLUMNS(array) .columns = (array), .column_count = COUNT(array)
 
@@ -53,6 +59,7 @@ struct table_maker {
     struct ledger ledger;
     struct etl_filter claimed; /* the table gives each of these records its fate; account.c does the rest */
     struct model_view view;
+    struct cut_records *cut; /* if set, this hears of each row, and none is made */
     struct callers *callers; /* NULL unless stacks are wanted */
     struct buf text;
 };
@@ -63,19 +70,26 @@ void maker_close(struct table_maker *maker);
 /* Begins the sink with the table's own columns. */
 bool maker_begin(struct table_maker *maker);
 /* After the sink has begun: whether rows may be made on other threads. */
-static inline bool maker_can_share(const struct table_maker *maker)
+static inline bool maker_can_fork(const struct table_maker *maker)
 {
-    return sink_takes_batches(maker->sink) && !maker->callers;
+    return maker->sink->fork && !maker->callers;
 }
 
-/* Makes `share`, which is all zeros or an earlier share, a run for this thread that puts its rows into the batch. */
-void maker_share(struct table_maker *share, const struct table_maker *maker, struct row_batch *rows);
-/* Back on the run's thread: hands on the rest of the rows. */
-bool maker_take_share(struct table_maker *maker, struct table_maker *share, struct row_batch *rows);
+/* A maker for another thread, with a fork of the sink, which the caller ends. */
+void maker_fork(struct table_maker *fork, const struct table_maker *maker);
+bool maker_merge(struct table_maker *maker, struct table_maker *fork);
+/* For a table that shows file names, before it does. */
+bool maker_learn_long_names(struct table_maker *maker);
 /* After the sink has begun: whether an optional column was asked for. */
 bool maker_shows(const struct table_maker *maker, size_t column);
 /* Makes `callers`, as maker_begin does if the Stack is shown. */
 bool maker_need_callers(struct table_maker *maker);
+
+/* For a join: NULL unless stacks are wanted. */
+static inline struct stacks *maker_stacks(const struct table_maker *maker)
+{
+    return maker->callers ? maker->callers->stacks : NULL;
+}
 
 /* The stack of a thread's event. Ask in time order. */
 static inline struct stack maker_stack(struct table_maker *maker, const struct etl_record *record, uint32_t tid)
@@ -145,23 +159,31 @@ static inline bool maker_has(const struct table_maker *maker, struct actor actor
     return maker_scope(maker, actor, start, end) == REASON_USED;
 }
 
-/* The same for a row that is made from so many records, which this enters in the ledger. */
-static inline bool maker_takes(struct table_maker *maker, struct actor actor, int64_t start, int64_t end,
-                               uint64_t records)
+/* Enters the records behind a row in the ledger: under `reason` if the row is in scope. True if the row is to be made.
+ */
+static inline bool maker_gives_fate(struct table_maker *maker, enum reason reason, struct actor actor, int64_t start,
+                                    int64_t end, const struct used_records *used)
 {
-    enum reason reason = maker_scope(maker, actor, start, end);
-    ledger_add(&maker->ledger, reason, records);
-    maker->rows += reason == REASON_USED;
-    return reason == REASON_USED;
+    enum reason scope = maker_scope(maker, actor, start, end), fate = scope == REASON_USED ? reason : scope;
+    if (maker->cut) {
+        cut_see_row(maker->cut, used, scope);
+        return false;
+    }
+    ledger_add(&maker->ledger, fate, used->count);
+    maker->rows += fate == REASON_USED || fate == REASON_NO_TRANSFER || fate == REASON_REFUSED_FAST_IO;
+    return fate == REASON_USED;
 }
 
-/* Records that make no row, for a reason that matters only if they are in scope. */
-static inline void maker_loses(struct table_maker *maker, enum reason reason, struct actor actor, int64_t start,
-                               int64_t end, uint64_t records)
+static inline bool maker_takes(struct table_maker *maker, struct actor actor, int64_t start, int64_t end,
+                               const struct used_records *used)
 {
-    enum reason scope = maker_scope(maker, actor, start, end);
-    ledger_add(&maker->ledger, scope == REASON_USED ? reason : scope, records);
+    return maker_gives_fate(maker, REASON_USED, actor, start, end, used);
 }
+
+/* A stretch whose switches are partly missing. If no record ends it, it is a missing switch that is counted. */
+void maker_loses_switch(struct table_maker *maker, struct actor actor, int64_t start, int64_t end,
+                        const struct used_records *used);
+uint64_t maker_broken_switches(const struct table_maker *maker);
 
 /* The table will give each of these records its fate. Returns the filter. */
 static inline struct etl_filter maker_claim(struct table_maker *maker, struct etl_filter filter)
@@ -170,29 +192,34 @@ static inline struct etl_filter maker_claim(struct table_maker *maker, struct et
     return filter;
 }
 
-/* Completes a row that starts with the ACTION_COLUMNS, and puts it. */
-static inline bool maker_put_chosen_action(struct table_maker *maker, struct cell *cells, struct actor actor,
-                                           int64_t ticks)
+/* Puts a row that maker_takes has taken. */
+static inline bool maker_put(struct table_maker *maker, const struct cell *cells, const struct used_records *used)
 {
-    cells[ACTION_TIME] = time_cell(maker, ticks);
-    actor_cells(cells + ACTION_PID, cells + maker->command_line, actor);
+    (void)used;
     return maker->sink->put(maker->sink, cells);
 }
 
-/* The same for a row of one record, if it is in scope. */
-static inline bool maker_put_action(struct table_maker *maker, struct cell *cells, struct actor actor, int64_t ticks)
+/* Most tables start with the ACTION_COLUMNS, or with these. */
+#define LIFE_COLUMNS COL_START, COL_END, COL_PID, COL_TID, COL_IMAGE_NAME, COL_INSTANCE, COL_DURATION
+enum { LIFE_START, LIFE_END, LIFE_PID, LIFE_DURATION = 6, LIFE_COLUMN_COUNT };
+
+static inline void maker_fill_action(const struct table_maker *maker, struct cell *cells, struct actor actor,
+                                     int64_t ticks)
 {
-    return !maker_takes(maker, actor, ticks, ticks, 1) || maker_put_chosen_action(maker, cells, actor, ticks);
+    cells[ACTION_TIME] = time_cell(maker, ticks);
+    actor_cells(cells + ACTION_PID, cells + maker->command_line, actor);
 }
 
-/* The same for a row that starts with the LIFE_COLUMNS. */
-#define LIFE_COLUMNS COL_START, COL_END, COL_PID, COL_TID, COL_IMAGE_NAME, COL_INSTANCE, COL_DURATION
-enum { LIFE_COLUMN_COUNT = 7 };
+void maker_fill_life(const struct table_maker *maker, struct cell *cells, struct actor actor, int64_t start,
+                     int64_t end);
+
+/* Each of these takes a row, fills its first columns and puts it. The last cuts two known times to the window. */
+bool maker_put_action(struct table_maker *maker, struct cell *cells, struct actor actor, int64_t ticks,
+                      const struct used_records *used);
 bool maker_put_life(struct table_maker *maker, struct cell *cells, struct actor actor, int64_t start, int64_t end,
-                    uint64_t records);
-/* The same for two known times, which are cut to the window. */
+                    const struct used_records *used);
 bool maker_put_clipped(struct table_maker *maker, struct cell *cells, struct actor actor, int64_t start, int64_t end,
-                       uint64_t records);
+                       const struct used_records *used);
 /* The Clipped of something that lasts until the trace ends. */
 struct cell maker_clipped_at_end(const struct table_maker *maker);
 /* How much of a stretch lies in the window; UNKNOWN if that cannot be told. */

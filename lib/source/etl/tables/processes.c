@@ -45,8 +45,9 @@ static bool add_cpu_time(struct extra *extra, int64_t ns)
     return true;
 }
 
-static bool add_cpu_slice(void *context, const struct cpu_slice *slice)
+static bool add_cpu_slice(void *context, const struct cpu_slice *slice, const struct used_records *used)
 {
+    (void)used;
     struct extras *extras = context;
     extras->broken |= slice->is_broken && maker_overlaps(extras->maker, slice->start, slice->end);
     return !cpu_slice_is_whole(slice) || add_cpu_time(extra_of(extras, slice->actor.process),
@@ -114,7 +115,7 @@ static bool add_cpu_times(struct extras *extras)
     struct table_maker *maker = extras->maker;
     if (!model_has(maker->model, SWITCH_ROLES))
         return threads_walk(maker, true, add_thread, extras);
-    bool whole = cpu_slices_walk(maker, add_cpu_slice, extras);
+    bool whole = cpu_slices_join(&maker->view, NULL, add_cpu_slice, extras);
     if (extras->broken)
         diag_say(maker->diag, DIAG_WARNING,
                  "%s: context switches are missing, so CpuTime can be low; use a trace that is not filtered and lost "
@@ -153,9 +154,11 @@ static bool put_process(struct table_maker *maker, const struct process *process
     };
     bool over = life_is_over_before(process->life->start != UNKNOWN, process->life->end != UNKNOWN,
                                     facts->exit_code != UNKNOWN);
+    struct used_records used = {.count = process->records};
+    int64_t long_ago = -TICKS_LIMIT / 1024;
     return !maker_takes(maker, (struct actor){process->pid, NO_ID, process}, process->life->start,
-                        over ? -TICKS_LIMIT / 1024 : process->life->end, process->records) ||
-           maker->sink->put(maker->sink, cells);
+                        over ? long_ago : process->life->end, &used) ||
+           maker_put(maker, cells, &used);
 }
 
 static void write_processes(struct table_maker *maker)

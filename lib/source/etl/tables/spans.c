@@ -1,8 +1,7 @@
 /* The spans table. */
 #include <inttypes.h>
 
-#include "base/sort.h"
-#include "source/etl/join/span_marks.h"
+#include "source/etl/join/spans.h"
 #include "source/etl/tables/events.h"
 
 enum { FIELDS = LIFE_COLUMN_COUNT + 3 };
@@ -10,105 +9,59 @@ enum { FIELDS = LIFE_COLUMN_COUNT + 3 };
 static const column_ref columns[] = {LIFE_COLUMNS, COL_PROVIDER, COL_NAME,
                                      COL_DEPTH,    COL_FIELDS,   ON_REQUEST(COL_COMMAND_LINE)};
 
-struct span_walk {
+struct span_rows {
     struct table_maker *maker;
-    struct open_spans open;
-    struct map depths; /* by thread */
-    uint64_t serial, lone_starts;
-    struct etl_decoder decoder;
+    uint64_t starts, lone_starts;
 };
 
-static bool put_span(struct span_walk *walk, struct open_span *span, int64_t end, uint64_t records)
+static enum reason reason_for(const struct table_maker *maker, const struct span *span)
 {
-    struct table_maker *maker = walk->maker;
-    uint64_t thread = (uint64_t)span->pid << 32 | span->tid,
-             depth = span->may_be_lone ? 0 : map_remove(&walk->depths, thread);
-    if (depth > 1)
-        map_put(&walk->depths, thread, depth - 1);
-    span->serial = 0;
+    if (span->kind == SPAN_LONE_FACT)
+        return REASON_LONE_FACT;
+    if (span->kind == SPAN_REPEATED_START)
+        return REASON_REPEATED;
+    if (!event_is_selected(maker->query, span->schema))
+        return REASON_OTHER_EVENT;
+    return span->kind == SPAN_LONE_STOP ? REASON_END_WITHOUT_START : REASON_USED;
+}
+
+static bool put_span(void *context, const struct span *span, const struct used_records *used)
+{
+    struct span_rows *rows = context;
+    struct table_maker *maker = rows->maker;
+    if (span->kind == SPAN_OTHER_EVENT) {
+        ledger_add(&maker->ledger, REASON_OTHER_TABLE, used->count);
+        return true;
+    }
+    rows->starts += span->kind != SPAN_LONE_STOP;
+    rows->lone_starts += span->kind == SPAN_UNFINISHED;
+    int64_t matters_until = maker->cut && span->is_outlived ? UNKNOWN : span->end;
+    if (!maker_gives_fate(maker, reason_for(maker, span), span->actor, span->start, matters_until, used))
+        return true;
     struct cell cells[COUNT(columns)] = {[LIFE_COLUMN_COUNT] = cell_text(span->schema->provider),
                                          cell_text(span->name),
                                          cell_uint(span->depth),
-                                         cell_of(CELL_JSON, buf_str(&span->fields))};
-    if (event_is_selected(maker->query, span->schema))
-        return maker_put_life(maker, cells, view_process(&maker->view, span->pid, span->tid, span->ticks), span->ticks,
-                              end, records);
-    ledger_add(&maker->ledger, REASON_OTHER_EVENT, records);
-    return true;
-}
-
-static bool visit(void *context, const struct etl_record *record)
-{
-    struct span_walk *walk = context;
-    struct table_maker *maker = walk->maker;
-    if (etl_is_too_short(record))
-        return true; /* it is counted as lost for every table */
-    struct span_mark mark = span_mark_of(maker, record);
-    struct open_span *span = mark.stops ? open_spans_take(&walk->open, mark.keys) : NULL;
-    /* An event that both stops one span and starts the next counts with the next. */
-    if (span && !put_span(walk, span, record->ticks, mark.starts ? 1 : 2))
-        return false;
-    if (!mark.starts && !mark.stops)
-        ledger_add(&maker->ledger, REASON_OTHER_TABLE, 1);
-    else if (!mark.starts && !span && !event_is_selected(maker->query, mark.schema))
-        ledger_add(&maker->ledger, REASON_OTHER_EVENT, 1);
-    else if (!mark.starts && !span)
-        maker_loses(maker, REASON_END_WITHOUT_START, event_actor(maker, record), record->ticks, record->ticks, 1);
-    if (!mark.starts)
-        return true;
-    if (mark.is_collection && open_spans_have(&walk->open, mark.keys)) {
-        ledger_add(&maker->ledger, REASON_REPEATED, 1);
-        return true;
-    }
-    span = span_open(walk->maker, &walk->open, record, &mark);
-    span->serial = ++walk->serial;
-    uint64_t thread = (uint64_t)span->pid << 32 | span->tid;
-    span->depth = (uint32_t)map_get(&walk->depths, thread);
-    if (!span->may_be_lone)
-        map_put(&walk->depths, thread, span->depth + 1u);
-    if (sink_uses(walk->maker->sink, FIELDS)) {
-        etl_decode(&walk->decoder, record, mark.schema);
-        buf_add(&span->fields, buf_str(&walk->decoder.json));
-    }
-    return true;
-}
-
-static int by_serial(const void *a, const void *b, void *context)
-{
-    (void)context;
-    return COMPARE(((const struct open_span *)a)->serial, ((const struct open_span *)b)->serial);
+                                         cell_of(CELL_JSON, span->fields)};
+    maker_fill_life(maker, cells, span->actor, span->start, span->end);
+    return maker_put(maker, cells, used);
 }
 
 static void write_spans(struct table_maker *maker)
 {
-    struct span_walk walk = {.maker = maker};
-    bool more =
-        maker_begin(maker) &&
-        model_walk(maker->model,
-                   maker_claim(maker, (struct etl_filter){maker->query->begin ? ALL_ROLES : ROLE(NONE), ALL_ROLES}),
-                   visit, &walk);
-    VEC_SORT(walk.open.all, by_serial, NULL);
-    for (size_t i = 0; more && i < walk.open.all.count; i++) {
-        struct open_span *span = &walk.open.all.items[i];
-        if (span->serial && span->may_be_lone) {
-            ledger_add(&maker->ledger, REASON_LONE_FACT, 1);
-        } else if (span->serial) {
-            walk.lone_starts++;
-            more = put_span(&walk, span, UNKNOWN, 1);
-        }
-    }
+    struct span_rules rules = {maker->recording->schemas, maker->query->begin, maker->query->end};
+    struct span_rows rows = {.maker = maker};
+    maker_claim(maker, spans_join_records(&rules));
+    if (!maker_begin(maker) || !spans_join(&maker->view, &rules, sink_uses(maker->sink, FIELDS), put_span, &rows))
+        return;
     uint64_t lone_stops = maker->ledger.counts[REASON_END_WITHOUT_START];
-    if (more && !walk.serial)
+    if (!rows.starts)
         diag_say(maker->diag, DIAG_WARNING, "%s: no %s; see which there are with: etl2csv -t counts TRACE", maker->name,
-                 maker->query->begin ? "event matches --begin" : "Start events");
-    else if (more && (walk.lone_starts || lone_stops))
+                 rules.begin ? "event matches --begin" : "Start events");
+    else if (rows.lone_starts || lone_stops)
         diag_say(maker->diag, DIAG_NOTE,
                  "%s: %" PRIu64 " %s no Stop, and so no Duration; %" PRIu64 " %s no Start, and so no row", maker->name,
-                 walk.lone_starts, walk.lone_starts == 1 ? "Start has" : "Starts have", lone_stops,
+                 rows.lone_starts, rows.lone_starts == 1 ? "Start has" : "Starts have", lone_stops,
                  lone_stops == 1 ? "Stop has" : "Stops have");
-    open_spans_free(&walk.open);
-    map_free(&walk.depths);
-    etl_decoder_free(&walk.decoder);
 }
 
 const struct trace_table spans_table = {

@@ -92,6 +92,37 @@ void trace_table_put(const struct recording *recording, const struct trace_table
     maker_close(&maker);
 }
 
+static bool begin_nothing(struct row_sink *sink, const struct heading *heading)
+{
+    static const bool none[COL_LIMIT];
+    (void)heading;
+    sink->needs.used = none;
+    return true;
+}
+
+static void mark_cut(const struct recording *recording, const struct trace_table *table, struct cut_records *cut)
+{
+    struct table_maker maker;
+    struct diag unheard = {0};
+    struct row_sink nowhere = {.begin = begin_nothing};
+    maker_open(&maker, recording, table, &nowhere);
+    maker.cut = cut;
+    maker.diag = &unheard;
+    if (trace_table_is_recorded(recording, table))
+        table->write(&maker);
+    maker_close(&maker);
+}
+
+void trace_tables_mark_cut(const struct recording *recording, struct cut_records *cut)
+{
+    for (const struct trace_table *const *table = trace_tables; *table; table++)
+        if (table_is_of_activity(*table) && !(*table)->has_no_join && *table != &file_table)
+            mark_cut(recording, *table, cut);
+    /* It comes last, since other tables take names from file operations, which must then be kept whole. */
+    mark_cut(recording, &file_table, cut);
+    cut_finish_rows(cut);
+}
+
 bool trace_table_write(const struct trace_table *table, const struct trace_query *query, struct row_sink *sink,
                        struct diag *diag)
 {

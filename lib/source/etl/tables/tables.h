@@ -19,6 +19,8 @@ bool trace_tables_open(struct recording *recording, const struct trace_table *co
 bool trace_table_is_recorded(const struct recording *recording, const struct trace_table *table);
 void trace_table_put(const struct recording *recording, const struct trace_table *table, struct row_sink *sink);
 
+/* Tells the cut of the rows of every table that joins records. */
+void trace_tables_mark_cut(const struct recording *recording, struct cut_records *cut);
 /* Fails if the query has options that are not for this table. */
 bool trace_query_check(const struct trace_query *query, const struct trace_table *table, struct diag *diag);
 

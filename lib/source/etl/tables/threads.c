@@ -15,7 +15,7 @@ struct thread_walk {
     struct table_maker *maker;
     bool (*visit)(void *context, const struct thread *thread);
     void *context;
-    struct map by_tid; /* to entry + 1; a reused TID reuses its entry */
+    struct map by_tid; /* a reused TID reuses its entry */
     VEC(struct live_thread) entries;
     bool clips, warned;
     struct dict lives; /* each thread's first mark */
@@ -53,8 +53,9 @@ static int64_t *clipped_time(struct thread_walk *walk, uint32_t tid, int64_t tic
     return &walk->clipped_ns.items[number];
 }
 
-static bool add_cpu_slice(void *context, const struct cpu_slice *slice)
+static bool add_cpu_slice(void *context, const struct cpu_slice *slice, const struct used_records *used)
 {
+    (void)used;
     struct thread_walk *walk = context;
     int64_t ns = cpu_slice_is_whole(slice) ? maker_clipped_ns(walk->maker, slice->start, slice->end) : 0,
             *sum = ns > 0 ? clipped_time(walk, slice->actor.tid, slice->start) : NULL;
@@ -87,11 +88,7 @@ static bool visit_record(void *context, const struct etl_record *record)
 {
     struct thread_walk *walk = context;
     uint32_t pid = (uint32_t)etl_get(record, SLOT_PROCESS), tid = (uint32_t)etl_get(record, SLOT_THREAD);
-    if (!map_get(&walk->by_tid, tid)) {
-        VEC_PUSH(walk->entries, (struct live_thread){0});
-        map_put(&walk->by_tid, tid, walk->entries.count);
-    }
-    struct live_thread *live = &walk->entries.items[map_get(&walk->by_tid, tid) - 1];
+    struct live_thread *live = MAP_ENTRY(&walk->by_tid, walk->entries, tid);
     bool begins = record->role == ROLE_THREAD_BEGIN, fresh = begins || !live->serial || live->thread.actor.pid != pid;
     if (fresh && live->serial && !hand_on(walk, &live->thread))
         return false;
@@ -129,7 +126,7 @@ bool threads_walk(struct table_maker *maker, bool needs_cpu_time,
                                .visit = visit,
                                .context = context,
                                .clips = needs_cpu_time && scope_has_window(&maker->query->scope)};
-    bool more = (!walk.clips || cpu_slices_walk(maker, add_cpu_slice, &walk)) &&
+    bool more = (!walk.clips || cpu_slices_join(&maker->view, NULL, add_cpu_slice, &walk)) &&
                 model_walk(maker->model, thread_records(maker->model), visit_record, &walk);
     VEC_SORT(walk.entries, by_serial, NULL);
     for (size_t i = 0; more && i < walk.entries.count; i++)
@@ -153,7 +150,8 @@ static bool put_thread(void *context, const struct thread *thread)
     struct table_maker *maker = context;
     struct cell cells[COUNT(columns)] = {[LIFE_COLUMN_COUNT] = namer_path(&maker->view.namer, thread->name),
                                          cell_ns(thread->cpu_ns)};
-    return maker_put_life(maker, cells, thread->actor, thread->start, thread->end, thread->records);
+    return maker_put_life(maker, cells, thread->actor, thread->start, thread->end,
+                          &(struct used_records){.count = thread->records});
 }
 
 static void write_threads(struct table_maker *maker)

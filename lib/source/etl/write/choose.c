@@ -4,179 +4,238 @@
 
 #include "source/etl/model/switches.h"
 #include "source/etl/tables/events.h"
-#include "source/etl/write/keep_io.h"
-#include "source/etl/write/keep_time.h"
+#include "source/etl/tables/tables.h"
 
 /* All processes are kept, so that each has the Instance that it had. */
 #define CONTEXT_ROLES \
     (ACTOR_ROLES | SCHEMA_ROLES | KEY_NAME_ROLES | ROLE(PROCESS_COUNTERS) | ROLE(THREAD_NAME) | ROLE(VOLUME) | \
      ROLE(MASKS) | ROLE(SERVICE) | ROLE(SAMPLE_INTERVAL) | ROLE(IMAGE_STAMP) | ROLE(IMAGE_PDB))
 
-struct choice {
-    struct keeper *keeper;
-    struct io_joins io;
-    struct time_joins time;
-    uint64_t roles_seen[2];
+struct choosing {
+    struct cut_choice *choice;
+    struct table_maker *maker;
+    struct cut_records *records;
+    /* One record of each role and provider shows the tables which provider to believe. Each is before this ordinal. */
+    uint64_t first_before[2][ROLE_COUNT];
+    bool has_first[2][ROLE_COUNT];
     record_id last, last_timed[MAX_CPUS];
+    struct map runtime_events; /* by thread, its last */
+    struct map awaiting_user_stack, stack_keys;
     struct etl_record last_kept;
-    struct map runtime_events; /* thread to the last one + 1 */
-    struct map waiting, stack_keys;
 };
 
-static void pin(struct keeper *keeper, record_id record)
+static void find_first_buffers(struct choosing *choosing)
 {
-    const etl_buffers *buffers = &keeper->maker->trace->buffers;
-    size_t low = 0;
-    for (size_t high = buffers->count; low + 1 < high;) {
-        size_t middle = (low + high) / 2;
-        *(buffers->items[middle].first_ordinal <= record ? &low : &high) = middle;
+    const etl_buffers *buffers = &choosing->maker->trace->buffers;
+    for (size_t i = buffers->count; i-- > 0;) {
+        const struct etl_buffer *buffer = &buffers->items[i];
+        for (enum etl_role role = 0; role < ROLE_COUNT; role++) {
+            if (roles_have(buffer->classic_roles, role))
+                choosing->first_before[false][role] = (uint64_t)buffer->first_ordinal + buffer->record_count;
+            if (roles_have(buffer->manifest_roles, role))
+                choosing->first_before[true][role] = (uint64_t)buffer->first_ordinal + buffer->record_count;
+        }
     }
-    keeper->pinned[low] = true;
 }
 
-static bool is_in_scope(struct keeper *keeper, const struct etl_record *record)
+/* A quick test on any thread, which spares the first pass most of a trace. */
+static bool may_be_chosen(const void *context, const struct etl_record *record)
 {
-    struct table_maker *maker = keeper->maker;
-    if (!maker_overlaps(maker, record->ticks, record->ticks) ||
-        (maker->query->events.count &&
-         !event_is_selected(maker->query, etl_schema_of(maker->recording->schemas, record))))
+    const struct choosing *choosing = context;
+    return etl_plays(record, CONTEXT_ROLES | METHOD_ROLES) ||
+           record->ordinal < choosing->first_before[record->of_manifest][record->role] ||
+           record->ticks >= choosing->maker->trace->last_ticks ||
+           maker_overlaps(choosing->maker, record->ticks, record->ticks);
+}
+
+static bool is_in_scope(struct table_maker *maker, const struct etl_record *record)
+{
+    if (!maker_overlaps(maker, record->ticks, record->ticks))
+        return false;
+    if (maker->query->events.count &&
+        !event_is_selected(maker->query, etl_schema_of(maker->recording->schemas, record)))
         return false;
     if (!maker->recording->in_scope)
         return true;
-    struct actor actor = event_actor(maker, record);
+    struct actor actor = view_subject(&maker->view, record);
     /* A sample of an unknown thread can be placed by its stack. */
-    return maker_has(maker, actor, record->ticks, record->ticks) ||
-           (!actor.process && (record->role == ROLE_SAMPLE || (record->role && maker->query->scope.under.count)));
+    bool may_be_placed = record->role == ROLE_SAMPLE || (record->role != ROLE_NONE && maker->query->scope.under.count);
+    return (!actor.process && may_be_placed) || maker_has(maker, actor, UNKNOWN, UNKNOWN);
 }
 
-static void follow_runtime(struct choice *choice, const struct etl_record *record)
+static bool is_context(struct table_maker *maker, const struct etl_record *record)
 {
+    if (etl_plays(record, METHOD_ROLES))
+        return maker_has(maker, view_process(&maker->view, record->pid, NO_ID, record->ticks), UNKNOWN, UNKNOWN);
+    return etl_plays(record, CONTEXT_ROLES);
+}
+
+static bool wants_thread(const struct choosing *choosing, uint32_t tid, struct actor logger, int64_t ticks)
+{
+    struct table_maker *maker = choosing->maker;
+    struct actor actor = view_thread(&maker->view, tid, ticks, logger);
+    bool may_be_under = !actor.process && maker->query->scope.under.count && maker_overlaps(maker, ticks, ticks);
+    return !choosing->records->only_completes && (may_be_under || maker_has(maker, actor, ticks, ticks));
+}
+
+/* The .NET runtime logs the stack of an event as the thread's next event. */
+static void pair_runtime_stack(struct choosing *choosing, const struct etl_record *record)
+{
+    struct cut_records *records = choosing->records;
     if (record->role == ROLE_MANAGED_STACK) {
-        uint64_t event = map_remove(&choice->runtime_events, record->tid);
-        if (event && (is_kept(choice->keeper, (record_id)(event - 1)) || is_kept(choice->keeper, record->ordinal))) {
-            keep(choice->keeper, record->ordinal);
-            keep(choice->keeper, (record_id)(event - 1));
-        }
-    } else if (etl_catalog_class(choice->keeper->maker->trace->catalog, record->bytes + 24) == CLASS_RUNTIME) {
-        map_put(&choice->runtime_events, record->tid, record->ordinal + UINT64_C(1));
+        uint64_t event = map_remove(&choosing->runtime_events, record->tid);
+        if (event != MAP_ABSENT)
+            cut_see_row(records, &(struct used_records){.own = {(record_id)event, record->ordinal}}, REASON_OTHER_TIME);
+    } else if (etl_catalog_class(choosing->maker->trace->catalog, etl_record_provider(record)) == CLASS_RUNTIME) {
+        map_put(&choosing->runtime_events, record->tid, record->ordinal);
     }
 }
 
-static bool is_context(struct keeper *keeper, const struct etl_record *record)
+static bool choose_record(void *context, const struct etl_record *record)
 {
-    struct table_maker *maker = keeper->maker;
-    return etl_plays(record, CONTEXT_ROLES) ||
-           (etl_plays(record, METHOD_ROLES) &&
-            (!maker->recording->in_scope ||
-             maker_has(maker, view_process(&maker->view, record->pid, NO_ID, record->ticks), UNKNOWN, UNKNOWN)));
-}
+    enum { WPP_FLAGS_OFFSET = 6, WPP_HAS_TIME = 0x18 };
+    struct choosing *choosing = context;
+    struct table_maker *maker = choosing->maker;
+    struct cut_records *records = choosing->records;
+    bool chosen = is_in_scope(maker, record), *has_first = &choosing->has_first[record->of_manifest][record->role];
+    if (chosen || is_context(maker, record) || !*has_first)
+        cut_keep(records, record->ordinal);
+    *has_first = true;
 
-static bool visit(void *context, const struct etl_record *record)
-{
-    enum { WPP_TIME = 0x18 };
-    struct choice *choice = context;
-    struct keeper *keeper = choice->keeper;
-    bool chosen = is_in_scope(keeper, record);
-    /* The first of each kind shows the tables which provider to believe. */
-    if (chosen || is_context(keeper, record) || !etl_plays(record, choice->roles_seen[record->of_manifest]))
-        keep(keeper, record->ordinal);
-    choice->roles_seen[record->of_manifest] |= UINT64_C(1) << record->role;
-    /* The stack is that of the thread that logged it, which may be outside the scope. */
-    if (chosen && keeper->has_stacks && !etl_plays(record, STACK_ROLES) &&
-        (keeper->maker->query->events.count || keeper->maker->recording->in_scope)) {
-        uint32_t tid = record->tid == NO_ID ? event_actor(keeper->maker, record).tid : record->tid;
-        if (!keeper_wants_thread(keeper, tid, logger_of(record), record->ticks, record->ticks))
-            keep_with_stack(keeper, (struct stacked){record->ordinal, tid, record->ticks});
+    /* The stack is that of the thread that logged the event, which may be outside the scope. */
+    if (chosen && records->has_stacks && !etl_plays(record, STACK_ROLES) &&
+        (records->only_completes || maker->recording->in_scope)) {
+        uint32_t tid = record->tid == NO_ID ? view_subject(&maker->view, record).tid : record->tid;
+        if (!wants_thread(choosing, tid, logger_of(record), record->ticks))
+            map_put(&records->stacks, stack_key((struct stack_owner){tid, record->ticks}), true);
     }
-    keep_io(keeper, &choice->io, record);
-    keep_time(keeper, &choice->time, record);
-    if (record->header == HEADER_EVENT)
-        follow_runtime(choice, record);
-    bool kept = is_kept(keeper, record->ordinal);
     /* A message with no time of its own has that of the record before it. */
-    if (record->header != HEADER_WPP || record->bytes[6] & WPP_TIME)
-        choice->last_timed[record->cpu] = record->ordinal;
-    else if (kept)
-        keep(keeper, choice->last_timed[record->cpu]);
-    keeper->chosen |= chosen;
-    choice->last = record->ordinal;
-    keeper->largest = MAX(keeper->largest, record->size);
-    if (kept && record->ticks == choice->last_kept.ticks && record->cpu != choice->last_kept.cpu) {
-        pin(keeper, record->ordinal);
-        pin(keeper, choice->last_kept.ordinal);
-    }
-    if (kept) {
-        keeper->bytes += record->size;
-        choice->last_kept = *record;
-    }
+    if (record->header != HEADER_WPP || record->bytes[WPP_FLAGS_OFFSET] & WPP_HAS_TIME)
+        choosing->last_timed[record->cpu] = record->ordinal;
+    else if (cut_has(records, record->ordinal))
+        cut_keep(records, choosing->last_timed[record->cpu]);
+    choosing->choice->is_empty &= !chosen;
+    choosing->last = record->ordinal;
     return true;
 }
 
-static bool visit_stack(void *context, const struct etl_record *record)
+static void choose_stack(struct choosing *choosing, const struct etl_record *record)
 {
-    struct choice *choice = context;
-    struct keeper *keeper = choice->keeper;
-    struct table_maker *maker = keeper->maker;
-    if (record->role == ROLE_STACK_DEFINITION) {
-        if (map_remove(&choice->stack_keys, etl_get(record, SLOT_KEY)))
-            keep(keeper, record->ordinal);
-        return true;
-    }
-    uint32_t tid = (uint32_t)etl_get(record, SLOT_THREAD);
-    int64_t ticks = etl_ticks(maker->trace, record->source, etl_get(record, SLOT_TIME));
+    struct cut_records *records = choosing->records;
+    uint32_t tid = (uint32_t)etl_get(record, SLOT_THREAD), pid = (uint32_t)etl_get(record, SLOT_PROCESS);
+    int64_t ticks = etl_ticks(choosing->maker->trace, record->source, etl_get(record, SLOT_TIME));
     bool of_kernel = stack_record_is_of_kernel(record);
-    bool awaited = !of_kernel && map_remove(&choice->waiting, tid);
-    if (!awaited && !is_kept(keeper, record->ordinal) && !map_get(&keeper->stacks, stack_key(tid, ticks)) &&
-        !keeper_wants_thread(keeper, tid, (struct actor){(uint32_t)etl_get(record, SLOT_PROCESS), tid, NULL}, ticks,
-                             ticks))
-        return true;
-    keep(keeper, record->ordinal);
+    bool is_awaited = !of_kernel && map_remove(&choosing->awaiting_user_stack, tid) != MAP_ABSENT;
+    if (!is_awaited && !cut_has(records, record->ordinal) &&
+        !map_has(&records->stacks, stack_key((struct stack_owner){tid, ticks})) &&
+        !wants_thread(choosing, tid, (struct actor){pid, tid, NULL}, ticks))
+        return;
+    cut_keep(records, record->ordinal);
     if (of_kernel)
-        map_put(&choice->waiting, tid, 1);
+        map_put(&choosing->awaiting_user_stack, tid, true);
     if (record->role == ROLE_STACK_KEY)
-        map_put(&choice->stack_keys, etl_get(record, SLOT_KEY), 1);
+        map_put(&choosing->stack_keys, etl_get(record, SLOT_KEY), true);
+}
+
+/* Once the rows are known: the stacks, names and switches that they need. */
+static bool choose_for_rows(void *context, const struct etl_record *record)
+{
+    struct choosing *choosing = context;
+    struct cut_records *records = choosing->records;
+    bool is_needed = false;
+    if (etl_plays(record, STACK_ROLES))
+        choose_stack(choosing, record);
+    else if (record->role == ROLE_STACK_DEFINITION)
+        is_needed = map_remove(&choosing->stack_keys, etl_get(record, SLOT_KEY)) != MAP_ABSENT;
+    else if (etl_plays(record, NAME_ROLES))
+        is_needed = map_has(&records->file_keys, etl_get(record, SLOT_KEY));
+    else if (etl_plays(record, SWITCH_ROLES | ROLE(READY)))
+        is_needed = true;
+    else if (record->header == HEADER_EVENT)
+        pair_runtime_stack(choosing, record);
+    if (is_needed)
+        cut_keep(records, record->ordinal);
     return true;
 }
 
-bool keeper_choose(struct keeper *keeper)
+static void pin(struct cut_choice *choice, record_id record)
 {
-    const struct table_maker *maker = keeper->maker;
-    struct choice *choice = NEW(struct choice);
-    choice->keeper = keeper;
-    keeper->kept = mem_zeroed(maker->trace->record_count / 64 + 2, sizeof *keeper->kept);
-    keeper->pinned = mem_zeroed(maker->trace->buffers.count, sizeof *keeper->pinned);
-    keeper->has_stacks = model_has(maker->model, STACK_ROLES);
-    keeper->all_switches = etl_lost_anything(maker->trace) || model_has(maker->model, ROLE(SWITCH_BATCH));
-    bool whole = model_walk(maker->model, (struct etl_filter){ALL_ROLES, ALL_ROLES}, visit, choice);
-    keeper->all_switches &= !maker->query->events.count;
-    keep(keeper, choice->last);
-    io_joins_free(&choice->io);
-    time_joins_finish(keeper, &choice->time);
-    whole = whole &&
-            model_walk(maker->model, (struct etl_filter){STACK_ROLES | ROLE(STACK_DEFINITION), 0}, visit_stack, choice);
-    map_free(&choice->runtime_events);
-    map_free(&choice->waiting);
-    map_free(&choice->stack_keys);
-    free(choice);
+    const etl_buffers *buffers = &choice->maker->trace->buffers;
+    size_t low = 0;
+    for (size_t high = buffers->count; low + 1 < high;) {
+        size_t middle = (low + high) / 2;
+        if (buffers->items[middle].first_ordinal <= record)
+            low = middle;
+        else
+            high = middle;
+    }
+    choice->pinned[low] = true;
+}
+
+static bool is_kept(const void *context, const struct etl_record *record)
+{
+    return !record->ordinal || cut_has(((const struct choosing *)context)->records, record->ordinal);
+}
+
+static bool measure(void *context, const struct etl_record *record)
+{
+    struct choosing *choosing = context;
+    struct cut_choice *choice = choosing->choice;
+    if (record->ticks == choosing->last_kept.ticks && record->cpu != choosing->last_kept.cpu) {
+        pin(choice, record->ordinal);
+        pin(choice, choosing->last_kept.ordinal);
+    }
+    choice->bytes += record->size;
+    choice->largest = MAX(choice->largest, record->size);
+    choosing->last_kept = *record;
+    return true;
+}
+
+static struct etl_filter needed_by_rows(const struct model *model, const struct cut_records *records)
+{
+    struct etl_filter filter = {STACK_ROLES | ROLE(STACK_DEFINITION) | NAME_ROLES, NAME_ROLES};
+    if (records->all_switches)
+        filter.classic |= SWITCH_ROLES | ROLE(READY);
+    if (model_has(model, ROLE(MANAGED_STACK)))
+        filter = (struct etl_filter){filter.classic | ROLE(NONE), ALL_ROLES};
+    return filter;
+}
+
+bool cut_choose(struct cut_choice *choice)
+{
+    const struct etl_filter everything = {ALL_ROLES, ALL_ROLES};
+    struct table_maker *maker = choice->maker;
+    const struct model *model = maker->model;
+    struct cut_records *records = &choice->records;
+    records->kept = mem_zeroed(maker->trace->record_count / 64 + 2, sizeof *records->kept);
+    records->has_stacks = model_has(model, STACK_ROLES);
+    records->only_completes = maker->query->events.count;
+    if (etl_lost_anything(maker->trace) || model_has(model, ROLE(SWITCH_BATCH)))
+        cut_needs_all_switches(records);
+    choice->pinned = mem_zeroed(maker->trace->buffers.count, sizeof *choice->pinned);
+    choice->is_empty = true;
+
+    struct choosing *choosing = NEW(struct choosing);
+    choosing->choice = choice;
+    choosing->maker = maker;
+    choosing->records = records;
+    find_first_buffers(choosing);
+    bool whole = model_walk_some(model, everything, may_be_chosen, choose_record, choosing);
+    /* The last record says how long the trace is. */
+    cut_keep(records, choosing->last);
+    if (whole)
+        trace_tables_mark_cut(maker->recording, records);
+    whole = whole && model_walk(model, needed_by_rows(model, records), choose_for_rows, choosing) &&
+            model_walk_some(model, everything, is_kept, measure, choosing);
+    map_free(&choosing->runtime_events);
+    map_free(&choosing->awaiting_user_stack);
+    map_free(&choosing->stack_keys);
+    free(choosing);
     return whole;
 }
 
-uint64_t keeper_late_roles(const struct keeper *keeper)
+void cut_choice_free(struct cut_choice *choice)
 {
-    return NAME_ROLES | (keeper->all_switches ? SWITCH_ROLES | ROLE(READY) : 0);
-}
-
-bool keeper_takes(const struct keeper *keeper, const struct etl_record *record)
-{
-    return is_kept(keeper, record->ordinal) ||
-           (etl_plays(record, keeper_late_roles(keeper)) &&
-            (!etl_plays(record, NAME_ROLES) || map_get(&keeper->keys, etl_get(record, SLOT_KEY))));
-}
-
-void keeper_free(struct keeper *keeper)
-{
-    free(keeper->kept);
-    free(keeper->pinned);
-    map_free(&keeper->keys);
-    map_free(&keeper->stacks);
+    cut_records_free(&choice->records);
+    free(choice->pinned);
 }

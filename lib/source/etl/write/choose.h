@@ -1,15 +1,20 @@
-/* The passes in time order that decide what a cut keeps. */
+/* The passes that decide what a cut keeps. */
 #ifndef SOURCE_ETL_WRITE_CHOOSE_H
 #define SOURCE_ETL_WRITE_CHOOSE_H
 
-#include "source/etl/write/keeper.h"
+#include "source/etl/tables/maker.h"
 
-/* Set `run`, and zero the rest. */
-bool keeper_choose(struct keeper *keeper);
-/* Afterwards, in any order. */
-bool keeper_takes(const struct keeper *keeper, const struct etl_record *record);
-/* The roles of which it may take a record that has no bit. */
-uint64_t keeper_late_roles(const struct keeper *keeper);
-void keeper_free(struct keeper *keeper);
+/* Set `maker`, which serves for the scope and for look-ups, and zero the rest. */
+struct cut_choice {
+    struct table_maker *maker;
+    struct cut_records records;
+    bool *pinned;   /* by buffer: its place in the file decides a tie in time */
+    bool is_empty;  /* no record is in the scope */
+    uint64_t bytes; /* of what is kept */
+    size_t largest; /* record */
+};
+
+bool cut_choose(struct cut_choice *choice);
+void cut_choice_free(struct cut_choice *choice);
 
 #endif

@@ -26,9 +26,9 @@ static uint32_t saturated(uint64_t count)
     return (uint32_t)MIN(count, UINT32_MAX);
 }
 
-static struct etl_logfile header_of_cut(const struct keeper *keeper)
+static struct etl_logfile header_of_cut(const struct cut_choice *choice)
 {
-    const struct etl_trace *trace = keeper->maker->trace;
+    const struct etl_trace *trace = choice->maker->trace;
     struct etl_logfile header = *trace->header;
     struct etl_losses losses = etl_losses_of(trace);
     uint64_t pinned = 0;
@@ -38,11 +38,11 @@ static struct etl_logfile header_of_cut(const struct keeper *keeper)
         header.end_time = losses.unclosed ? 0 : MAX(header.end_time, trace->sources.items[i].header.end_time);
     }
     for (size_t i = 0; i < trace->buffers.count; i++)
-        pinned += keeper->pinned[i];
+        pinned += choice->pinned[i];
     /* A pinned buffer is written part full, which in a plain file takes its whole size. */
     header.buffer_size =
-        !(header.mode & MODE_COMPRESSED) && pinned > 16 && pinned * 128 * KIB > keeper->bytes ? 8192 : 65536;
-    while (header.buffer_size < keeper->largest + BUFFER_HEADER_SIZE + 8)
+        !(header.mode & MODE_COMPRESSED) && pinned > 16 && pinned * 128 * KIB > choice->bytes ? 8192 : 65536;
+    while (header.buffer_size < choice->largest + BUFFER_HEADER_SIZE + 8)
         header.buffer_size *= 2;
     header.buffers_written = 0;
     header.events_lost = saturated(MAX(losses.events, losses.flagged_buffers));
@@ -50,18 +50,18 @@ static struct etl_logfile header_of_cut(const struct keeper *keeper)
     return header;
 }
 
-static bool is_needed(const struct keeper *keeper, const struct etl_buffer *buffer)
+static bool is_needed(const struct cut_choice *choice, const struct etl_buffer *buffer)
 {
     for (uint64_t word = buffer->first_ordinal / 64;
          word <= (buffer->first_ordinal + (uint64_t)buffer->record_count) / 64; word++)
-        if (keeper->kept[word])
+        if (choice->records.kept[word])
             return true;
-    return etl_buffer_has(buffer, (struct etl_filter){keeper_late_roles(keeper), keeper_late_roles(keeper)});
+    return false;
 }
 
-static bool takes(const void *keeper, const struct etl_record *record)
+static bool takes(const void *choice, const struct etl_record *record)
 {
-    return keeper_takes(keeper, record);
+    return !record->ordinal || cut_has(&((const struct cut_choice *)choice)->records, record->ordinal);
 }
 
 static struct str bytes_of(const struct etl_record *record)
@@ -70,15 +70,15 @@ static struct str bytes_of(const struct etl_record *record)
 }
 
 /* In file order, which is what decides between records of one tick. */
-static void copy_records(const struct keeper *keeper, struct etl_writer *writer, size_t header_buffer)
+static void copy_records(const struct cut_choice *choice, struct etl_writer *writer, size_t header_buffer)
 {
-    const struct etl_trace *trace = keeper->maker->trace;
+    const struct etl_trace *trace = choice->maker->trace;
     VEC(size_t) order = {0};
     for (size_t i = 0; i < trace->buffers.count; i++)
-        if (is_needed(keeper, &trace->buffers.items[i]))
+        if (is_needed(choice, &trace->buffers.items[i]))
             VEC_PUSH(order, i);
     struct etl_feed feed = {
-        .prototype = {.trace = trace, .wanted = {ALL_ROLES, ALL_ROLES}, .keeps = takes, .keeps_context = keeper},
+        .prototype = {.trace = trace, .wanted = {ALL_ROLES, ALL_ROLES}, .keeps = takes, .keeps_context = choice},
         .order = order.items,
         .count = order.count};
     etl_feed_start(&feed);
@@ -88,21 +88,21 @@ static void copy_records(const struct keeper *keeper, struct etl_writer *writer,
         if (loaded->record_count != buffer->record_count)
             more = diag_fail(trace->diag,
                              "%s: the file changed while it was being read; run again once nothing writes to it",
-                             keeper->maker->name);
+                             choice->maker->name);
         for (size_t i = 0; more && i < loaded->records.count; i++)
             if (loaded->buffer != header_buffer || loaded->records.items[i].ordinal != buffer->first_ordinal)
                 more = etl_write_record(writer, buffer->cpu, bytes_of(&loaded->records.items[i]));
         ledger_add(&trace->diag->ledger, REASON_USED, loaded->records.count);
-        if (keeper->pinned[loaded->buffer])
+        if (choice->pinned[loaded->buffer])
             etl_writer_flush(writer, buffer->cpu);
     }
     pool_free(feed.pool);
     free(order.items);
 }
 
-static void write_cut(const struct keeper *keeper, struct output *out)
+static void write_cut(const struct cut_choice *choice, struct output *out)
 {
-    const struct etl_trace *trace = keeper->maker->trace;
+    const struct etl_trace *trace = choice->maker->trace;
     struct buf body = {0}, packed = {0};
     struct etl_record first = {0};
     size_t place = 0;
@@ -116,9 +116,9 @@ static void write_cut(const struct keeper *keeper, struct output *out)
                   etl_body_continues(&body, 0) &&
                   etl_record_parse(trace->catalog, (const uint8_t *)body.ptr, body.len, &first) &&
                   etl_payload(&first).len >= 264 + 2 * etl_pointer_size(&first);
-    struct etl_logfile header = header_of_cut(keeper);
+    struct etl_logfile header = header_of_cut(choice);
     struct etl_writer *writer = etl_writer_open(out, &header, intact ? bytes_of(&first) : STR(""));
-    copy_records(keeper, writer, intact ? place : NOT_FOUND);
+    copy_records(choice, writer, intact ? place : NOT_FOUND);
     etl_writer_close(writer);
     buf_free(&body);
     buf_free(&packed);
@@ -128,24 +128,21 @@ bool trace_cut(const struct trace_query *query, struct output *out)
 {
     static const struct trace_table no_table;
     struct recording recording = {0};
-    if (recording_open(&recording, query,
-                       SCHEMA_ROLES | ROLE(SHORT_NAME) |
-                           (scope_names_processes(&query->scope) ? ACTOR_ROLES : PROCESS_ROLES | THREAD_ROLES),
-                       false, out->diag) &&
+    if (recording_open(&recording, query, SCHEMA_ROLES | ACTOR_ROLES | PATH_ROLES, true, out->diag) &&
         can_be_cut(&recording.trace)) {
         struct table_maker maker;
         maker_open(&maker, &recording, &no_table, NULL);
-        struct keeper keeper = {.maker = &maker};
-        if (keeper_choose(&keeper))
-            write_cut(&keeper, out);
+        struct cut_choice choice = {.maker = &maker};
+        if (cut_choose(&choice))
+            write_cut(&choice, out);
         struct ledger *ledger = &out->diag->ledger;
         ledger_add(ledger, REASON_NOT_NEEDED, recording.trace.record_count - ledger->counts[REASON_USED]);
-        if (!keeper.chosen)
+        if (choice.is_empty)
             diag_say(out->diag, DIAG_WARNING,
                      "%s: no event is in the scope, so the cut has only its context; see what there is with etl2csv -t "
                      "info and -t counts",
                      maker.name);
-        keeper_free(&keeper);
+        cut_choice_free(&choice);
         maker_close(&maker);
     }
     recording_close(&recording);

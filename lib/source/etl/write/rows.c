@@ -31,6 +31,8 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
 {
     struct converter *converter = (struct converter *)sink;
     struct diag *diag = converter->out->diag;
+    if (!heading_settle_units(heading))
+        return false;
     heading_copy(&converter->heading, heading, &converter->arena);
     converter->start = HEADING_FIRST(heading, COL_TIME, COL_START);
     converter->end = heading_has(heading, COL_TIME) ? NOT_FOUND : heading->at[COL_END];
@@ -187,7 +189,7 @@ static void end(struct row_sink *sink)
 struct row_sink *rows_to_trace(struct rows_request request, struct output *out)
 {
     struct converter *converter = NEW(struct converter);
-    *converter = (struct converter){{.begin = begin, .put = put, .end = end, .needs_units = sink_always_needs_units},
+    *converter = (struct converter){{.begin = begin, .put = put, .end = end},
                                     request,
                                     out,
                                     .header = etl_usual_logfile(request.start_time),

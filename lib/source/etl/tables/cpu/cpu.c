@@ -1,75 +1,8 @@
 /* The cpu table, from context switches in both their forms. */
 #include <inttypes.h>
-#include <stdlib.h>
 
-#include "source/etl/tables/threads.h"
-
-struct cpu_state {
-    bool known, has_holes;
-    uint32_t running; /* NO_ID after a compact switch, which does not say */
-    int64_t since;
-    struct stack stack;
-};
-
-struct switch_walk {
-    struct table_maker *maker;
-    bool (*visit)(void *context, const struct cpu_slice *slice);
-    void *context;
-    struct cpu_state cpus[MAX_CPUS];
-};
-
-static bool switch_out(void *context, const struct switch_event *event)
-{
-    struct switch_walk *walk = context;
-    struct table_maker *maker = walk->maker;
-    struct cpu_state *cpu = &walk->cpus[event->cpu], before = *cpu;
-    bool steps_back = before.known && event->ticks < before.since;
-    struct cpu_slice slice = {
-        .start = before.known ? before.since : UNKNOWN, .end = event->ticks, before.stack, event, .cpu = event->cpu};
-    slice.is_broken = steps_back || (before.known && before.running != NO_ID && before.running != event->from);
-    slice.actor =
-        view_thread(&maker->view, event->from, cpu_slice_is_whole(&slice) ? before.since : event->ticks, IDLE);
-    if (!steps_back)
-        *cpu =
-            (struct cpu_state){true,
-                               before.has_holes || (slice.is_broken && maker_overlaps(maker, slice.start, slice.end)),
-                               event->to,
-                               event->ticks,
-                               {0}};
-    if (!steps_back && maker->callers)
-        cpu->stack = stacks_at(maker->callers->stacks, event->to, event->cpu, event->ticks, NULL);
-    return walk->visit(walk->context, &slice);
-}
-
-/* Recorders stop logging switches a little before their trace ends, so only a long last stretch shows that a thread
- * kept its processor. A processor that lacks other switches may lack its last ones too. */
-static bool visit_last_cpu_slice(struct switch_walk *walk, uint16_t number)
-{
-    const int64_t shortest_ns = 1000000000;
-    struct table_maker *maker = walk->maker;
-    const struct cpu_state *cpu = &walk->cpus[number];
-    bool is_busy = cpu->known && !cpu->has_holes && cpu->running && cpu->running != NO_ID;
-    if (!is_busy || etl_span_ns(maker->trace, maker->trace->last_ticks - cpu->since) < shortest_ns ||
-        !model_thread_lasts(maker->model, cpu->running, cpu->since))
-        return true;
-    struct cpu_slice slice = {view_thread(&maker->view, cpu->running, cpu->since, IDLE), cpu->since,
-                              maker->trace->last_ticks, cpu->stack, .cpu = number};
-    return walk->visit(walk->context, &slice);
-}
-
-bool cpu_slices_walk(struct table_maker *maker, bool (*visit)(void *context, const struct cpu_slice *slice),
-                     void *context)
-{
-    struct switch_walk *walk = NEW(struct switch_walk);
-    walk->maker = maker;
-    walk->visit = visit;
-    walk->context = context;
-    bool more = switches_walk(maker->model, false, switch_out, walk);
-    for (uint16_t cpu = 0; more && cpu < MAX_CPUS; cpu++)
-        more = visit_last_cpu_slice(walk, cpu);
-    free(walk);
-    return more;
-}
+#include "source/etl/join/cpu_slices.h"
+#include "source/etl/tables/maker.h"
 
 static const column_ref columns[] = {
     LIFE_COLUMNS,
@@ -83,16 +16,19 @@ static const column_ref columns[] = {
     ON_REQUEST(COL_CLIPPED),
 };
 
-static bool put_cpu_slice(void *context, const struct cpu_slice *slice)
+static bool put_cpu_slice(void *context, const struct cpu_slice *slice, const struct used_records *used)
 {
     static const struct switch_event no_switch = {
         .state = NO_CODE, .reason = NO_CODE, .raw_state = NO_CODE, .is_compact = true};
     struct table_maker *maker = context;
     const struct switch_event *last = slice->last ? slice->last : &no_switch;
+    /* Which slices and waits are in doubt then depends on switches far from a cut's window. */
+    if (maker->cut && (slice->is_broken || !slice->last || slice->actor.pid == NO_ID))
+        cut_needs_all_switches(maker->cut);
     if (slice->is_broken)
-        maker_loses_switch(maker, last, slice->actor, MIN(slice->start, slice->end));
+        maker_loses_switch(maker, slice->actor, MIN(slice->start, slice->end), slice->end, used);
     else if (slice->start == UNKNOWN)
-        ledger_add(&maker->ledger, REASON_CONTEXT, !last->is_compact);
+        ledger_add(&maker->ledger, REASON_CONTEXT, used->count);
     if (!cpu_slice_is_whole(slice))
         return true;
     char state[NUMBER_ROOM], reason[NUMBER_ROOM];
@@ -105,13 +41,13 @@ static bool put_cpu_slice(void *context, const struct cpu_slice *slice)
         cell_of(CELL_PLAIN, state_name(last->state, state)),
         cell_of(CELL_PLAIN, reason_name(last->reason, reason)),
         slice->last ? NO_CELL : maker_clipped_at_end(maker)};
-    return maker_put_clipped(maker, cells, slice->actor, slice->start, slice->end, !last->is_compact);
+    return maker_put_clipped(maker, cells, slice->actor, slice->start, slice->end, used);
 }
 
 static void write_cpu(struct table_maker *maker)
 {
     maker_claim(maker, (struct etl_filter){ROLE(SWITCH), 0});
-    if (!maker_begin(maker) || !cpu_slices_walk(maker, put_cpu_slice, maker))
+    if (!maker_begin(maker) || !cpu_slices_join(&maker->view, maker_stacks(maker), put_cpu_slice, maker))
         return;
     uint64_t broken = maker_broken_switches(maker);
     if (broken)

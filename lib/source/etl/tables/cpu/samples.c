@@ -45,7 +45,8 @@ static bool visit(void *context, const struct etl_record *record)
     struct stack stack = stacks_at(maker->callers->stacks, tid, record->cpu, record->ticks, &pid);
     struct actor actor = view_thread(&maker->view, tid, record->ticks, (struct actor){0, 0, NULL});
     actor = actor.pid == NO_ID ? view_process(&maker->view, pid, tid, record->ticks) : actor;
-    if (!maker_takes(maker, actor, record->ticks, record->ticks, 1))
+    struct used_records used = one_record(record);
+    if (!maker_takes(maker, actor, record->ticks, record->ticks, &used))
         return true;
     struct frame frame = callers_frame(maker->callers, actor, address, record->ticks)->frame;
     if (frame.symbols && !frame.function.len && tid)
@@ -64,7 +65,8 @@ static bool visit(void *context, const struct etl_record *record)
         [FUNCTION] = cell_text(frame.function),
         walk->interval_ns == UNKNOWN ? NO_CELL : cell_ns(walk->interval_ns * (int64_t)count),
     };
-    return maker_put_chosen_action(maker, cells, actor, record->ticks);
+    maker_fill_action(maker, cells, actor, record->ticks);
+    return maker_put(maker, cells, &used);
 }
 
 static void write_samples(struct table_maker *maker)
@@ -90,5 +92,6 @@ const struct trace_table samples_table = {
     .capture_mask = UINT64_C(0x2) << 32,
     .also_reads = ROLE(SAMPLE_INTERVAL),
     .subject = OF_ACTIVITY,
+    .has_no_join = true,
     .write = write_samples,
 };

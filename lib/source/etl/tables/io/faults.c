@@ -1,5 +1,6 @@
 /* The faults table. */
 #include "source/etl/join/open_files.h"
+#include "source/etl/tables/maker.h"
 
 static const column_ref columns[] = {ACTION_COLUMNS,
                                      COL_FILE_NAME,
@@ -24,10 +25,11 @@ static bool visit(void *context, const struct etl_record *record)
         return true;
     }
     int64_t began = model_earlier_time(maker->model, record), start = began == UNKNOWN ? record->ticks : began;
+    uint64_t key = etl_get(record, SLOT_KEY);
+    struct found_name found = open_files_key_name(&walk->files, key, start);
     char address[NUMBER_ROOM];
     struct cell cells[COUNT(columns)] = {
-        [ACTION_COLUMN_COUNT] =
-            namer_path(&maker->view.namer, open_files_key_name(&walk->files, etl_get(record, SLOT_KEY), start)),
+        [ACTION_COLUMN_COUNT] = namer_path(&maker->view.namer, found.name),
         cell_uint(etl_get(record, SLOT_OFFSET)),
         cell_uint(etl_get(record, SLOT_SIZE)),
         span_cell(maker, began, record->ticks),
@@ -35,13 +37,15 @@ static bool visit(void *context, const struct etl_record *record)
     };
     struct actor actor = view_thread(&maker->view, (uint32_t)etl_get(record, SLOT_THREAD), start, logger_of(record));
     cells[COUNT(columns) - 1] = maker_stack_cell(maker, maker_stack(maker, record, actor.tid), actor, start);
-    return maker_put_action(maker, cells, actor, start);
+    struct used_records used = {
+        1, {record->ordinal}, {found.record}, .file_key = key, .stacks = {{actor.tid, record->ticks}}};
+    return maker_put_action(maker, cells, actor, start, &used);
 }
 
 static void write_faults(struct table_maker *maker)
 {
     struct fault_walk walk = {maker, {.namer = &maker->view.namer}};
-    if (maker_begin(maker) && open_files_learn_long_names(maker))
+    if (maker_begin(maker) && maker_learn_long_names(maker))
         model_walk(maker->model,
                    open_files_wanted(maker->model, maker_claim(maker, (struct etl_filter){ROLE(FAULT), 0})), visit,
                    &walk);

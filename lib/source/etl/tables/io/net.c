@@ -37,7 +37,8 @@ static bool visit(void *context, const struct etl_record *record)
     *cell = cell_uint(etl_get(record, SLOT_SIZE));
     return maker_put_action(
         walk->maker, cells,
-        view_process(&walk->maker->view, (uint32_t)etl_get(record, SLOT_PROCESS), NO_ID, record->ticks), record->ticks);
+        view_process(&walk->maker->view, (uint32_t)etl_get(record, SLOT_PROCESS), NO_ID, record->ticks), record->ticks,
+        (struct used_records[]){one_record(record)});
 }
 
 static void write_net(struct table_maker *maker)
@@ -59,5 +60,6 @@ const struct trace_table net_table = {
     .advice = "xperf -on PROC_THREAD+NETWORKTRACE, or the WPR keyword NetworkTrace",
     .capture_mask = 0x10000,
     .subject = OF_IO,
+    .has_no_join = true,
     .write = write_net,
 };

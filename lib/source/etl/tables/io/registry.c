@@ -9,7 +9,7 @@ static const column_ref columns[] = {REGISTRY_COLUMNS, ON_REQUEST(COL_STACK)};
 struct registry_walk {
     struct table_maker *maker;
     struct timeline_memo keys;
-    struct map open_keys; /* of the manifest provider: key object to a number in `paths` + 1 */
+    struct map open_keys; /* of the manifest provider: key object to a number in `paths` */
     struct dict paths;
 };
 
@@ -43,14 +43,16 @@ static struct str add_open_key_name(struct registry_walk *walk, const struct etl
              known = map_get(&walk->open_keys, opens ? etl_get(record, SLOT_OBJECT) : object);
     if (!absolute && own.len)
         buf_utf16(text, own, false);
-    else if (!absolute)
-        buf_add(text, known ? walk->paths.keys.items[known - 1] : opens ? STR("?") : STR(""));
+    else if (!absolute && known != MAP_ABSENT)
+        buf_add(text, walk->paths.keys.items[known]);
+    else if (!absolute && opens)
+        buf_char(text, '?');
     if (opens) {
         buf_puts(text, absolute || !second.len ? "" : "\\");
         buf_utf16(text, second, false);
     }
     if (opens && object)
-        map_put(&walk->open_keys, object, dict_add(&walk->paths, buf_str(text)) + 1);
+        map_put(&walk->open_keys, object, dict_add(&walk->paths, buf_str(text)));
     else if (str_is(record->layout->name, "Close"))
         map_remove(&walk->open_keys, object);
     return second;
@@ -80,7 +82,11 @@ static bool visit(void *context, const struct etl_record *record)
     };
     struct actor actor = view_thread(&maker->view, record->tid, start, logger_of(record));
     cells[COUNT(columns) - 1] = maker_stack_cell(maker, maker_stack(maker, record, actor.tid), actor, start);
-    return maker_put_action(maker, cells, actor, start);
+    struct used_records used = one_record(record);
+    used.stacks[0] = (struct stack_owner){actor.tid, record->ticks};
+    used.is_always_needed =
+        record->of_manifest && (record->role == ROLE_KEY_OPEN || str_is(record->layout->name, "Close"));
+    return maker_put_action(maker, cells, actor, start, &used);
 }
 
 static void write_registry(struct table_maker *maker)

@@ -1,0 +1,187 @@
+#include "source/etl/join/file.h"
+
+#include <stdlib.h>
+
+#include "base/sort.h"
+
+enum { OWN_START, OWN_SECOND_START, OWN_END };
+enum { CONTEXT_OPEN, CONTEXT_NEXT_START };
+
+struct pending {
+    struct file_operation operation; /* its layout is NULL if this entry is free */
+    struct used_records used;
+    uint64_t serial, object;
+    bool has_start, has_path; /* a rename or delete can be told by either of two events, or by both */
+};
+
+struct file_walk {
+    struct model_view *view;
+    struct stacks *stacks;
+    file_visitor *visit;
+    void *context;
+    struct open_files files;
+    struct map in_flight; /* IRP to entry */
+    VEC(struct pending) entries;
+    VEC(size_t) free_entries;
+    uint64_t serial;
+};
+
+static void add_path(struct file_walk *walk, struct pending *pending, const struct etl_record *record)
+{
+    uint32_t name = namer_add(walk->files.namer, etl_tail_text(record));
+    if (str_is(file_operation_type(record->layout), "Delete"))
+        pending->operation.name = name;
+    else
+        pending->operation.new_name = name;
+    pending->has_path = true;
+    pending->used.is_always_needed |= record->role == ROLE_FILE_NEW_NAME;
+}
+
+static inline void describe(struct file_walk *walk, struct pending *pending, const struct etl_record *record)
+{
+    enum { IRP_PAGING = 0x2 };
+    struct file_operation *operation = &pending->operation;
+    pending->used = one_record(record);
+    struct found_name found = open_files_name(&walk->files, record, &pending->used.follows);
+    operation->layout = record->layout;
+    operation->actor =
+        view_thread(walk->view, (uint32_t)etl_get(record, SLOT_THREAD), record->ticks, logger_of(record));
+    operation->start = record->ticks;
+    operation->end = UNKNOWN;
+    operation->offset = etl_get(record, SLOT_OFFSET);
+    operation->requested = (uint32_t)etl_get(record, SLOT_SIZE);
+    operation->name = found.name;
+    operation->new_name = 0;
+    operation->stack = walk->stacks ? stacks_of(walk->stacks, record, operation->actor.tid) : (struct stack){0};
+    operation->paging = etl_get(record, SLOT_FLAGS) & IRP_PAGING;
+    pending->used.context[CONTEXT_OPEN] = found.record;
+    pending->used.file_key = etl_get(record, SLOT_KEY);
+    pending->used.may_be_needed = record->role == ROLE_FILE_CREATE;
+    pending->serial = walk->serial++;
+    pending->object = etl_get(record, SLOT_OBJECT);
+    pending->has_path = false;
+    pending->has_start = !etl_plays(record, PATH_EVENT_ROLES);
+    if (!pending->has_start)
+        add_path(walk, pending, record);
+}
+
+static inline bool finish(struct file_walk *walk, size_t entry)
+{
+    struct pending *pending = &walk->entries.items[entry];
+    bool more = walk->visit(walk->context, &pending->operation, &pending->used);
+    pending->operation.layout = NULL;
+    VEC_PUSH(walk->free_entries, entry);
+    return more;
+}
+
+static inline bool take_end(struct file_walk *walk, const struct etl_record *record)
+{
+    const uint32_t first_error = 0xC0000000u;
+    uint64_t entry = map_remove(&walk->in_flight, etl_get(record, SLOT_IRP));
+    if (entry == MAP_ABSENT) {
+        /* Most operations end on the thread that began them. */
+        struct file_operation alone = {.actor = view_process(walk->view, record->pid, record->tid, record->ticks),
+                                       .start = record->ticks};
+        return walk->visit(walk->context, &alone, (struct used_records[]){one_record(record)});
+    }
+    struct pending *pending = &walk->entries.items[entry];
+    pending->operation.end = record->ticks;
+    pending->operation.status = (uint32_t)etl_get(record, SLOT_STATUS);
+    pending->operation.moved = pending->operation.status >= first_error ? 0 : etl_get(record, SLOT_EXTRA);
+    pending->used.own[OWN_END] = record->ordinal;
+    pending->used.count++;
+    return finish(walk, entry);
+}
+
+/* A start whose IRP is still in flight. Returns whether it has been dealt with, as a part of that operation. */
+static bool joins_pending(struct file_walk *walk, struct pending *pending, const struct etl_record *record, bool *more)
+{
+    bool is_path = etl_plays(record, PATH_EVENT_ROLES), is_repeat = is_path ? pending->has_path : pending->has_start;
+    if (pending->object != etl_get(record, SLOT_OBJECT) || is_repeat)
+        return false;
+    if (str_equal(file_operation_type(pending->operation.layout), file_operation_type(record->layout))) {
+        if (is_path)
+            add_path(walk, pending, record);
+        pending->has_start = true;
+        pending->used.own[OWN_SECOND_START] = record->ordinal;
+        pending->used.count++;
+        return true;
+    }
+    if (!is_path)
+        return false;
+    /* An open or a close can delete, and the end that follows is still its own. */
+    struct pending aside;
+    describe(walk, &aside, record);
+    aside.used.context[CONTEXT_NEXT_START] = pending->used.own[OWN_START];
+    *more = walk->visit(walk->context, &aside.operation, &aside.used);
+    return true;
+}
+
+static inline bool take_start(struct file_walk *walk, const struct etl_record *record)
+{
+    uint64_t irp = etl_get(record, SLOT_IRP);
+    if (!walk->free_entries.count) {
+        VEC_PUSH(walk->free_entries, walk->entries.count);
+        VEC_PUSH(walk->entries, (struct pending){0});
+    }
+    size_t entry = walk->free_entries.items[--walk->free_entries.count];
+    uint64_t earlier = map_put(&walk->in_flight, irp, entry);
+    bool more = true;
+    if (earlier != MAP_ABSENT && joins_pending(walk, &walk->entries.items[earlier], record, &more)) {
+        map_put(&walk->in_flight, irp, earlier);
+        walk->free_entries.count++;
+        return more;
+    }
+    if (earlier != MAP_ABSENT) {
+        /* Its end is not in the trace. */
+        walk->entries.items[earlier].used.context[CONTEXT_NEXT_START] = record->ordinal;
+        more = finish(walk, earlier);
+    }
+    /* A rename that has lost its end does not take another's. */
+    if (record->role != ROLE_FILE_NEW_NAME && walk->files.namer->renaming.count)
+        map_remove(&walk->files.namer->renaming, irp);
+    describe(walk, &walk->entries.items[entry], record);
+    return more;
+}
+
+static bool take_slice(void *context, const struct slice *slice)
+{
+    struct file_walk *walk = context;
+    struct namer *namer = walk->files.namer;
+    bool more = true;
+    for (size_t i = 0; more && i < slice->count; i++) {
+        const struct etl_record *record = slice_record(slice, i);
+        bool ends = record->role == ROLE_FILE_END;
+        const struct rename *rename =
+            record->role == ROLE_FILE_NEW_NAME || (ends && namer->renaming.count) ? namer_follow(namer, record) : NULL;
+        if (rename)
+            found_name_put(&walk->files.by_object, rename->object, (struct found_name){rename->name, record->ordinal});
+        more = ends ? take_end(walk, record) : take_start(walk, record);
+    }
+    return more;
+}
+
+static int by_serial(const void *a, const void *b, void *context)
+{
+    (void)context;
+    return COMPARE(((const struct pending *)a)->serial, ((const struct pending *)b)->serial);
+}
+
+struct etl_filter file_join_records(const struct model *model)
+{
+    return model_one_source(model, FILE_OPERATION_ROLES, FILE_OPERATION_ROLES | ROLE(FILE_END));
+}
+
+bool file_join(struct model_view *view, struct stacks *stacks, file_visitor *visit, void *context)
+{
+    struct file_walk walk = {view, stacks, visit, context, .files.namer = &view->namer};
+    bool more = model_walk_slices(view->model, file_join_records(view->model), NULL, take_slice, &walk);
+    VEC_SORT(walk.entries, by_serial, NULL);
+    for (size_t i = 0; more && i < walk.entries.count; i++)
+        more = !walk.entries.items[i].operation.layout || finish(&walk, i);
+    map_free(&walk.in_flight);
+    open_files_free(&walk.files);
+    free(walk.entries.items);
+    free(walk.free_entries.items);
+    return more;
+}
