@@ -45,10 +45,11 @@ static bool guarded(etl_reader *reader, void (*step)(void *reader))
 static void open_step(void *context)
 {
     etl_reader *reader = context;
-    if (!recording_open(&reader->recording, &reader->query, events_table.context, false, &reader->diag))
+    if (!recording_open(&reader->recording, &reader->query, etl_of_any_provider(events_table.context), false,
+                        &reader->diag))
         return;
     maker_open(&reader->maker, &reader->recording, &events_table, NULL);
-    reader->merge = etl_merge_open(reader->maker.trace, (struct etl_filter){ALL_ROLES, ALL_ROLES}, NULL);
+    reader->merge = etl_merge_open(reader->maker.trace, etl_every_record(), NULL);
 }
 
 etl_reader *etl_open(const char *path, char *error, size_t error_size)

@@ -5,7 +5,7 @@
 
 #include "base/sort.h"
 
-#define NAMING_ROLES (ROLE(FILE_CREATE) | ROLE(NAME_BEGIN) | ROLE(NAME_ALIVE))
+#define NAMING_ROLES ROLE_FILE_CREATE, ROLE_NAME_BEGIN, ROLE_NAME_ALIVE
 
 static size_t identity_number(struct etl_batch *batch, const struct etl_record *record)
 {
@@ -31,7 +31,7 @@ static void count_records(struct etl_batch *batch, struct loaded_buffer *loaded,
                           uint32_t count)
 {
     const struct etl_schema *layout = record->layout;
-    *(etl_is_classic(record) ? &loaded->present.classic : &loaded->present.manifest) |= UINT64_C(1) << record->role;
+    etl_filter_add(&loaded->present, record->of_manifest, record->role);
     bool is_short = etl_is_too_short(record);
     if (!is_short)
         batch->census.by_role[record->of_manifest][record->role] += count;
@@ -78,7 +78,7 @@ static bool parse_and_learn(struct etl_batch *batch, struct loaded_buffer *loade
                               *record,
                               (uint16_t)(record->payload_at + record->layout->shapes[record->wide].size),
                               record->header == HEADER_PERFINFO ? 8 : 16,
-                              etl_filter_takes(batch->wanted, record),
+                              etl_filter_takes(&batch->wanted, record),
                               batch->seeks_short_names && etl_plays(record, NAMING_ROLES),
                               .count = 0};
     kind->least_to_pass = kind->wanted || kind->needs_look ? 0 : kind->least_size;
@@ -151,7 +151,7 @@ __attribute__((always_inline)) static inline size_t walk(struct etl_batch *batch
             prototype = &other;
             size = other.size;
             ticks = other.ticks;
-            wanted = etl_filter_takes(batch->wanted, &other);
+            wanted = etl_filter_takes(&batch->wanted, &other);
             needs_look = batch->seeks_short_names && etl_plays(&other, NAMING_ROLES);
         } else {
             loaded->bad_at = BUFFER_HEADER_SIZE + at;
@@ -168,8 +168,8 @@ __attribute__((always_inline)) static inline size_t walk(struct etl_batch *batch
         previous = ticks;
         if (scanning && needs_look) {
             size_t tail = prototype->payload_at + prototype->layout->shapes[prototype->wide].size;
-            loaded->present.classic |=
-                etl_is_short_name((struct str){(const char *)bytes + tail, size - tail}) ? ROLE(SHORT_NAME) : 0;
+            if (etl_is_short_name((struct str){(const char *)bytes + tail, size - tail}))
+                etl_filter_add(&loaded->present, false, ROLE_SHORT_NAME);
         }
         if (!wanted && !foreign_clock) {
             struct stretch passed = {at + etl_record_stride(size), 0, earliest, latest, previous};

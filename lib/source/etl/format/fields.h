@@ -3,6 +3,7 @@
 #define SOURCE_ETL_FORMAT_FIELDS_H
 
 #include "base/str.h"
+#include "source/etl/format/roles.h"
 
 /* Up to 25 these are Windows' in-types. */
 enum etl_type {
@@ -81,83 +82,6 @@ struct etl_field {
     bool optional;               /* absent if the payload ends before it */
     const struct etl_map *map;
 };
-
-/* What an event means to the code that joins events. */
-enum etl_role {
-    ROLE_NONE,
-    ROLE_PROCESS_START,
-    ROLE_PROCESS_END,
-    ROLE_PROCESS_DCSTART,
-    ROLE_PROCESS_DCEND,
-    ROLE_PROCESS_DEFUNCT,
-    ROLE_PROCESS_TERMINATE,
-    ROLE_PROCESS_COUNTERS,
-    ROLE_THREAD_BEGIN,
-    ROLE_THREAD_END,
-    ROLE_THREAD_ALIVE,
-    ROLE_THREAD_NAME,
-    ROLE_IMAGE_BEGIN,
-    ROLE_IMAGE_END,
-    ROLE_IMAGE_ALIVE,
-    ROLE_NAME_BEGIN,
-    ROLE_NAME_END,
-    ROLE_NAME_ALIVE,
-    ROLE_DISK_READ,
-    ROLE_DISK_WRITE,
-    ROLE_DISK_FLUSH,
-    ROLE_DISK_INIT,
-    ROLE_FILE_CREATE,
-    ROLE_FILE_READ,
-    ROLE_FILE_WRITE,
-    ROLE_FILE_CLOSE,
-    ROLE_FILE_OTHER,
-    ROLE_FILE_END,
-    ROLE_FILE_NEW_NAME,
-    ROLE_FILE_PATH,
-    ROLE_SHORT_NAME, /* no record has it: the scan says so if some file is named like USERNA~1 */
-    ROLE_KEY_BEGIN,
-    ROLE_KEY_END,
-    ROLE_KEY_ALIVE,
-    ROLE_KEY_OPEN,
-    ROLE_KEY_VALUE,
-    ROLE_KEY_OTHER,
-    ROLE_TCP,
-    ROLE_UDP,
-    ROLE_FAULT,
-    ROLE_SWITCH,
-    ROLE_SWITCH_BATCH,
-    ROLE_SAMPLE,
-    ROLE_STACK,
-    ROLE_STACK_KEY,
-    ROLE_STACK_DEFINITION,
-    ROLE_SAMPLE_INTERVAL,
-    ROLE_IMAGE_STAMP,
-    ROLE_IMAGE_PDB,
-    ROLE_METHOD_BEGIN,
-    ROLE_METHOD_END,
-    ROLE_METHOD_ALIVE,
-    ROLE_MANAGED_MODULE,
-    ROLE_MANAGED_STACK,
-    ROLE_SERVICE,
-    ROLE_READY,
-    ROLE_VOLUME,
-    ROLE_MASKS,
-    ROLE_EVENT_INFO,
-    ROLE_MAP_INFO,
-    ROLE_MANIFEST,
-    ROLE_COUNT
-};
-
-/* Sets of roles. */
-#define ROLE(name) (UINT64_C(1) << ROLE_##name)
-#define ALL_ROLES UINT64_MAX
-
-static inline bool roles_have(uint64_t roles, enum etl_role role)
-{
-    return roles >> role & 1;
-}
-
-_Static_assert(ROLE_COUNT <= 64, "a set of roles is one word");
 
 /* Fields that the joining code reads at speed, whatever their place in each version. */
 enum etl_slot {

@@ -10,24 +10,19 @@
 
 enum { MAX_SOURCES = 255, MAX_CPUS = 2048 };
 
-/* Which records a pass wants, by role: those of the kernel's classic events, and of manifest providers. */
-struct etl_filter {
-    uint64_t classic, manifest;
-};
-
 static inline bool etl_is_classic(const struct etl_record *record)
 {
     return !record->of_manifest;
 }
 
-static inline bool etl_filter_takes(struct etl_filter filter, const struct etl_record *record)
+static inline bool etl_filter_takes(const struct etl_filter *filter, const struct etl_record *record)
 {
-    return (etl_is_classic(record) ? filter.classic : filter.manifest) >> record->role & 1;
+    return etl_filter_has(filter, record->of_manifest, record->role);
 }
 
 static inline bool etl_buffer_has(const struct etl_buffer *buffer, struct etl_filter filter)
 {
-    return (buffer->classic_roles & filter.classic) | (buffer->manifest_roles & filter.manifest);
+    return etl_filters_meet(buffer->present, filter);
 }
 
 struct etl_trace {

@@ -30,7 +30,7 @@ struct etl_record {
     uint8_t header;
     uint8_t wide; /* pointers have 8 bytes */
     uint8_t of_manifest;
-    uint8_t role; /* ROLE_NONE if the payload is too short for the layout */
+    uint16_t role; /* ROLE_NONE if the payload is too short for the layout */
 };
 
 /* Ticks stay below this, so that their sums and differences cannot overflow. */
@@ -49,7 +49,7 @@ static inline void etl_record_classify(struct etl_record *record, const struct e
     record->layout = layout;
     record->of_manifest = layout && layout->of_manifest;
     bool fits = layout && record->size - record->payload_at >= layout->shapes[record->wide].size;
-    record->role = (uint8_t)(fits ? layout->role : ROLE_NONE);
+    record->role = (uint16_t)(fits ? layout->role : ROLE_NONE);
 }
 
 /* Parses the record at `bytes`, of which `left` (at least 8) may be read. Sets all but `cpu` and
@@ -83,10 +83,7 @@ etl_record_parse(const struct etl_catalog *catalog, const uint8_t *bytes, size_t
     return true;
 }
 
-static inline bool etl_plays(const struct etl_record *record, uint64_t roles)
-{
-    return roles >> record->role & 1;
-}
+#define etl_plays(record, ...) ROLE_IS_AMONG((record)->role, __VA_ARGS__)
 
 /* For the layout of an event that some table needs. */
 static inline bool etl_is_too_short(const struct etl_record *record)

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/sort.h"
 #include "source/etl/format/batch.h"
 
 static void report(const struct etl_trace *trace, const struct loaded_buffer *loaded)
@@ -30,8 +31,7 @@ static void learn(struct etl_trace *trace, const struct loaded_buffer *loaded, i
     struct etl_buffer *buffer = &trace->buffers.items[loaded->buffer];
     buffer->first_ordinal = (uint32_t)trace->record_count;
     buffer->record_count = loaded->record_count;
-    buffer->classic_roles = loaded->present.classic;
-    buffer->manifest_roles = loaded->present.manifest;
+    buffer->present = loaded->present;
     buffer->last_ticks = loaded->latest;
     buffer->inherited_ticks = *cpu_ticks;
     buffer->first_ticks = loaded->earliest == UNKNOWN || (loaded->starts_untimed && *cpu_ticks < loaded->earliest)
@@ -39,8 +39,7 @@ static void learn(struct etl_trace *trace, const struct loaded_buffer *loaded, i
                               : loaded->earliest;
     if (loaded->last != UNKNOWN)
         *cpu_ticks = loaded->last;
-    trace->present.classic |= loaded->present.classic;
-    trace->present.manifest |= loaded->present.manifest;
+    trace->present = etl_either(trace->present, loaded->present);
     trace->record_count += loaded->record_count;
     trace->census.too_short += loaded->short_count;
     if (loaded->latest < TICKS_LIMIT)
@@ -70,7 +69,7 @@ bool etl_scan(struct etl_trace *trace, struct etl_filter wanted, bool count_iden
     struct etl_feed feed = {.prototype = {.trace = trace,
                                           .wanted = wanted,
                                           .scanning = true,
-                                          .seeks_short_names = wanted.classic & ROLE(SHORT_NAME),
+                                          .seeks_short_names = etl_filter_has(&wanted, false, ROLE_SHORT_NAME),
                                           .count_identities = count_identities},
                             .count = trace->buffers.count};
     int64_t cpu_ticks[MAX_CPUS];
@@ -96,4 +95,32 @@ bool etl_scan(struct etl_trace *trace, struct etl_filter wanted, bool count_iden
     pool_free(feed.pool);
     trace->scan_pool = NULL;
     return !trace->diag->failed;
+}
+
+static int by_cpu_and_time(const void *left, const void *right, void *context)
+{
+    (void)context;
+    const struct etl_buffer *a = left, *b = right;
+    return a->cpu != b->cpu ? COMPARE(a->cpu, b->cpu) : COMPARE(a->first_ticks, b->first_ticks);
+}
+
+/* One session's buffers for a CPU follow each other, in however many
+ * files, so buffers that overlap in time come from two sessions. */
+bool etl_find_overlap(const struct etl_trace *trace, struct etl_filter wanted, size_t sources[2])
+{
+    etl_buffers holders = {0};
+    for (size_t i = 0; trace->sources.count > 1 && i < trace->buffers.count; i++)
+        if (etl_buffer_has(&trace->buffers.items[i], wanted))
+            VEC_PUSH(holders, trace->buffers.items[i]);
+    VEC_SORT(holders, by_cpu_and_time, NULL);
+    bool found = false;
+    for (size_t i = 1; i < holders.count && !found; i++) {
+        const struct etl_buffer *a = &holders.items[i - 1], *b = a + 1;
+        found = a->cpu == b->cpu && a->source != b->source &&
+                (b->first_ticks < a->last_ticks || b->first_ticks == a->first_ticks);
+        sources[0] = MIN(a->source, b->source);
+        sources[1] = MAX(a->source, b->source);
+    }
+    free(holders.items);
+    return found;
 }

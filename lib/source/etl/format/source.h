@@ -33,7 +33,7 @@ struct etl_buffer {
     uint16_t cpu, flags;
     uint8_t source;
     /* Learnt by the scan: */
-    uint64_t classic_roles, manifest_roles;
+    struct etl_filter present;
     uint32_t record_count, first_ordinal;
     int64_t first_ticks, last_ticks; /* the earliest and the latest */
     int64_t inherited_ticks;         /* for records at its start that have no time */

@@ -88,7 +88,7 @@ bool disk_join(struct model_view *view, struct stacks *stacks, disk_visitor *vis
 {
     struct disk_walk walk = {view, stacks, visit, context, .files.namer = &view->namer};
     struct etl_filter own =
-        model_one_source(view->model, DISK_COMPLETION_ROLES, DISK_COMPLETION_ROLES | ROLE(DISK_INIT));
+        model_one_source(view->model, ROLES(DISK_COMPLETION_ROLES), ROLES(DISK_COMPLETION_ROLES, ROLE_DISK_INIT));
     bool more = model_walk(view->model, open_files_wanted(view->model, own), take_record, &walk);
     open_files_free(&walk.files);
     map_free(&walk.irps);

@@ -6,7 +6,7 @@
 #include "source/etl/join/open_files.h"
 #include "source/etl/model/stacks.h"
 
-#define DISK_COMPLETION_ROLES (ROLE(DISK_READ) | ROLE(DISK_WRITE) | ROLE(DISK_FLUSH))
+#define DISK_COMPLETION_ROLES ROLE_DISK_READ, ROLE_DISK_WRITE, ROLE_DISK_FLUSH
 
 struct disk_request {
     const struct etl_record *completion;

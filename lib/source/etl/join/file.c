@@ -169,7 +169,7 @@ static int by_serial(const void *a, const void *b, void *context)
 
 struct etl_filter file_join_records(const struct model *model)
 {
-    return model_one_source(model, FILE_OPERATION_ROLES, FILE_OPERATION_ROLES | ROLE(FILE_END));
+    return model_one_source(model, ROLES(FILE_OPERATION_ROLES), ROLES(FILE_OPERATION_ROLES, ROLE_FILE_END));
 }
 
 bool file_join(struct model_view *view, struct stacks *stacks, file_visitor *visit, void *context)

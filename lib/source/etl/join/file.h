@@ -5,7 +5,7 @@
 #include "source/etl/join/open_files.h"
 #include "source/etl/model/stacks.h"
 
-#define FILE_OPERATION_ROLES (FILE_START_ROLES | PATH_EVENT_ROLES)
+#define FILE_OPERATION_ROLES FILE_START_ROLES, PATH_EVENT_ROLES
 
 struct file_operation {
     const struct etl_schema *layout; /* NULL for an end whose start is not in the trace */
@@ -21,7 +21,8 @@ struct file_operation {
 /* A path event tells of the operation that it is named for. */
 static inline struct str file_operation_type(const struct etl_schema *layout)
 {
-    return str_head(layout->name, layout->name.len - (roles_have(PATH_EVENT_ROLES, layout->role) ? strlen("Path") : 0));
+    return str_head(layout->name,
+                    layout->name.len - (ROLE_IS_AMONG(layout->role, PATH_EVENT_ROLES) ? strlen("Path") : 0));
 }
 
 static inline bool file_operation_is_transfer(const struct file_operation *operation)

@@ -2,9 +2,9 @@
 
 struct etl_filter open_files_wanted(const struct model *model, struct etl_filter filter)
 {
-    struct etl_filter starts = model_one_source(model, FILE_START_ROLES, FILE_START_ROLES);
+    struct etl_filter starts = model_one_source(model, ROLES(FILE_START_ROLES), ROLES(FILE_START_ROLES));
     if (!model_has(model, NAME_ROLES))
-        filter = (struct etl_filter){filter.classic | starts.classic, filter.manifest | starts.manifest};
+        filter = etl_either(filter, starts);
     return model_with_renames(model, filter);
 }
 
@@ -70,13 +70,12 @@ bool open_files_learn_long_names(struct model_view *view,
                                  void (*learnt)(void *context, const struct used_records *used), void *context)
 {
     const struct model *model = view->model;
-    if (!model_has(model, ROLE(SHORT_NAME)))
+    if (!model_has(model, ROLE_SHORT_NAME))
         return true;
-    struct etl_filter starts = model_one_source(model, FILE_START_ROLES, FILE_START_ROLES),
-                      names = model_one_source(model, NAME_ROLES, NAME_ROLES);
+    struct etl_filter starts = model_one_source(model, ROLES(FILE_START_ROLES), ROLES(FILE_START_ROLES)),
+                      names = model_one_source(model, ROLES(NAME_ROLES), ROLES(NAME_ROLES));
     struct long_name_walk walk = {.files.namer = &view->namer, .learnt = learnt, .context = context};
-    bool whole = model_walk(
-        model, (struct etl_filter){starts.classic | names.classic, starts.manifest | names.manifest}, tie_names, &walk);
+    bool whole = model_walk(model, etl_either(starts, names), tie_names, &walk);
     open_files_free(&walk.files);
     map_free(&walk.opens_by_key);
     return whole;

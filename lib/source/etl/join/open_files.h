@@ -5,8 +5,8 @@
 #include "source/etl/join/used_records.h"
 #include "source/etl/model/view.h"
 
-#define PATH_EVENT_ROLES (ROLE(FILE_NEW_NAME) | ROLE(FILE_PATH))
-#define FILE_START_ROLES (ROLE(FILE_CREATE) | ROLE(FILE_READ) | ROLE(FILE_WRITE) | ROLE(FILE_CLOSE) | ROLE(FILE_OTHER))
+#define PATH_EVENT_ROLES ROLE_FILE_NEW_NAME, ROLE_FILE_PATH
+#define FILE_START_ROLES ROLE_FILE_CREATE, ROLE_FILE_READ, ROLE_FILE_WRITE, ROLE_FILE_CLOSE, ROLE_FILE_OTHER
 
 /* A name's number, or 0, and the record that it was learnt from, unless that is a name event. */
 struct found_name {

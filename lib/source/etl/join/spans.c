@@ -110,7 +110,7 @@ static int by_serial(const void *a, const void *b, void *context)
 
 struct etl_filter spans_join_records(const struct span_rules *rules)
 {
-    return (struct etl_filter){rules->begin ? ALL_ROLES : ROLE(NONE), ALL_ROLES};
+    return rules->begin ? etl_every_record() : etl_provider_events();
 }
 
 bool spans_join(struct model_view *view, const struct span_rules *rules, bool with_fields, span_visitor *visit,

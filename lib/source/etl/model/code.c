@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "os/encoding.h"
 
-#define IDENTITY_ROLES (ROLE(IMAGE_STAMP) | ROLE(IMAGE_PDB))
+#define IDENTITY_ROLES ROLE_IMAGE_STAMP, ROLE_IMAGE_PDB
 enum { SYSTEM_PID = 4 };
 
 /* An identity is told beside its image's event, before or after it. */
@@ -61,13 +61,6 @@ static void take_identity(struct code_walk *walk, const struct etl_record *recor
         hand_over(walk->code, place);
 }
 
-static enum mark_kind kind_of(const struct etl_record *record)
-{
-    return etl_plays(record, ROLE(IMAGE_BEGIN) | ROLE(METHOD_BEGIN)) ? MARK_BEGIN
-           : etl_plays(record, ROLE(IMAGE_END) | ROLE(METHOD_END))   ? MARK_END
-                                                                     : MARK_ALIVE;
-}
-
 static void take_image(struct code_walk *walk, const struct etl_record *record)
 {
     struct code *code = walk->code;
@@ -78,7 +71,7 @@ static void take_image(struct code_walk *walk, const struct etl_record *record)
     /* A driver that loads during the recording is reported in the System process. */
     seen.space = pid == SYSTEM_PID && seen.base >> (record->wide ? 63 : 31) ? KERNEL_SPACE : space_of(actor);
     struct place *place = place_of(walk, pid, record);
-    place->image = ranges_mark(&code->images, seen, kind_of(record), record->ticks) + 1;
+    place->image = ranges_mark(&code->images, seen, mark_kind_of(record), record->ticks) + 1;
     place->ticks = record->ticks;
     if (place->image > code->image_facts.count)
         VEC_PUSH(code->image_facts,
@@ -114,25 +107,29 @@ static void take_managed(struct code_walk *walk, const struct etl_record *record
     }
     ranges_mark(&code->methods,
                 (struct range){key[0], etl_get(record, SLOT_ADDRESS), etl_get(record, SLOT_SIZE), .tag = (uint32_t)tag},
-                kind_of(record), record->ticks);
+                mark_kind_of(record), record->ticks);
 }
 
 static bool visit(void *context, const struct etl_record *record)
 {
     struct code_walk *walk = context;
     walk->text.len = 0;
-    (etl_plays(record, IMAGE_ROLES)      ? take_image
-     : etl_plays(record, IDENTITY_ROLES) ? take_identity
-                                         : take_managed)(walk, record);
+    if (etl_plays(record, IMAGE_ROLES))
+        take_image(walk, record);
+    else if (etl_plays(record, IDENTITY_ROLES))
+        take_identity(walk, record);
+    else
+        take_managed(walk, record);
     return true;
 }
 
 bool code_collect(struct code *code, struct model_view *view, bool with_methods)
 {
     struct code_walk walk = {.code = code, .view = view};
-    struct etl_filter wanted = model_one_source(view->model, IMAGE_ROLES, IMAGE_ROLES);
-    wanted.classic |= IDENTITY_ROLES;
-    wanted.manifest |= with_methods ? METHOD_ROLES : 0;
+    struct etl_filter wanted = model_one_source(view->model, ROLES(IMAGE_ROLES), ROLES(IMAGE_ROLES));
+    wanted = etl_either(wanted, CLASSIC(IDENTITY_ROLES));
+    if (with_methods)
+        wanted = etl_either(wanted, MANIFEST(METHOD_ROLES));
     bool whole = model_walk(view->model, wanted, visit, &walk);
     /* A rundown names the modules after their methods. */
     for (size_t i = 0; i < code->method_facts.count; i++)

@@ -6,7 +6,7 @@
 #include "source/etl/model/view.h"
 #include "table/frames.h"
 
-#define METHOD_ROLES (ROLE(METHOD_BEGIN) | ROLE(METHOD_END) | ROLE(METHOD_ALIVE) | ROLE(MANAGED_MODULE))
+#define METHOD_ROLES ROLE_METHOD_BEGIN, ROLE_METHOD_END, ROLE_METHOD_ALIVE, ROLE_MANAGED_MODULE
 enum { KERNEL_SPACE = 0 };
 
 struct image {

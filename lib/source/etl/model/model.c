@@ -5,18 +5,17 @@
 
 bool model_take(struct model *model, const struct etl_record *record)
 {
-    uint64_t role = UINT64_C(1) << record->role;
-    if (role & PATH_ROLES) {
+    if (etl_plays(record, PATH_ROLES)) {
         names_take(&model->names, record);
-    } else if (role & THREAD_ROLES) {
+    } else if (etl_plays(record, THREAD_ROLES)) {
         timeline_add(&model->by_thread[etl_is_classic(record)], etl_get(record, SLOT_THREAD), record->ticks,
                      mark_kind_of(record), (uint32_t)etl_get(record, SLOT_PROCESS));
-    } else if (role & KEY_NAME_ROLES) {
+    } else if (etl_plays(record, KEY_NAME_ROLES)) {
         timeline_add(&model->registry_keys, etl_get(record, SLOT_KEY), record->ticks, mark_kind_of(record),
                      names_add(&model->names, etl_tail_text(record)));
-    } else if (role & IMAGE_ROLES) {
+    } else if (etl_plays(record, IMAGE_ROLES)) {
         processes_take_image(&model->processes, record);
-    } else if (role == ROLE(MASKS)) {
+    } else if (record->role == ROLE_MASKS) {
         model->capture_masks |= load_u64(etl_payload(record).ptr);
     } else if (!processes_take(&model->processes, record)) {
         diag_say(model->trace->diag, DIAG_DAMAGE,
@@ -46,9 +45,9 @@ void model_free(struct model *model)
     names_free(&model->names);
 }
 
-bool model_has(const struct model *model, uint64_t roles)
+bool model_has_any(const struct model *model, role_list roles)
 {
-    return (model->trace->present.classic | model->trace->present.manifest) & roles;
+    return etl_filters_meet(model->trace->present, etl_of_any_provider(roles));
 }
 
 bool model_thread_lasts(const struct model *model, uint32_t tid, int64_t ticks)
@@ -60,16 +59,17 @@ bool model_thread_lasts(const struct model *model, uint32_t tid, int64_t ticks)
     return !last.mark || last.within_life;
 }
 
-struct etl_filter model_one_source(const struct model *model, uint64_t deciding, uint64_t roles)
+struct etl_filter model_one_source(const struct model *model, role_list deciding, role_list roles)
 {
-    return model->trace->present.classic & deciding ? (struct etl_filter){roles, 0} : (struct etl_filter){0, roles};
+    return etl_filter_of(!etl_filters_meet(model->trace->present, etl_filter_of(false, deciding)), roles);
 }
 
 struct etl_filter model_with_renames(const struct model *model, struct etl_filter filter)
 {
-    struct etl_filter renames = model_one_source(
-        model, ROLE(FILE_NEW_NAME), model_has(model, ROLE(FILE_NEW_NAME)) ? ROLE(FILE_END) | ROLE(FILE_NEW_NAME) : 0);
-    return (struct etl_filter){filter.classic | renames.classic, filter.manifest | renames.manifest};
+    if (!model_has(model, ROLE_FILE_NEW_NAME))
+        return filter;
+    return etl_either(filter,
+                      model_one_source(model, ROLES(ROLE_FILE_NEW_NAME), ROLES(ROLE_FILE_END, ROLE_FILE_NEW_NAME)));
 }
 
 bool model_walk_slices(const struct model *model, struct etl_filter wanted, const struct slice_work *work,

@@ -6,10 +6,10 @@
 #include "source/etl/model/names.h"
 #include "source/etl/model/processes.h"
 
-#define THREAD_ROLES (ROLE(THREAD_BEGIN) | ROLE(THREAD_END) | ROLE(THREAD_ALIVE))
-#define ACTOR_ROLES (PROCESS_ROLES | ROLE(PROCESS_TERMINATE) | THREAD_ROLES | IMAGE_ROLES)
-#define PATH_ROLES (NAME_ROLES | ROLE(VOLUME) | ROLE(SHORT_NAME))
-#define KEY_NAME_ROLES (ROLE(KEY_BEGIN) | ROLE(KEY_END) | ROLE(KEY_ALIVE))
+#define THREAD_ROLES ROLE_THREAD_BEGIN, ROLE_THREAD_END, ROLE_THREAD_ALIVE
+#define ACTOR_ROLES PROCESS_ROLES, ROLE_PROCESS_TERMINATE, THREAD_ROLES, IMAGE_ROLES
+#define PATH_ROLES NAME_ROLES, ROLE_VOLUME, ROLE_SHORT_NAME
+#define KEY_NAME_ROLES ROLE_KEY_BEGIN, ROLE_KEY_END, ROLE_KEY_ALIVE
 
 /* Set `trace`, and zero the rest. */
 struct model {
@@ -29,8 +29,9 @@ void model_free(struct model *model);
 
 /* Two providers can report one fact, so this takes `roles` from the classic events
  * if the trace has any with the `deciding` roles, and otherwise from the manifest ones. */
-struct etl_filter model_one_source(const struct model *model, uint64_t deciding, uint64_t roles);
-bool model_has(const struct model *model, uint64_t roles);
+struct etl_filter model_one_source(const struct model *model, role_list deciding, role_list roles);
+bool model_has_any(const struct model *model, role_list roles);
+#define model_has(model, ...) model_has_any(model, ROLES(__VA_ARGS__))
 /* Whether the thread that had this TID at that time is still there when the trace ends, as far as it tells. */
 bool model_thread_lasts(const struct model *model, uint32_t tid, int64_t ticks);
 /* Adds what namer_follow needs, if the trace has renames. */

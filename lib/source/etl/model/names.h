@@ -4,7 +4,7 @@
 
 #include "source/etl/model/timeline.h"
 
-#define NAME_ROLES (ROLE(NAME_BEGIN) | ROLE(NAME_END) | ROLE(NAME_ALIVE))
+#define NAME_ROLES ROLE_NAME_BEGIN, ROLE_NAME_END, ROLE_NAME_ALIVE
 
 /* All zeros is empty. A name's number is never 0, which means no name. */
 struct names {

@@ -8,8 +8,8 @@
 #include "table/process/tracker.h"
 
 #define PROCESS_ROLES \
-    (ROLE(PROCESS_START) | ROLE(PROCESS_END) | ROLE(PROCESS_DCSTART) | ROLE(PROCESS_DCEND) | ROLE(PROCESS_DEFUNCT))
-#define IMAGE_ROLES (ROLE(IMAGE_BEGIN) | ROLE(IMAGE_END) | ROLE(IMAGE_ALIVE))
+    ROLE_PROCESS_START, ROLE_PROCESS_END, ROLE_PROCESS_DCSTART, ROLE_PROCESS_DCEND, ROLE_PROCESS_DEFUNCT
+#define IMAGE_ROLES ROLE_IMAGE_BEGIN, ROLE_IMAGE_END, ROLE_IMAGE_ALIVE
 
 /* What one event says of a process, or what all its events say. Absent numbers are UNKNOWN. */
 struct process_facts {
@@ -32,7 +32,7 @@ struct processes {
         struct process_facts facts;
         int64_t ticks;
         uint32_t pid;
-        uint8_t role;
+        enum etl_role role;
         bool classic;
     }) events;
     VEC(struct process) all; /* by instance, less 1 */

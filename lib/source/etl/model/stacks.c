@@ -212,12 +212,13 @@ struct stacks *stacks_open(const struct model *model, bool of_runtime)
 {
     struct stacks *stacks = NEW(struct stacks);
     stacks->model = model;
-    model_walk(model, (struct etl_filter){ROLE(STACK_DEFINITION), 0}, take_definition, stacks);
+    model_walk(model, CLASSIC(ROLE_STACK_DEFINITION), take_definition, stacks);
     timeline_seal(&stacks->keys);
     /* Events that have no layout count as classic ones. */
-    uint64_t others = of_runtime && model_has(model, ROLE(MANAGED_STACK)) ? ALL_ROLES : 0;
-    stacks->merge =
-        etl_merge_open(model->trace, (struct etl_filter){STACK_ROLES | (others & ROLE(NONE)), others}, NULL);
+    struct etl_filter wanted = CLASSIC(STACK_ROLES);
+    if (of_runtime && model_has(model, ROLE_MANAGED_STACK))
+        wanted = etl_either(wanted, etl_provider_events());
+    stacks->merge = etl_merge_open(model->trace, wanted, NULL);
     return stacks;
 }
 

@@ -4,7 +4,7 @@
 
 #include "source/etl/model/model.h"
 
-#define STACK_ROLES (ROLE(STACK) | ROLE(STACK_KEY))
+#define STACK_ROLES ROLE_STACK, ROLE_STACK_KEY
 
 /* Its inner and its outer part, for stacks_frames; 0 is none. */
 struct stack {

@@ -139,11 +139,11 @@ bool switches_walk(const struct model *model, bool in_order,
     walk->model = model;
     walk->visit = visit;
     walk->context = context;
-    bool more = !in_order || model_walk(model, (struct etl_filter){ROLE(SWITCH_BATCH), 0}, survey, walk);
+    bool more = !in_order || model_walk(model, CLASSIC(ROLE_SWITCH_BATCH), survey, walk);
     for (size_t i = walk->batches.count; i-- > 1;)
         walk->batches.items[i - 1].earliest = MIN(walk->batches.items[i - 1].earliest, walk->batches.items[i].earliest);
     more = more &&
-           model_walk(model, (struct etl_filter){SWITCH_ROLES | (in_order ? ROLE(READY) | ROLE(THREAD_BEGIN) : 0), 0},
+           model_walk(model, in_order ? CLASSIC(SWITCH_ROLES, ROLE_READY, ROLE_THREAD_BEGIN) : CLASSIC(SWITCH_ROLES),
                       visit_record, walk) &&
            release(walk, INT64_MAX);
     free(walk->batches.items);

@@ -4,7 +4,7 @@
 
 #include "source/etl/model/model.h"
 
-#define SWITCH_ROLES (ROLE(SWITCH) | ROLE(SWITCH_BATCH))
+#define SWITCH_ROLES ROLE_SWITCH, ROLE_SWITCH_BATCH
 enum {
     STATE_READY = 1,
     STATE_RUNNING,

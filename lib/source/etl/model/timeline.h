@@ -34,9 +34,12 @@ struct timeline_memo {
 
 static inline enum mark_kind mark_kind_of(const struct etl_record *record)
 {
-    return etl_plays(record, ROLE(PROCESS_START) | ROLE(THREAD_BEGIN) | ROLE(NAME_BEGIN) | ROLE(KEY_BEGIN)) ? MARK_BEGIN
-           : etl_plays(record, ROLE(PROCESS_END) | ROLE(THREAD_END) | ROLE(NAME_END) | ROLE(KEY_END))       ? MARK_END
-                                                                                                      : MARK_ALIVE;
+    if (etl_plays(record, ROLE_PROCESS_START, ROLE_THREAD_BEGIN, ROLE_NAME_BEGIN, ROLE_KEY_BEGIN, ROLE_IMAGE_BEGIN,
+                  ROLE_METHOD_BEGIN))
+        return MARK_BEGIN;
+    bool ends = etl_plays(record, ROLE_PROCESS_END, ROLE_THREAD_END, ROLE_NAME_END, ROLE_KEY_END, ROLE_IMAGE_END,
+                          ROLE_METHOD_END);
+    return ends ? MARK_END : MARK_ALIVE;
 }
 
 void timeline_add(struct timeline *timeline, uint64_t identifier, int64_t ticks, enum mark_kind kind, uint32_t value);

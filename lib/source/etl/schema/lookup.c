@@ -65,9 +65,9 @@ static bool borrow(struct etl_schemas *schemas, const char *path)
     struct diag own = {0};
     struct etl_trace other = {0};
     if (!etl_trace_open(&other, &path, 1, &own) ||
-        !etl_scan(&other, (struct etl_filter){SCHEMA_ROLES, SCHEMA_ROLES}, false, take_borrowed, schemas))
+        !etl_scan(&other, etl_of_any_provider(ROLES(SCHEMA_ROLES)), false, take_borrowed, schemas))
         diag_fail(schemas->trace->diag, "%s", own.error);
-    else if (!((other.present.classic | other.present.manifest) & SCHEMA_ROLES))
+    else if (!etl_filters_meet(other.present, etl_of_any_provider(ROLES(SCHEMA_ROLES))))
         diag_say(schemas->trace->diag, DIAG_WARNING,
                  "%s: this trace has no schemas to lend; give one that was merged (xperf -merge)", path);
     etl_trace_close(&other);

@@ -4,7 +4,7 @@
 
 #include "source/etl/format/reader.h"
 
-#define SCHEMA_ROLES (ROLE(EVENT_INFO) | ROLE(MAP_INFO) | ROLE(MANIFEST))
+#define SCHEMA_ROLES ROLE_EVENT_INFO, ROLE_MAP_INFO, ROLE_MANIFEST
 
 struct etl_schemas *etl_schemas_new(const struct etl_trace *trace);
 void etl_schemas_free(struct etl_schemas *schemas);

@@ -28,17 +28,19 @@ static enum reason reason_for_unclaimed(const struct table_maker *maker, enum et
 {
     if (role == ROLE_NONE)
         return REASON_OTHER_TABLE;
-    if (maker->table->rows_from && roles_have(maker->claimed.classic | maker->claimed.manifest, role))
+    const struct trace_table *table = maker->table;
+    if (table->rows_from && etl_filters_meet(maker->claimed, etl_of_any_provider(ROLES(role))))
         return REASON_OTHER_PROVIDER;
-    uint64_t context = maker->table->context | maker->table->also_reads | (maker->callers ? CALLER_ROLES : 0);
-    return roles_have(context, role) ? REASON_CONTEXT : REASON_OTHER_TABLE;
+    bool is_context = roles_have(table->context, role) || roles_have(table->also_reads, role) ||
+                      (maker->callers && ROLE_IS_AMONG(role, CALLER_ROLES));
+    return is_context ? REASON_CONTEXT : REASON_OTHER_TABLE;
 }
 
 static void account_for_unclaimed(struct table_maker *maker)
 {
     for (size_t of_manifest = 0; of_manifest < 2; of_manifest++) {
         for (enum etl_role role = 0; role < ROLE_COUNT; role++) {
-            if (roles_have(of_manifest ? maker->claimed.manifest : maker->claimed.classic, role))
+            if (etl_filter_has(&maker->claimed, of_manifest, role))
                 continue;
             uint64_t count = maker->trace->census.by_role[of_manifest][role];
             ledger_add(&maker->ledger, reason_for_unclaimed(maker, role), count);

@@ -58,7 +58,7 @@ static bool count_all(struct counts *counts)
 {
     struct table_maker *maker = counts->maker;
     if (maker->recording->in_scope || scope_has_window(&maker->query->scope) || sink_uses(maker->sink, DECODED))
-        return model_walk(maker->model, (struct etl_filter){ALL_ROLES, ALL_ROLES}, count_record, counts);
+        return model_walk(maker->model, etl_every_record(), count_record, counts);
     const struct etl_census *census = &maker->trace->census;
     for (size_t i = 0; i < maker->trace->catalog->layouts.count; i++)
         if (census->by_layout[i])
@@ -80,7 +80,7 @@ static int by_name(const void *left, const void *right, void *context)
 static void write_counts(struct table_maker *maker)
 {
     struct counts counts = {.maker = maker};
-    maker_claim(maker, (struct etl_filter){ALL_ROLES, ALL_ROLES});
+    maker_claim(maker, etl_every_record());
     bool more = maker_begin(maker) && count_all(&counts);
     VEC_SORT(counts.tallies, by_name, NULL);
     for (size_t i = 0; more && i < counts.tallies.count;) {
@@ -105,7 +105,7 @@ const struct trace_table counts_table = {
     .name = "counts",
     .help = "how many records there are of each event",
     TABLE_COLUMNS(columns),
-    .context = SCHEMA_ROLES,
+    .context = ROLES(SCHEMA_ROLES),
     .counts_identities = true,
     .write = write_counts,
 };

@@ -24,7 +24,6 @@ static const column_ref columns[] = {
 };
 
 static const struct used_records any_record = {.count = 1};
-static const struct etl_filter everything = {ALL_ROLES, ALL_ROLES};
 
 bool event_is_selected(const struct trace_query *query, const struct etl_schema *schema)
 {
@@ -233,7 +232,7 @@ static bool put_rows(struct events_walk *walk)
     maker->ledger = (struct ledger){0}; /* --flat has been through the records once */
     walk->decodes = maker->query->flat || sink_uses(maker->sink, FIELDS);
     walk->shares = maker_can_fork(maker);
-    return model_walk_slices(maker->model, maker_claim(maker, everything),
+    return model_walk_slices(maker->model, maker_claim(maker, etl_every_record()),
                              &(struct slice_work){sizeof(struct events_slice), prepare, release, .context = walk},
                              take_slice, walk);
 }
@@ -246,7 +245,7 @@ static void write_events(struct table_maker *maker)
     for (size_t i = 0; i < COUNT(columns); i++)
         VEC_PUSH(walk.columns, column_of(columns[i]));
     walk.columns.items[FIELDS].optional = flat;
-    if ((!flat || model_walk(maker->model, everything, collect_fields, &walk)) && put_rows(&walk) &&
+    if ((!flat || model_walk(maker->model, etl_every_record(), collect_fields, &walk)) && put_rows(&walk) &&
         maker->query->events.count && !walk.decoding.outcome.selected)
         diag_say(maker->diag, DIAG_WARNING,
                  "%s: no event matches --event; see which there are with: etl2csv -t counts TRACE", maker->name);
@@ -261,7 +260,7 @@ const struct trace_table events_table = {
     .name = "events",
     .help = "every record, in time order (the default)",
     TABLE_COLUMNS(columns),
-    .context = ACTOR_ROLES | SCHEMA_ROLES,
+    .context = ROLES(ACTOR_ROLES, SCHEMA_ROLES),
     .has_runtime_stacks = true,
     .counts_identities = true,
     .write = write_events,

@@ -8,7 +8,7 @@ static const column_ref columns[] = {
 static void write_images(struct table_maker *maker)
 {
     struct code code = {0};
-    maker_claim(maker, model_one_source(maker->model, IMAGE_ROLES, IMAGE_ROLES));
+    maker_claim(maker, model_one_source(maker->model, ROLES(IMAGE_ROLES), ROLES(IMAGE_ROLES)));
     bool more = maker_begin(maker) && code_collect(&code, &maker->view, false);
     for (size_t i = 0; more && i < code.image_facts.count; i++) {
         const struct image *image = &code.image_facts.items[i];
@@ -31,11 +31,11 @@ const struct trace_table images_table = {
     .name = "images",
     .help = "one row per program or library that a process had loaded",
     TABLE_COLUMNS(columns),
-    .context = ACTOR_ROLES | ROLE(VOLUME),
-    .rows_from = IMAGE_ROLES,
+    .context = ROLES(ACTOR_ROLES, ROLE_VOLUME),
+    .rows_from = ROLES(IMAGE_ROLES),
     .advice = "xperf -on PROC_THREAD+LOADER, or the WPR keyword Loader",
     .capture_mask = 0x4,
-    .also_reads = ROLE(IMAGE_STAMP) | ROLE(IMAGE_PDB),
+    .also_reads = ROLES(ROLE_IMAGE_STAMP, ROLE_IMAGE_PDB),
     .subject = OF_LIVES,
     .write = write_images,
 };

@@ -14,14 +14,14 @@ static void write_info(struct table_maker *maker)
     const struct etl_trace *trace = maker->trace;
     const struct etl_logfile *header = trace->header;
     struct etl_losses losses = etl_losses_of(trace);
-    maker_claim(maker, (struct etl_filter){ALL_ROLES, ALL_ROLES});
+    maker_claim(maker, etl_every_record());
     ledger_add(&maker->ledger, REASON_USED, trace->record_count);
     struct buf version = {0}, start = {0}, tables = {0};
     buf_printf(&version, "%u.%u.%u", header->major, header->minor, header->build);
     if (header->start_time && buf_filetime(&start, header->start_time))
         buf_char(&start, 'Z');
     for (const struct trace_table *const *table = maker->all_tables; *table; table++)
-        if (model_has(maker->model, (*table)->rows_from))
+        if (model_has_any(maker->model, (*table)->rows_from))
             buf_printf(&tables, "%s%s", tables.len ? " " : "", (*table)->name);
     const struct {
         const char *name;

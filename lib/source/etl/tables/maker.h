@@ -10,7 +10,7 @@
 #include "table/sink.h"
 
 /* What it takes to name the frames of stacks. */
-#define CALLER_ROLES (STACK_ROLES | ROLE(STACK_DEFINITION) | ROLE(IMAGE_STAMP) | ROLE(IMAGE_PDB) | METHOD_ROLES)
+#define CALLER_ROLES STACK_ROLES, ROLE_STACK_DEFINITION, ROLE_IMAGE_STAMP, ROLE_IMAGE_PDB, METHOD_ROLES
 
 struct table_maker;
 
@@ -18,9 +18,9 @@ struct trace_table {
     const char *name, *help;
     const column_ref *columns;
     size_t column_count;
-    uint64_t context;    /* the roles that the scan must keep for it */
-    uint64_t rows_from;  /* the roles without which it is empty */
-    uint64_t also_reads; /* further roles that it reads as context */
+    role_list context;    /* the roles that the scan must keep for it */
+    role_list rows_from;  /* the roles without which it is empty */
+    role_list also_reads; /* further roles that it reads as context */
     /* What to record if they are missing, and the kernel's flag for that. */
     const char *advice;
     uint64_t capture_mask;

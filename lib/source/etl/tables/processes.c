@@ -166,14 +166,13 @@ static void write_processes(struct table_maker *maker)
     const struct row_sink *sink = maker->sink;
     struct extras extras = {maker,
                             .by_instance = mem_zeroed(maker->model->processes.all.count + 1, sizeof(struct extra))};
-    maker_claim(maker, maker->model->processes.of_classic_events ? (struct etl_filter){PROCESS_ROLES, 0}
-                                                                 : (struct etl_filter){0, PROCESS_ROLES});
+    maker_claim(maker, maker->model->processes.of_classic_events ? CLASSIC(PROCESS_ROLES) : MANIFEST(PROCESS_ROLES));
     bool more = maker_begin(maker) && (!sink_uses(sink, IMAGE_PATH) || add_paths(&extras)) &&
                 (!sink_uses(sink, CPU_TIME) || add_cpu_times(&extras));
     if (more && (sink_uses(sink, PEAK_MEMORY) || sink_uses(sink, PEAK_COMMIT)))
-        more = model_walk(maker->model, (struct etl_filter){ROLE(PROCESS_COUNTERS), 0}, add_counters, &extras);
+        more = model_walk(maker->model, CLASSIC(ROLE_PROCESS_COUNTERS), add_counters, &extras);
     if (more && sink_uses(sink, SERVICES))
-        more = model_walk(maker->model, (struct etl_filter){ROLE(SERVICE), 0}, add_service, &extras);
+        more = model_walk(maker->model, CLASSIC(ROLE_SERVICE), add_service, &extras);
     for (size_t i = 0; more && i < maker->model->processes.all.count; i++)
         more = put_process(maker, &maker->model->processes.all.items[i], &extras.by_instance[i + 1]);
     for (size_t i = 0; i <= maker->model->processes.all.count; i++)
@@ -186,8 +185,8 @@ const struct trace_table processes_table = {
     .name = "processes",
     .help = "one row per process",
     TABLE_COLUMNS(columns),
-    .context = ACTOR_ROLES | ROLE(VOLUME),
-    .rows_from = PROCESS_ROLES,
+    .context = ROLES(ACTOR_ROLES, ROLE_VOLUME),
+    .rows_from = ROLES(PROCESS_ROLES),
     .advice = "xperf -on PROC_THREAD, or the WPR keyword ProcessThread",
     .capture_mask = 0x1,
     .subject = OF_LIVES,

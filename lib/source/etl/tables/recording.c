@@ -34,7 +34,7 @@ static void mark_scope(struct recording *recording)
                  recording->trace.sources.items[0].name);
 }
 
-bool recording_open(struct recording *recording, const struct trace_query *query, uint64_t context,
+bool recording_open(struct recording *recording, const struct trace_query *query, struct etl_filter context,
                     bool count_identities, struct diag *diag)
 {
     bool scoped = scope_names_processes(&query->scope);
@@ -43,8 +43,8 @@ bool recording_open(struct recording *recording, const struct trace_query *query
     if (!etl_trace_open(&recording->trace, query->paths.items, query->paths.count, diag))
         return false;
     recording->schemas = etl_schemas_new(&recording->trace);
-    context |= ROLE(MASKS) | (scoped ? ACTOR_ROLES : 0);
-    if (!etl_scan(&recording->trace, (struct etl_filter){context, context}, count_identities, take, recording))
+    context = etl_either(context, etl_of_any_provider(scoped ? ROLES(ROLE_MASKS, ACTOR_ROLES) : ROLES(ROLE_MASKS)));
+    if (!etl_scan(&recording->trace, context, count_identities, take, recording))
         return false;
     for (size_t i = 0; i < query->manifests.count; i++)
         if (!etl_schemas_load(recording->schemas, query->manifests.items[i]))

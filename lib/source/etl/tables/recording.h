@@ -18,8 +18,8 @@ struct recording {
     struct ledger ledger_of_scan;
 };
 
-/* The model learns from records with the `context` roles. Close the recording whether or not this succeeds. */
-bool recording_open(struct recording *recording, const struct trace_query *query, uint64_t context,
+/* The model learns from the `context` records. Close the recording whether or not this succeeds. */
+bool recording_open(struct recording *recording, const struct trace_query *query, struct etl_filter context,
                     bool count_identities, struct diag *diag);
 void recording_close(struct recording *recording);
 

@@ -68,7 +68,7 @@ const struct trace_table spans_table = {
     .name = "spans",
     .help = "one row per Start event and its Stop, or pause of .NET",
     TABLE_COLUMNS(columns),
-    .context = ACTOR_ROLES | SCHEMA_ROLES,
+    .context = ROLES(ACTOR_ROLES, SCHEMA_ROLES),
     .subject = OF_ACTIVITY,
     .counts_identities = true,
     .write = write_spans,

@@ -35,11 +35,11 @@ static void explain_absence(const struct table_maker *maker)
 {
     const struct trace_table *table = maker->table;
     const char *name = maker->name;
-    if (table->rows_from && !model_has(maker->model, table->rows_from))
+    if (table->rows_from && !model_has_any(maker->model, table->rows_from))
         diag_say(maker->diag, DIAG_WARNING, "%s: no events for the %s table%s; record with %s", name, table->name,
                  maker->model->capture_masks & table->capture_mask ? ", though the recording asked for them" : "",
                  table->advice);
-    else if (table->rows_from && (table->context & THREAD_ROLES) && !maker->model->processes.all.count)
+    else if (table->rows_from && roles_have(table->context, ROLE_THREAD_BEGIN) && !maker->model->processes.all.count)
         diag_say(maker->diag, DIAG_NOTE, "%s: no process events, so ImageName is empty; record with %s", name,
                  processes_table.advice);
 }
@@ -59,12 +59,12 @@ static void warn_of_overlap(const struct table_maker *maker)
 bool trace_tables_open(struct recording *recording, const struct trace_table *const *tables, size_t count,
                        const struct trace_query *query, struct diag *diag)
 {
-    uint64_t context = 0;
+    struct etl_filter context = {0};
     bool counts_identities = false;
     *recording = (struct recording){.trace.keeps_pdbs = picks_have(query->picks, COL_STACK) ||
                                                         picks_have(query->picks, COL_READY_STACK)};
     for (size_t i = 0; i < count; i++) {
-        context |= tables[i]->context;
+        context = etl_either(context, etl_of_any_provider(tables[i]->context));
         counts_identities |= tables[i]->counts_identities;
         recording->trace.keeps_pdbs |= tables[i] == &samples_table;
     }
@@ -73,10 +73,9 @@ bool trace_tables_open(struct recording *recording, const struct trace_table *co
 
 bool trace_table_is_recorded(const struct recording *recording, const struct trace_table *table)
 {
-    const struct etl_filter present = recording->trace.present;
-    return table == &spans_table
-               ? (present.classic & ROLE(NONE) && recording->trace.census.identities.keys.count) || present.manifest
-               : !table->rows_from || model_has(&recording->model, table->rows_from);
+    if (table == &spans_table)
+        return recording->trace.census.identities.keys.count;
+    return !table->rows_from || model_has_any(&recording->model, table->rows_from);
 }
 
 void trace_table_put(const struct recording *recording, const struct trace_table *table, struct row_sink *sink)

@@ -116,7 +116,7 @@ static int by_serial(const void *a, const void *b, void *context)
 
 static struct etl_filter thread_records(const struct model *model)
 {
-    return model_one_source(model, THREAD_ROLES, THREAD_ROLES | ROLE(THREAD_NAME));
+    return model_one_source(model, ROLES(THREAD_ROLES), ROLES(THREAD_ROLES, ROLE_THREAD_NAME));
 }
 
 bool threads_walk(struct table_maker *maker, bool needs_cpu_time,
@@ -165,8 +165,8 @@ const struct trace_table threads_table = {
     .name = "threads",
     .help = "one row per thread",
     TABLE_COLUMNS(columns),
-    .context = ACTOR_ROLES,
-    .rows_from = THREAD_ROLES,
+    .context = ROLES(ACTOR_ROLES),
+    .rows_from = ROLES(THREAD_ROLES),
     .advice = "xperf -on PROC_THREAD, or the WPR keyword ProcessThread",
     .capture_mask = 0x2,
     .subject = OF_LIVES,

@@ -8,8 +8,8 @@
 
 /* All processes are kept, so that each has the Instance that it had. */
 #define CONTEXT_ROLES \
-    (ACTOR_ROLES | SCHEMA_ROLES | KEY_NAME_ROLES | ROLE(PROCESS_COUNTERS) | ROLE(THREAD_NAME) | ROLE(VOLUME) | \
-     ROLE(MASKS) | ROLE(SERVICE) | ROLE(SAMPLE_INTERVAL) | ROLE(IMAGE_STAMP) | ROLE(IMAGE_PDB))
+    ACTOR_ROLES, SCHEMA_ROLES, KEY_NAME_ROLES, ROLE_PROCESS_COUNTERS, ROLE_THREAD_NAME, ROLE_VOLUME, ROLE_MASKS, \
+        ROLE_SERVICE, ROLE_SAMPLE_INTERVAL, ROLE_IMAGE_STAMP, ROLE_IMAGE_PDB
 
 struct choosing {
     struct cut_choice *choice;
@@ -30,10 +30,9 @@ static void find_first_buffers(struct choosing *choosing)
     for (size_t i = buffers->count; i-- > 0;) {
         const struct etl_buffer *buffer = &buffers->items[i];
         for (enum etl_role role = 0; role < ROLE_COUNT; role++) {
-            if (roles_have(buffer->classic_roles, role))
-                choosing->first_before[false][role] = (uint64_t)buffer->first_ordinal + buffer->record_count;
-            if (roles_have(buffer->manifest_roles, role))
-                choosing->first_before[true][role] = (uint64_t)buffer->first_ordinal + buffer->record_count;
+            for (size_t of_manifest = 0; of_manifest < 2; of_manifest++)
+                if (etl_filter_has(&buffer->present, of_manifest, role))
+                    choosing->first_before[of_manifest][role] = (uint64_t)buffer->first_ordinal + buffer->record_count;
         }
     }
 }
@@ -42,7 +41,7 @@ static void find_first_buffers(struct choosing *choosing)
 static bool may_be_chosen(const void *context, const struct etl_record *record)
 {
     const struct choosing *choosing = context;
-    return etl_plays(record, CONTEXT_ROLES | METHOD_ROLES) ||
+    return etl_plays(record, CONTEXT_ROLES, METHOD_ROLES) ||
            record->ordinal < choosing->first_before[record->of_manifest][record->role] ||
            record->ticks >= choosing->maker->trace->last_ticks ||
            maker_overlaps(choosing->maker, record->ticks, record->ticks);
@@ -149,7 +148,7 @@ static bool choose_for_rows(void *context, const struct etl_record *record)
         is_needed = map_remove(&choosing->stack_keys, etl_get(record, SLOT_KEY)) != MAP_ABSENT;
     else if (etl_plays(record, NAME_ROLES))
         is_needed = map_has(&records->file_keys, etl_get(record, SLOT_KEY));
-    else if (etl_plays(record, SWITCH_ROLES | ROLE(READY)))
+    else if (etl_plays(record, SWITCH_ROLES, ROLE_READY))
         is_needed = true;
     else if (record->header == HEADER_EVENT)
         pair_runtime_stack(choosing, record);
@@ -193,24 +192,24 @@ static bool measure(void *context, const struct etl_record *record)
 
 static struct etl_filter needed_by_rows(const struct model *model, const struct cut_records *records)
 {
-    struct etl_filter filter = {STACK_ROLES | ROLE(STACK_DEFINITION) | NAME_ROLES, NAME_ROLES};
+    struct etl_filter filter = etl_of_any_provider(ROLES(STACK_ROLES, ROLE_STACK_DEFINITION, NAME_ROLES));
     if (records->all_switches)
-        filter.classic |= SWITCH_ROLES | ROLE(READY);
-    if (model_has(model, ROLE(MANAGED_STACK)))
-        filter = (struct etl_filter){filter.classic | ROLE(NONE), ALL_ROLES};
+        filter = etl_either(filter, CLASSIC(SWITCH_ROLES, ROLE_READY));
+    if (model_has(model, ROLE_MANAGED_STACK))
+        filter = etl_either(filter, etl_provider_events());
     return filter;
 }
 
 bool cut_choose(struct cut_choice *choice)
 {
-    const struct etl_filter everything = {ALL_ROLES, ALL_ROLES};
+    const struct etl_filter everything = etl_every_record();
     struct table_maker *maker = choice->maker;
     const struct model *model = maker->model;
     struct cut_records *records = &choice->records;
     records->kept = mem_zeroed(maker->trace->record_count / 64 + 2, sizeof *records->kept);
     records->has_stacks = model_has(model, STACK_ROLES);
     records->only_completes = maker->query->events.count;
-    if (etl_lost_anything(maker->trace) || model_has(model, ROLE(SWITCH_BATCH)))
+    if (etl_lost_anything(maker->trace) || model_has(model, ROLE_SWITCH_BATCH))
         cut_needs_all_switches(records);
     choice->pinned = mem_zeroed(maker->trace->buffers.count, sizeof *choice->pinned);
     choice->is_empty = true;

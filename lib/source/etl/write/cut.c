@@ -78,7 +78,7 @@ static void copy_records(const struct cut_choice *choice, struct etl_writer *wri
         if (is_needed(choice, &trace->buffers.items[i]))
             VEC_PUSH(order, i);
     struct etl_feed feed = {
-        .prototype = {.trace = trace, .wanted = {ALL_ROLES, ALL_ROLES}, .keeps = takes, .keeps_context = choice},
+        .prototype = {.trace = trace, .wanted = etl_every_record(), .keeps = takes, .keeps_context = choice},
         .order = order.items,
         .count = order.count};
     etl_feed_start(&feed);
@@ -128,7 +128,8 @@ bool trace_cut(const struct trace_query *query, struct output *out)
 {
     static const struct trace_table no_table;
     struct recording recording = {0};
-    if (recording_open(&recording, query, SCHEMA_ROLES | ACTOR_ROLES | PATH_ROLES, true, out->diag) &&
+    if (recording_open(&recording, query, etl_of_any_provider(ROLES(SCHEMA_ROLES, ACTOR_ROLES, PATH_ROLES)), true,
+                       out->diag) &&
         can_be_cut(&recording.trace)) {
         struct table_maker maker;
         maker_open(&maker, &recording, &no_table, NULL);

@@ -46,7 +46,7 @@ static bool put_cpu_slice(void *context, const struct cpu_slice *slice, const st
 
 static void write_cpu(struct table_maker *maker)
 {
-    maker_claim(maker, (struct etl_filter){ROLE(SWITCH), 0});
+    maker_claim(maker, CLASSIC(ROLE_SWITCH));
     if (!maker_begin(maker) || !cpu_slices_join(&maker->view, maker_stacks(maker), put_cpu_slice, maker))
         return;
     uint64_t broken = maker_broken_switches(maker);
@@ -61,11 +61,11 @@ const struct trace_table cpu_table = {
     .name = "cpu",
     .help = "one row per stretch of time that a thread ran on a CPU",
     TABLE_COLUMNS(columns),
-    .context = ACTOR_ROLES,
-    .rows_from = SWITCH_ROLES,
+    .context = ROLES(ACTOR_ROLES),
+    .rows_from = ROLES(SWITCH_ROLES),
     .advice = "xperf -on PROC_THREAD+CSWITCH, or the WPR keyword CSwitch",
     .capture_mask = UINT64_C(0x104) << 32,
-    .also_reads = ROLE(SWITCH_BATCH),
+    .also_reads = ROLES(ROLE_SWITCH_BATCH),
     .subject = OF_ACTIVITY,
     .write = write_cpu,
 };

@@ -72,25 +72,25 @@ static bool visit(void *context, const struct etl_record *record)
 static void write_samples(struct table_maker *maker)
 {
     struct sample_walk walk = {maker, UNKNOWN};
-    maker_claim(maker, (struct etl_filter){ROLE(SAMPLE), 0});
+    maker_claim(maker, CLASSIC(ROLE_SAMPLE));
     if (!maker_begin(maker) || !maker_need_callers(maker))
         return;
-    model_walk(maker->model, (struct etl_filter){ROLE(SAMPLE_INTERVAL), 0}, take_first_interval, &walk);
-    if (walk.interval_ns == UNKNOWN && maker_shows(maker, DURATION) && model_has(maker->model, ROLE(SAMPLE)))
+    model_walk(maker->model, CLASSIC(ROLE_SAMPLE_INTERVAL), take_first_interval, &walk);
+    if (walk.interval_ns == UNKNOWN && maker_shows(maker, DURATION) && model_has(maker->model, ROLE_SAMPLE))
         diag_say(maker->diag, DIAG_WARNING,
                  "%s: the trace does not give the sampling interval, so Duration is empty; use Count", maker->name);
-    model_walk(maker->model, (struct etl_filter){ROLE(SAMPLE) | ROLE(SAMPLE_INTERVAL), 0}, visit, &walk);
+    model_walk(maker->model, CLASSIC(ROLE_SAMPLE, ROLE_SAMPLE_INTERVAL), visit, &walk);
 }
 
 const struct trace_table samples_table = {
     .name = "samples",
     .help = "one row per CPU sample, with its stack",
     TABLE_COLUMNS(columns),
-    .context = ACTOR_ROLES,
-    .rows_from = ROLE(SAMPLE),
+    .context = ROLES(ACTOR_ROLES),
+    .rows_from = ROLES(ROLE_SAMPLE),
     .advice = "xperf -on PROC_THREAD+LOADER+PROFILE -stackwalk Profile, or wpr -start CPU",
     .capture_mask = UINT64_C(0x2) << 32,
-    .also_reads = ROLE(SAMPLE_INTERVAL),
+    .also_reads = ROLES(ROLE_SAMPLE_INTERVAL),
     .subject = OF_ACTIVITY,
     .has_no_join = true,
     .write = write_samples,

@@ -62,7 +62,7 @@ static bool put_wait(void *context, const struct wait *wait, const struct used_r
 
 static void write_waits(struct table_maker *maker)
 {
-    maker_claim(maker, (struct etl_filter){ROLE(SWITCH), 0});
+    maker_claim(maker, CLASSIC(ROLE_SWITCH));
     if (!maker_begin(maker) || (maker_shows(maker, READY_STACK) && !maker_need_callers(maker)) ||
         !waits_join(&maker->view, maker_stacks(maker), put_wait, maker))
         return;
@@ -78,11 +78,11 @@ const struct trace_table waits_table = {
     .name = "waits",
     .help = "one row per stretch of time that a thread was off the CPU",
     TABLE_COLUMNS(columns),
-    .context = ACTOR_ROLES,
-    .rows_from = SWITCH_ROLES,
+    .context = ROLES(ACTOR_ROLES),
+    .rows_from = ROLES(SWITCH_ROLES),
     .advice = "xperf -on PROC_THREAD+LOADER+CSWITCH+DISPATCHER -stackwalk CSwitch+ReadyThread, or wpr -start CPU",
     .capture_mask = UINT64_C(0x104) << 32,
-    .also_reads = ROLE(SWITCH_BATCH) | ROLE(READY),
+    .also_reads = ROLES(ROLE_SWITCH_BATCH, ROLE_READY),
     .subject = OF_ACTIVITY,
     .write = write_waits,
 };

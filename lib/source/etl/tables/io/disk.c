@@ -71,7 +71,7 @@ static bool put_request(void *context, const struct disk_request *request, const
 
 static void write_disk(struct table_maker *maker)
 {
-    maker_claim(maker, model_one_source(maker->model, DISK_COMPLETION_ROLES, DISK_COMPLETION_ROLES));
+    maker_claim(maker, model_one_source(maker->model, ROLES(DISK_COMPLETION_ROLES), ROLES(DISK_COMPLETION_ROLES)));
     if (maker_begin(maker) && maker_learn_long_names(maker))
         disk_join(&maker->view, maker_stacks(maker), put_request, maker);
 }
@@ -80,11 +80,11 @@ const struct trace_table disk_table = {
     .name = "disk",
     .help = "one row per disk read, write or flush",
     TABLE_COLUMNS(columns),
-    .context = ACTOR_ROLES | PATH_ROLES,
-    .rows_from = DISK_COMPLETION_ROLES,
+    .context = ROLES(ACTOR_ROLES, PATH_ROLES),
+    .rows_from = ROLES(DISK_COMPLETION_ROLES),
     .advice = "xperf -on PROC_THREAD+LOADER+DISK_IO+DISK_IO_INIT, or wpr -start DiskIO",
     .capture_mask = 0x100,
-    .also_reads = ROLE(DISK_INIT),
+    .also_reads = ROLES(ROLE_DISK_INIT),
     .subject = OF_IO,
     .write = write_disk,
 };

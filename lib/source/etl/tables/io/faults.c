@@ -46,8 +46,7 @@ static void write_faults(struct table_maker *maker)
 {
     struct fault_walk walk = {maker, {.namer = &maker->view.namer}};
     if (maker_begin(maker) && maker_learn_long_names(maker))
-        model_walk(maker->model,
-                   open_files_wanted(maker->model, maker_claim(maker, (struct etl_filter){ROLE(FAULT), 0})), visit,
+        model_walk(maker->model, open_files_wanted(maker->model, maker_claim(maker, CLASSIC(ROLE_FAULT))), visit,
                    &walk);
     open_files_free(&walk.files);
 }
@@ -56,8 +55,8 @@ const struct trace_table faults_table = {
     .name = "faults",
     .help = "one row per hard page fault",
     TABLE_COLUMNS(columns),
-    .context = ACTOR_ROLES | PATH_ROLES,
-    .rows_from = ROLE(FAULT),
+    .context = ROLES(ACTOR_ROLES, PATH_ROLES),
+    .rows_from = ROLES(ROLE_FAULT),
     .advice = "xperf -on PROC_THREAD+FILENAME+HARD_FAULTS, or the WPR keyword HardFaults",
     .capture_mask = 0x2000,
     .subject = OF_IO,

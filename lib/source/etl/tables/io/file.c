@@ -70,9 +70,9 @@ static bool put_operation(void *context, const struct file_operation *operation,
 
 static void write_file(struct table_maker *maker)
 {
-    struct etl_filter wanted = maker_claim(maker, file_join_records(maker->model)), present = maker->trace->present;
-    uint64_t roles = (wanted.classic & present.classic) | (wanted.manifest & present.manifest);
-    if ((roles & FILE_OPERATION_ROLES) && !(roles & ROLE(FILE_END)))
+    maker_claim(maker, file_join_records(maker->model));
+    struct etl_filter ends = model_one_source(maker->model, ROLES(FILE_OPERATION_ROLES), ROLES(ROLE_FILE_END));
+    if (model_has(maker->model, FILE_OPERATION_ROLES) && !etl_filters_meet(maker->trace->present, ends))
         diag_say(maker->diag, DIAG_WARNING,
                  "%s: no ends of file operations, so Size, IODuration and Status are empty; record with %s",
                  maker->name, maker->table->advice);
@@ -89,8 +89,8 @@ const struct trace_table file_table = {
     .name = "file",
     .help = "one row per file operation, cached or not",
     TABLE_COLUMNS(columns),
-    .context = ACTOR_ROLES | PATH_ROLES,
-    .rows_from = FILE_OPERATION_ROLES,
+    .context = ROLES(ACTOR_ROLES, PATH_ROLES),
+    .rows_from = ROLES(FILE_OPERATION_ROLES),
     .advice = "xperf -on PROC_THREAD+FILENAME+FILE_IO+FILE_IO_INIT, or wpr -start FileIO",
     .capture_mask = 0x4000000,
     .subject = OF_IO,

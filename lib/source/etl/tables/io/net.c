@@ -4,7 +4,7 @@
 
 static const column_ref columns[] = {NET_COLUMNS};
 
-#define NET_ROLES (ROLE(TCP) | ROLE(UDP))
+#define NET_ROLES ROLE_TCP, ROLE_UDP
 
 /* Places in every network layout. */
 enum { DEST_ADDRESS = 2, SOURCE_ADDRESS, DEST_PORT, SOURCE_PORT };
@@ -45,8 +45,8 @@ static void write_net(struct table_maker *maker)
 {
     struct net_walk walk = {.maker = maker};
     if (maker_begin(maker))
-        model_walk(maker->model, maker_claim(maker, model_one_source(maker->model, NET_ROLES, NET_ROLES)), visit,
-                   &walk);
+        model_walk(maker->model, maker_claim(maker, model_one_source(maker->model, ROLES(NET_ROLES), ROLES(NET_ROLES))),
+                   visit, &walk);
     buf_free(&walk.texts[0]);
     buf_free(&walk.texts[1]);
 }
@@ -55,8 +55,8 @@ const struct trace_table net_table = {
     .name = "net",
     .help = "one row per TCP or UDP event",
     TABLE_COLUMNS(columns),
-    .context = ACTOR_ROLES,
-    .rows_from = NET_ROLES,
+    .context = ROLES(ACTOR_ROLES),
+    .rows_from = ROLES(NET_ROLES),
     .advice = "xperf -on PROC_THREAD+NETWORKTRACE, or the WPR keyword NetworkTrace",
     .capture_mask = 0x10000,
     .subject = OF_IO,

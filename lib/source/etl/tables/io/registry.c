@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "source/etl/tables/maker.h"
 
-#define OPERATION_ROLES (ROLE(KEY_OPEN) | ROLE(KEY_VALUE) | ROLE(KEY_OTHER))
+#define OPERATION_ROLES ROLE_KEY_OPEN, ROLE_KEY_VALUE, ROLE_KEY_OTHER
 
 static const column_ref columns[] = {REGISTRY_COLUMNS, ON_REQUEST(COL_STACK)};
 
@@ -93,7 +93,8 @@ static void write_registry(struct table_maker *maker)
 {
     struct registry_walk walk = {.maker = maker};
     if (maker_begin(maker))
-        model_walk(maker->model, maker_claim(maker, model_one_source(maker->model, OPERATION_ROLES, OPERATION_ROLES)),
+        model_walk(maker->model,
+                   maker_claim(maker, model_one_source(maker->model, ROLES(OPERATION_ROLES), ROLES(OPERATION_ROLES))),
                    visit, &walk);
     map_free(&walk.open_keys);
     dict_free(&walk.paths);
@@ -103,8 +104,8 @@ const struct trace_table registry_table = {
     .name = "registry",
     .help = "one row per registry operation",
     TABLE_COLUMNS(columns),
-    .context = ACTOR_ROLES | KEY_NAME_ROLES,
-    .rows_from = OPERATION_ROLES,
+    .context = ROLES(ACTOR_ROLES, KEY_NAME_ROLES),
+    .rows_from = ROLES(OPERATION_ROLES),
     .advice = "xperf -on PROC_THREAD+REGISTRY, or wpr -start Registry",
     .capture_mask = 0x20000,
     .subject = OF_IO,
