@@ -31,7 +31,13 @@ static inline uint64_t load_u64(const void *at)
 /* `width` is 1, 2, 4 or 8. */
 static inline uint64_t load_uint(const void *at, size_t width)
 {
-    return width == 8 ? load_u64(at) : width == 4 ? load_u32(at) : width == 2 ? load_u16(at) : *(const uint8_t *)at;
+    if (width == 8)
+        return load_u64(at);
+    if (width == 4)
+        return load_u32(at);
+    if (width == 2)
+        return load_u16(at);
+    return *(const uint8_t *)at;
 }
 
 static inline void store_uint(void *at, uint64_t value, size_t width)

@@ -143,7 +143,11 @@ void buf_size(struct buf *buf, fixed bytes)
 int hex_digit(char c)
 {
     c = ascii_lower(c);
-    return is_digit(c) ? c - '0' : c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
+    if (is_digit(c))
+        return c - '0';
+    if (c >= 'a' && c <= 'f')
+        return c - 'a' + 10;
+    return -1;
 }
 
 bool parse_uint(struct str text, uint64_t *value)
@@ -173,7 +177,11 @@ void buf_duration(struct buf *buf, fixed milliseconds)
         return;
     }
     bool in_seconds = size >= (fixed)1000 * FIXED_ONE, tiny = size && size < FIXED_ONE;
-    size = in_seconds ? size / 1000 : tiny ? size * 1000 : size;
+    if (in_seconds)
+        size = size / 1000;
+    else if (tiny)
+        size = size * 1000;
+
     buf_fixed(buf, size, !size || size >= (fixed)100 * FIXED_ONE ? 0 : size >= (fixed)10 * FIXED_ONE || tiny ? 1 : 2);
     buf_puts(buf, in_seconds ? " s" : tiny ? " \xC2\xB5s" : " ms");
 }

@@ -201,9 +201,12 @@ static void apply_common(struct cli *cli, const struct common *common)
     if (order.len && !str_among(order, "dmy mdy"))
         cli_misuse(cli, "--date-order: \"%s\" is not an order; give dmy or mdy", common->date_order);
     cli->reading.decimal_mark = (char)(!decimal.len ? 0 : str_among(decimal, "point .") ? '.' : ',');
-    cli->reading.date_order = !order.len                    ? DATES_UNSETTLED
-                              : str_is_nocase(order, "dmy") ? DATES_DAY_FIRST
-                                                            : DATES_MONTH_FIRST;
+    if (!order.len)
+        cli->reading.date_order = DATES_UNSETTLED;
+    else if (str_is_nocase(order, "dmy"))
+        cli->reading.date_order = DATES_DAY_FIRST;
+    else
+        cli->reading.date_order = DATES_MONTH_FIRST;
     if (common->tolerance)
         set_tolerance(cli, common->tolerance);
     if (!cli->format_name)
@@ -378,5 +381,9 @@ int cli_finish(struct cli *cli, int status)
     free(cli->outputs.items);
     free(cli->operands.items);
     arena_free(&cli->arena);
-    return diag->failed ? EXIT_UNUSABLE : diag->damages || (cli->strict && diag->warnings) ? EXIT_DAMAGED : status;
+    if (diag->failed)
+        return EXIT_UNUSABLE;
+    if (diag->damages || (cli->strict && diag->warnings))
+        return EXIT_DAMAGED;
+    return status;
 }

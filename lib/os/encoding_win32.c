@@ -31,7 +31,13 @@ static UINT page_named(struct str name)
     for (size_t i = 0; i < COUNT(pages); i++)
         if (str_among(name, pages[i].names))
             return pages[i].page;
-    size_t digits = str_glob(STR("cp*"), name) ? 2 : str_glob(STR("windows-*"), name) ? 8 : 0;
+    size_t digits;
+    if (str_glob(STR("cp*"), name))
+        digits = 2;
+    else if (str_glob(STR("windows-*"), name))
+        digits = 8;
+    else
+        digits = 0;
     uint64_t page;
     return parse_uint(str_skip(name, digits), &page) && page <= UINT16_MAX && IsValidCodePage((UINT)page) ? (UINT)page
                                                                                                           : 0;

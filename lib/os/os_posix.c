@@ -111,7 +111,11 @@ int os_descriptor_named(const char *path)
     uint64_t number;
     if (str_among(folder, "/dev/fd /proc/self/fd") && parse_uint(path_base(str_of(path)), &number) && number <= INT_MAX)
         return (int)number;
-    return strcmp(path, "/dev/stdout") == 0 ? OS_STDOUT : strcmp(path, "/dev/stderr") == 0 ? OS_STDERR : -1;
+    if (strcmp(path, "/dev/stdout") == 0)
+        return OS_STDOUT;
+    if (strcmp(path, "/dev/stderr") == 0)
+        return OS_STDERR;
+    return -1;
 }
 
 struct str os_resolve(const char *path, struct arena *arena)
@@ -191,7 +195,11 @@ enum os_kind os_kind_of(const char *path)
     struct stat info;
     if (stat(path, &info) != 0)
         return errno == ELOOP ? OS_DEVICE : OS_MISSING; /* a loop of links is not ours to replace */
-    return S_ISDIR(info.st_mode) ? OS_FOLDER : S_ISREG(info.st_mode) ? OS_FILE : OS_DEVICE;
+    if (S_ISDIR(info.st_mode))
+        return OS_FOLDER;
+    if (S_ISREG(info.st_mode))
+        return OS_FILE;
+    return OS_DEVICE;
 }
 
 bool os_list(const char *folder, struct arena *arena, os_paths *paths)

@@ -260,9 +260,11 @@ enum os_kind os_kind_of(const char *path)
     struct buf wide = {0};
     DWORD attributes = GetFileAttributesW(widen(path, &wide));
     buf_free(&wide);
-    return attributes == INVALID_FILE_ATTRIBUTES   ? OS_MISSING
-           : attributes & FILE_ATTRIBUTE_DIRECTORY ? OS_FOLDER
-                                                   : OS_FILE;
+    if (attributes == INVALID_FILE_ATTRIBUTES)
+        return OS_MISSING;
+    if (attributes & FILE_ATTRIBUTE_DIRECTORY)
+        return OS_FOLDER;
+    return OS_FILE;
 }
 
 bool os_list(const char *folder, struct arena *arena, os_paths *paths)

@@ -1,56 +1,118 @@
 #include "table/heading.h"
 
 #include <inttypes.h>
+#include <stddef.h>
 #include <stdio.h>
 
 #define HAS(name) heading_has(heading, COL_##name)
 
-static bool has_partial_sums(const struct heading *heading)
+static bool is_empty(const struct heading *heading)
 {
-    bool of_faults = HAS(FILE_NAME) && HAS(SIZE) && HAS(IO_DURATION) && !HAS(TYPE) && !HAS(SERVICE_DURATION);
-    bool of_a_table = (HAS(PAGING) && HAS(REQUESTED_SIZE)) || (HAS(SOURCE) && HAS(DISK)) ||
-                      (HAS(PROTOCOL) && HAS(LOCAL_ADDRESS)) || (HAS(KEY_NAME) && HAS(VALUE_NAME)) ||
-                      (HAS(CPU) && HAS(MODULE) && !HAS(ADDRESS)) || of_faults;
-    return of_a_table && HAS(PID) && HAS(IMAGE_NAME) && HAS(INSTANCE) && heading->at[COL_COUNT] == heading->count - 1;
+    return !heading->count;
 }
 
-static bool is_summary(const struct heading *heading)
+static bool lists_operations(const struct heading *heading)
 {
-    bool is = heading->origin->has_our_names && HAS(COUNT) && !HAS(ADDRESS) && !HAS(FIELDS);
-    for (size_t i = heading->first_sum; is && i < heading->at[COL_COUNT]; i++)
-        is = column_adds_up(&heading->columns[i]);
-    return is;
+    return heading->origin->lists_operations;
 }
 
-static struct table_kind kind_of(const struct heading *heading)
+static bool has_time_before_cpu(const struct heading *heading)
 {
-    const size_t *at = heading->at;
-    struct table_kind is = {
-        .io = !heading->count || HAS(SIZE) || HAS(IO_DURATION) || HAS(SERVICE_DURATION),
-        .io_summary = HAS(SIZE) && at[COL_SERVICE_DURATION] == at[COL_SIZE] + 1 &&
-                      at[COL_IO_DURATION] == at[COL_SIZE] + 2 && at[COL_COUNT] == at[COL_SIZE] + 3 && !HAS(TID) &&
-                      !HAS(SOURCE),
-        .operations = HAS(TYPE) && !HAS(PROTOCOL) &&
-                      (heading->origin->lists_operations || HAS(IO_DURATION) || HAS(SERVICE_DURATION) ||
-                       HAS(REQUESTED_SIZE) || HAS(PAGING) || HAS(TID)),
-        .actions = HAS(TID) || HAS(OFFSET),
-        .trace_events = HAS(TIME) && HAS(CPU) && HAS(EVENT) && HAS(PROVIDER) && at[COL_TIME] < at[COL_CPU] && HAS(TID),
-        .starts_and_exits = HAS(EVENT) && HAS(PID) && !HAS(PROVIDER),
-        .lives = HAS(START) && HAS(END),
-        .spans = HAS(START) && HAS(END) && HAS(PROVIDER) && HAS(NAME),
-        .processes = HAS(PID) && HAS(PARENT_PID) && !HAS(EVENT),
-        .snapshots = HAS(TIME) && HAS(PID) && (HAS(WORKING_SET) || (HAS(START) && !HAS(END))),
-        .buckets = HAS(TIME) && HAS(COUNT) && !HAS(TID),
-        .readings = HAS(VALUE),
-        .intervals = HAS(TIME) && HAS(DURATION) && HAS(VALUE),
-        .rates = HAS(VALUE) && (HAS(UNIT) || HAS(COUNTER)),
-        .history = HAS(RUN) && HAS(METRIC) && HAS(VALUE),
-        .changes = HAS(DELTA),
-    };
-    is.partial_sums = has_partial_sums(heading);
-    is.summary = is.io_summary || (!is.partial_sums && is_summary(heading));
-    is.operations &= is.io && !is.io_summary && !is.trace_events;
-    return is;
+    return heading->at[COL_TIME] < heading->at[COL_CPU];
+}
+
+static bool has_io_sums_in_order(const struct heading *heading)
+{
+    const size_t *at = heading->at, size = at[COL_SIZE];
+    return at[COL_SERVICE_DURATION] == size + 1 && at[COL_IO_DURATION] == size + 2 && at[COL_COUNT] == size + 3;
+}
+
+static bool ends_like_partial_sums(const struct heading *heading)
+{
+    return HAS(PID) && HAS(IMAGE_NAME) && HAS(INSTANCE) && heading->at[COL_COUNT] == heading->count - 1;
+}
+
+static bool has_sums_before_count(const struct heading *heading)
+{
+    bool has = heading->origin->has_our_names;
+    for (size_t i = heading->first_sum; has && i < heading->at[COL_COUNT]; i++)
+        has = column_adds_up(&heading->columns[i]);
+    return has;
+}
+
+/* One way to know a kind of table. Lists of columns end with COL_NONE. */
+struct kind_rule {
+    size_t flag; /* its place in struct table_kind */
+    enum column_id has[6], lacks[5];
+    bool (*also)(const struct heading *heading);
+    enum column_id keys[3]; /* what a summary groups such rows by, after their process */
+};
+
+#define IS(flag) offsetof(struct table_kind, flag)
+
+/* clang-format off */
+static const struct kind_rule kind_rules[] = {
+    {IS(io), .also = is_empty},
+    {IS(io), .has = {COL_SIZE}},
+    {IS(io), .has = {COL_IO_DURATION}},
+    {IS(io), .has = {COL_SERVICE_DURATION}},
+    {IS(io_summary), {COL_SIZE}, .lacks = {COL_TID, COL_SOURCE}, .also = has_io_sums_in_order},
+    {IS(summary), {COL_COUNT}, .lacks = {COL_ADDRESS, COL_FIELDS}, .also = has_sums_before_count},
+
+    {IS(partial_sums), {COL_PAGING, COL_REQUESTED_SIZE}, .also = ends_like_partial_sums},
+    {IS(partial_sums), {COL_SOURCE, COL_DISK}, .also = ends_like_partial_sums},
+    {IS(partial_sums), {COL_PROTOCOL, COL_LOCAL_ADDRESS}, .also = ends_like_partial_sums},
+    {IS(partial_sums), {COL_KEY_NAME, COL_VALUE_NAME}, .also = ends_like_partial_sums},
+    {IS(partial_sums), {COL_CPU, COL_MODULE}, .lacks = {COL_ADDRESS}, .also = ends_like_partial_sums},
+    {IS(partial_sums), {COL_FILE_NAME, COL_SIZE, COL_IO_DURATION}, .lacks = {COL_TYPE, COL_SERVICE_DURATION}, .also = ends_like_partial_sums},
+
+    {IS(operations), {COL_TYPE}, .lacks = {COL_PROTOCOL}, .also = lists_operations},
+    {IS(operations), {COL_TYPE, COL_IO_DURATION}, .lacks = {COL_PROTOCOL}},
+    {IS(operations), {COL_TYPE, COL_SERVICE_DURATION}, .lacks = {COL_PROTOCOL}},
+    {IS(operations), {COL_TYPE, COL_REQUESTED_SIZE}, .lacks = {COL_PROTOCOL}},
+    {IS(operations), {COL_TYPE, COL_PAGING}, .lacks = {COL_PROTOCOL}},
+    {IS(operations), {COL_TYPE, COL_TID}, .lacks = {COL_PROTOCOL}},
+
+    {IS(actions), .has = {COL_TID}},
+    {IS(actions), .has = {COL_OFFSET}},
+    {IS(trace_events), {COL_TIME, COL_CPU, COL_EVENT, COL_PROVIDER, COL_TID}, .also = has_time_before_cpu},
+    {IS(starts_and_exits), {COL_EVENT, COL_PID}, .lacks = {COL_PROVIDER}},
+    {IS(lives), .has = {COL_START, COL_END}},
+    {IS(waits), {COL_READY_DURATION}, .keys = {COL_REASON}},
+    {IS(spans), {COL_START, COL_END, COL_PROVIDER, COL_NAME}, .keys = {COL_PROVIDER, COL_NAME}},
+    {IS(processes), {COL_PID, COL_PARENT_PID}, .lacks = {COL_EVENT}},
+    {IS(snapshots), .has = {COL_TIME, COL_PID, COL_WORKING_SET}},
+    {IS(snapshots), {COL_TIME, COL_PID, COL_START}, .lacks = {COL_END}},
+    {IS(buckets), {COL_TIME, COL_COUNT}, .lacks = {COL_TID}},
+    {IS(readings), .has = {COL_VALUE}},
+    {IS(intervals), .has = {COL_TIME, COL_DURATION, COL_VALUE}},
+    {IS(rates), .has = {COL_VALUE, COL_UNIT}},
+    {IS(rates), .has = {COL_VALUE, COL_COUNTER}},
+    {IS(history), .has = {COL_RUN, COL_METRIC, COL_VALUE}},
+    {IS(changes), .has = {COL_DELTA}},
+};
+/* clang-format on */
+
+static bool meets(const struct heading *heading, const struct kind_rule *rule)
+{
+    for (const enum column_id *id = rule->has; *id != COL_NONE; id++)
+        if (!heading_has(heading, *id))
+            return false;
+    return heading_first(heading, rule->lacks) == NOT_FOUND && (!rule->also || rule->also(heading));
+}
+
+static void find_kinds(struct heading *heading)
+{
+    struct table_kind *is = &heading->is;
+    for (const struct kind_rule *rule = kind_rules; rule < kind_rules + COUNT(kind_rules); rule++) {
+        if (!meets(heading, rule))
+            continue;
+        *((bool *)is + rule->flag) = true;
+        if (rule->keys[0] != COL_NONE)
+            heading->usual_keys = rule->keys;
+    }
+    is->summary = is->io_summary || (is->summary && !is->partial_sums);
+    is->operations &= is->io && !is->io_summary && !is->trace_events;
 }
 
 void heading_init(struct heading *heading, const struct column *columns, size_t count, const struct row_origin *origin)
@@ -63,7 +125,7 @@ void heading_init(struct heading *heading, const struct column *columns, size_t 
         heading->at[columns[i].id] = columns[i].id == COL_NONE ? NOT_FOUND : i;
     while (heading->first_sum < count && !column_adds_up(&columns[heading->first_sum]))
         heading->first_sum++;
-    heading->is = kind_of(heading);
+    find_kinds(heading);
 }
 
 void heading_copy(struct heading *copy, const struct heading *heading, struct arena *arena)

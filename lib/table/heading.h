@@ -18,7 +18,7 @@ struct row_origin {
     void *reader;
 };
 
-/* This is the only place where a table's sort is told from its columns. Several can hold at once. */
+/* What the rules in heading.c make of a table's columns. Several can hold at once. */
 struct table_kind {
     bool io;               /* has Size or an I/O duration */
     bool io_summary;       /* iosum's own output of such a table */
@@ -29,6 +29,7 @@ struct table_kind {
     bool trace_events;     /* a trace's records, whose further columns are payload fields */
     bool starts_and_exits; /* of processes */
     bool lives;            /* a row has a Start and an End */
+    bool waits;            /* a row is a time that a thread was off the processor */
     bool spans;            /* a row is a Start event and its Stop */
     bool processes;        /* a row is a process, with its parent */
     bool snapshots;        /* a row is a process at one moment */
@@ -46,8 +47,9 @@ struct heading {
     const struct row_origin *origin;
     size_t at[COL_LIMIT]; /* NOT_FOUND for a column that is absent */
     struct table_kind is;
-    size_t first_sum; /* the place of the first column that adds up, or `count` */
-    bool is_live;     /* someone may be waiting for each row */
+    const enum column_id *usual_keys; /* besides the process; COL_NONE ends them. NULL for none */
+    size_t first_sum;                 /* the place of the first column that adds up, or `count` */
+    bool is_live;                     /* someone may be waiting for each row */
 };
 
 typedef VEC(size_t) column_choice;

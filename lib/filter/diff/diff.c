@@ -13,11 +13,15 @@ enum { HISTORY_RUNS = 5 };
 
 static enum change_status direction(fixed old, fixed new)
 {
-    return old == new          ? STATUS_SAME
-           : old == FIXED_NONE ? STATUS_ADDED
-           : new == FIXED_NONE ? STATUS_REMOVED
-           : new > old         ? STATUS_UP
-                               : STATUS_DOWN;
+    if (old == new)
+        return STATUS_SAME;
+    if (old == FIXED_NONE)
+        return STATUS_ADDED;
+    if (new == FIXED_NONE)
+        return STATUS_REMOVED;
+    if (new > old)
+        return STATUS_UP;
+    return STATUS_DOWN;
 }
 
 /* Fills diff->values. A side that has no value at all stays unknown; on the others, a run without one counts as zero.

@@ -122,7 +122,11 @@ static void write_totals(struct account *account)
 static size_t only_side(const struct diff *diff, size_t key)
 {
     bool old = diff->sides[OLD]->rows.items[key], new = diff->sides[NEW]->rows.items[key];
-    return old == new ? NOT_FOUND : old ? OLD : NEW;
+    if (old == new)
+        return NOT_FOUND;
+    if (old)
+        return OLD;
+    return NEW;
 }
 
 /* A row with its path reduced to the name, and its first amount. */
@@ -274,7 +278,10 @@ static void write_onset(struct account *account, size_t metric)
     sum = 0;
     for (size_t i = 0; peak && i <= peak_at; i++) {
         sum += buckets.items[i].weight;
-        onset = fixed_abs(sum) * 20 < peak ? NOT_FOUND : onset == NOT_FOUND ? i : onset;
+        if (fixed_abs(sum) * 20 < peak)
+            onset = NOT_FOUND;
+        else if (onset == NOT_FOUND)
+            onset = i;
     }
     if (onset != NOT_FOUND) {
         struct str key = times.keys.items[buckets.items[first].item];

@@ -15,7 +15,11 @@
 
 const char *verdict_name(enum verdict verdict)
 {
-    return verdict == PASS ? "PASS" : verdict == FAIL ? "FAIL" : "NO VERDICT";
+    if (verdict == PASS)
+        return "PASS";
+    if (verdict == FAIL)
+        return "FAIL";
+    return "NO VERDICT";
 }
 
 void describe_change(struct buf *text, const struct change *change, enum column_unit unit)
@@ -98,7 +102,12 @@ static void judge_rows(struct diff *diff, struct finding *finding)
             worst->key = key;
         }
     }
-    finding->verdict = found[FAIL].count ? FAIL : found[NO_VERDICT].count ? NO_VERDICT : PASS;
+    if (found[FAIL].count)
+        finding->verdict = FAIL;
+    else if (found[NO_VERDICT].count)
+        finding->verdict = NO_VERDICT;
+    else
+        finding->verdict = PASS;
     worst = &found[finding->verdict];
     size_t over = finding->verdict == PASS ? 0 : worst->count;
     buf_printf(&finding->sentence, "%zu row%s %s over the limit", over, over == 1 ? "" : "s",

@@ -47,7 +47,13 @@ static void draw_bar(struct plot *plot, const struct axis *axis, const struct se
     size_t amount_at = plot->text.len;
     buf_puts(&plot->text, diverging && value > 0 ? "+" : "");
     buf_amount(&plot->text, value, plot->amount.unit);
-    unsigned colour = str_is(name, "(other)") ? GREY : diverging && value > 0 ? RISE_COLOUR : FALL_COLOUR;
+    unsigned colour;
+    if (str_is(name, "(other)"))
+        colour = GREY;
+    else if (diverging && value > 0)
+        colour = RISE_COLOUR;
+    else
+        colour = FALL_COLOUR;
     svg_text(plot->svg, MARGIN + label_width, y + 16, "r", name, label_width + 1);
     svg_rect(plot->svg, fmin(zero, end), y + 4, fmax(fabs(end - zero), 1), ROW_HEIGHT - 8, "", colour,
              buf_str(&plot->text));

@@ -30,7 +30,11 @@ static const struct painter *choose_painter(const struct plot *plot)
         return &gantt_painter;
     if (HAS(TIME) && HAS(OFFSET) && HAS(SERVICE_DURATION) && !request->y)
         return &scatter_painter;
-    return HAS(TIME) ? &line_painter : HAS(DIR) && HAS(SIZE) ? &treemap_painter : &bar_painter;
+    if (HAS(TIME))
+        return &line_painter;
+    if (HAS(DIR) && HAS(SIZE))
+        return &treemap_painter;
+    return &bar_painter;
 }
 
 static bool choose_x(struct plot *plot)
@@ -65,9 +69,11 @@ static bool choose_y(struct plot *plot)
     plot->y = plot->y == NOT_FOUND ? heading->at[COL_COUNT] : plot->y;
     struct column *amount = &plot->amount;
     *amount = plot->y == NOT_FOUND ? column_of(COL_COUNT) : heading->columns[plot->y];
-    amount->unit = amount->id == COL_OFFSET                ? UNIT_BYTES
-                   : amount->id == COL_TOTAL && HAS(SHARE) ? UNIT_MS
-                                                           : amount->unit;
+    if (amount->id == COL_OFFSET)
+        amount->unit = UNIT_BYTES;
+    else if (amount->id == COL_TOTAL && HAS(SHARE))
+        amount->unit = UNIT_MS;
+
     amount->kind = amount->id == COL_VALUE && heading->is.rates ? KIND_RATIO : amount->kind;
     if (amount->unit == UNIT_TEXT)
         return diag_fail(plot->diag, "%s: column %s is text; name a column of numbers with -y", heading->origin->name,
@@ -83,13 +89,21 @@ static bool choose_keys(struct plot *plot)
     if (plot->request->by)
         return !plot->diag->failed;
     bool bars = plot->painter == &bar_painter;
-    size_t one = heading->is.spans && plot->x == NOT_FOUND ? heading->at[COL_NAME]
-                 : heading->is.lives && HAS(JOB) && !bars  ? heading->at[COL_IMAGE_NAME]
-                 : bars && plot->x != NOT_FOUND            ? plot->x
-                 : !heading->is.actions && !HAS(EXIT_CODE) ? NOT_FOUND
-                 : bars                                    ? HEADING_FIRST(heading, COL_FILE_NAME, COL_IMAGE_NAME)
-                 : plot->painter == &scatter_painter       ? HEADING_FIRST(heading, COL_TYPE, COL_IMAGE_NAME)
-                                                     : HEADING_FIRST(heading, COL_PROVIDER, COL_IMAGE_NAME, COL_TYPE);
+    size_t one;
+    if (heading->is.spans && plot->x == NOT_FOUND)
+        one = heading->at[COL_NAME];
+    else if (heading->is.lives && HAS(JOB) && !bars)
+        one = heading->at[COL_IMAGE_NAME];
+    else if (bars && plot->x != NOT_FOUND)
+        one = plot->x;
+    else if (!heading->is.actions && !HAS(EXIT_CODE))
+        one = NOT_FOUND;
+    else if (bars)
+        one = HEADING_FIRST(heading, COL_FILE_NAME, COL_IMAGE_NAME);
+    else if (plot->painter == &scatter_painter)
+        one = HEADING_FIRST(heading, COL_TYPE, COL_IMAGE_NAME);
+    else
+        one = HEADING_FIRST(heading, COL_PROVIDER, COL_IMAGE_NAME, COL_TYPE);
     if (one != NOT_FOUND)
         VEC_PUSH(plot->keys, one);
     else

@@ -169,7 +169,13 @@ static void draw_chart(struct chart *chart)
 {
     struct plot *plot = chart->plot;
     size_t count = chart->bars.count, per_lane = count / LANE_LIMIT + 1, lanes = (count + per_lane - 1) / per_lane;
-    double height = count <= ROOMY_ROWS ? 19 : count <= LABELLED_ROWS ? 14 : THIN_HEIGHT / (double)lanes;
+    double height;
+    if (count <= ROOMY_ROWS)
+        height = 19;
+    else if (count <= LABELLED_ROWS)
+        height = 14;
+    else
+        height = THIN_HEIGHT / (double)lanes;
     double top = HEADING_HEIGHT + plot_legend(plot, NULL) + 8, bottom = top + height * (double)MAX(lanes, 1);
     struct axis axis = plot_time_axis(plot, chart->first, chart->last, MARGIN + LABEL_WIDTH);
     buf_puts(&plot->title, plot->heading.is.spans ? "Spans" : "Lifetimes");

@@ -200,20 +200,33 @@ static void plan_slices(struct exporter *exporter, const struct heading *heading
     exporter->lives = !HAS(TIME);
     exporter->from = HEADING_FIRST(heading, COL_TIME, COL_START);
     if (exporter->lives) {
-        exporter->category = heading->is.spans     ? "spans"
-                             : HAS(READY_DURATION) ? "waits"
-                             : HAS(CPU)            ? "cpu"
-                             : HAS(FILE_NAME)      ? "images"
-                             : HAS(TID)            ? "threads"
-                                                   : "process";
-        exporter->naming[0] = heading->is.spans ? heading->at[COL_NAME]
-                              : HAS(READY_DURATION)
-                                  ? HEADING_FIRST(heading, COL_REASON, COL_STATE)
-                                  : HEADING_FIRST(heading, COL_THREAD_NAME, COL_FILE_NAME, COL_IMAGE_NAME);
+        if (heading->is.spans)
+            exporter->category = "spans";
+        else if (HAS(READY_DURATION))
+            exporter->category = "waits";
+        else if (HAS(CPU))
+            exporter->category = "cpu";
+        else if (HAS(FILE_NAME))
+            exporter->category = "images";
+        else if (HAS(TID))
+            exporter->category = "threads";
+        else
+            exporter->category = "process";
+        if (heading->is.spans)
+            exporter->naming[0] = heading->at[COL_NAME];
+        else if (HAS(READY_DURATION))
+            exporter->naming[0] = HEADING_FIRST(heading, COL_REASON, COL_STATE);
+        else
+            exporter->naming[0] = HEADING_FIRST(heading, COL_THREAD_NAME, COL_FILE_NAME, COL_IMAGE_NAME);
         exporter->naming[1] = NOT_FOUND;
         exporter->until = heading->at[COL_END];
     } else {
-        exporter->category = HAS(SERVICE_DURATION) ? "disk" : HAS(PAGING) ? "file" : "events";
+        if (HAS(SERVICE_DURATION))
+            exporter->category = "disk";
+        else if (HAS(PAGING))
+            exporter->category = "file";
+        else
+            exporter->category = "events";
         exporter->naming[0] = HEADING_FIRST(heading, COL_TYPE, COL_EVENT, COL_MODULE);
         exporter->naming[1] = HEADING_FIRST(heading, COL_FILE_NAME, COL_KEY_NAME, COL_IMAGE_NAME);
         exporter->until = HEADING_FIRST(heading, COL_IO_DURATION, COL_DURATION);

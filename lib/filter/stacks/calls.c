@@ -50,9 +50,11 @@ static int by_self(const void *left, const void *right, void *context)
 {
     (void)context;
     const struct function *a = left, *b = right;
-    return a->self != b->self     ? COMPARE(b->self, a->self)
-           : a->total != b->total ? COMPARE(b->total, a->total)
-                                  : str_compare(a->name, b->name);
+    if (a->self != b->self)
+        return COMPARE(b->self, a->self);
+    if (a->total != b->total)
+        return COMPARE(b->total, a->total);
+    return str_compare(a->name, b->name);
 }
 
 static void put_functions(struct calls *calls, const struct profile *profile, uint64_t top, struct row_sink *out)

@@ -75,9 +75,13 @@ bool profile_put(struct profile *profile, const struct cell *cells, struct diag 
     const size_t *at = profile->at;
     struct str process = text_at(cells, at[COL_IMAGE_NAME]), stack = text_at(cells, at[COL_STACK]);
     fixed weight = profile->weight_at == NOT_FOUND ? FIXED_ONE : number_at(cells, profile->weight_at);
-    bool idle = at[COL_PID] != NOT_FOUND ? !number_at(cells, at[COL_PID])
-                : process.len            ? str_is(process, "Idle")
-                                         : str_starts(stack, "Idle;");
+    bool idle;
+    if (at[COL_PID] != NOT_FOUND)
+        idle = !number_at(cells, at[COL_PID]);
+    else if (process.len)
+        idle = str_is(process, "Idle");
+    else
+        idle = str_starts(stack, "Idle;");
     if (weight == FIXED_NONE || (idle && !profile->keeps_idle)) {
         ledger_drop(&diag->ledger, weight == FIXED_NONE ? REASON_NO_VALUE : REASON_IDLE, 1);
         return true;

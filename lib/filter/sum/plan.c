@@ -56,12 +56,8 @@ static void add_usual_keys(struct plan *plan)
         add_usual_key(plan, term_known(heading, usual[i]), heading->is.io);
     add_usual_key(plan, term_known(heading, COL_KEY_NAME), false);
     add_usual_key(plan, term_known(heading, COL_JOB), false);
-    if (heading_has(heading, COL_READY_DURATION))
-        add_usual_key(plan, term_known(heading, COL_REASON), false);
-    if (heading->is.spans) {
-        add_usual_key(plan, term_known(heading, COL_PROVIDER), false);
-        add_usual_key(plan, term_known(heading, COL_NAME), false);
-    }
+    for (const enum column_id *key = heading->usual_keys; key && *key != COL_NONE; key++)
+        add_usual_key(plan, term_known(heading, *key), false);
     if (heading->is.io && heading_has(heading, COL_TYPE) && !HAS_ANY(heading, COL_IMAGE_NAME, COL_PID))
         diag_say(plan->diag, DIAG_NOTE, "%s: no column names the process; export one, or choose the keys with --by",
                  heading->origin->name);
@@ -146,7 +142,12 @@ static bool plan_spreading(struct plan *plan)
     size_t duration = HEADING_FIRST(heading, COL_IO_DURATION, COL_DURATION);
     bool load = plan->request->load && (bucketed || !heading_has(heading, COL_LOAD));
     plan->spread_start = HEADING_FIRST(heading, COL_TIME, COL_START);
-    plan->spread_until = lasts ? heading->at[COL_END] : load ? duration : NOT_FOUND;
+    if (lasts)
+        plan->spread_until = heading->at[COL_END];
+    else if (load)
+        plan->spread_until = duration;
+    else
+        plan->spread_until = NOT_FOUND;
     for (size_t i = 0; lasts && i < plan->sums.count; i++)
         plan->sums.items[i].spreads =
             plan->sums.items[i].column.kind == KIND_AMOUNT || plan->sums.items[i].column.kind == KIND_UNKNOWN;
@@ -221,7 +222,15 @@ static void add_instance_keys(struct plan *plan)
 static int sort_rank(const struct term *term)
 {
     enum column_id id = term->column.id;
-    return id == COL_TIME ? 0 : id == COL_PID ? 1 : id == COL_FILE_NAME ? 2 : id == COL_TYPE ? 3 : 4;
+    if (id == COL_TIME)
+        return 0;
+    if (id == COL_PID)
+        return 1;
+    if (id == COL_FILE_NAME)
+        return 2;
+    if (id == COL_TYPE)
+        return 3;
+    return 4;
 }
 
 static int by_sort_rank(const void *a, const void *b, void *context)

@@ -84,9 +84,13 @@ static uint64_t id_at(const struct cell *cells, size_t column)
 void sum_warnings_see(struct sum_warnings *warnings, const struct cell *cells, size_t group)
 {
     const struct heading *heading = warnings->plan->heading;
-    fixed time = warnings->level  ? number_at(cells, heading->at[COL_TIME])
-                 : warnings->span ? number_at(cells, heading->at[COL_DEPTH])
-                                  : 0;
+    fixed time;
+    if (warnings->level)
+        time = number_at(cells, heading->at[COL_TIME]);
+    else if (warnings->span)
+        time = number_at(cells, heading->at[COL_DEPTH]);
+    else
+        time = 0;
     warnings->merged |= group < warnings->times.count;
     while (group >= warnings->times.count)
         VEC_PUSH(warnings->times, time);

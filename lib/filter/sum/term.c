@@ -49,7 +49,12 @@ bool term_named(const struct heading *heading, struct str name, const char *advi
     if (id != COL_DIR && id != COL_EXT && id != COL_INPUT)
         return heading_require(heading, name, advice, diag) != NOT_FOUND;
     term->column.unit = UNIT_TEXT;
-    term->derivation = id == COL_DIR ? FOLDER : id == COL_EXT ? EXTENSION : INPUT_NAME;
+    if (id == COL_DIR)
+        term->derivation = FOLDER;
+    else if (id == COL_EXT)
+        term->derivation = EXTENSION;
+    else
+        term->derivation = INPUT_NAME;
     term->is_path = id != COL_INPUT;
     if (term->is_path)
         term->source = heading_require(heading, STR("FileName"), "Dir and Ext are made from it", diag);

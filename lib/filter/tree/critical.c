@@ -64,7 +64,11 @@ static uint32_t later(const struct search *search, uint32_t a, uint32_t b)
     if (a == NO_NODE || b == NO_NODE)
         return MIN(a, b);
     int64_t a_end = search->members.items[a].end, b_end = search->members.items[b].end;
-    return a_end == b_end ? MIN(a, b) : a_end > b_end ? a : b;
+    if (a_end == b_end)
+        return MIN(a, b);
+    if (a_end > b_end)
+        return a;
+    return b;
 }
 
 static void enter(struct search *search, size_t place, uint32_t member)

@@ -198,9 +198,11 @@ int etl_cell_type(const etl_table *table, size_t column)
 int64_t etl_cell_integer(const etl_table *table, size_t column)
 {
     const struct cell *cell = cell_in(table, column);
-    return cell->kind == CELL_FIXED                        ? fixed_ns(cell->number)
-           : etl_cell_type(table, column) == ETL_CELL_TEXT ? 0
-                                                           : cell->integer;
+    if (cell->kind == CELL_FIXED)
+        return fixed_ns(cell->number);
+    if (etl_cell_type(table, column) == ETL_CELL_TEXT)
+        return 0;
+    return cell->integer;
 }
 
 const char *etl_cell_text(etl_table *table, size_t column)
@@ -214,17 +216,22 @@ const char *etl_cell_text(etl_table *table, size_t column)
 
 int etl_table_status(const etl_table *table)
 {
-    return table->maker         ? ETL_OK
-           : table->diag.failed ? ETL_FAILED
-                                : MAX(table->worst.status, table->diag.gaps.count ? ETL_WARNING : ETL_OK);
+    if (table->maker)
+        return ETL_OK;
+    if (table->diag.failed)
+        return ETL_FAILED;
+    return MAX(table->worst.status, table->diag.gaps.count ? ETL_WARNING : ETL_OK);
 }
 
 const char *etl_table_message(const etl_table *table)
 {
-    return table->maker                                     ? ""
-           : table->diag.failed                             ? table->diag.error
-           : table->worst.status || !table->diag.gaps.count ? table->worst.message
-                                                            : table->diag.gaps.causes[0];
+    if (table->maker)
+        return "";
+    if (table->diag.failed)
+        return table->diag.error;
+    if (table->worst.status || !table->diag.gaps.count)
+        return table->worst.message;
+    return table->diag.gaps.causes[0];
 }
 
 const char *etl_table_gap(const etl_table *table, size_t index)

@@ -16,7 +16,13 @@ struct worst {
 static inline void keep_worst(void *context, enum diag_level level, const char *text)
 {
     struct worst *worst = context;
-    int status = level == DIAG_DAMAGE ? ETL_DAMAGED : level == DIAG_WARNING ? ETL_WARNING : ETL_OK;
+    int status;
+    if (level == DIAG_DAMAGE)
+        status = ETL_DAMAGED;
+    else if (level == DIAG_WARNING)
+        status = ETL_WARNING;
+    else
+        status = ETL_OK;
     if (status > worst->status) {
         worst->status = status;
         snprintf(worst->message, sizeof worst->message, "%s", text);

@@ -46,9 +46,11 @@ static int64_t signed_number(struct str word)
 {
     uint64_t value;
     bool negative = str_starts(word, "-");
-    return !parse_uint(str_skip(word, negative), &value) || value > INT64_MAX ? UNKNOWN
-           : negative                                                         ? -(int64_t)value
-                                                                              : (int64_t)value;
+    if (!parse_uint(str_skip(word, negative), &value) || value > INT64_MAX)
+        return UNKNOWN;
+    if (negative)
+        return -(int64_t)value;
+    return (int64_t)value;
 }
 
 int64_t procfs_number(struct str text, const char *key)
@@ -279,7 +281,11 @@ enum lookup proc_identify(const struct process_info *process, struct identity *i
     identity->process_group = stat[GROUP];
     buf_free(&text);
     buf_free(&line);
-    return denied ? LOOKUP_DENIED : same ? LOOKUP_FOUND : LOOKUP_FAILED;
+    if (denied)
+        return LOOKUP_DENIED;
+    if (same)
+        return LOOKUP_FOUND;
+    return LOOKUP_FAILED;
 }
 
 void interrupt_signals(sigset_t *set)

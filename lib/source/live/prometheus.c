@@ -72,9 +72,11 @@ static fixed value_of(const struct process_info *process, unsigned counter)
     int64_t value = counter == START_TIME ? process->created : process->counters[counter];
     if (value == UNKNOWN)
         return FIXED_NONE;
-    return counter == START_TIME                            ? ((fixed)value - FILETIME_UNIX_EPOCH) * 100
-           : counter == USER_TIME || counter == KERNEL_TIME ? value
-                                                            : (fixed)value * FIXED_ONE;
+    if (counter == START_TIME)
+        return ((fixed)value - FILETIME_UNIX_EPOCH) * 100;
+    if (counter == USER_TIME || counter == KERNEL_TIME)
+        return value;
+    return (fixed)value * FIXED_ONE;
 }
 
 static void add_sample(struct snap *snap, struct buf *out, const struct metric *metric,

@@ -242,9 +242,12 @@ static void read_file_event(struct export_rows *rows, struct str operation, stru
 static void read_net_event(struct export_rows *rows, struct str operation, struct procmon_event *event)
 {
     event->protocol = str_cut(&operation, ' ');
-    event->type = str_is(operation, "Receive")                                                  ? STR("Recv")
-                  : str_among(operation, "Send Connect Accept Disconnect Reconnect Retransmit") ? operation
-                                                                                                : STR("");
+    if (str_is(operation, "Receive"))
+        event->type = STR("Recv");
+    else if (str_among(operation, "Send Connect Accept Disconnect Reconnect Retransmit"))
+        event->type = operation;
+    else
+        event->type = STR("");
     event->length = detail_number(rows, "Length: ", false);
     size_t arrow = MIN(str_find(event->path, " -> "), event->path.len);
     const struct str ends[] = {str_head(event->path, arrow), str_skip(event->path, arrow + strlen(" -> "))};

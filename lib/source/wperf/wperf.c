@@ -91,9 +91,11 @@ static void put_counter(struct conversion *conversion, const json_t *counter, fi
     fixed value = number_of(conversion, counter, "counter_value", true),
           scaled = number_of(conversion, counter, "scaled_value", false);
     /* A counter that never had a turn has measured nothing. */
-    scaled = !rounds[0]                                                         ? FIXED_NONE
-             : scaled == FIXED_NONE && (!multiplexed || rounds[0] == rounds[1]) ? value
-                                                                                : scaled;
+    if (!rounds[0])
+        scaled = FIXED_NONE;
+    else if (scaled == FIXED_NONE && (!multiplexed || rounds[0] == rounds[1]))
+        scaled = value;
+
     conversion->text.len = 0;
     buf_add(&conversion->text, unit);
     buf_puts(&conversion->text, unit.len && text_of(counter, "event_note").len ? "," : "");
@@ -184,7 +186,13 @@ static void put_counts(struct conversion *conversion, const json_t *document)
                  "%s: a timeline in CSV has no times, so Time and Duration are empty; wperf --json has them",
                  conversion->name);
     for (size_t i = 0; i < (timeline ? json_array_size(timeline) : 1); i++) {
-        const json_t *count = timeline ? json_array_get(timeline, i) : counting ? counting : document;
+        const json_t *count;
+        if (timeline)
+            count = json_array_get(timeline, i);
+        else if (counting)
+            count = counting;
+        else
+            count = document;
         fixed elapsed = milliseconds(number_of(conversion, count, "Time_elapsed", timed));
         conversion->duration = elapsed ? elapsed : FIXED_NONE; /* SPE writes 0 for a time that it did not take */
         conversion->table->put_count(conversion, count);

@@ -255,10 +255,13 @@ static inline void add_to_totals(struct table *table, const struct cell *known)
 {
     struct totals *totals = &table->totals;
     struct str text = record_field(&table->sheet.records, totals->amount->place);
-    fixed value = !text.len ? FIXED_NONE
-                  : known && !cell_holds_text(known)
-                      ? cell_number(known)
-                      : foreign_number(&table->sheet, totals->amount, &table->sheet.records);
+    fixed value;
+    if (!text.len)
+        value = FIXED_NONE;
+    else if (known && !cell_holds_text(known))
+        value = cell_number(known);
+    else
+        value = foreign_number(&table->sheet, totals->amount, &table->sheet.records);
     totals->sum += value == FIXED_NONE || fixed_abs(totals->sum) > FIXED_LIMIT ? 0 : value;
     totals->rows++;
 }

@@ -83,9 +83,13 @@ static bool read_time(struct sheet *sheet, const struct field *field, struct str
     int64_t time = 0, origin = 0;
     struct str rest = str_trim(text);
     bool instant = field->column.kind == KIND_INSTANT;
-    bool read = instant && moment_parse(text, &moment) ? survey_moment(sheet, text, &moment, &time, &origin)
-                : instant                              ? clock_parse(&rest, &time) && !rest.len
-                                                       : timespan_parse(text, &time);
+    bool read;
+    if (instant && moment_parse(text, &moment))
+        read = survey_moment(sheet, text, &moment, &time, &origin);
+    else if (instant)
+        read = clock_parse(&rest, &time) && !rest.len;
+    else
+        read = timespan_parse(text, &time);
     *value = ((fixed)time - origin) * 100 * FIXED_NS;
     return read;
 }
@@ -118,12 +122,19 @@ fixed foreign_number(const struct sheet *sheet, struct field *field, const struc
     if (whole >= 0 || !numeral_parse(text, &numeral))
         return whole >= 0 ? (fixed)whole * FIXED_ONE : FIXED_NONE;
     const struct unit *unit = numeral.unit ? numeral.unit : field->unit;
-    int decimal = sheet->options->decimal_mark           ? sheet->options->decimal_mark
-                  : field->saw_point != field->saw_comma ? (field->saw_point ? '.' : ',')
-                  : counts_whole_things(field, unit)     ? 0
-                  : field->marks_known                   ? numeral.ambiguous
-                  : sheet->separator == ';'              ? ','
-                                                         : '.';
+    int decimal;
+    if (sheet->options->decimal_mark)
+        decimal = sheet->options->decimal_mark;
+    else if (field->saw_point != field->saw_comma)
+        decimal = (field->saw_point ? '.' : ',');
+    else if (counts_whole_things(field, unit))
+        decimal = 0;
+    else if (field->marks_known)
+        decimal = numeral.ambiguous;
+    else if (sheet->separator == ';')
+        decimal = ',';
+    else
+        decimal = '.';
     return numeral_value(&numeral, numeral.ambiguous != decimal, unit ? unit->worth : FIXED_ONE, &value) ? value
                                                                                                          : FIXED_NONE;
 }

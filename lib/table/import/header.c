@@ -82,10 +82,13 @@ static size_t header_score(const struct line_shape *shapes, size_t count, size_t
     bool typical = shape->filled > 1 && 2 * alike >= count - index - 1 && !wider;
     if (shape->known >= 2 && !shape->numbers)
         return 1000 * MIN(shape->known, 3) + 500 * typical + MIN(shape->known, 400);
-    return typical && (!index || !shape->numbers) ? 10 + 10 * shape->known + (alike ? 5u : 0)
-           : index                                ? 0
-           : shape->filled > 1                    ? 2
-                                                  : 1;
+    if (typical && (!index || !shape->numbers))
+        return 10 + 10 * shape->known + (alike ? 5u : 0);
+    if (index)
+        return 0;
+    if (shape->filled > 1)
+        return 2;
+    return 1;
 }
 
 /* Chooses the separator and moves to the header's line. Returns its score. */

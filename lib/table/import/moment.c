@@ -57,9 +57,21 @@ bool clock_parse(struct str *text, int64_t *time)
     bool has_hours = !clock_lacks_hours(*text);
     enum half_day half = take_half_day(text);
     int hours = has_hours ? take_number(text, 1, 6) : 0;
-    const char *mark = !has_hours || str_take(text, ":") ? ":" : str_take(text, ".") ? "." : NULL;
+    const char *mark;
+    if (!has_hours || str_take(text, ":"))
+        mark = ":";
+    else if (str_take(text, "."))
+        mark = ".";
+    else
+        mark = NULL;
     int minutes = mark ? take_number(text, has_hours ? 2 : 1, 2) : -1;
-    int seconds = minutes >= 0 && str_take(text, mark) ? take_number(text, 2, 2) : mark && *mark == ':' ? 0 : -1;
+    int seconds;
+    if (minutes >= 0 && str_take(text, mark))
+        seconds = take_number(text, 2, 2);
+    else if (mark && *mark == ':')
+        seconds = 0;
+    else
+        seconds = -1;
     int64_t fraction = take_fraction(text);
     half = half == ALL_DAY ? take_half_day(text) : half;
     if (hours < 0 || minutes < 0 || minutes > 59 || seconds < 0 || seconds > 60 || (half != ALL_DAY && hours > 12))
@@ -140,7 +152,13 @@ static bool parse_time_of_day(struct str text, int64_t *time, bool *utc)
     if (text.len && (!clock_parse(&text, time) || *time > FILETIME_DAY))
         return false;
     text = str_trim(text);
-    int sign = str_take(&text, "+") ? 1 : str_take(&text, "-") ? -1 : 0;
+    int sign;
+    if (str_take(&text, "+"))
+        sign = 1;
+    else if (str_take(&text, "-"))
+        sign = -1;
+    else
+        sign = 0;
     *utc = sign || str_take(&text, "Z") || str_take(&text, "UTC");
     if (sign) {
         int hours = take_number(&text, 2, 2);
@@ -159,7 +177,15 @@ bool moment_parse(struct str text, struct moment *moment)
     if (str_starts(text, "/") || str_starts(text, "{"))
         return parse_json_date(text, moment);
     int first = take_number(&text, 1, 4);
-    const char *mark = str_take(&text, "/") ? "/" : str_take(&text, "-") ? "-" : str_take(&text, ".") ? "." : NULL;
+    const char *mark;
+    if (str_take(&text, "/"))
+        mark = "/";
+    else if (str_take(&text, "-"))
+        mark = "-";
+    else if (str_take(&text, "."))
+        mark = ".";
+    else
+        mark = NULL;
     int second = take_number(&text, 1, 2), third = mark && str_take(&text, mark) ? take_number(&text, 1, 4) : -1;
     int64_t time;
     if (third < 0 || !parse_time_of_day(text, &time, &moment->utc))

@@ -141,7 +141,12 @@ bool numeral_value(const struct numeral *numeral, bool mark_groups, fixed worth,
         divisor *= 10;
     if (fixed_abs(product) > (fixed)1 << 124)
         return false;
-    *value = exponent < 0 ? 0 : divisor == 1 ? product : fixed_divide(product, divisor);
+    if (exponent < 0)
+        *value = 0;
+    else if (divisor == 1)
+        *value = product;
+    else
+        *value = fixed_divide(product, divisor);
     return fixed_abs(*value) <= FIXED_LIMIT;
 }
 

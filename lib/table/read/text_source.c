@@ -11,13 +11,25 @@ bool text_source_open(struct text_source *source, struct input *input, const cha
 {
     struct str start = input_peek(input, 4);
     bool little = str_starts(start, "\xFF\xFE"), big = str_starts(start, "\xFE\xFF");
-    size_t bom = little || big ? 2 : str_starts(start, "\xEF\xBB\xBF") ? 3 : 0;
+    size_t bom;
+    if (little || big)
+        bom = 2;
+    else if (str_starts(start, "\xEF\xBB\xBF"))
+        bom = 3;
+    else
+        bom = 0;
     /* The first release read UTF-16 without its mark. */
     if (!bom && start.len >= 4) {
         little = start.ptr[0] && !start.ptr[1] && start.ptr[2] && !start.ptr[3];
         big = !start.ptr[0] && start.ptr[1] && !start.ptr[2] && start.ptr[3];
     }
-    const char *marked = little ? "UTF-16LE" : big ? "UTF-16BE" : NULL;
+    const char *marked;
+    if (little)
+        marked = "UTF-16LE";
+    else if (big)
+        marked = "UTF-16BE";
+    else
+        marked = NULL;
     bool overrides = encoding && !str_among(str_of(encoding), marked ? "UTF-16 UTF16 UTF-16LE UTF-16BE" : "UTF-8 UTF8");
     *source = (struct text_source){.diag = diag,
                                    .name = input_name(input),

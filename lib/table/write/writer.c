@@ -55,9 +55,13 @@ bool table_pick_columns(const struct column *columns, size_t count, const char *
 void buf_cell_for_people(struct buf *buf, const struct cell *cell, enum column_unit unit)
 {
     uint64_t whole;
-    fixed bytes = unit != UNIT_BYTES                     ? FIXED_NONE
-                  : parse_uint(text_at(cell, 0), &whole) ? (fixed)whole * FIXED_ONE
-                                                         : cell_number(cell);
+    fixed bytes;
+    if (unit != UNIT_BYTES)
+        bytes = FIXED_NONE;
+    else if (parse_uint(text_at(cell, 0), &whole))
+        bytes = (fixed)whole * FIXED_ONE;
+    else
+        bytes = cell_number(cell);
     if (bytes == FIXED_NONE)
         buf_cell(buf, cell);
     else

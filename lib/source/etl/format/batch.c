@@ -19,8 +19,9 @@ static size_t recall_identity(struct etl_batch *batch, const struct etl_record *
     if (record->header != HEADER_EVENT || record->payload_at != EVENT_HEADER_SIZE)
         return identity_number(batch, record);
     const uint8_t *bytes = record->bytes;
-    uint64_t low = load_u64(bytes + 24), high = load_u64(bytes + 32),
-             rest = (uint64_t)record->pid << 32 | (uint32_t)bytes[4] << 24 | (load_u32(bytes + 40) & 0xFFFFFF);
+    uint64_t low = load_u64(bytes + EVENT_PROVIDER_OFFSET), high = load_u64(bytes + EVENT_PROVIDER_OFFSET + 8);
+    uint32_t id_and_version = load_u32(bytes + EVENT_ID_OFFSET) & 0xFFFFFF;
+    uint64_t rest = (uint64_t)record->pid << 32 | (uint32_t)bytes[EVENT_FLAGS_OFFSET] << 24 | id_and_version;
     struct recent_event *recent = &batch->events[(low + rest) * 0x9E3779B97F4A7C15u >> 56];
     if (!recent->number || recent->low != low || recent->high != high || recent->rest != rest)
         *recent = (struct recent_event){low, high, rest, identity_number(batch, record) + 1};
@@ -77,7 +78,7 @@ static bool parse_and_learn(struct etl_batch *batch, struct loaded_buffer *loade
     *kind = (struct etl_kind){head_of(bytes),
                               *record,
                               (uint16_t)(record->payload_at + record->layout->shapes[record->wide].size),
-                              record->header == HEADER_PERFINFO ? 8 : 16,
+                              record->header == HEADER_PERFINFO ? PERFINFO_TICKS_OFFSET : TICKS_OFFSET,
                               etl_filter_takes(&batch->wanted, record),
                               batch->seeks_short_names && etl_plays(record, NAMING_ROLES),
                               .count = 0};
@@ -109,7 +110,7 @@ __attribute__((noinline)) static void pass_over(struct etl_batch *batch, struct 
         __builtin_prefetch(body + MIN(at + 512, len));
         uint64_t head = head_of(body + at);
         struct etl_kind *kind = kind_for(batch, head);
-        size_t size = load_u16(body + at + 4);
+        size_t size = load_u16(body + at + KERNEL_SIZE_OFFSET);
         if (kind->head != head || kind->least_to_pass - 1u >= size || at + size > len)
             break;
         uint64_t ticks = load_u64(body + at + kind->ticks_at);
@@ -143,7 +144,7 @@ __attribute__((always_inline)) static inline size_t walk(struct etl_batch *batch
         const struct etl_record *prototype = &kind->prototype;
         bool wanted = kind->wanted, needs_look = kind->needs_look;
         int64_t ticks;
-        size = load_u16(bytes + 4);
+        size = load_u16(bytes + KERNEL_SIZE_OFFSET);
         if (kind->head == head_of(bytes) && kind->least_size - 1u < size && size <= body.len - at) {
             ticks = ticks_bounded(load_u64(bytes + kind->ticks_at));
             kind->count++;
@@ -188,8 +189,8 @@ __attribute__((always_inline)) static inline size_t walk(struct etl_batch *batch
         struct etl_record *record = &loaded->records.items[loaded->records.count];
         *record = *prototype;
         if (prototype != &other && prototype->header != HEADER_PERFINFO) {
-            record->tid = load_u32(bytes + 8);
-            record->pid = load_u32(bytes + 12);
+            record->tid = load_u32(bytes + THREAD_OFFSET);
+            record->pid = load_u32(bytes + PROCESS_OFFSET);
         }
         record->bytes = bytes;
         record->ticks = ticks;

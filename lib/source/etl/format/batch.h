@@ -51,7 +51,7 @@ struct etl_batch {
     struct buf body, packed, identity;
 };
 
-/* Hands the buffers listed in `order` (NULL: all, in file order) to threads, and their runs back in that order. */
+/* Hands the buffers listed in `order` (NULL: all, in file order) to threads, and back, loaded, in that order. */
 struct etl_feed {
     struct etl_batch prototype;
     const size_t *order;
@@ -61,10 +61,10 @@ struct etl_feed {
 };
 
 void etl_feed_start(struct etl_feed *feed);
-/* The run lives until the next call, unless the caller swaps in another. NULL at the end. */
+/* The buffer lives until the next call, unless the caller swaps in another. NULL at the end. */
 struct loaded_buffer *etl_feed_next(struct etl_feed *feed);
 void loaded_buffer_free(struct loaded_buffer *loaded);
-/* Says why a run's buffer could not be loaded. */
+/* Says why a buffer could not be loaded. */
 void etl_report_load(const struct etl_trace *trace, const struct loaded_buffer *loaded);
 
 #endif

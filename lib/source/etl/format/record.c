@@ -54,8 +54,8 @@ static bool parse_wpp(struct etl_record *record)
 
 static const struct etl_schema *event_layout(const struct etl_catalog *catalog, const struct etl_record *record)
 {
-    unsigned id = load_u16(record->bytes + 40);
-    enum etl_class class = etl_catalog_class(catalog, record->bytes + 24);
+    unsigned id = etl_record_id(record);
+    enum etl_class class = etl_catalog_class(catalog, etl_record_provider(record));
     if ((class == CLASS_COUNT && id != MANIFEST_EVENT_ID) || etl_record_item(record, ITEM_SCHEMA).len)
         return NULL;
     if (id == MANIFEST_EVENT_ID) {
@@ -64,8 +64,9 @@ static const struct etl_schema *event_layout(const struct etl_catalog *catalog, 
     }
     /* A relogger can give a classic class an event header; the opcode still identifies the event. */
     return etl_catalog_find(catalog, class,
-                            class < CLASS_COUNT && !etl_classes[class].of_manifest ? record->bytes[45] : id,
-                            record->bytes[42]);
+                            class < CLASS_COUNT && !etl_classes[class].of_manifest ? record->bytes[EVENT_OPCODE_OFFSET]
+                                                                                   : id,
+                            record->bytes[EVENT_VERSION_OFFSET]);
 }
 
 bool etl_record_parse_other(const struct etl_catalog *catalog, const uint8_t *bytes, size_t left,
@@ -79,24 +80,33 @@ bool etl_record_parse_other(const struct etl_catalog *catalog, const uint8_t *by
         return parse_wpp(record);
     unsigned type = bytes[3] == 0xC0 ? bytes[2] : 0;
     bool event = type == 18 || type == 19;
-    size_t header_size = event ? EVENT_HEADER_SIZE : type == 10 || type == 20 ? 48 : type == 11 || type == 21 ? 72 : 0;
+    size_t header_size;
+    if (event)
+        header_size = EVENT_HEADER_SIZE;
+    else if (type == 10 || type == 20)
+        header_size = 48;
+    else if (type == 11 || type == 21)
+        header_size = 72;
+    else
+        header_size = 0;
     struct cursor cur = after_header(record, header_size);
-    if (event && (load_u16(bytes + 4) & EVENT_HAS_ITEMS))
+    if (event && (load_u16(bytes + EVENT_FLAGS_OFFSET) & EVENT_HAS_ITEMS))
         walk_items(&cur, 0);
     if (!header_size || cur.failed)
         return false;
     record->header = event ? HEADER_EVENT : HEADER_CLASSIC;
     record->wide = type >= 19;
     record->payload_at = (uint16_t)(record->size - cur.left);
-    record->tid = load_u32(bytes + 8);
-    record->pid = load_u32(bytes + 12);
-    record->ticks = ticks_bounded(load_u64(bytes + 16));
+    record->tid = load_u32(bytes + THREAD_OFFSET);
+    record->pid = load_u32(bytes + PROCESS_OFFSET);
+    record->ticks = ticks_bounded(load_u64(bytes + TICKS_OFFSET));
     if (event) {
         etl_record_classify(record, event_layout(catalog, record));
     } else {
-        enum etl_class class = etl_catalog_class(catalog, bytes + 24);
+        enum etl_class class = etl_catalog_class(catalog, bytes + EVENT_PROVIDER_OFFSET);
         etl_record_classify(record, class < CLASS_COUNT && !etl_classes[class].of_manifest
-                                        ? etl_catalog_find(catalog, class, bytes[4], load_u16(bytes + 6))
+                                        ? etl_catalog_find(catalog, class, bytes[CLASSIC_OPCODE_OFFSET],
+                                                           load_u16(bytes + CLASSIC_VERSION_OFFSET))
                                         : NULL);
     }
     return true;
@@ -104,18 +114,24 @@ bool etl_record_parse_other(const struct etl_catalog *catalog, const uint8_t *by
 
 int64_t etl_record_version(const struct etl_record *record)
 {
-    return record->header == HEADER_WPP ? UNKNOWN
-                                        : record->bytes[record->header == HEADER_EVENT     ? 42
-                                                        : record->header == HEADER_CLASSIC ? 6
-                                                                                           : 0];
+    if (record->header == HEADER_WPP)
+        return UNKNOWN;
+    if (record->header == HEADER_EVENT)
+        return record->bytes[EVENT_VERSION_OFFSET];
+    return record->bytes[record->header == HEADER_CLASSIC ? CLASSIC_VERSION_OFFSET : KERNEL_VERSION_OFFSET];
 }
 
 int64_t etl_record_cpu_time(const struct etl_record *record)
 {
-    size_t at = record->header == HEADER_SYSTEM    ? 24
-                : record->header == HEADER_CLASSIC ? 40
-                : record->header == HEADER_EVENT   ? 56
-                                                   : 0;
+    size_t at;
+    if (record->header == HEADER_SYSTEM)
+        at = 24;
+    else if (record->header == HEADER_CLASSIC)
+        at = 40;
+    else if (record->header == HEADER_EVENT)
+        at = 56;
+    else
+        at = 0;
     return at ? (int64_t)load_u32(record->bytes + at) + load_u32(record->bytes + at + 4) : -1;
 }
 
@@ -126,15 +142,15 @@ void etl_record_identity(const struct etl_catalog *catalog, const struct etl_rec
     struct etl_identity head = {.header = MAX(record->header, HEADER_PERFINFO),
                                 .provider_size = (uint16_t)provider.len};
     if (record->header == HEADER_EVENT) {
-        memcpy(head.guid, bytes + 24, GUID_SIZE);
-        head.id = load_u16(bytes + 40);
-        head.version = bytes[42];
+        memcpy(head.guid, bytes + EVENT_PROVIDER_OFFSET, GUID_SIZE);
+        head.id = load_u16(bytes + EVENT_ID_OFFSET);
+        head.version = bytes[EVENT_VERSION_OFFSET];
         head.pid = schema.len ? 0 : record->pid; /* each process can have a manifest of its own */
-        head.text_only = bytes[4] & EVENT_TEXT_ONLY;
+        head.text_only = bytes[EVENT_FLAGS_OFFSET] & EVENT_TEXT_ONLY;
     } else if (record->header == HEADER_CLASSIC) {
-        memcpy(head.guid, bytes + 24, GUID_SIZE);
-        head.id = bytes[4];
-        head.version = bytes[6];
+        memcpy(head.guid, bytes + EVENT_PROVIDER_OFFSET, GUID_SIZE);
+        head.id = bytes[CLASSIC_OPCODE_OFFSET];
+        head.version = bytes[CLASSIC_VERSION_OFFSET];
     } else if (record->header == HEADER_WPP) {
         unsigned flags = load_u16(bytes + 6);
         memcpy(head.guid, bytes + (flags & WPP_SEQUENCE ? 12 : 8),
@@ -143,9 +159,9 @@ void etl_record_identity(const struct etl_catalog *catalog, const struct etl_rec
                                      : 0);
         head.id = load_u16(bytes + 4);
     } else {
-        head.group = bytes[7];
-        head.id = bytes[6];
-        head.version = bytes[0];
+        head.group = bytes[KERNEL_GROUP_OFFSET];
+        head.id = bytes[KERNEL_OPCODE_OFFSET];
+        head.version = bytes[KERNEL_VERSION_OFFSET];
         if (head.group < CLASS_GROUP_LIMIT)
             memcpy(head.guid, catalog->guids[head.group], GUID_SIZE);
     }

@@ -14,8 +14,22 @@ enum {
     EVENT_TASK_OFFSET = 46,
     EVENT_ACTIVITY_OFFSET = 64,
     EVENT_HEADER_SIZE = 80,
-    CLASSIC_OPCODE_OFFSET = 4
+    EVENT_FLAGS_OFFSET = 4,
+    CLASSIC_OPCODE_OFFSET = 4,
+    CLASSIC_VERSION_OFFSET = 6
 };
+
+/* Places in the kernel's own headers. */
+enum {
+    KERNEL_VERSION_OFFSET = 0,
+    KERNEL_SIZE_OFFSET = 4,
+    KERNEL_OPCODE_OFFSET = 6,
+    KERNEL_GROUP_OFFSET = 7,
+    PERFINFO_TICKS_OFFSET = 8
+};
+
+/* Places in every header but a PERFINFO or WPP one. */
+enum { THREAD_OFFSET = 8, PROCESS_OFFSET = 12, TICKS_OFFSET = 16 };
 
 enum etl_header { HEADER_SYSTEM, HEADER_COMPACT, HEADER_PERFINFO, HEADER_CLASSIC, HEADER_EVENT, HEADER_WPP };
 
@@ -66,20 +80,30 @@ etl_record_parse(const struct etl_catalog *catalog, const uint8_t *bytes, size_t
         *record = other;
         return sound;
     }
-    size_t size = load_u16(bytes + 4), counters = (bytes[1] & 7u) + (bytes[1] >> 7);
+    size_t size = load_u16(bytes + KERNEL_SIZE_OFFSET), counters = (bytes[1] & 7u) + (bytes[1] >> 7);
     size_t payload_at = (perfinfo ? 16 : type > 2 ? 24 : 32) + 8 * counters;
     if (size > left || size < payload_at)
         return false;
     record->bytes = bytes;
     record->size = (uint16_t)size;
     record->payload_at = (uint16_t)payload_at;
-    record->header = perfinfo ? HEADER_PERFINFO : type > 2 ? HEADER_COMPACT : HEADER_SYSTEM;
+    if (perfinfo)
+        record->header = HEADER_PERFINFO;
+    else if (type > 2)
+        record->header = HEADER_COMPACT;
+    else
+        record->header = HEADER_SYSTEM;
     record->wide = (uint8_t)((type & 1) == perfinfo);
-    record->ticks = ticks_bounded(load_u64(bytes + (perfinfo ? 8 : 16)));
-    record->tid = perfinfo ? NO_ID : load_u32(bytes + 8);
-    record->pid = perfinfo ? NO_ID : load_u32(bytes + 12);
-    unsigned opcode = bytes[6], group = bytes[7] == CLASS_PROCESS && opcode == 10 ? CLASS_IMAGE : bytes[7];
-    etl_record_classify(record, group < CLASS_GROUP_LIMIT ? etl_catalog_find(catalog, group, opcode, bytes[0]) : NULL);
+    record->ticks = ticks_bounded(load_u64(bytes + (perfinfo ? PERFINFO_TICKS_OFFSET : TICKS_OFFSET)));
+    record->tid = perfinfo ? NO_ID : load_u32(bytes + THREAD_OFFSET);
+    record->pid = perfinfo ? NO_ID : load_u32(bytes + PROCESS_OFFSET);
+    unsigned opcode = bytes[KERNEL_OPCODE_OFFSET], group = bytes[KERNEL_GROUP_OFFSET];
+    /* The load of an image is logged in the group of processes. */
+    if (group == CLASS_PROCESS && opcode == 10)
+        group = CLASS_IMAGE;
+    etl_record_classify(record, group < CLASS_GROUP_LIMIT
+                                    ? etl_catalog_find(catalog, group, opcode, bytes[KERNEL_VERSION_OFFSET])
+                                    : NULL);
     return true;
 }
 

@@ -38,9 +38,12 @@ static bool parse_logfile(const struct etl_record *record, struct etl_logfile *h
     header->start_time = cursor_uint(&cur, 8);
     header->clock_type = (uint32_t)cursor_uint(&cur, 4);
     header->buffers_lost = (uint32_t)cursor_uint(&cur, 4);
-    header->hz = header->clock_type == 2   ? 10000000
-                 : header->clock_type == 3 ? header->cpu_mhz * UINT64_C(1000000)
-                                           : header->perf_frequency;
+    if (header->clock_type == 2)
+        header->hz = 10000000;
+    else if (header->clock_type == 3)
+        header->hz = header->cpu_mhz * UINT64_C(1000000);
+    else
+        header->hz = header->perf_frequency;
     return !cur.failed;
 }
 

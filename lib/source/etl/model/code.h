@@ -29,7 +29,11 @@ struct code {
 
 static inline uint64_t space_of(struct actor actor)
 {
-    return !actor.pid ? KERNEL_SPACE : actor.process ? actor.process->instance : UINT64_C(1) << 32 | actor.pid;
+    if (!actor.pid)
+        return KERNEL_SPACE;
+    if (actor.process)
+        return actor.process->instance;
+    return UINT64_C(1) << 32 | actor.pid;
 }
 
 /* Takes a pass over the buffers that tell of code. File names go into the view's namer. */

@@ -61,9 +61,13 @@ struct timeline_hit timeline_search(const struct timeline *timeline, struct rece
     uint32_t next = first_after(marks, span, ticks);
     bool has_previous = next > span->first, has_next = next < span->end;
     /* The second case is how the closing rundown names what came before it. */
-    const struct mark *life = has_previous && marks[next - 1].kind != MARK_END ? &marks[next - 1]
-                              : has_next && marks[next].kind != MARK_BEGIN     ? &marks[next]
-                                                                               : NULL;
+    const struct mark *life;
+    if (has_previous && marks[next - 1].kind != MARK_END)
+        life = &marks[next - 1];
+    else if (has_next && marks[next].kind != MARK_BEGIN)
+        life = &marks[next];
+    else
+        life = NULL;
     if (life) {
         *recent = (struct recent_life){identifier, has_previous ? marks[next - 1].ticks : INT64_MIN,
                                        has_next ? marks[next].ticks : INT64_MAX, life};

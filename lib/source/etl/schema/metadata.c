@@ -129,12 +129,18 @@ static bool parse_property(struct etl_metadata *metadata, struct str payload, et
     field->name = name_at(metadata, payload, at + 4);
     field->count = load_u16(payload.ptr + at + 16);
     field->length = load_u16(payload.ptr + at + 18);
-    field->count_is = flags & COUNT_IN_FIELD                       ? ETL_IN_FIELD
-                      : (flags & COUNT_STATED) || field->count > 1 ? ETL_STATED
-                                                                   : ETL_UNSTATED;
-    field->length_is = flags & LENGTH_IN_FIELD                    ? ETL_IN_FIELD
-                       : (flags & LENGTH_STATED) || field->length ? ETL_STATED
-                                                                  : ETL_UNSTATED;
+    if (flags & COUNT_IN_FIELD)
+        field->count_is = ETL_IN_FIELD;
+    else if ((flags & COUNT_STATED) || field->count > 1)
+        field->count_is = ETL_STATED;
+    else
+        field->count_is = ETL_UNSTATED;
+    if (flags & LENGTH_IN_FIELD)
+        field->length_is = ETL_IN_FIELD;
+    else if ((flags & LENGTH_STATED) || field->length)
+        field->length_is = ETL_STATED;
+    else
+        field->length_is = ETL_UNSTATED;
     if ((field->count_is == ETL_IN_FIELD && field->count >= fields->count) ||
         (field->length_is == ETL_IN_FIELD && field->length >= fields->count))
         return false;

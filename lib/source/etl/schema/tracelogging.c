@@ -50,12 +50,18 @@ static size_t parse_field(struct cursor *cur, struct etl_field *field)
         field->type = ETL_COUNTED_BINARY;
         return 0;
     }
-    field->type = type == ETL_BINARY          ? ETL_COUNTED_BINARY
-                  : type > ETL_COUNTED_BINARY ? ETL_UNKNOWN_TYPE
-                                              : (enum etl_type)type;
-    field->count_is = (in & SHAPE_MASK) == SHAPE_STATED ? ETL_STATED
-                      : in & SHAPE_PREFIXED             ? ETL_PREFIXED
-                                                        : ETL_UNSTATED;
+    if (type == ETL_BINARY)
+        field->type = ETL_COUNTED_BINARY;
+    else if (type > ETL_COUNTED_BINARY)
+        field->type = ETL_UNKNOWN_TYPE;
+    else
+        field->type = (enum etl_type)type;
+    if ((in & SHAPE_MASK) == SHAPE_STATED)
+        field->count_is = ETL_STATED;
+    else if (in & SHAPE_PREFIXED)
+        field->count_is = ETL_PREFIXED;
+    else
+        field->count_is = ETL_UNSTATED;
     if (field->count_is == ETL_STATED)
         field->count = (uint16_t)cursor_uint(cur, 2);
     if (field->type == ETL_STRUCT)

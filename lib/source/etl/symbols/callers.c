@@ -49,7 +49,12 @@ const struct recent_frame *callers_frame(struct callers *callers, struct actor a
     if (method) {
         const struct method *facts = &code->method_facts.items[method->tag];
         frame->function = facts->name;
-        frame->module = facts->module.len ? facts->module : frame->image.len ? frame->image : STR("(managed)");
+        if (facts->module.len)
+            frame->module = facts->module;
+        else if (frame->image.len)
+            frame->module = frame->image;
+        else
+            frame->module = STR("(managed)");
     } else if (image) {
         frame->function = symbol_store_function(callers->store, frame->symbols, frame->offset);
     }

@@ -206,10 +206,12 @@ enum symbol_file pdb_read(struct file_part file, const struct module_identity *i
         read_stream(&pdb, DBI_STREAM, UINT32_MAX, &pdb.dbi) && pdb.dbi.len >= DBI_HEADER_SIZE) {
         /* Adding source information later raises the first age, and not the one in DBI. */
         uint32_t age = load_u32(load_u32(pdb.dbi.ptr + 8) ? pdb.dbi.ptr + 8 : pdb.stream.ptr + 8);
-        outcome = age != identity->age || memcmp(pdb.stream.ptr + 12, identity->guid, sizeof identity->guid) != 0
-                      ? SYMBOLS_OF_ANOTHER_BUILD
-                  : read_functions(&pdb) ? SYMBOLS_READ
-                                         : SYMBOLS_UNREADABLE;
+        if (age != identity->age || memcmp(pdb.stream.ptr + 12, identity->guid, sizeof identity->guid) != 0)
+            outcome = SYMBOLS_OF_ANOTHER_BUILD;
+        else if (read_functions(&pdb))
+            outcome = SYMBOLS_READ;
+        else
+            outcome = SYMBOLS_UNREADABLE;
     }
     if (outcome == SYMBOLS_READ)
         functions_seal(functions);

@@ -46,10 +46,13 @@ static bool refuse(struct sheet *sheet)
                          sheet->path, consumer);
     if (str_starts(start, "<"))
         return diag_fail(sheet->diag, "%s:1: this is XML or HTML, not a table; export it as CSV", name);
-    const char *dump = str_starts(first, "BeginHeader") ? "xperf's dump"
-                       : str_starts(first, "Event Name,") && str_find(first, "Clock-Time") != NOT_FOUND
-                           ? "tracerpt's dump"
-                           : NULL;
+    const char *dump;
+    if (str_starts(first, "BeginHeader"))
+        dump = "xperf's dump";
+    else if (str_starts(first, "Event Name,") && str_find(first, "Clock-Time") != NOT_FOUND)
+        dump = "tracerpt's dump";
+    else
+        dump = NULL;
     if (dump)
         return diag_fail(
             sheet->diag,
