@@ -17,8 +17,12 @@ static void split_all(struct str text, split_line *split, struct buf *fields)
 {
     static struct records records;
     struct diag diag = {0};
-    records = (struct records){
-        .source = {.diag = &diag, .fd = -1, .ended = true}, .name = "test", .separator = ',', .split = split};
+    records = (struct records){.source = {.diag = &diag, .fd = -1, .ended = true},
+                               .name = "test",
+                               .separator = ',',
+                               .split = split,
+                               .splits_quoted = true,
+                               .expected = 3};
     buf_add(&records.source.raw, text);
     records_fill(&records, true);
     for (fields->len = 0; records_next(&records); buf_printf(fields, "<line %d>", (int)records.line))
@@ -36,6 +40,12 @@ TEST(the_vector_and_portable_fast_paths_equal_libcsv)
         for (int part = 0; part < 4; part++) {
             add_random_text(&text, plain, 40);
             add_random_text(&text, awkward, 4);
+        }
+        for (int field = 0; trial % 2 && field < 12; field++) {
+            static const char *const fields[] = {"a",          "",         "\"b,c\"", "\"\"",
+                                                 "\"d\"\"e\"", "\"f\ng\"", "\"h\"i",  "\",\""};
+            buf_puts(&text, fields[random_below(COUNT(fields))]);
+            buf_puts(&text, field % 3 < 2 ? "," : &"\r\n"[random_below(2)]);
         }
         split_all(buf_str(&text), NULL, &slow);
         split_all(buf_str(&text), split_portable, &fast);

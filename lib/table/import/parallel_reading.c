@@ -164,6 +164,7 @@ static bool fill_piece(struct piece *piece, const struct plan *plan, struct shee
     piece->records.name = records->name;
     piece->records.separator = records->separator;
     piece->records.split = records->split;
+    piece->records.splits_quoted = records->splits_quoted;
     piece->records.expected = records->expected;
     piece->records.exhausted = true;
     return true;

@@ -171,10 +171,30 @@ size_t records_read_strictly(struct records *records, size_t end, size_t next)
                                                                              : records_garble)(records, end, next);
 }
 
+size_t records_split_quoted(struct records *records, size_t count)
+{
+    const char *line = records->text.ptr + records->at;
+    uint32_t *starts = records->starts;
+    while (count < COLUMN_LIMIT && line[starts[count] - 1] == '"' && starts[count] - 1 == starts[count - 1]) {
+        /* With no separator, `split` finds the next quote or line end. */
+        uint32_t inside[2 + SPLIT_SLACK];
+        records->split(line + starts[count], NO_SEPARATOR, inside, 0);
+        uint32_t after = starts[count] + inside[1];
+        bool ends_field = line[after] == records->separator || line[after] == '\n' || line[after] == '\r';
+        if (line[after - 1] != '"' || inside[1] == 1 || !ends_field)
+            break;
+        size_t more = records->split(line + after, records->separator, starts + count - 1, COLUMN_LIMIT - count);
+        for (size_t i = 0; i < more; i++)
+            starts[count + i] += after;
+        count += more - 1;
+    }
+    return count;
+}
+
 bool records_next_slowly(struct records *records)
 {
     records->line = records->next_line++;
-    records->plain = records->garbled = false;
+    records->plain = records->keeps_quotes = records->garbled = false;
     size_t next, end = records_line_end(records, 0, &next);
     if (!next || records->source.diag->failed)
         return false;

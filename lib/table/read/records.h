@@ -25,6 +25,7 @@ struct records {
     size_t expected;     /* fields in a record; 0 while that is not known */
     size_t greedy;       /* the field that takes what is left over */
     split_line *split;   /* NULL to parse every record the slow way */
+    bool splits_quoted;  /* `split` also takes fields in quotes, if they have no quote or line end inside */
     struct buf text;     /* a line feed and SPLIT_SLACK bytes follow its end */
     size_t at;           /* where the next record starts */
     bool exhausted;      /* `text` holds all that is left */
@@ -33,6 +34,7 @@ struct records {
     const char *base;
     size_t count;
     bool plain;            /* it had no quotes */
+    bool keeps_quotes;     /* its quoted fields still have their quotes in `base` */
     bool opens_with_quote; /* only set if it is not plain */
     bool garbled;          /* its quotes make no sense; it has one field, its first line */
     uint32_t starts[COLUMN_LIMIT + 2 + SPLIT_SLACK];
@@ -41,8 +43,11 @@ struct records {
 
 static inline struct str record_field(const struct records *records, size_t index)
 {
-    return (struct str){records->base + records->starts[index],
+    struct str field = {records->base + records->starts[index],
                         records->starts[index + 1] - records->starts[index] - 1};
+    if (records->keeps_quotes && field.len && field.ptr[0] == '"')
+        return (struct str){field.ptr + 1, field.len - 2};
+    return field;
 }
 
 /* Reads more text, and drops what lies before `at` unless `keep`. False if there was none.
@@ -51,6 +56,9 @@ bool records_fill(struct records *records, bool keep);
 /* Goes on in this text, without freeing what it had. */
 void records_adopt(struct records *records, struct buf text, size_t at);
 bool records_next_slowly(struct records *records);
+/* Goes on splitting a line after `split` has stopped at a quote. Returns the new count; the line is left at a quote if
+ * that is not a simple one. */
+size_t records_split_quoted(struct records *records, size_t count);
 
 /* False at the end, or on failure. A blank line is a record of one empty field. */
 static inline bool records_next(struct records *records)
@@ -58,14 +66,20 @@ static inline bool records_next(struct records *records)
     if (!records->split)
         return records_next_slowly(records);
     const char *start = records->text.ptr + records->at;
-    size_t count = records->split(start, records->separator, records->starts, COLUMN_LIMIT),
-           len = records->starts[count];
+    size_t count = records->split(start, records->separator, records->starts, COLUMN_LIMIT);
+    bool has_quotes = start[records->starts[count] - 1] == '"';
+    if (has_quotes && records->splits_quoted)
+        count = records_split_quoted(records, count);
+    size_t len = records->starts[count];
     size_t end = len + (start[len - 1] == '\r');
-    if (count > COLUMN_LIMIT || records->at + end > records->text.len || start[end - 1] != '\n')
+    if (count > COLUMN_LIMIT || records->at + end > records->text.len || start[end - 1] != '\n' ||
+        (has_quotes && count != records->expected))
         return records_next_slowly(records);
     records->base = start;
     records->count = count;
-    records->plain = true;
+    records->plain = !has_quotes;
+    records->keeps_quotes = has_quotes;
+    records->opens_with_quote = *start == '"';
     records->garbled = false;
     records->at += end;
     records->line = records->next_line++;
