@@ -21,6 +21,9 @@ struct summary {
     struct tally tally;
     struct sum_warnings warnings;
     struct open_ended open_ended;
+    struct even_stretches even;
+    struct buf other_keys; /* of a row that is spread: all but the bucket */
+    VEC(fixed) whole_values;
     bool has_load_of_lives;
     uint64_t transfers, unknown_sizes;
     bool begun, saw_aggregates;
@@ -74,48 +77,59 @@ static void follow_row(struct summary *summary, const struct cell *cells, fixed 
     summary->saw_aggregates |= count > FIXED_ONE;
 }
 
-/* The row counts in its first bucket, which the caller has added. */
-static bool spread_rest(struct summary *summary, const struct cell *cells, const struct spread_row *row)
+static struct str keys_but_bucket(struct summary *summary, const struct cell *cells)
 {
-    const struct plan *plan = &summary->tally.plan;
+    struct buf *key = &summary->tally.groups.pending;
+    size_t mark = key->len;
+    for (size_t i = 1; i < summary->plan->keys.count; i++)
+        add_key(summary, &summary->plan->keys.items[i], cells);
+    summary->other_keys.len = 0;
+    buf_add(&summary->other_keys, str_skip(buf_str(key), mark));
+    key->len = mark;
+    return buf_str(&summary->other_keys);
+}
+
+/* Adds the row's parts from bucket `first` on. `whole_values` has its value of each sum, and 0 for Count. */
+static void spread_from(struct summary *summary, const struct spread_row *row, struct str other_keys, uint64_t first)
+{
+    const struct plan *plan = summary->plan;
     struct groups *groups = &summary->tally.groups;
-    for (uint64_t bucket = 1; bucket < row->buckets; bucket++) {
-        for (size_t i = 0; i < plan->keys.count; i++) {
-            if (plan->keys.items[i].derivation == BUCKET)
-                key_add_number(&groups->pending, row->first_bucket + (fixed)bucket * row->step);
-            else
-                add_key(summary, &plan->keys.items[i], cells);
-        }
+    const fixed *whole = summary->whole_values.items;
+    for (uint64_t bucket = first; bucket < row->buckets; bucket++) {
+        if (bucket == 1 && row->buckets > 4 && even_stretches_add(&summary->even, plan, row, other_keys, whole))
+            bucket = row->buckets - 1;
+        key_add_number(&groups->pending, row->first_bucket + (fixed)bucket * row->step);
+        buf_add(&groups->pending, other_keys);
         fixed *values = groups_row(groups);
         for (size_t i = 0; i < plan->sums.count; i++)
-            values[i] = spread_part(row, &plan->sums.items[i], number_at(cells, plan->sums.items[i].source), bucket);
-        values[plan->sums.count - 1] = 0;
+            values[i] = spread_part(row, &plan->sums.items[i], whole[i], bucket);
         groups_drain(groups);
     }
-    return true;
+}
+
+/* The row counts in its first bucket, which the caller has added. */
+static void spread_rest(struct summary *summary, const struct cell *cells, const struct spread_row *row)
+{
+    summary->whole_values.count = 0;
+    for (size_t i = 0; i + 1 < summary->plan->sums.count; i++)
+        VEC_PUSH(summary->whole_values, number_at(cells, summary->plan->sums.items[i].source));
+    VEC_PUSH(summary->whole_values, 0);
+    spread_from(summary, row, keys_but_bucket(summary, cells), 1);
 }
 
 static void hold_open_ended(struct summary *summary, const struct cell *cells)
 {
-    const struct plan *plan = &summary->tally.plan;
     struct open_ended *open = &summary->open_ended;
-    struct buf *key = &summary->tally.groups.pending;
-    size_t mark = key->len;
-    for (size_t i = 1; i < plan->keys.count; i++)
-        add_key(summary, &plan->keys.items[i], cells);
-    VEC_PUSH(open->rows,
-             (struct open_ended_row){dict_add(&open->keys, str_skip(buf_str(key), mark)),
-                                     number_at(cells, plan->spread_start), number_at(cells, plan->spread_until)});
-    key->len = mark;
+    VEC_PUSH(open->rows, (struct open_ended_row){dict_add(&open->keys, keys_but_bucket(summary, cells)),
+                                                 number_at(cells, summary->plan->spread_start),
+                                                 number_at(cells, summary->plan->spread_until)});
 }
 
-/* Once the ends of the recording are known. The bucket is the first key, and Load the last sum before Count. */
+/* Once the ends of the recording are known. Load is the last sum before Count. */
 static void spread_open_ended(struct summary *summary)
 {
-    const struct plan *plan = &summary->tally.plan;
+    const struct plan *plan = summary->plan;
     const struct open_ended *open = &summary->open_ended;
-    struct groups *groups = &summary->tally.groups;
-    const size_t load = plan->sums.count - 2;
     struct spread_row row;
     for (size_t i = 0; i < open->rows.count; i++) {
         struct open_ended_row held = open->rows.items[i];
@@ -123,16 +137,12 @@ static void spread_open_ended(struct summary *summary)
               end = held.end == FIXED_NONE ? open->last : held.end;
         if (!spread_between(&row, plan, start, end - start))
             return;
-        for (uint64_t bucket = 0; bucket < row.buckets; bucket++) {
-            key_add_number(&groups->pending, row.first_bucket + (fixed)bucket * row.step);
-            buf_add(&groups->pending, open->keys.keys.items[held.key]);
-            fixed *values = groups_row(groups);
-            for (size_t sum = 0; sum < load; sum++)
-                values[sum] = FIXED_NONE;
-            values[load] = spread_part(&row, &plan->sums.items[load], row.length, bucket);
-            values[load + 1] = 0;
-            groups_drain(groups);
-        }
+        summary->whole_values.count = 0;
+        while (summary->whole_values.count < plan->sums.count - 2)
+            VEC_PUSH(summary->whole_values, FIXED_NONE);
+        VEC_PUSH(summary->whole_values, row.length);
+        VEC_PUSH(summary->whole_values, 0);
+        spread_from(summary, &row, open->keys.keys.items[held.key], 0);
     }
 }
 
@@ -171,7 +181,9 @@ static bool put(struct row_sink *sink, const struct cell *cells)
     if (plan->request->stats || summary->warnings.watching)
         follow_row(summary, cells, values[count_at]);
     groups_drain(&summary->tally.groups);
-    return !spreads || spread_rest(summary, cells, &row);
+    if (spreads && row.buckets > 1)
+        spread_rest(summary, cells, &row);
+    return true;
 }
 
 static void end(struct row_sink *sink);
@@ -283,6 +295,7 @@ static void end(struct row_sink *sink)
     if (summary->begun && !summary->tally.plan.diag->failed) {
         ledger_merge(&summary->plan->diag->ledger, &summary->ledger);
         spread_open_ended(summary);
+        even_stretches_sum(&summary->even, summary->plan, &summary->tally.groups);
         groups_flush(&summary->tally.groups);
         remark(summary);
         tally_write(&summary->tally, summary->out);
@@ -293,6 +306,9 @@ static void end(struct row_sink *sink)
     sum_warnings_free(&summary->warnings);
     dict_free(&summary->open_ended.keys);
     free(summary->open_ended.rows.items);
+    even_stretches_free(&summary->even);
+    buf_free(&summary->other_keys);
+    free(summary->whole_values.items);
     tally_free(&summary->tally);
     buf_free(&summary->text);
     free(summary);
