@@ -41,7 +41,8 @@ int main(int argc, char **argv)
     struct cli cli;
     cli_start(&cli, &tool, argc, argv);
     bool prometheus = !cli.form;
-    count = count ? count : interval_ns ? UINT64_MAX : 1;
+    if (!count)
+        count = interval_ns ? UINT64_MAX : 1;
     interval_ns = interval_ns ? interval_ns : 1000000000;
     if (prometheus && ((count > 1 && !cli.out.draft) || cli.picks))
         cli_misuse(&cli,

@@ -138,10 +138,15 @@ int main(int argc, char **argv)
     write_verdict_files(&cli, &gate, files.junit_path, cli.diag.failed);
     if (!cli.diag.failed)
         write_results(&cli, &diff, &gate);
-    int status = gate.verdict == PASS   ? EXIT_DONE
-                 : gate.verdict == FAIL ? EXIT_OVER_LIMIT
-                 : cli.diag.gaps.count  ? EXIT_DAMAGED
-                                        : EXIT_UNUSABLE;
+    int status;
+    if (gate.verdict == PASS)
+        status = EXIT_DONE;
+    else if (gate.verdict == FAIL)
+        status = EXIT_OVER_LIMIT;
+    else if (cli.diag.gaps.count)
+        status = EXIT_DAMAGED;
+    else
+        status = EXIT_UNUSABLE;
     diff_free(&diff);
     gate_free(&gate);
     return cli_finish(&cli, status);

@@ -60,6 +60,10 @@ static inline char *put_four(char *out, uint64_t value)
 /* Of at most eight digits. */
 static inline char *put_small(char *out, uint64_t value)
 {
+    if (value < 10) {
+        *out = (char)('0' + value);
+        return out + 1;
+    }
     uint32_t high, low, upper = (uint32_t)value / 10000;
     memcpy(&high, four_digits[upper], 4);
     memcpy(&low, four_digits[(uint32_t)value - upper * 10000], 4);

@@ -75,8 +75,15 @@ size_t utf8_valid_length(struct str bytes)
             at += 32;
             continue;
         }
+        while (at + 8 <= bytes.len && !(load_u64(bytes.ptr + at) & high_bits))
+            at += 8;
         while (at < bytes.len && !(bytes.ptr[at] & 0x80))
             at++;
+        /* Most letters of European languages take two bytes. */
+        if (at + 2 <= bytes.len && (uint8_t)bytes.ptr[at] - 0xC2u < 0x1E && (bytes.ptr[at + 1] & 0xC0) == 0x80) {
+            at += 2;
+            continue;
+        }
         uint32_t c;
         size_t len = at < bytes.len ? decode_sequence(str_skip(bytes, at), &c) : 0;
         if (!len)
@@ -98,14 +105,18 @@ void buf_to_utf16(struct buf *buf, struct str text)
 
 static inline uint32_t next_in_lower_case(struct str *text)
 {
-    uint32_t c = utf8_next(text);
-    return c < 0x80 ? (uint32_t)ascii_lower((char)c) : (uint32_t)utf8proc_tolower((int32_t)c);
+    if (text->ptr[0] & 0x80)
+        return (uint32_t)utf8proc_tolower((int32_t)utf8_next(text));
+    text->len--;
+    return (uint32_t)ascii_lower(*text->ptr++);
 }
 
 void buf_lower(struct buf *buf, struct str text)
 {
+    char *out = buf_reserve(buf, 3 * text.len);
     while (text.len)
-        buf_codepoint(buf, next_in_lower_case(&text));
+        out = put_codepoint(out, next_in_lower_case(&text));
+    buf_commit(buf, out);
 }
 
 size_t text_width(struct str text)

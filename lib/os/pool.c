@@ -38,8 +38,9 @@ struct pool *pool_new(size_t task_size, void (*work)(void *task), void (*release
         (struct pool){.work = work,
                       .release = release,
                       .monitor = os_monitor_new(),
-                      .ring_size = threads > 1 ? 2 * threads + 2 : 1,
-                      .helpers_wanted = threads - 1,
+                      /* Each task holds a megabyte or two, so with many threads the ring grows more slowly. */
+                      .ring_size = threads > 1 ? MIN(2 * threads + 2, threads / 4 + 7) : 1,
+                      .helpers_wanted = MIN(threads - 1, threads / 4 + 7),
                       /* With more threads than processors it need not, which shows how much only the caller can do. */
                       .caller_works = threads <= os_cpu_count()};
     pool->older = tracks ? newest : NULL;

@@ -15,7 +15,9 @@ static void format_csv(const struct row_sink *sink, struct buf *buf, const struc
     char *out = buf_reserve(buf, room);
     for (; i < count; i++) {
         const struct cell *cell = &cells[shown[i]];
-        if (!cell_holds_text(cell)) {
+        if (cell->kind == CELL_UINT) {
+            out = put_uint(out, cell->natural);
+        } else if (!cell_holds_text(cell)) {
             out = put_cell(out, cell);
         } else if (cell->text.len <= NUMBER_ROOM && (cell->kind == CELL_PLAIN || cell->kind == CELL_NUMERAL)) {
             out = copy_short(out, cell->text);

@@ -41,7 +41,11 @@ static inline void describe(struct file_walk *walk, struct pending *pending, con
 {
     enum { IRP_PAGING = 0x2 };
     struct file_operation *operation = &pending->operation;
-    pending->used = one_record(record);
+    /* Entries are reused, and clearing the whole struct costs more than setting what the join changes. */
+    pending->used.count = 1;
+    pending->used.own[OWN_START] = record->ordinal;
+    pending->used.own[OWN_SECOND_START] = pending->used.own[OWN_END] = pending->used.context[CONTEXT_NEXT_START] = 0;
+    pending->used.is_always_needed = false;
     struct found_name found = open_files_name(&walk->files, record, &pending->used.follows);
     operation->layout = record->layout;
     operation->actor =
@@ -110,7 +114,7 @@ static bool joins_pending(struct file_walk *walk, struct pending *pending, const
     if (!is_path)
         return false;
     /* An open or a close can delete, and the end that follows is still its own. */
-    struct pending aside;
+    struct pending aside = {0};
     describe(walk, &aside, record);
     aside.used.context[CONTEXT_NEXT_START] = pending->used.own[OWN_START];
     *more = walk->visit(walk->context, &aside.operation, &aside.used);

@@ -7,7 +7,11 @@
 
 uint32_t namer_add(struct namer *namer, struct str utf16)
 {
-    return utf16.len ? (uint32_t)(namer->names->utf16.keys.count + dict_add(&namer->added, utf16)) + 1 : 0;
+    if (!utf16.len)
+        return 0;
+    const struct dict *scanned = &namer->names->utf16;
+    size_t number = dict_find(scanned, utf16);
+    return (uint32_t)(number == NOT_FOUND ? scanned->keys.count + dict_add(&namer->added, utf16) : number) + 1;
 }
 
 const struct rename *namer_follow(struct namer *namer, const struct etl_record *record)

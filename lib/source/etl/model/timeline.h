@@ -29,7 +29,7 @@ struct timeline_memo {
         uint64_t identifier;
         int64_t from, until;
         const struct mark *mark;
-    } recent[256];
+    } recent[1024];
 };
 
 static inline enum mark_kind mark_kind_of(const struct etl_record *record)
@@ -58,7 +58,7 @@ struct timeline_hit timeline_search(const struct timeline *timeline, struct rece
 static inline struct timeline_hit timeline_at(const struct timeline *timeline, struct timeline_memo *memo,
                                               uint64_t identifier, int64_t ticks)
 {
-    struct recent_life *recent = &memo->recent[identifier * 0x9E3779B97F4A7C15u >> 56];
+    struct recent_life *recent = &memo->recent[identifier * 0x9E3779B97F4A7C15u >> 54];
     if (recent->identifier == identifier && ticks >= recent->from && ticks < recent->until)
         return (struct timeline_hit){recent->mark, true};
     return timeline_search(timeline, recent, identifier, ticks);

@@ -8,16 +8,17 @@
 enum { STACK = FILE_COLUMN_COUNT };
 static const column_ref columns[] = {FILE_COLUMNS, ON_REQUEST(COL_STACK)};
 
-/* Names are looked up in time order, and the rest of a row is made on any thread. */
+/* Names and stacks are looked up in time order, and the rest of a row is made on any thread. */
 struct file_row {
     struct file_operation operation;
     struct cell name;
+    const char *new_name, *stack; /* in `texts`, or NULL */
 };
 
 struct file_rows {
     struct table_maker *maker;
     struct parallel_rows workers;
-    bool in_parallel;
+    struct dict texts;
 };
 
 static void fill_row(const void *context, const void *item, size_t left, struct cell *cells)
@@ -36,6 +37,8 @@ static void fill_row(const void *context, const void *item, size_t left, struct 
     cells[FILE_OP_DURATION] = span_cell(maker, operation->start, operation->end);
     cells[FILE_OP_STATUS] = has_end ? cell_status(operation->status) : NO_CELL;
     cells[FILE_OP_PAGING] = cell_uint(operation->paging);
+    cells[FILE_OP_NEW_NAME] = cell_text(str_of(row->new_name));
+    cells[STACK] = cell_text(str_of(row->stack));
 }
 
 static enum reason reason_to_skip(const struct row_sink *sink, const struct file_operation *operation)
@@ -56,16 +59,17 @@ static bool put_operation(void *context, const struct file_operation *operation,
     enum reason reason = operation->layout ? reason_to_skip(maker->sink, operation) : REASON_END_WITHOUT_START;
     if (!maker_gives_fate(maker, reason, operation->actor, operation->start, operation->start, used))
         return true;
-    struct file_row alone, *row = rows->in_parallel ? parallel_rows_add(&rows->workers) : &alone;
+    struct file_row *row = parallel_rows_add(&rows->workers);
     row->operation = *operation;
     row->name = namer_path(&maker->view.namer, operation->name);
-    if (rows->in_parallel)
-        return !rows->workers.stopped;
-    struct cell cells[COUNT(columns)];
-    fill_row(maker, row, 1, cells);
-    cells[FILE_OP_NEW_NAME] = namer_path(&maker->view.namer, operation->new_name);
-    cells[STACK] = maker_stack_cell(maker, operation->stack, operation->actor, operation->start);
-    return maker_put(maker, cells, used);
+    row->new_name = row->stack = NULL;
+    if (operation->new_name)
+        row->new_name = dict_intern(&rows->texts, namer_path(&maker->view.namer, operation->new_name).text).ptr;
+    if (operation->stack.kernel | operation->stack.user)
+        row->stack = dict_intern(&rows->texts,
+                                 callers_text(maker->callers, operation->stack, operation->actor, operation->start))
+                         .ptr;
+    return !rows->workers.stopped;
 }
 
 static void write_file(struct table_maker *maker)
@@ -78,11 +82,12 @@ static void write_file(struct table_maker *maker)
                  maker->name, maker->table->advice);
     if (!maker_begin(maker) || !maker_learn_long_names(maker))
         return;
-    struct file_rows rows = {maker, .in_parallel = maker_can_fork(maker) && !sink_uses(maker->sink, FILE_OP_NEW_NAME)};
+    struct file_rows rows = {.maker = maker};
     parallel_rows_start(&rows.workers, maker->sink,
                         (struct row_recipe){fill_row, maker, COUNT(columns), sizeof(struct file_row)});
     file_join(&maker->view, maker_stacks(maker), put_operation, &rows);
     parallel_rows_finish(&rows.workers);
+    dict_free(&rows.texts);
 }
 
 const struct trace_table file_table = {
