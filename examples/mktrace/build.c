@@ -46,7 +46,15 @@ static void name_task(struct task *task, const char *image, const char *argument
 
 static void use(struct simulation *sim, struct lane *lane, const char *path, uint64_t size, enum access access)
 {
-    machine_use_file(&sim->machine, lane, path, size, access);
+    /* One project then lies in a folder whose name needs quotes in CSV, and it and another have accents. */
+    char moved[300];
+    bool has_comma = strstr(path, "\\render\\"), moves = sim->build->untidy && (has_comma || strstr(path, "\\net\\"));
+    if (moves)
+        snprintf(moved, sizeof moved,
+                 "D:\\\xC3\x9C"
+                 "bungen%s%s",
+                 has_comma ? ", 2026" : "", path + 2);
+    machine_use_file(&sim->machine, lane, moves ? moved : path, size, access);
 }
 
 static void read_header(struct simulation *sim, struct node *node)
@@ -181,6 +189,7 @@ struct build_totals build_simulate(const struct build *build, struct build_total
     *machine = (struct machine){.writer = etl_writer_open(out, &header, STR("")),
                                 .catalog = etl_catalog_new(),
                                 .cpus = header.cpus,
+                                .spare_ids = build->untidy ? 8 : 64,
                                 .random = build->seed * 0x2545F4914F6CDD1Du,
                                 .pointer_mask = build->narrow ? UINT32_MAX : UINT64_MAX};
     machine->pace = 0.97 + (double)random_below(&machine->random, 600) / 10000;

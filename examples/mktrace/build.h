@@ -11,7 +11,7 @@ struct build {
     const char *extra_header;
     uint64_t extra_bytes; /* that each compiler reads from it; 0 for none */
     uint64_t switches, cpus;
-    bool compress, narrow, unnamed;
+    bool compress, narrow, unnamed, untidy;
 };
 
 struct build_totals {

@@ -71,7 +71,8 @@ void machine_log_task(struct machine *machine, struct lane *lane, const struct t
 
 static uint32_t take_id(struct machine *machine, int64_t now)
 {
-    size_t count = machine->freed_ids.count, pick = count > 64 ? random_below(&machine->random, count) : count;
+    size_t count = machine->freed_ids.count,
+           pick = count > machine->spare_ids ? random_below(&machine->random, count) : count;
     if (pick == count || machine->freed_ids.items[pick].since >= now)
         return machine->next_id += 4 * (1 + (uint32_t)random_below(&machine->random, 3));
     uint32_t id = machine->freed_ids.items[pick].id;

@@ -35,6 +35,7 @@ struct machine {
         int64_t since;
     }) freed_ids;
     uint32_t next_id;
+    size_t spare_ids; /* how many freed IDs there must be before one is reused */
 };
 
 #define N(value) \

@@ -36,6 +36,8 @@ int main(int argc, char **argv)
          "then threads that wait for a lock, with wake-ups, samples and stacks"},
         {0, "unnamed", OPTION_FLAG, &build.unnamed, NULL, "whose functions have no names"},
         {0, "cpus", OPTION_COUNT, &build.cpus, "N", "or spread the build over this many processors (8)"},
+        {0, "untidy", OPTION_FLAG, &build.untidy, NULL,
+         "paths with commas and accents, and few IDs that are reused often"},
         {0, "compress", OPTION_FLAG, &build.compress, NULL, "XPRESS buffers"},
         {0, "32-bit", OPTION_FLAG, &build.narrow, NULL, "4-byte pointers"},
         {0},

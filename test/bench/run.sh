@@ -11,22 +11,40 @@ mkdir -p "$1"
 cd "$1"
 shift
 
-# compare LIMIT BASELINE_NAME BASELINE COMMAND...: a row per command. A LIMIT of - is for information.
-# `label` has shorter names for the commands, with commas between.
+# The last release, to time beside this build. Without the history its column stays empty.
+release=4a1413f
+if [ ! -x release/build/bin/iosum ] && git -C "$root" cat-file -e "$release" 2>/dev/null; then
+    mkdir -p release
+    git -C "$root" archive "$release" | tar -xC release
+    env -u MAKEFLAGS make -sC release -j "$(nproc)" >&2
+fi
+
+# compare LIMIT BASELINE_NAME BASELINE COMMAND...: a row per command. A LIMIT of - is for information, and one like
+# "0.9 CPU" is on CPU time. `label` has shorter names for the commands, with commas between.
 # The commands take turns, so that a change in the machine's speed touches them alike.
 compare() {
-    local turns=() round
-    for ((round = 0; round <= ${rounds:-9}; round++)); do
-        turns+=("${@:3}")
+    local turns=() once=("${@:3}") round command
+    if [ -x release/build/bin/iosum ] && [ -z "${label:-}" ]; then
+        for command in "${@:4}"; do
+            once+=("PATH=release/build/bin:\$PATH; $command")
+        done
+    fi
+    for ((round = 0; round <= ${rounds:-${ROUNDS:-9}}; round++)); do
+        turns+=("${once[@]}")
     done
     hyperfine --runs "${runs:-1}" --export-json times.json "${options[@]}" "${turns[@]}" >hyperfine.log 2>&1 ||
         { tail -n 3 hyperfine.log >&2 && return 1; }
-    jq -r --argjson count $(($# - 2)) '.results as $all | range($count) as $i | [$all[range($count + $i; $all | length; $count)].times[]] |
-        [(sort | .[length / 2 | floor]), $all[$i].command] | @tsv' times.json | awk -F '\t' -v limit="$1" -v name="$2" -v label="${label:-}" '
-        NR == 1 { base = $1; next }
-        { command = split(label, labels, ",") ? labels[NR - 1] : $2; gsub(/\|/, "\\|", command)
-          printf "| `%s` | %.3f | %s | %.3f | %.2f | %s | %s |\n", command, $1, name, base, $1 / base, limit,
-              limit == "-" ? "" : $1 / base <= limit ? "met" : "**missed**" }'
+    jq -r --argjson count ${#once[@]} 'def median: sort | .[length / 2 | floor];
+        .results as $all | range($count) as $i | [$all[range($count + $i; $all | length; $count)]] |
+        [([.[].times[]] | median), ([.[] | .user + .system] | median), $all[$i].command] | @tsv' times.json |
+        awk -F '\t' -v limit="$1" -v name="$2" -v label="${label:-}" -v count=$(($# - 3)) '
+        { wall[NR - 1] = $1; cpu[NR - 1] = $2; commands[NR - 1] = $3 }
+        END { for (i = 1; i <= count; i++) {
+            command = split(label, labels, ",") ? labels[i] : commands[i]; gsub(/\|/, "\\|", command)
+            before = i + count < NR ? sprintf("%.2f, %.2f", wall[i + count] / wall[0], cpu[i + count] / cpu[0]) : ""
+            ratio = limit ~ /CPU/ ? cpu[i] / cpu[0] : wall[i] / wall[0]
+            printf "| `%s` | %.3f | %s | %.3f | %.2f | %.2f | %s | %s | %s |\n", command, wall[i], name, wall[0], wall[i] / wall[0],
+                cpu[i] / cpu[0], before, limit, limit == "-" ? "" : ratio <= limit + 0 ? "met" : "**missed**" } }'
 }
 
 # trace NAME OPTION...
@@ -45,11 +63,19 @@ part_traces() {
         xz -dc "$shared/traces/net452-x64.etl.xz" >net452-x64.etl
         local header=$(($(od -An -tu4 -N4 net452-x64.etl)))
         { head -c $header net452-x64.etl && for _ in {1..40}; do tail -c +$((header + 1)) net452-x64.etl; done; } >packed.etl
-        compare 1 md5sum 'md5sum packed.etl' 'etl2csv -t counts packed.etl'
+        compare 0.8 md5sum 'md5sum packed.etl' 'etl2csv -t counts packed.etl'
     fi
-    compare 0.3 md5sum 'md5sum large.etl' 'etl2csv -t processes large.etl' 'etl2csv -t disk large.etl'
-    compare 1 md5sum 'md5sum large.etl' 'etl2csv -t file large.etl | iosum' 'etl2csv -t events large.etl'
-    compare 0.6 md5sum 'md5sum large.etl' 'etl2csv -t file --combine large.etl | iosum'
+    trace untidy --size 1GiB --untidy
+    for name in large untidy; do
+        local md5="md5sum $name.etl"
+        etl2csv -t file $name.etl >file.csv
+        compare '0.9 CPU' md5sum "$md5" "etl2csv -t file $name.etl"
+        compare '0.7 CPU' md5sum "$md5" 'iosum file.csv'
+        compare 1 md5sum "$md5" "etl2csv -t file $name.etl | iosum" "etl2csv -t file --under msbuild $name.etl | iosum --stable --own"
+        compare 0.6 md5sum "$md5" "etl2csv -t file --combine $name.etl | iosum"
+        compare 0.3 md5sum "$md5" "etl2csv -t processes $name.etl" "etl2csv -t disk $name.etl"
+        compare 0.8 md5sum "$md5" "etl2csv -t events $name.etl"
+    done
     compare 1 md5sum 'md5sum wide.etl' 'etl2csv -t file wide.etl | iosum'
     compare 12 'a tenth the size' 'etl2csv -t file tenth.etl | iosum' 'etl2csv -t file large.etl | iosum'
     python3 "$here/serial_share.py" large.etl
@@ -58,7 +84,7 @@ part_traces() {
 part_uses() {
     local build=$PWD/.. cut='etlcut --from 900s --to 1093s large.etl'
     compare 1 md5sum 'md5sum large.etl' "$cut"
-    awk -v cut="$($cut | wc -c)" -v whole="$(wc -c <large.etl)" 'BEGIN { printf "| The size of that tenth | | the whole | | %.2f | 0.2 | %s |\n",
+    awk -v cut="$($cut | wc -c)" -v whole="$(wc -c <large.etl)" 'BEGIN { printf "| The size of that tenth | | the whole | | %.2f | | | 0.2 | %s |\n",
         cut / whole, cut * 5 < whole ? "met" : "**missed**" }'
     cc -O2 -I"$root/lib" "$root/test/helpers/print_table.c" -o print_table -L"$build/lib" -Wl,-rpath,"$build/lib" -letl
     label='etl_table_next' compare 1 etl2csv 'etl2csv -t file large.etl' './print_table -q file large.etl'
@@ -83,7 +109,7 @@ part_tables() {
     if command -v duckdb >/dev/null; then
         echo "$query" >all.sql
         echo "set threads = 1; $query" >one.sql
-        compare 0.33 'DuckDB, one thread' 'duckdb <one.sql' 'iosum rows.csv'
+        compare 0.15 'DuckDB, one thread' 'duckdb <one.sql' 'iosum rows.csv'
         compare 1 'DuckDB, all threads' 'duckdb <all.sql' 'iosum rows.csv'
     else
         echo "DuckDB is skipped: put duckdb on the PATH, or install micromamba and run make setup bench" >&2
@@ -115,7 +141,7 @@ part_live() {
     # A ratio of 1.2 beside strace's 1.5 is an overhead of 0.4 of its.
     rounds=3 label='strace -f make,procwatch -t file -- make' compare - make "$build" "strace -f --seccomp-bpf -e trace=%file,%desc -o /dev/null $build" \
         "procwatch -t file -- $build" | awk -F '|' '{ print; ratio[NR] = $6 } END { share = (ratio[2] - 1) / (ratio[1] - 1)
-        printf "| The overhead of `procwatch -t file` | | that of strace | | %.2f | 0.5 | %s |\n", share, share <= 0.5 ? "met" : "**missed**" }'
+        printf "| The overhead of `procwatch -t file` | | that of strace | | %.2f | | | 0.5 | %s |\n", share, share <= 0.5 ? "met" : "**missed**" }'
 }
 
 # peak LABEL SMALL LARGE COMMAND...
@@ -134,6 +160,7 @@ part_memory() {
     for table in counts processes disk file events; do
         peak "etl2csv -t $table" tenth large etl2csv -t $table
     done
+    ETWPIPE_THREADS=16 peak 'etl2csv -t file, 16 threads' tenth large etl2csv -t file
     peak 'etlcut --from 90s --to 283s' tenth large etlcut --from 90s --to 283s
     for table in samples waits; do
         peak "etl2csv -t $table" few switches etl2csv -t $table
@@ -144,8 +171,8 @@ trace large --size 1GiB
 trace tenth --size 0.1GiB
 trace switches --switches 10000000
 options=()
-echo '| Command | Seconds | Baseline | Seconds | Ratio | At most | |'
-echo '|---|---:|---|---:|---:|---:|---|'
+echo '| Command | Seconds | Baseline | Seconds | Wall ratio | CPU ratio | Both of '$release' | At most | |'
+echo '|---|---:|---|---:|---:|---:|---:|---:|---|'
 [ $# -gt 0 ] || set -- traces uses stacks tables live memory
 for part; do
     "part_$part"
