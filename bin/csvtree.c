@@ -38,9 +38,9 @@ int main(int argc, char **argv)
     request.picks = cli.picks;
     cli.reading.times_only_order = !cli.form && !cli.picks;
     request.reading = cli.reading;
+    request.reading.rows = (struct row_request){0};
     struct row_sink *tree = tree_new(&request, request.style ? NULL : cli_rows(&cli), &cli.out);
-    if (!request.style || !picks_have(cli.picks, COL_JOB))
-        return cli_filter(&cli, tree);
-    job_column_open(&cli.job_column, tree);
-    return cli_filter(&cli, &cli.job_column.sink);
+    if (request.style)
+        cli_ask_for(&cli, cli.picks);
+    return cli_filter(&cli, tree);
 }

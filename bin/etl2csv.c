@@ -40,12 +40,19 @@ static void check_usage(struct cli *cli, const struct trace_query *query, const 
         cli_misuse(cli, "-f folded is for stacks; use it with -t samples");
 }
 
-static void write_one(struct cli *cli, const struct trace_table *table, const struct trace_query *query, bool combine)
+static void write_one(struct cli *cli, const struct trace_table *table, const struct trace_query *query, bool combine,
+                      bool each)
 {
     struct profile folded = {.keeps_idle = true};
-    struct row_sink *sink = cli->form ? cli_rows(cli) : profile_filler(&folded, &cli->diag);
+    struct cell input_and_host[2];
+    struct row_sink *sink = cli->form ? cli_writer(cli) : profile_filler(&folded, &cli->diag);
     sink = combine ? partial_sums_new(cli->picks, sink, &cli->diag) : sink;
-    trace_table_write(table, query, sink, &cli->diag);
+    cli->asked.input_and_host = each ? input_and_host : NULL;
+    sink = cli_filter_rows(cli, sink);
+    if (each)
+        trace_table_write_each(table, query, input_and_host, sink, &cli->diag);
+    else
+        trace_table_write(table, query, sink, &cli->diag);
     sink_end(sink);
     if (!cli->form)
         profile_write(&folded, &cli->out);
@@ -56,13 +63,17 @@ int main(int argc, char **argv)
 {
     struct trace_query query = {.scope = WHOLE_SCOPE};
     const char *table = NULL, *prefix = NULL;
-    bool combine = false;
+    bool combine = false, each = false;
     const struct cli_option options[] = {
         {'t', "table", OPTION_TEXT, &table, "TABLE", "which table to write; see below"},
         {0, "into", OPTION_TEXT, &prefix, "PREFIX",
          "write each of several tables, as in -t file,cpu, to PREFIXfile.csv and so on"},
         {0, "combine", OPTION_FLAG, &combine, NULL, "write partial sums for iosum, in place of single rows"},
+        {0, "each", OPTION_FLAG, &each, NULL,
+         "take each trace, also in folders, as a recording of its own; adds Input and Host"},
         CLI_SCOPE_OPTIONS(query.scope),
+        {0, "chain", OPTION_COUNT, &query.chain, "TID",
+         "for -t waits, that thread's and those of the threads that kept it waiting"},
         {0, "event", OPTION_LIST, &query.events, "PROVIDER/EVENT", "only these events; both parts are globs"},
         {0, "begin", OPTION_TEXT, &query.begin, "EVENT", "for -t spans, the event that starts one"},
         {0, "end", OPTION_TEXT, &query.end, "EVENT", "and the one that stops it"},
@@ -70,6 +81,8 @@ int main(int argc, char **argv)
         {0, "manifest", OPTION_INPUTS, &query.manifests, "FILE|DIR",
          "decode with these manifests too, or with another trace's schemas"},
         {0, "symbols", OPTION_LIST, &query.symbols, "DIR", "name functions from the PDB files, DLLs and EXEs here"},
+        {0, "inline", OPTION_FLAG, &query.with_inlined, NULL,
+         "show inlined functions as frames, where a PDB file has them"},
         {0},
     };
     const struct cli_tool tool = {
@@ -90,7 +103,11 @@ int main(int argc, char **argv)
     cli_start(&cli, &tool, argc, argv);
     table_list tables = {0};
     query.paths = cli.operands;
-    query.picks = cli.picks;
+    query.picks = cli.asked.names;
+    query.has_conditions = cli.asked.where.count;
+    if (each && (prefix || query.flat))
+        cli_misuse(&cli, "--each writes one table with the same columns for every trace; drop --into and --flat, and "
+                         "try -c +Fields.NAME");
     struct str names = str_of(table ? table : cli.form ? "events" : "samples");
     do {
         VEC_PUSH(tables, table_named(&cli, str_copy(&cli.arena, str_trim(str_cut(&names, ','))).ptr));
@@ -107,7 +124,7 @@ int main(int argc, char **argv)
     if (prefix)
         cli_write_table_files(&cli, tables, query, prefix, combine);
     else
-        write_one(&cli, tables.items[0], &query, combine);
+        write_one(&cli, tables.items[0], &query, combine, each);
     free(tables.items);
     return cli_finish(&cli, EXIT_DONE);
 }

@@ -19,8 +19,6 @@ int main(int argc, char **argv)
     const struct cli_option options[] = {
         {0, "by", OPTION_NAMES, &request.by, "A,B", "group by these columns, or by Dir, Dir:N, Ext, Job or Input"},
         {0, "total", OPTION_FLAG, &request.total, NULL, "one row: the grand total"},
-        {0, "where", OPTION_LIST, &request.where, "CONDITION",
-         "only these rows: COL=GLOB, COL!=GLOB, COL~REGEX, COL>N, <, >= or <="},
         {0, "all", OPTION_FLAG, &request.all, NULL, "keep every operation, shadow copy I/O and refused fast I/O"},
         {0, "sum", OPTION_NAMES, &request.sum, "A,B", "sum these columns"},
         {0, "bucket", OPTION_INTERVAL, &request.bucket_ns, "TIME", "add Time as the first key, in steps like 100ms"},
@@ -28,6 +26,8 @@ int main(int argc, char **argv)
         {0, "sort", OPTION_TEXT, &request.sort, "COL", "largest first"},
         {0, "top", OPTION_COUNT, &request.top, "N", "the N largest, and the rest as (other)"},
         {0, "stable", OPTION_FLAG, &request.stable, NULL, "no Pid, and paths that are the same on every run"},
+        {0, "gate", OPTION_FLAG, &request.gate, NULL,
+         "for a baseline: --stable --own, with mappings, misses and no temporary names"},
         {0, "own", OPTION_FLAG, &request.own, NULL,
          "only what programs asked for: no paging I/O, nor a recorder's files"},
         {0, "rules", OPTION_INPUTS, &request.rule_files, "FILE",
@@ -38,19 +38,27 @@ int main(int argc, char **argv)
         .name = "iosum",
         .operands = "[FILE]...",
         .summary = "Sum I/O by process, type and file, or any table by any columns.",
-        .traits = CLI_READS_TABLES | CLI_WRITES_TABLES,
+        .traits = CLI_READS_TABLES | CLI_WRITES_TABLES | CLI_APPLIES_WHERE,
         .options = options,
         .columns = columns,
         .column_count = COUNT(columns),
         .examples = "  etl2csv -t disk build.etl | iosum --top 10 -f table\n"
                     "  etl2csv -t file build.etl | iosum --by Dir:2 --where Type=Read\n"
-                    "  etl2csv -t file --under msbuild.exe build.etl | iosum --stable --own > baseline.csv\n"
+                    "  etl2csv -t file --under msbuild.exe build.etl | iosum --gate > baseline.csv\n"
                     "  iosum --by ImageName wpa-export.csv\n",
     };
     struct cli cli;
     cli_start(&cli, &tool, argc, argv);
     if (request.total && request.by)
         cli_misuse(&cli, "--total has no keys; drop it or --by");
+    if (request.gate && request.stats)
+        cli_misuse(&cli, "--gate learns a file's name only at the end, which is too late for --stats; drop one");
+    request.stable |= request.gate;
+    request.own |= request.gate;
+    request.where = cli.asked.where;
+    cli_ask_for(&cli, request.sum);
+    cli_ask_for(&cli, request.stats);
+    cli_ask_for(&cli, request.by);
     request.load = picks_have(cli.picks, COL_LOAD) || picks_have(request.sort, COL_LOAD);
     request.end_with_total = cli.form == &aligned_form;
     return cli_filter(&cli, summary_new(&request, cli_rows(&cli), &cli.diag));

@@ -19,7 +19,7 @@ int main(int argc, char **argv)
         .name = "proclife",
         .operands = "[FILE]...",
         .summary = "Pair the starts and exits from procwatch or Sysmon into a processes table.",
-        .traits = CLI_READS_TABLES | CLI_WRITES_TABLES | CLI_WANTS_PROCESSES,
+        .traits = CLI_READS_TABLES | CLI_WRITES_TABLES | CLI_WANTS_PROCESSES | CLI_APPLIES_WHERE,
         .options = options,
         .examples = "  procwatch -- make | proclife -c +CpuTime | csvtree -c ImageName,Duration,CpuTime\n"
                     "  etl2csv -t processes server.etl | proclife --stats -f table\n",
@@ -33,8 +33,9 @@ int main(int argc, char **argv)
     request.picks = cli.picks;
     if (during && table_run(&during, 1, cli.reading, coverage_filler(&spans, &cli.diag), &cli.diag))
         request.during = &spans;
-    struct row_sink *out = stats ? program_stats_new(request, cli_rows(&cli), &cli.diag) : cli_rows(&cli);
-    int status = cli_filter(&cli, pairing_new(out, &cli.diag));
+    struct row_sink *out = stats ? program_stats_new(request, cli_writer(&cli), &cli.diag) : cli_writer(&cli);
+    /* A condition is on a process, not on its start and its exit apart. */
+    int status = cli_filter(&cli, pairing_new(cli_filter_rows(&cli, out), &cli.diag));
     free(spans.edges.items);
     return status;
 }

@@ -5,10 +5,12 @@ int main(int argc, char **argv)
 {
     int64_t interval_ns = 0, duration_ns = 0, linger_ns = 2000000000;
     const char *table = NULL, *events_path = NULL;
+    bool lookups = false;
     const struct cli_option options[] = {
         {'t', "table", OPTION_TEXT, &table, "TABLE",
          "events (the default) or file; file is etl2csv's, of a command on Linux"},
         {0, "events", OPTION_TEXT, &events_path, "FILE", "with -t file, keep the Start and Exit rows here"},
+        {0, "lookups", OPTION_FLAG, &lookups, NULL, "with -t file, add stat, access and readlink, as QueryInfo"},
         {0, "linger", OPTION_SECONDS, &linger_ns, "SECONDS", "how long to wait for what outlives the command (2)"},
         {'i', "interval", OPTION_SECONDS, &interval_ns, "SECONDS",
          "watch the machine by snapshots this far apart (0.1)"},
@@ -24,7 +26,7 @@ int main(int argc, char **argv)
         .columns = watch_columns,
         .column_count = watch_column_count,
         .examples = "  procwatch -- make | proclife | csvtree\n"
-                    "  procwatch -t file -- make | iosum --stable --own > baseline.csv\n"
+                    "  procwatch -t file -- make | iosum --gate > baseline.csv\n"
                     "  procwatch --duration 60 | proclife --stats -f table\n",
     };
     struct cli cli;
@@ -35,8 +37,9 @@ int main(int argc, char **argv)
     bool files = str_is_nocase(str_of(table), "file");
     if (table && !files && !str_is_nocase(str_of(table), "events"))
         cli_misuse(&cli, "-t: no table \"%s\"; choose events or file", table);
-    if (files ? !has_command : events_path != NULL)
-        cli_misuse(&cli, "-t file needs a command, and --events needs -t file; try: procwatch -t file -- make");
+    if (files ? !has_command : events_path || lookups)
+        cli_misuse(&cli,
+                   "-t file needs a command, and --events and --lookups need -t file; try: procwatch -t file -- make");
     if (files && !proc_tracer_detach())
         cli_misuse(&cli, "-t file works only on Linux; on Windows, record a trace and use etl2csv -t file");
     cli_claim_output(&cli, "--events", events_path);
@@ -53,6 +56,7 @@ int main(int argc, char **argv)
                                        : NULL,
                    &cli.diag) &&
         output_flush(&cli.out) && !cli.diag.failed) {
+        watch.with_lookups = lookups;
         watch.files = files ? cli_rows(&cli) : NULL;
         if (has_command)
             proc_watch_command(&watch, cli.operands.items, cli.out.fd == OS_STDOUT, linger_ns, &result);

@@ -31,6 +31,7 @@ int main(int argc, char **argv)
     };
     struct cli cli;
     cli_start(&cli, &tool, argc, argv);
+    cli_ask_for(&cli, profile.weight_name);
     if (!!request.callers + !!request.callees + !cli.form > 1 || (request.top && !cli.form))
         cli_misuse(&cli, "choose one of --callers, --callees and -f folded; --top is for tables");
     if (stacks_run(cli.operands.items, cli.operands.count, cli.reading, profile_filler(&profile, &cli.diag),

@@ -110,14 +110,13 @@ int main(int argc, char **argv)
         .operands = "OLD [NEW]",
         .summary = "Compare two tables, or folders with one table per run; NEW defaults to standard input.\nWrites "
                    "the keys, then Metric,Old,New,Delta,Percent,Status.",
-        .traits = CLI_READS_TABLES | CLI_WRITES_TABLES,
+        .traits = CLI_READS_TABLES | CLI_WRITES_TABLES | CLI_TAKES_FOLDERS,
         .options = options,
         .on_misuse = withdraw_earlier_verdict,
         .context = &files,
-        .examples =
-            "  tsdiff old.csv new.csv -f table\n"
-            "  etl2csv -t file --under msbuild.exe new.etl | iosum --stable --own | tsdiff old.csv --fail 'Size>10%'\n"
-            "  tsdiff old-runs/ new-runs/ --fail 'IODuration>5%' -f markdown\n",
+        .examples = "  tsdiff old.csv new.csv -f table\n"
+                    "  etl2csv -t file --under msbuild.exe new.etl | iosum --gate | tsdiff old.csv --fail 'Size>10%'\n"
+                    "  tsdiff old-runs/ new-runs/ --fail 'IODuration>5%' -f markdown\n",
     };
     struct cli cli;
     cli_start(&cli, &tool, argc, argv);

@@ -4,9 +4,11 @@
 int main(int argc, char **argv)
 {
     struct diff_request request = {0};
-    bool series = false;
+    bool series = false, in_order = false;
     const struct cli_option options[] = {
         {0, "series", OPTION_FLAG, &series, NULL, "write every total, as Run,Metric,Value, for csvplot"},
+        {0, "in-order", OPTION_FLAG, &in_order, NULL,
+         "take the tables as they are given, oldest first, and not by name"},
         {0, "by", OPTION_NAMES, &request.by, "A,B", "the keys among which to look for a cause"},
         {0, "metric", OPTION_NAMES, &request.metrics, "A,B", "the numbers to follow"},
         {0},
@@ -17,7 +19,7 @@ int main(int argc, char **argv)
         .name = "tstrend",
         .operands = "FOLDER|TABLE...",
         .summary = "From one table per build, find the builds at which a total stepped and stayed, and why.",
-        .traits = CLI_READS_TABLES | CLI_WRITES_TABLES,
+        .traits = CLI_READS_TABLES | CLI_WRITES_TABLES | CLI_TAKES_FOLDERS,
         .options = options,
         .columns = columns,
         .column_count = COUNT(columns),
@@ -28,7 +30,7 @@ int main(int argc, char **argv)
     cli_start(&cli, &tool, argc, argv);
     request.reading = cli.reading;
     struct history history = {0};
-    if (history_load(&history, &cli.operands, &request, &cli.diag) && series)
+    if (history_load(&history, &cli.operands, in_order, &request, &cli.diag) && series)
         trend_write_series(&history, cli_rows(&cli));
     else if (!cli.diag.failed)
         trend_write_steps(&history, &request, cli_rows(&cli), &cli.diag);

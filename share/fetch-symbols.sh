@@ -15,14 +15,17 @@ mkdir -p "$store"
 
 # A name comes from the trace, so it is used only if it cannot lead out of the store or change the address.
 name='[[:alnum:]_][[:alnum:]_.+ -]*'
-fetched=0 absent=0
+fetched=0 absent=0 refused=0
 while IFS= read -r key; do
     [ ! -e "$store/$key" ] || continue
     code=$(curl --silent --show-error --location --proto '=http,https' --retry 2 --user-agent Microsoft-Symbol-Server/10.0.0.0 \
         --output "$store/.part$$" --write-out '%{http_code}' --url "$server/${key// /%20}") || code=failed
+    # A proxy sends its sign-in page with status 200.
+    [ "$code" != 200 ] || head -c 32 "$store/.part$$" | grep -aqE '^(Microsoft C/C\+\+ |BSJB|MSCF)' || code='not a PDB file'
     case $code in
     200) mkdir -p "$store/${key%/*}" && mv "$store/.part$$" "$store/$key" && fetched=$((fetched + 1)) ;;
     404) absent=$((absent + 1)) ;;
+    40[13] | not*) echo "fetch-symbols.sh: $server/$key: $code; check that you are signed in" >&2 && refused=$((refused + 1)) ;;
     *)
         rm -f "$store/.part$$"
         echo "fetch-symbols.sh: $server/$key: $code; check the address, and run again to go on" >&2
@@ -32,3 +35,4 @@ while IFS= read -r key; do
 done < <(grep -xE "$name/[0-9A-F]{33,40}/$name" <<<"$keys" | sort -u)
 rm -f "$store/.part$$"
 echo "fetch-symbols.sh: $fetched fetched, $absent not on the server" >&2
+[ "$refused" -eq 0 ] || exit 2

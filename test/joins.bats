@@ -68,7 +68,7 @@ setup() {
     refuses 'etl2csv deflate64.zip' "7z x deflate64.zip"
     [[ $stderr != *"record it again"* ]]
     { printf '\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1' && head -c 600 /dev/zero; } >a.diagsession
-    refuses 'etl2csv a.diagsession' "7z x a.diagsession"
+    refuses 'etl2csv a.diagsession' "directory is damaged or cut off"
 }
 
 @test "a trace viewer is given no time below 0" {

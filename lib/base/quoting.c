@@ -104,6 +104,19 @@ void buf_xml(struct buf *buf, struct str text)
     }
 }
 
+void buf_dot(struct buf *buf, struct str text)
+{
+    enum { LONGEST = 2000 };
+    struct buf visible = {0};
+    buf_visible(&visible, str_head(text, LONGEST));
+    for (size_t i = 0; i < visible.len; i++) {
+        buf_puts(buf, visible.ptr[i] == '"' || visible.ptr[i] == '\\' ? "\\" : "");
+        buf_char(buf, visible.ptr[i]);
+        buf_puts(buf, visible.ptr[i] == '&' ? "amp;" : "");
+    }
+    buf_free(&visible);
+}
+
 void buf_markdown(struct buf *buf, struct str text)
 {
     while (text.len) {

@@ -17,6 +17,8 @@ void buf_json(struct buf *buf, struct str text);
 void buf_visible(struct buf *buf, struct str text);
 /* For elements and attributes of XML, SVG and HTML. */
 void buf_xml(struct buf *buf, struct str text);
+/* For the inside of a string of Graphviz, which refuses long ones; so it is cut. */
+void buf_dot(struct buf *buf, struct str text);
 void buf_markdown(struct buf *buf, struct str text);
 /* Two lower-case digits per byte. */
 void buf_hex(struct buf *buf, struct str bytes);

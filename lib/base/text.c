@@ -40,6 +40,23 @@ void buf_utf16(struct buf *buf, struct str bytes, bool big_endian)
     buf_commit(buf, out);
 }
 
+void buf_utf16_name(struct buf *buf, struct str bytes)
+{
+    size_t start = buf->len;
+    buf_utf16(buf, bytes, false);
+    if (!memchr(buf->ptr + start, 0xEF, buf->len - start))
+        return;
+    for (buf->len = start; bytes.len >= 2;) {
+        unsigned unit = load_u16(bytes.ptr);
+        size_t len =
+            unit >> 10 == 0xD800 >> 10 && bytes.len >= 4 && load_u16(bytes.ptr + 2) >> 10 == 0xDC00 >> 10 ? 4 : 2;
+        buf_utf16(buf, str_head(bytes, len), false);
+        if (len == 2 && unit >= 0xD800 && unit < 0xE000)
+            buf_printf(buf, "%04X", unit);
+        bytes = str_skip(bytes, len);
+    }
+}
+
 void buf_latin1(struct buf *buf, struct str bytes)
 {
     char *out = buf_reserve(buf, bytes.len * 2);

@@ -9,6 +9,8 @@ enum { REPLACEMENT_CHARACTER = 0xFFFD };
 void buf_codepoint(struct buf *buf, uint32_t codepoint);
 /* An unpaired surrogate becomes U+FFFD; an odd last byte is dropped. */
 void buf_utf16(struct buf *buf, struct str bytes, bool big_endian);
+/* For a name that tells one file from another: the surrogate's four digits follow that U+FFFD. */
+void buf_utf16_name(struct buf *buf, struct str bytes);
 void buf_latin1(struct buf *buf, struct str bytes);
 /* The reverse of buf_utf16, little-endian. */
 void buf_to_utf16(struct buf *buf, struct str text);

@@ -7,6 +7,7 @@
 
 #include "base/quoting.h"
 #include "cli/options.h"
+#include "filter/diff/run_list.h"
 #include "os/input.h"
 #include "table/import/numeral.h"
 #include "table/write/account.h"
@@ -144,6 +145,11 @@ static void declare_common(struct cli *cli, struct common *common)
         *next++ = (struct cli_option){'c',         "columns", OPTION_NAMES,
                                       &cli->picks, "A,B",     "write these columns; +C adds one to the usual"};
     }
+    if (cli->tool->traits & (CLI_READS_TABLES | CLI_WRITES_TABLES))
+        *next++ =
+            (struct cli_option){0,           "where",
+                                OPTION_LIST, &cli->asked.where,
+                                "CONDITION", "only these rows: COL=GLOB, COL!=GLOB, COL~REGEX, COL>N, <, >= or <="};
     if (!(cli->tool->traits & CLI_HAS_NO_GAPS))
         *next++ = (struct cli_option){0,           "tolerate",
                                       OPTION_TEXT, &common->tolerance,
@@ -193,8 +199,33 @@ static void set_tolerance(struct cli *cli, const char *text)
     cli->diag.gaps.tolerance = fixed_double(percent);
 }
 
+static void add_asked_name(struct cli *cli, struct str name)
+{
+    struct buf names = {0};
+    buf_printf(&names, "%s,", cli->asked.names ? cli->asked.names : "");
+    buf_add(&names, name);
+    cli->asked.names = str_copy(&cli->arena, buf_str(&names)).ptr;
+    buf_free(&names);
+}
+
+void cli_ask_for(struct cli *cli, const char *names)
+{
+    add_asked_name(cli, str_of(names));
+    cli->reading.rows.names = cli->asked.names;
+}
+
+static bool applies_where_to_input(const struct cli *cli)
+{
+    return (cli->tool->traits & (CLI_READS_TABLES | CLI_APPLIES_WHERE)) == CLI_READS_TABLES;
+}
+
 static void apply_common(struct cli *cli, const struct common *common)
 {
+    for (size_t i = 0; i < cli->asked.where.count; i++)
+        add_asked_name(cli, condition_name(cli->asked.where.items[i]));
+    if (applies_where_to_input(cli))
+        cli->reading.rows = cli->asked;
+    add_asked_name(cli, str_of(cli->picks));
     struct str decimal = str_of(common->decimal), order = str_of(common->date_order);
     if (decimal.len && !str_among(decimal, "point comma . ,"))
         cli_misuse(cli, "--decimal: \"%s\" is not a mark; give point or comma", common->decimal);
@@ -266,6 +297,16 @@ static void open_output(struct cli *cli)
     cli->out.before_write = before_output;
 }
 
+static void expand_folders(struct cli *cli)
+{
+    os_paths tables = {0};
+    for (size_t i = 0; i < cli->operands.count; i++)
+        if (!run_list_add(cli->operands.items[i], &cli->arena, &tables, &cli->diag))
+            refuse_usage(cli);
+    free(cli->operands.items);
+    cli->operands = tables;
+}
+
 void cli_start(struct cli *cli, const struct cli_tool *tool, int argc, char **argv)
 {
     *cli = (struct cli){.tool = tool,
@@ -299,6 +340,8 @@ void cli_start(struct cli *cli, const struct cli_tool *tool, int argc, char **ar
         cli_misuse(cli, "%s: this tool reads no file; see %s --help", cli->operands.items[0], tool->name);
     if (!(tool->traits & CLI_NO_INPUT))
         expect_input(cli);
+    if ((tool->traits & (CLI_READS_TABLES | CLI_TAKES_FOLDERS)) == CLI_READS_TABLES)
+        expand_folders(cli);
     open_output(cli);
     if (!cli->quiet && os_is_terminal(OS_STDERR)) {
         cli->diag.progress = on_progress;
@@ -325,13 +368,23 @@ int cli_filter(struct cli *cli, struct row_sink *filter)
     return cli_finish(cli, EXIT_DONE);
 }
 
-struct row_sink *cli_rows(struct cli *cli)
+struct row_sink *cli_filter_rows(struct cli *cli, struct row_sink *out)
+{
+    return row_filter_open(&cli->row_filter, cli->asked, out, &cli->diag);
+}
+
+struct row_sink *cli_writer(struct cli *cli)
 {
     table_writer_init(&cli->writer, &cli->out, cli->form, cli->picks);
-    if (!picks_have(cli->picks, COL_JOB))
-        return &cli->writer.sink;
-    job_column_open(&cli->job_column, &cli->writer.sink);
-    return &cli->job_column.sink;
+    return &cli->writer.sink;
+}
+
+struct row_sink *cli_rows(struct cli *cli)
+{
+    if (cli->tool->traits & CLI_READS_TABLES)
+        return row_filter_open(&cli->row_filter, (struct row_request){.names = cli->picks}, cli_writer(cli),
+                               &cli->diag);
+    return cli_filter_rows(cli, cli_writer(cli));
 }
 
 struct row_sink *cli_live_rows(struct cli *cli)
@@ -365,7 +418,7 @@ int cli_finish(struct cli *cli, int status)
 {
     struct diag *diag = &cli->diag;
     table_writer_finish(&cli->writer);
-    job_column_close(&cli->job_column);
+    row_filter_close(&cli->row_filter);
     if (cli->replaced_input && cli->out.draft && !diag->failed && !output_keeps_header(&cli->out))
         diag_fail(diag, REPLACES_INPUT, "-o", cli->output_path);
     output_close(&cli->out, !diag->failed);
@@ -378,6 +431,7 @@ int cli_finish(struct cli *cli, int status)
         cli_say(cli, str_of(diag->error));
     options_free(cli->tool->options);
     free(cli->inputs.items);
+    free(cli->asked.where.items);
     free(cli->outputs.items);
     free(cli->operands.items);
     arena_free(&cli->arena);

@@ -6,7 +6,7 @@
 #include "cli/tool.h"
 #include "os/os.h"
 #include "table/import/any_table.h"
-#include "table/process/job.h"
+#include "table/row_filter.h"
 #include "table/write/writer.h"
 
 enum { EXIT_DONE, EXIT_OVER_LIMIT, EXIT_UNUSABLE, EXIT_DAMAGED };
@@ -26,7 +26,8 @@ struct cli {
     const char *replaced_input; /* that -o names */
     struct output out;
     struct table_writer writer;
-    struct job_column job_column;
+    struct row_request asked; /* --where, and the columns that it and -c name */
+    struct row_filter row_filter;
     int64_t progress_due;
     bool progress_shown;
     struct arena arena;
@@ -40,7 +41,13 @@ bool cli_format_is(const struct cli *cli, const char *name);
 int cli_filter(struct cli *cli, struct row_sink *filter);
 /* Where to put rows. */
 struct row_sink *cli_rows(struct cli *cli);
-/* The same, with each row flushed as it is put. */
+/* Puts --where and the columns that are made before another sink. A run can do so once; cli_rows does it too. */
+struct row_sink *cli_filter_rows(struct cli *cli, struct row_sink *out);
+/* The writer alone. */
+struct row_sink *cli_writer(struct cli *cli);
+/* Adds the names in an option like --by to those of the columns that are made. */
+void cli_ask_for(struct cli *cli, const char *names);
+/* Like cli_rows, with each row flushed as it is put. */
 struct row_sink *cli_live_rows(struct cli *cli);
 /* The input that is this file, or NULL. */
 const char *cli_input_at(const struct cli *cli, const char *path);

@@ -17,6 +17,15 @@ struct parser {
     struct diag *diag;
 };
 
+static void declare_synonyms(struct parser *parser, const struct cli_option *option)
+{
+    for (struct str rest = STR(OPTION_SYNONYMS); rest.len && parser->count < OPTION_LIMIT;) {
+        parser->longs[parser->count] = (struct option){str_copy(parser->arena, str_word(&rest)).ptr, required_argument,
+                                                       NULL, FIRST_LONG + (int)parser->count};
+        parser->options[parser->count++] = option;
+    }
+}
+
 static void declare(struct parser *parser, const struct cli_option *options)
 {
     for (; options && options->name && parser->count < OPTION_LIMIT; options++) {
@@ -24,6 +33,8 @@ static void declare(struct parser *parser, const struct cli_option *options)
         parser->longs[parser->count] = (struct option){options->name, flag ? no_argument : required_argument, NULL,
                                                        FIRST_LONG + (int)parser->count};
         parser->options[parser->count++] = options;
+        if (str_among(str_of(options->name), OPTION_SYNONYMS))
+            declare_synonyms(parser, options);
         if (options->letter)
             buf_printf(&parser->letters, "%c%s", options->letter, flag ? "" : ":");
     }
@@ -79,7 +90,8 @@ static bool take_option(struct parser *parser, const struct cli_tool *tool, int 
     struct str name = is_long ? str_skip(str_cut(&word, '='), 2) : (struct str){&letter, 1};
     for (size_t i = 0; i < parser->count; i++) {
         const struct cli_option *option = parser->options[i];
-        if (is_long ? !str_is(name, option->name) : letter != option->letter)
+        bool is_synonym = str_among(name, OPTION_SYNONYMS) && str_among(str_of(option->name), OPTION_SYNONYMS);
+        if (is_long ? !str_is(name, option->name) && !is_synonym : letter != option->letter)
             continue;
         if (rejected && option->kind == OPTION_FLAG)
             return diag_fail(parser->diag, "--%s takes no value; leave it off", option->name);

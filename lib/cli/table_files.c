@@ -11,7 +11,8 @@ bool table_combines(const struct trace_table *table)
 static bool has_column(const struct trace_table *table, enum column_id id)
 {
     bool has = false;
-    id = id == COL_JOB && !table_combines(table) ? COL_COMMAND_LINE : id;
+    if (id == COL_JOB || id == COL_STATUS_NAME)
+        id = id == COL_JOB ? COL_COMMAND_LINE : COL_STATUS;
     for (size_t i = 0; i < table->column_count; i++)
         has |= column_of(table->columns[i]).id == id;
     return has;
@@ -46,7 +47,7 @@ void cli_write_table_files(struct cli *cli, table_list tables, struct trace_quer
                            bool combine)
 {
     struct recording recording;
-    struct buf path = {0}, picks = {0};
+    struct buf path = {0}, picks = {0}, names = {0};
     check_picks(cli, tables);
     trace_tables_open(&recording, tables.items, tables.count, &query, &cli->diag);
     for (size_t i = 0; i < tables.count && !cli->diag.failed; i++) {
@@ -60,21 +61,28 @@ void cli_write_table_files(struct cli *cli, table_list tables, struct trace_quer
         if (!trace_table_is_recorded(&recording, table) && os_kind_of(buf_cstr(&path)) == OS_MISSING &&
             !cli->account_path)
             continue;
-        query.picks = picks_for(table, cli->picks, &picks);
+        struct row_request asked = cli->asked;
+        const char *own_picks = picks_for(table, cli->picks, &picks);
+        names.len = 0;
+        buf_puts(&names, own_picks ? own_picks : "");
+        for (size_t j = 0; j < asked.where.count; j++)
+            buf_printf(&names, ",%.*s", STR_ARG(condition_name(asked.where.items[j])));
+        query.picks = asked.names = buf_cstr(&names);
         if (output_open(&out, buf_cstr(&path), &cli->diag)) {
-            table_writer_init(&writer, &out, cli->form, query.picks);
-            struct job_column jobs;
-            job_column_open(&jobs, &writer.sink);
-            struct row_sink *sink = picks_have(query.picks, COL_JOB) ? &jobs.sink : &writer.sink;
-            sink = combine && table_combines(table) ? partial_sums_new(query.picks, sink, &cli->diag) : sink;
+            table_writer_init(&writer, &out, cli->form, own_picks);
+            struct row_filter filter;
+            struct row_sink *sink =
+                combine && table_combines(table) ? partial_sums_new(own_picks, &writer.sink, &cli->diag) : &writer.sink;
+            sink = row_filter_open(&filter, asked, sink, &cli->diag);
             trace_table_put(&recording, table, sink);
             sink_end(sink);
             table_writer_finish(&writer);
-            job_column_close(&jobs);
+            row_filter_close(&filter);
         }
         output_close(&out, !cli->diag.failed);
     }
     recording_close(&recording);
     buf_free(&path);
     buf_free(&picks);
+    buf_free(&names);
 }

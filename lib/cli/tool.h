@@ -17,6 +17,9 @@ enum option_kind {
     OPTION_SECONDS,  /* the same, from seconds or a unit */
 };
 
+/* --sum, --weight and --metric are one option. A tool declares one of them, and takes all three. */
+#define OPTION_SYNONYMS "sum weight metric"
+
 struct cli_option {
     char letter;
     const char *name; /* NULL ends a list */
@@ -32,8 +35,10 @@ enum {
     CLI_WANTS_PROCESSES = 32, /* for advice on input of the wrong kind */
     CLI_HAS_NO_GAPS = 64,
     CLI_HAS_NO_ACCOUNT = 128,
-    CLI_READS_TEXT = 16,   /* has --encoding */
-    CLI_TAKES_COMMAND = 8, /* the first operand ends the options */
+    CLI_TAKES_FOLDERS = 512, /* itself; for other tools that read tables, a folder stands for those in it */
+    CLI_APPLIES_WHERE = 256, /* itself, and not to what it reads */
+    CLI_READS_TEXT = 16,     /* has --encoding */
+    CLI_TAKES_COMMAND = 8,   /* the first operand ends the options */
 };
 
 struct cli;

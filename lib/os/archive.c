@@ -17,6 +17,8 @@
 struct unpack {
     struct archive *archive;
     struct archive_entry *entry;
+    int status;         /* of reading its header */
+    const char *member; /* its name, or NULL */
     struct diag *diag;
     struct buf name;
     int fd;
@@ -175,12 +177,25 @@ bool unpack_open(struct unpack **unpack, int fd, uint64_t size, const char *name
     return !diag->failed;
 }
 
+/* In any other character set, libarchive drops a name that has letters outside it. */
+static void read_header(void *context)
+{
+    struct unpack *unpack = context;
+    unpack->status = archive_read_next_header(unpack->archive, &unpack->entry);
+    unpack->member = unpack->status == ARCHIVE_OK || unpack->status == ARCHIVE_WARN
+                         ? archive_entry_pathname_utf8(unpack->entry)
+                         : NULL;
+    if (!unpack->member && unpack->status == ARCHIVE_OK)
+        unpack->member = archive_entry_pathname(unpack->entry);
+}
+
 const char *unpack_next(struct unpack *unpack)
 {
     unpack->unread.len = unpack->given = unpack->unread_at = 0;
     unpack->member_ended = false;
     while (!unpack->broken) {
-        int status = archive_read_next_header(unpack->archive, &unpack->entry);
+        os_in_utf8(read_header, unpack);
+        int status = unpack->status;
         if (status == ARCHIVE_EOF) {
             check_gzip(unpack);
             break;
@@ -191,8 +206,7 @@ const char *unpack_next(struct unpack *unpack)
         } else if (archive_format(unpack->archive) == ARCHIVE_FORMAT_RAW) {
             return "";
         } else if (archive_entry_filetype(unpack->entry) == AE_IFREG) {
-            const char *name = archive_entry_pathname_utf8(unpack->entry);
-            return name && *name ? name : "a member";
+            return unpack->member && *unpack->member ? unpack->member : "a member";
         }
     }
     return NULL;

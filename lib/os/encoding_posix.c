@@ -43,6 +43,12 @@ size_t os_decode(struct os_decoder *decoder, struct str bytes, bool last, struct
             left -= MIN(decoder->unit, left);
         }
     }
+    /* For Hebrew and Vietnamese it holds a letter back, in case an accent follows. */
+    size_t room = 16;
+    char *out = buf_reserve(text, room);
+    if (last)
+        iconv(decoder->converter, NULL, NULL, &out, &room);
+    buf_commit(text, out);
     return bytes.len - left;
 }
 

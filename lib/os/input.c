@@ -5,6 +5,7 @@
 
 #include "base/sort.h"
 #include "os/archive.h"
+#include "os/encoding.h"
 
 struct input {
     bool (*is_plain)(struct str start);
@@ -153,8 +154,11 @@ bool input_next_member(struct input *input)
     input->ahead.len = 0;
     input->name.len = input->path_len;
     const char *member = unpack_next(input->unpack);
-    if (member && *member)
-        buf_printf(&input->name, "(%s)", member);
+    if (member && *member) {
+        buf_char(&input->name, '(');
+        buf_utf8(&input->name, str_of(member));
+        buf_char(&input->name, ')');
+    }
     buf_cstr(&input->name);
     return member != NULL;
 }

@@ -30,6 +30,11 @@ int os_descriptor_named(const char *path);
 /* Follows symbolic links, also to a file that is not there yet, but not past the name of a descriptor. */
 struct str os_resolve(const char *path, struct arena *arena);
 
+/* From the root, with links followed; the path itself if it is not there. */
+struct str os_whole_path(const char *path, struct arena *arena);
+/* Makes a folder, unless it is there. */
+bool os_make_folder(const char *path);
+
 /* Both return the bytes read, 0 at the end, or -1. Only os_read may return fewer than there are. */
 int64_t os_read(int fd, void *into, size_t len);
 int64_t os_read_at(int fd, void *into, size_t len, uint64_t offset);
@@ -48,6 +53,9 @@ bool os_list(const char *folder, struct arena *arena, os_paths *paths);
 
 /* Has a file removed if a signal ends the program, or forgets it. The path must stay valid. */
 void os_remove_on_signal(const char *path, bool wanted);
+
+/* Runs `work` with UTF-8 as this thread's character set, which libarchive follows. */
+void os_in_utf8(void (*work)(void *context), void *context);
 
 int64_t os_clock_ns(void); /* monotonic */
 /* Adds an IPv6 address in its usual text form. */

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <locale.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -342,4 +343,26 @@ void os_add_ipv6(struct buf *text, const void *address)
     char spelt[INET6_ADDRSTRLEN] = "";
     inet_ntop(AF_INET6, address, spelt, sizeof spelt);
     buf_puts(text, spelt);
+}
+
+struct str os_whole_path(const char *path, struct arena *arena)
+{
+    char *whole = realpath(path, NULL);
+    struct str copy = str_copy(arena, str_of(whole ? whole : path));
+    free(whole);
+    return copy;
+}
+
+bool os_make_folder(const char *path)
+{
+    return mkdir(path, 0777) == 0 || os_kind_of(path) == OS_FOLDER;
+}
+
+void os_in_utf8(void (*work)(void *context), void *context)
+{
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0), before = uselocale(utf8);
+    work(context);
+    uselocale(before);
+    if (utf8)
+        freelocale(utf8);
 }

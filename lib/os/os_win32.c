@@ -402,3 +402,28 @@ void os_add_ipv6(struct buf *text, const void *address)
     if (is_tunnel)
         buf_printf(text, ":%x:%x", bytes[12] << 8 | bytes[13], bytes[14] << 8 | bytes[15]);
 }
+
+struct str os_whole_path(const char *path, struct arena *arena)
+{
+    struct buf wide = {0}, text = {0};
+    wchar_t whole[4096];
+    DWORD len = GetFullPathNameW(widen(path, &wide), COUNT(whole), whole, NULL);
+    struct str copy = str_copy(arena, str_of(len && len < COUNT(whole) ? narrow(whole, &text) : path));
+    buf_free(&wide);
+    buf_free(&text);
+    return copy;
+}
+
+bool os_make_folder(const char *path)
+{
+    struct buf wide = {0};
+    bool is_made = CreateDirectoryW(widen(path, &wide), NULL) || set_errno() == 0;
+    buf_free(&wide);
+    return is_made || os_kind_of(path) == OS_FOLDER;
+}
+
+/* Here libarchive keeps names as wide text, whatever the locale. */
+void os_in_utf8(void (*work)(void *context), void *context)
+{
+    work(context);
+}

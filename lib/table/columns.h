@@ -61,6 +61,14 @@ static inline bool column_is_numeric(const struct column *column)
     return column->unit != UNIT_TEXT && column->unit != UNIT_ANY;
 }
 
+#define FIELD_PREFIX "Fields."
+
+/* Whether it is one field of an event or a span. */
+static inline bool column_is_field(const struct column *column)
+{
+    return str_starts(str_of(column->name), FIELD_PREFIX);
+}
+
 /* Whether it tells rows apart for a reader: any text, and numbers like Core. */
 static inline bool column_is_label(const struct column *column)
 {

@@ -53,13 +53,14 @@ struct kind_rule {
 /* clang-format off */
 static const struct kind_rule kind_rules[] = {
     {IS(io), .also = is_empty},
-    {IS(io), .has = {COL_SIZE}},
+    {IS(io), {COL_SIZE}, .lacks = {COL_TYPE_NAME, COL_FUNCTION}},
     {IS(io), .has = {COL_IO_DURATION}},
     {IS(io), .has = {COL_SERVICE_DURATION}},
     {IS(io_summary), {COL_SIZE}, .lacks = {COL_TID, COL_SOURCE}, .also = has_io_sums_in_order},
     {IS(summary), {COL_COUNT}, .lacks = {COL_ADDRESS, COL_FIELDS}, .also = has_sums_before_count},
 
     {IS(partial_sums), {COL_PAGING, COL_REQUESTED_SIZE}, .also = ends_like_partial_sums},
+    {IS(partial_sums), {COL_TYPE_NAME}, .also = ends_like_partial_sums},
     {IS(partial_sums), {COL_SOURCE, COL_DISK}, .also = ends_like_partial_sums},
     {IS(partial_sums), {COL_PROTOCOL, COL_LOCAL_ADDRESS}, .also = ends_like_partial_sums},
     {IS(partial_sums), {COL_KEY_NAME, COL_VALUE_NAME}, .also = ends_like_partial_sums},
@@ -80,6 +81,11 @@ static const struct kind_rule kind_rules[] = {
     {IS(lives), .has = {COL_START, COL_END}},
     {IS(waits), {COL_READY_DURATION}, .keys = {COL_REASON}},
     {IS(spans), {COL_START, COL_END, COL_PROVIDER, COL_NAME}, .keys = {COL_PROVIDER, COL_NAME}},
+    {IS(collections), {COL_GENERATION, COL_PAUSE_DURATION}, .keys = {COL_GENERATION, COL_REASON}},
+    {IS(compiles), {COL_FUNCTION, COL_SIZE}, .keys = {COL_FUNCTION}},
+    {IS(objects), {COL_TYPE_NAME}, .lacks = {COL_PROVIDER}, .keys = {COL_TYPE_NAME}},
+    {IS(interrupts), {COL_START, COL_CPU, COL_TYPE, COL_MODULE}, .lacks = {COL_PID}, .keys = {COL_TYPE, COL_MODULE}},
+    {IS(steps), {COL_START, COL_END, COL_JOB}, .lacks = {COL_PID}},
     {IS(processes), {COL_PID, COL_PARENT_PID}, .lacks = {COL_EVENT}},
     {IS(snapshots), .has = {COL_TIME, COL_PID, COL_WORKING_SET}},
     {IS(snapshots), {COL_TIME, COL_PID, COL_START}, .lacks = {COL_END}},
@@ -128,6 +134,14 @@ void heading_init(struct heading *heading, const struct column *columns, size_t 
     find_kinds(heading);
 }
 
+bool heading_settle_for_copy(const struct heading *heading)
+{
+    for (size_t i = 0; i < heading->count; i++)
+        if (heading->columns[i].unit == UNIT_ANY)
+            return heading_settle_units(heading);
+    return true;
+}
+
 void heading_copy(struct heading *copy, const struct heading *heading, struct arena *arena)
 {
     struct column *columns = arena_copy(arena, heading->columns, heading->count * sizeof *columns);
@@ -143,6 +157,16 @@ void heading_refine(struct heading *heading, struct column *columns)
 {
     if (heading->is.readings && HAS(DURATION))
         columns[heading->at[COL_DURATION]].kind = KIND_IDENTIFIER;
+    if (heading->is.collections && HAS(NUMBER))
+        columns[heading->at[COL_NUMBER]] = column_in(COL_NUMBER, UNIT_WHOLE);
+    if (heading->is.collections && HAS(KIND))
+        columns[heading->at[COL_KIND]] = column_in(COL_KIND, UNIT_TEXT);
+    if (heading->is.objects && HAS(MESSAGE))
+        columns[heading->at[COL_MESSAGE]] = column_in(COL_MESSAGE, UNIT_TEXT);
+    if (HAS(FROM_JOB) && HAS(FROM) && HAS(TO)) {
+        columns[heading->at[COL_FROM]] = column_in(COL_FROM, UNIT_WHOLE);
+        columns[heading->at[COL_TO]] = column_in(COL_TO, UNIT_WHOLE);
+    }
     if (heading->is.spans)
         columns[heading->at[COL_NAME]].unit = UNIT_TEXT;
     if (HAS(STATE) && HAS(WAIT_REASON))

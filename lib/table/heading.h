@@ -31,14 +31,19 @@ struct table_kind {
     bool lives;            /* a row has a Start and an End */
     bool waits;            /* a row is a time that a thread was off the processor */
     bool spans;            /* a row is a Start event and its Stop */
-    bool processes;        /* a row is a process, with its parent */
-    bool snapshots;        /* a row is a process at one moment */
-    bool buckets;          /* sums by time */
-    bool readings;         /* a row is a counter's or a metric's Value */
-    bool intervals;        /* readings over the Duration from Time */
-    bool rates;            /* readings that do not add up */
-    bool history;          /* tstrend's series */
-    bool changes;          /* tsdiff's output */
+    bool collections;      /* of .NET's garbage */
+    bool compiles;         /* of .NET's methods */
+    bool objects;          /* allocations or exceptions, by their type */
+    bool interrupts;
+    bool steps;     /* of a build */
+    bool processes; /* a row is a process, with its parent */
+    bool snapshots; /* a row is a process at one moment */
+    bool buckets;   /* sums by time */
+    bool readings;  /* a row is a counter's or a metric's Value */
+    bool intervals; /* readings over the Duration from Time */
+    bool rates;     /* readings that do not add up */
+    bool history;   /* tstrend's series */
+    bool changes;   /* tsdiff's output */
 };
 
 struct heading {
@@ -62,6 +67,10 @@ static inline bool heading_settle_units(const struct heading *heading)
 {
     return !heading->origin->settle_units || heading->origin->settle_units(heading->origin->reader);
 }
+/* The same, if any column needs it. A sink that passes on a copy of the columns must, as the reader cannot reach that.
+ */
+bool heading_settle_for_copy(const struct heading *heading);
+
 /* The copy's columns live in the arena. */
 void heading_copy(struct heading *copy, const struct heading *heading, struct arena *arena);
 /* Corrects the kinds of columns that mean something else in this sort of table. */

@@ -3,22 +3,37 @@
 #include <inttypes.h>
 
 #include "table/columns.h"
+#include "table/status.h"
 
 enum operation operation_of_slowly(struct str *type)
 {
     struct str trimmed = str_trim(*type),
                rest =
                    STR("Read Write Flush Create Cleanup Close SetInfo Delete Rename QueryInfo FSControl DirEnum "
-                       "DirNotify SetLink SetSecurity QuerySecurity SetEA QueryEA Map "
+                       "DirNotify SetLink SetSecurity QuerySecurity SetEA QueryEA Map MapWrite "
+                       "Exec Link Clone NewName Truncate Allocate MakeDir RemoveDir "
                        "FSCTL FlushBuffers QueryInformation SetInformation DirectoryEnumeration DirectoryNotification");
     while (rest.len) {
         struct str known = str_cut(&rest, ' ');
         if (names_match(trimmed, known)) {
             *type = known;
+            if (str_among(known, "Map MapWrite"))
+                return MAPPING;
             return str_among(known, "Read Write") ? TRANSFER : OTHER_OPERATION;
         }
     }
     return UNFAMILIAR;
+}
+
+bool status_is_failure(const struct cell *status)
+{
+    const uint64_t first_error = 0xC0000000u;
+    uint64_t number = status->natural;
+    if (cell_holds_text(status) && !parse_uint(status->text, &number)) {
+        const struct status_names *known = status_find(status);
+        return !known || known->number >= first_error;
+    }
+    return status->kind != CELL_EMPTY && number >= first_error;
 }
 
 void transfers_mark_unknown(uint64_t unknown, uint64_t transfers, const char *name, struct diag *diag)

@@ -5,7 +5,7 @@
 #include "base/diag.h"
 #include "table/cell.h"
 
-enum operation { TRANSFER, OTHER_OPERATION, UNFAMILIAR };
+enum operation { TRANSFER, MAPPING, OTHER_OPERATION, UNFAMILIAR };
 
 enum operation operation_of_slowly(struct str *type);
 
@@ -32,6 +32,9 @@ static inline bool is_refused_fast_io(const struct cell *status)
     return status->kind == CELL_STATUS ? status->natural == STATUS_FAST_IO_REFUSED
                                        : str_equal(cell_holds_text(status) ? status->text : STR(""), STR("0xC01C0004"));
 }
+
+/* Whether a Status tells of a failure. One that is empty does not, nor a warning of Windows. */
+bool status_is_failure(const struct cell *status);
 
 static inline bool may_move_data(struct str type)
 {

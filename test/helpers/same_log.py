@@ -17,9 +17,11 @@ def is_address(text):
         return False
 
 
-def explained(column, own, other):
+def explained(column, own, other, is_mapping):
     if column.endswith(("Address", "Port")):
         return not (is_address(other) or other.isdigit())  # the export has a host's or a service's name
+    if column == "Size" and other == "0" and not own:
+        return is_mapping  # only the export says whether a mapping is of code, or only a lock
     if column == "ParentInstance" and not own:
         return True  # only the log shows that the holder of the parent's PID is younger than the child
     return table == "processes" and column in ("Start", "End", "Duration", "ParentInstance") and not other  # the log knows more
@@ -38,5 +40,5 @@ else:
     ours = kept
 assert len(ours) == len(theirs), (len(ours), len(theirs))
 for own, other in zip(ours, theirs):
-    assert all(own[column] == other[column] or explained(column, own[column], other[column]) for column in own), (own, other)
+    assert all(own[column] == other[column] or explained(column, own[column], other[column], own.get("Type") == "Map") for column in own), (own, other)
 print(len(ours))

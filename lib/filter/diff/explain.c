@@ -2,12 +2,13 @@
 
 #include <stdlib.h>
 
+#include "filter/diff/blame.h"
 #include "filter/diff/changes.h"
 #include "table/key.h"
 
 enum { USUAL_TOP = 10 };
 
-struct account {
+struct explanation {
     const struct diff *diff;
     struct output *out;
     const struct table_form *form;
@@ -18,16 +19,16 @@ struct account {
     struct buf text;
 };
 
-static void say(struct account *account, enum prose_kind kind)
+static void say(struct explanation *explanation, enum prose_kind kind)
 {
-    table_write_prose(account->out, account->form, kind, buf_str(&account->text));
-    account->text.len = 0;
+    table_write_prose(explanation->out, explanation->form, kind, buf_str(&explanation->text));
+    explanation->text.len = 0;
 }
 
-static void begin_table(struct account *account, struct table_writer *writer, const struct column *columns,
+static void begin_table(struct explanation *explanation, struct table_writer *writer, const struct column *columns,
                         size_t count)
 {
-    table_writer_init(writer, account->out, account->form, NULL);
+    table_writer_init(writer, explanation->out, explanation->form, NULL);
     writer->for_people = writer->omits_gaps = true;
     sink_begin(&writer->sink, columns, count);
 }
@@ -66,37 +67,37 @@ void verdict_explain(const struct gate *gate, struct output *out, const struct t
         table_write_prose(out, form, PROSE_TEXT, buf_str(&gate->caution));
 }
 
-static void write_opening(struct account *account, const struct gate *gate)
+static void write_opening(struct explanation *explanation, const struct gate *gate)
 {
-    const struct diff *diff = account->diff;
-    const struct gaps *gaps = &account->out->diag->gaps;
-    verdict_explain(gate, account->out, account->form);
+    const struct diff *diff = explanation->diff;
+    const struct gaps *gaps = &explanation->out->diag->gaps;
+    verdict_explain(gate, explanation->out, explanation->form);
     for (size_t i = 0; !gate_is_set(gate) && i < gaps->count; i++)
-        table_write_prose(account->out, account->form, PROSE_FAIL, str_of(gaps->causes[i]));
+        table_write_prose(explanation->out, explanation->form, PROSE_FAIL, str_of(gaps->causes[i]));
     if (!gate_is_set(gate) && !diff->too_few) {
-        buf_puts(&account->text, diff_has_changes(diff) ? "The two differ. No limit was set."
+        buf_puts(&explanation->text, diff_has_changes(diff) ? "The two differ. No limit was set."
                                  : diff->tested         ? "No change beyond noise."
                                                         : "No change.");
-        say(account, PROSE_TEXT);
+        say(explanation, PROSE_TEXT);
     }
     if (diff->tested || runs_are_repeated(&diff->runs)) {
-        buf_printf(&account->text, "Medians of %zu old and %zu new runs%s.", diff->runs.counts[OLD],
+        buf_printf(&explanation->text, "Medians of %zu old and %zu new runs%s.", diff->runs.counts[OLD],
                    diff->runs.counts[NEW],
                    diff->too_few  ? ", which are too few to tell a change from noise"
                    : diff->tested ? "; P is the chance of so clear a change from noise alone"
                                   : ", not tested against noise");
-        say(account, PROSE_TEXT);
+        say(explanation, PROSE_TEXT);
     }
 }
 
-static void write_totals(struct account *account)
+static void write_totals(struct explanation *explanation)
 {
-    const struct diff *diff = account->diff;
+    const struct diff *diff = explanation->diff;
     struct column columns[1 + CHANGE_COLUMN_COUNT] = {column_of(COL_METRIC)};
     change_columns(diff, UNIT_NUMBER, columns + 1);
-    table_write_prose(account->out, account->form, PROSE_HEADING, STR("Totals"));
+    table_write_prose(explanation->out, explanation->form, PROSE_HEADING, STR("Totals"));
     struct table_writer writer;
-    begin_table(account, &writer, columns, COUNT(columns));
+    begin_table(explanation, &writer, columns, COUNT(columns));
     for (size_t metric = 0; metric < diff->runs.measures.metrics.count; metric++) {
         const struct column *own = &diff->runs.measures.metrics.items[metric];
         struct cell cells[COUNT(columns)] = {cell_text(str_of(own->name))};
@@ -104,7 +105,7 @@ static void write_totals(struct account *account)
         /* The metrics differ in unit, so each amount carries its own. */
         struct buf amounts[3] = {{0}};
         for (size_t i = 0; i < COUNT(amounts); i++) {
-            if (account->form->rounds_times && own->unit == UNIT_MS && cell_number(&cells[1 + i]) != FIXED_NONE)
+            if (explanation->form->rounds_times && own->unit == UNIT_MS && cell_number(&cells[1 + i]) != FIXED_NONE)
                 buf_duration(&amounts[i], cell_number(&cells[1 + i]));
             else
                 buf_amount_with_unit(&amounts[i], &cells[1 + i], own->unit);
@@ -130,30 +131,30 @@ static size_t only_side(const struct diff *diff, size_t key)
 }
 
 /* A row with its path reduced to the name, and its first amount. */
-static struct str likeness(struct account *account, size_t key, size_t side)
+static struct str likeness(struct explanation *explanation, size_t key, size_t side)
 {
-    const struct diff *diff = account->diff;
-    account->text.len = 0;
-    diff_key_cells(diff, key, account->cells);
-    account->cells[account->file_key] = cell_text(path_base(text_at(account->cells, account->file_key)));
+    const struct diff *diff = explanation->diff;
+    explanation->text.len = 0;
+    diff_key_cells(diff, key, explanation->cells);
+    explanation->cells[explanation->file_key] = cell_text(path_base(text_at(explanation->cells, explanation->file_key)));
     for (size_t i = 0; i < diff->runs.measures.keys.count; i++)
-        key_add_cell(&account->text, &account->cells[i]);
-    key_add_number(&account->text, diff->sides[side]->sums.items[key * diff->runs.measures.metrics.count]);
-    return buf_str(&account->text);
+        key_add_cell(&explanation->text, &explanation->cells[i]);
+    key_add_number(&explanation->text, diff->sides[side]->sums.items[key * diff->runs.measures.metrics.count]);
+    return buf_str(&explanation->text);
 }
 
 /* Pairs each removed row with an added one that is like it. */
-static void pair_moves(struct account *account)
+static void pair_moves(struct explanation *explanation)
 {
-    const struct diff *diff = account->diff;
+    const struct diff *diff = explanation->diff;
     size_t count = diff->runs.keys.keys.count, *next = mem_zeroed(count, sizeof *next);
     struct dict kinds = {0};
     VEC(size_t) unpaired = {0}; /* by kind: the head of a list through `next` */
     for (size_t side = OLD; side <= NEW; side++) {
         for (size_t key = 0; key < count; key++) {
-            if (only_side(diff, key) != side || account->partner[key] != NOT_FOUND)
+            if (only_side(diff, key) != side || explanation->partner[key] != NOT_FOUND)
                 continue;
-            size_t kind = dict_add(&kinds, likeness(account, key, side));
+            size_t kind = dict_add(&kinds, likeness(explanation, key, side));
             if (kind == unpaired.count)
                 VEC_PUSH(unpaired, NOT_FOUND);
             size_t *head = &unpaired.items[kind];
@@ -161,23 +162,23 @@ static void pair_moves(struct account *account)
                 next[key] = *head;
                 *head = key;
             } else if (*head != NOT_FOUND) {
-                account->partner[key] = *head;
-                account->partner[*head] = key;
-                account->moves++;
+                explanation->partner[key] = *head;
+                explanation->partner[*head] = key;
+                explanation->moves++;
                 *head = next[*head];
             }
         }
     }
-    account->text.len = 0;
+    explanation->text.len = 0;
     dict_free(&kinds);
     free(unpaired.items);
     free(next);
 }
 
 /* A file that only moved accounts for nothing. */
-static bool accounts_for_change(const struct account *account, size_t key, const struct change *change)
+static bool accounts_for_change(const struct explanation *explanation, size_t key, const struct change *change)
 {
-    return change_is_real(change) && account->partner[key] == NOT_FOUND;
+    return change_is_real(change) && explanation->partner[key] == NOT_FOUND;
 }
 
 struct cause {
@@ -194,53 +195,53 @@ static int by_falling_weight(const void *a, const void *b, void *context)
     return COMPARE(fixed_abs(((const struct cause *)b)->weight), fixed_abs(((const struct cause *)a)->weight));
 }
 
-static size_t shown_of(const struct account *account, size_t count)
+static size_t shown_of(const struct explanation *explanation, size_t count)
 {
-    const struct diff_request *request = account->diff->request;
+    const struct diff_request *request = explanation->diff->request;
     return MIN(count, request->top ? request->top : request->all ? count : USUAL_TOP);
 }
 
 /* Sums the rows by one key, or by the folder of that key. `names` gets each group's key. */
-static cause_list group_causes(struct account *account, size_t metric, size_t by, bool folder, struct dict *names)
+static cause_list group_causes(struct explanation *explanation, size_t metric, size_t by, bool folder, struct dict *names)
 {
     cause_list groups = {0};
-    for (size_t key = 0; key < account->diff->runs.keys.keys.count; key++) {
-        struct change change = diff_change(account->diff, key, metric);
+    for (size_t key = 0; key < explanation->diff->runs.keys.keys.count; key++) {
+        struct change change = diff_change(explanation->diff, key, metric);
         if (change_delta(&change) == FIXED_NONE)
             continue;
-        diff_key_cells(account->diff, key, account->cells);
-        struct cell name = account->cells[by];
-        account->text.len = 0;
+        diff_key_cells(explanation->diff, key, explanation->cells);
+        struct cell name = explanation->cells[by];
+        explanation->text.len = 0;
         name = folder && name.kind != CELL_EMPTY ? cell_text(path_dir(name.text)) : name;
-        key_add_cell(&account->text, &name);
-        size_t number = dict_add(names, buf_str(&account->text));
+        key_add_cell(&explanation->text, &name);
+        size_t number = dict_add(names, buf_str(&explanation->text));
         if (number == groups.count)
             VEC_PUSH(groups, (struct cause){.item = number});
         groups.items[number].change.old += change.old;
         groups.items[number].change.new += change.new;
-        groups.items[number].weight += accounts_for_change(account, key, &change) ? change_delta(&change) : 0;
+        groups.items[number].weight += accounts_for_change(explanation, key, &change) ? change_delta(&change) : 0;
     }
-    account->text.len = 0;
+    explanation->text.len = 0;
     return groups;
 }
 
-static void write_groups(struct account *account, size_t metric, size_t by, bool folder)
+static void write_groups(struct explanation *explanation, size_t metric, size_t by, bool folder)
 {
-    const struct column *own = &account->diff->runs.measures.metrics.items[metric];
+    const struct column *own = &explanation->diff->runs.measures.metrics.items[metric];
     struct dict names = {0};
-    cause_list groups = group_causes(account, metric, by, folder, &names);
+    cause_list groups = group_causes(explanation, metric, by, folder, &names);
     VEC_SORT(groups, by_falling_weight, NULL);
     while (groups.count && !VEC_LAST(groups).weight)
         groups.count--;
     if (groups.count) {
         struct column columns[1 + CHANGE_COLUMN_COUNT];
-        change_columns(account->diff, own->unit, columns);
+        change_columns(explanation->diff, own->unit, columns);
         columns[4] = column_of(folder ? COL_DIR : COL_IMAGE_NAME);
-        buf_printf(&account->text, "%s by %s", own->name, folder ? "directory" : "process");
-        say(account, PROSE_HEADING);
+        buf_printf(&explanation->text, "%s by %s", own->name, folder ? "directory" : "process");
+        say(explanation, PROSE_HEADING);
         struct table_writer writer;
-        begin_table(account, &writer, columns, 5);
-        for (size_t i = 0; i < shown_of(account, groups.count); i++) {
+        begin_table(explanation, &writer, columns, 5);
+        for (size_t i = 0; i < shown_of(explanation, groups.count); i++) {
             struct cell cells[CHANGE_COLUMN_COUNT];
             change_cells(&groups.items[i].change, own->unit, cells);
             cells[4] = key_next(
@@ -262,10 +263,10 @@ static int by_name(const void *a, const void *b, void *context)
 
 /* Buckets differ a little in any two runs, so a change counts once it has built up to a twentieth of its peak for good.
  */
-static void write_onset(struct account *account, size_t metric)
+static void write_onset(struct explanation *explanation, size_t metric)
 {
     struct dict times = {0};
-    cause_list buckets = group_causes(account, metric, account->time_key, false, &times);
+    cause_list buckets = group_causes(explanation, metric, explanation->time_key, false, &times);
     VEC_SORT(buckets, by_name, times.keys.items);
     fixed peak = 0, sum = 0;
     size_t first = NOT_FOUND, onset = NOT_FOUND, peak_at = 0;
@@ -286,52 +287,52 @@ static void write_onset(struct account *account, size_t metric)
     if (onset != NOT_FOUND) {
         struct str key = times.keys.items[buckets.items[first].item];
         struct cell time = key_next(&key, UNIT_MS);
-        buf_printf(&account->text, "The difference in %s began at ",
-                   account->diff->runs.measures.metrics.items[metric].name);
-        buf_cell(&account->text, &time);
+        buf_printf(&explanation->text, "The difference in %s began at ",
+                   explanation->diff->runs.measures.metrics.items[metric].name);
+        buf_cell(&explanation->text, &time);
         if (onset != first) {
             key = times.keys.items[buckets.items[onset].item];
             time = key_next(&key, UNIT_MS);
-            buf_puts(&account->text, " ms, and grew past 5% of its peak at ");
-            buf_cell(&account->text, &time);
+            buf_puts(&explanation->text, " ms, and grew past 5% of its peak at ");
+            buf_cell(&explanation->text, &time);
         }
-        buf_puts(&account->text, " ms.");
-        table_write_prose(account->out, account->form, PROSE_HEADING, STR("When"));
-        say(account, PROSE_TEXT);
+        buf_puts(&explanation->text, " ms.");
+        table_write_prose(explanation->out, explanation->form, PROSE_HEADING, STR("When"));
+        say(explanation, PROSE_TEXT);
     }
     free(buckets.items);
     dict_free(&times);
 }
 
-static void write_rows(struct account *account, size_t metric)
+static void write_rows(struct explanation *explanation, size_t metric)
 {
-    const struct diff *diff = account->diff;
+    const struct diff *diff = explanation->diff;
     const struct column *own = &diff->runs.measures.metrics.items[metric];
     cause_list rows = {0};
     for (size_t key = 0; key < diff->runs.keys.keys.count; key++) {
-        struct change change = diff_change(account->diff, key, metric);
-        if (accounts_for_change(account, key, &change) || (diff->request->all && change.new != FIXED_NONE))
+        struct change change = diff_change(explanation->diff, key, metric);
+        if (accounts_for_change(explanation, key, &change) || (diff->request->all && change.new != FIXED_NONE))
             VEC_PUSH(rows, (struct cause){key, change,
-                                          accounts_for_change(account, key, &change) ? change_size(&change) : 0});
+                                          accounts_for_change(explanation, key, &change) ? change_size(&change) : 0});
     }
     VEC_SORT(rows, by_falling_weight, NULL);
     if (rows.count) {
-        size_t shown = shown_of(account, rows.count);
-        buf_printf(&account->text, "%s by %s", own->name, account->file_key == NOT_FOUND ? "row" : "file");
+        size_t shown = shown_of(explanation, rows.count);
+        buf_printf(&explanation->text, "%s by %s", own->name, explanation->file_key == NOT_FOUND ? "row" : "file");
         if (shown < rows.count)
-            buf_printf(&account->text, ", the top %zu of %zu", shown, rows.count);
-        say(account, PROSE_HEADING);
+            buf_printf(&explanation->text, ", the top %zu of %zu", shown, rows.count);
+        say(explanation, PROSE_HEADING);
         /* Numbers first, so that long paths do not push them off the screen. */
         struct column *columns = mem_zeroed(CHANGE_COLUMN_COUNT + diff->runs.measures.keys.count, sizeof *columns);
         change_columns(diff, own->unit, columns);
         for (size_t i = 0; i < diff->runs.measures.keys.count; i++)
             columns[CHANGE_COLUMN_COUNT + i] = diff->runs.measures.keys.items[i];
         struct table_writer writer;
-        begin_table(account, &writer, columns, CHANGE_COLUMN_COUNT + diff->runs.measures.keys.count);
+        begin_table(explanation, &writer, columns, CHANGE_COLUMN_COUNT + diff->runs.measures.keys.count);
         for (size_t i = 0; i < shown; i++) {
-            change_cells(&rows.items[i].change, own->unit, account->cells);
-            diff_key_cells(diff, rows.items[i].item, account->cells + CHANGE_COLUMN_COUNT);
-            writer.sink.put(&writer.sink, account->cells);
+            change_cells(&rows.items[i].change, own->unit, explanation->cells);
+            diff_key_cells(diff, rows.items[i].item, explanation->cells + CHANGE_COLUMN_COUNT);
+            writer.sink.put(&writer.sink, explanation->cells);
         }
         table_writer_finish(&writer);
         free(columns);
@@ -339,48 +340,70 @@ static void write_rows(struct account *account, size_t metric)
     free(rows.items);
 }
 
-static bool has_real_rows(const struct account *account, size_t metric)
+static bool has_real_rows(const struct explanation *explanation, size_t metric)
 {
-    for (size_t key = 0; key < account->diff->runs.keys.keys.count; key++) {
-        struct change change = diff_change(account->diff, key, metric);
-        if (accounts_for_change(account, key, &change))
+    for (size_t key = 0; key < explanation->diff->runs.keys.keys.count; key++) {
+        struct change change = diff_change(explanation->diff, key, metric);
+        if (accounts_for_change(explanation, key, &change))
             return true;
     }
     return false;
 }
 
-static void explain_metric(struct account *account, size_t metric)
+static void write_sources(struct explanation *explanation, size_t metric)
 {
-    bool adds_up = account->diff->runs.measures.metrics.items[metric].kind != KIND_RATIO;
-    if (adds_up && account->time_key != NOT_FOUND)
-        write_onset(account, metric);
-    if (adds_up && account->image_key != NOT_FOUND && account->diff->runs.measures.keys.count > 1)
-        write_groups(account, metric, account->image_key, false);
-    if (adds_up && account->file_key != NOT_FOUND)
-        write_groups(account, metric, account->file_key, true);
-    if (account->diff->runs.measures.keys.count)
-        write_rows(account, metric);
+    enum column_unit unit = explanation->diff->runs.measures.metrics.items[metric].unit;
+    const struct column columns[] = {column_in(COL_OLD, unit), column_in(COL_NEW, unit), column_in(COL_DELTA, unit),
+                                     column_of(COL_FILE_NAME)};
+    changed_sources found = blame_find(explanation->diff, metric);
+    if (!found.count)
+        return;
+    table_write_prose(explanation->out, explanation->form, PROSE_HEADING, STR("Sources that are new or larger"));
+    struct table_writer writer;
+    begin_table(explanation, &writer, columns, COUNT(columns));
+    for (const struct changed_source *source = found.items; source < found.items + shown_of(explanation, found.count);
+         source++)
+        writer.sink.put(&writer.sink,
+                        (struct cell[]){cell_typed(source->old, unit), cell_typed(source->new, unit),
+                                        cell_typed(source->new - source->old, unit), cell_text(source->path)});
+    table_writer_finish(&writer);
+    free(found.items);
 }
 
-static void write_moves(struct account *account)
+static void explain_metric(struct explanation *explanation, size_t metric)
 {
-    const struct diff *diff = account->diff;
+    if (explanation->diff->runs.measures.metrics.items[metric].id == COL_SIZE)
+        write_sources(explanation, metric);
+    bool adds_up = explanation->diff->runs.measures.metrics.items[metric].kind != KIND_RATIO;
+    if (adds_up && explanation->time_key != NOT_FOUND)
+        write_onset(explanation, metric);
+    if (adds_up && explanation->image_key != NOT_FOUND && explanation->diff->runs.measures.keys.count > 1)
+        write_groups(explanation, metric, explanation->image_key, false);
+    if (adds_up && explanation->file_key != NOT_FOUND)
+        write_groups(explanation, metric, explanation->file_key, true);
+    if (explanation->diff->runs.measures.keys.count)
+        write_rows(explanation, metric);
+}
+
+static void write_moves(struct explanation *explanation)
+{
+    const struct diff *diff = explanation->diff;
     const struct column columns[] = {diff->runs.measures.metrics.items[0], column_in(COL_OLD, UNIT_TEXT),
                                      column_in(COL_NEW, UNIT_TEXT)};
-    size_t left = shown_of(account, account->moves);
-    table_write_prose(account->out, account->form, PROSE_HEADING, STR("Moved"));
-    buf_printf(&account->text, "%zu %s only in path from %s that went away.", account->moves,
-               account->moves == 1 ? "new row differs" : "new rows differ", account->moves == 1 ? "one" : "rows");
-    say(account, PROSE_TEXT);
+    size_t left = shown_of(explanation, explanation->moves);
+    table_write_prose(explanation->out, explanation->form, PROSE_HEADING, STR("Moved"));
+    buf_printf(&explanation->text, "%zu %s only in path from %s that went away.", explanation->moves,
+               explanation->moves == 1 ? "new row differs" : "new rows differ", explanation->moves == 1 ? "one" : "rows");
+    say(explanation, PROSE_TEXT);
     struct table_writer writer;
-    begin_table(account, &writer, columns, COUNT(columns));
+    begin_table(explanation, &writer, columns, COUNT(columns));
     for (size_t key = 0; left && key < diff->runs.keys.keys.count; key++) {
-        if (account->partner[key] == NOT_FOUND || only_side(diff, key) != NEW)
+        if (explanation->partner[key] == NOT_FOUND || only_side(diff, key) != NEW)
             continue;
         struct cell cells[COUNT(columns)] = {cell_typed(diff_change(diff, key, 0).new, columns[0].unit)};
         for (size_t side = OLD; side <= NEW; side++) {
-            diff_key_cells(diff, side == OLD ? account->partner[key] : key, account->cells);
-            cells[1 + side] = account->cells[account->file_key];
+            diff_key_cells(diff, side == OLD ? explanation->partner[key] : key, explanation->cells);
+            cells[1 + side] = explanation->cells[explanation->file_key];
         }
         writer.sink.put(&writer.sink, cells);
         left--;
@@ -390,7 +413,7 @@ static void write_moves(struct account *account)
 
 void diff_explain(const struct diff *diff, const struct gate *gate, struct output *out, const struct table_form *form)
 {
-    struct account account = {
+    struct explanation explanation = {
         diff,
         out,
         form,
@@ -401,24 +424,24 @@ void diff_explain(const struct diff *diff, const struct gate *gate, struct outpu
                           diff->runs.keys.keys.count * sizeof(size_t)),
         .cells = mem_zeroed(CHANGE_COLUMN_COUNT + diff->runs.measures.keys.count, sizeof(struct cell)),
     };
-    if (account.file_key != NOT_FOUND)
-        pair_moves(&account);
-    write_opening(&account, gate);
-    write_totals(&account);
+    if (explanation.file_key != NOT_FOUND)
+        pair_moves(&explanation);
+    write_opening(&explanation, gate);
+    write_totals(&explanation);
 
     /* Explain each metric that broke a limit; without one, the first that changed. */
     bool broken = gate->verdict != PASS && gate->findings.count && !gate->obstacle.len, explained = false;
     for (size_t metric = 0; metric < diff->runs.measures.metrics.count; metric++) {
-        bool wanted = diff->request->all || (!broken && !explained && has_real_rows(&account, metric));
+        bool wanted = diff->request->all || (!broken && !explained && has_real_rows(&explanation, metric));
         for (size_t i = 0; broken && i < gate->findings.count; i++)
             wanted |= gate->findings.items[i].verdict != PASS && gate->findings.items[i].metric == metric;
         if (wanted)
-            explain_metric(&account, metric);
+            explain_metric(&explanation, metric);
         explained |= wanted;
     }
-    if (account.moves)
-        write_moves(&account);
-    free(account.partner);
-    free(account.cells);
-    buf_free(&account.text);
+    if (explanation.moves)
+        write_moves(&explanation);
+    free(explanation.partner);
+    free(explanation.cells);
+    buf_free(&explanation.text);
 }

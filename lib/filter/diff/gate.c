@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "filter/diff/blame.h"
 #include "table/import/numeral.h"
 #include "table/operations.h"
 #include "table/write/writer.h"
@@ -85,6 +86,8 @@ static void judge_total(struct diff *diff, struct finding *finding)
     finding->verdict = judge(diff, finding, ALL_KEYS, &diff->totals[finding->metric]);
     buf_printf(&finding->sentence, "total %s ", metric->name);
     describe_change(&finding->sentence, &diff->totals[finding->metric], metric->unit);
+    if (finding->verdict == FAIL)
+        blame_describe(diff, finding->metric, &finding->sentence);
     buf_puts(&finding->sentence, finding->verdict == NO_VERDICT ? TOO_FAR_APART : "");
 }
 
@@ -126,8 +129,8 @@ static void judge_rows(struct diff *diff, struct finding *finding)
 static bool moves_no_data(const struct diff *diff, size_t key, struct cell *cells)
 {
     diff_key_cells(diff, key, cells);
-    return operation_of((struct str[]){text_at(cells, measures_key(&diff->runs.measures, COL_TYPE))}) ==
-           OTHER_OPERATION;
+    struct str type = text_at(cells, measures_key(&diff->runs.measures, COL_TYPE));
+    return !may_move_data(type) || operation_of(&type) == MAPPING || str_is(type, "Miss");
 }
 
 /* A row that is there without its value could hide a rise, or feign one. Returns whether the metric can be seen at all.

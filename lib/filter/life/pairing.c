@@ -134,6 +134,9 @@ static uint64_t id_at(struct pairing *pairing, const struct cell *cells, enum co
     fixed number = cell_number(&cell);
     if (number >= 0 && number < (fixed)INT64_MAX)
         return life_id((int64_t)(number / FIXED_ONE));
+    /* Sysmon writes a GUID of zeros for one that it does not know. */
+    if (cell_holds_text(&cell) && str_find(cell.text, "00000000-0000-0000-0000-000000000000") != NOT_FOUND)
+        return 0;
     pairing->key.len = 0;
     if (cell_holds_text(&cell))
         buf_lower(&pairing->key, str_trim(cell.text));

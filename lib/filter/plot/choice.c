@@ -26,7 +26,7 @@ static const struct painter *choose_painter(const struct plot *plot)
                                                              : &line_painter;
     if (heading->is.changes || !heading->count)
         return &bar_painter;
-    if (heading->is.lives && HAS(PID) && !request->y)
+    if (heading->is.lives && (HAS(PID) || heading->is.steps) && !request->y)
         return &gantt_painter;
     if (HAS(TIME) && HAS(OFFSET) && HAS(SERVICE_DURATION) && !request->y)
         return &scatter_painter;
@@ -62,8 +62,8 @@ static bool choose_y(struct plot *plot)
     else if (plot->painter == &scatter_painter && HAS(OFFSET))
         plot->y = heading->at[COL_OFFSET];
     else
-        plot->y = HEADING_FIRST(heading, COL_DELTA, COL_LOAD, COL_SELF, COL_SIZE, COL_SCALED, COL_VALUE,
-                                COL_WORKING_SET, COL_TOTAL);
+        plot->y = HEADING_FIRST(heading, COL_DELTA, COL_LOAD, COL_REBUILD_DURATION, COL_SELF, COL_SIZE, COL_SCALED,
+                                COL_VALUE, COL_WORKING_SET, COL_TOTAL);
     for (size_t i = 0; plot->y == NOT_FOUND && !HAS(TID) && !HAS(EVENT) && i < heading->count; i++)
         plot->y = column_is_measure(&heading->columns[i]) ? i : NOT_FOUND;
     plot->y = plot->y == NOT_FOUND ? heading->at[COL_COUNT] : plot->y;
@@ -92,6 +92,9 @@ static bool choose_keys(struct plot *plot)
     size_t one;
     if (heading->is.spans && plot->x == NOT_FOUND)
         one = heading->at[COL_NAME];
+    else if (heading->usual_keys && !heading->is.waits && !heading->is.spans && !heading->is.summary &&
+             plot->x == NOT_FOUND && (bars || !heading->is.compiles))
+        one = heading->at[heading->usual_keys[0]];
     else if (heading->is.lives && HAS(JOB) && !bars)
         one = heading->at[COL_IMAGE_NAME];
     else if (bars && plot->x != NOT_FOUND)

@@ -13,6 +13,9 @@
  * events. */
 enum { LANE_LIMIT = 32, FIRST_SPARE_PID = 1 << 30, COUNTERS_PID = FIRST_SPARE_PID - 1 };
 
+/* Perfetto knows a thread by its ID alone, and takes one that equals a PID for that process's main thread. */
+enum { FIRST_TID = 3 << 29 };
+
 struct track_group {
     uint64_t pid;
     VEC(struct lane {
@@ -195,42 +198,38 @@ static bool put_row_as_slice(struct row_sink *sink, const struct cell *cells)
 
 #define HAS(name) heading_has(heading, COL_##name)
 
+/* The first that fits says what a table's slices are called, and which columns name each. */
+static const struct slice_kind {
+    enum column_id sign; /* COL_NONE fits any table */
+    bool lives;
+    const char *category;
+    enum column_id names[4], details[4];
+} slice_kinds[] = {
+    {COL_PROVIDER, true, "spans", .names = {COL_NAME}},
+    {COL_READY_DURATION, true, "waits", .names = {COL_REASON, COL_STATE}},
+    {COL_PAUSE_DURATION, true, "gc", {COL_KIND}, {COL_REASON}},
+    {COL_MODULE, true, "interrupts", {COL_TYPE}, {COL_MODULE}},
+    {COL_FUNCTION, true, "jit", .names = {COL_FUNCTION}},
+    {COL_CPU, true, "cpu", .names = {COL_IMAGE_NAME}},
+    {COL_FILE_NAME, true, "images", .names = {COL_FILE_NAME}},
+    {COL_TID, true, "threads", .names = {COL_THREAD_NAME, COL_IMAGE_NAME}},
+    {COL_NONE, true, "process", .names = {COL_IMAGE_NAME, COL_JOB}},
+    {COL_SERVICE_DURATION, false, "disk", {COL_TYPE}, {COL_FILE_NAME, COL_IMAGE_NAME}},
+    {COL_PAGING, false, "file", {COL_TYPE}, {COL_FILE_NAME, COL_IMAGE_NAME}},
+    {COL_NONE, false, "events", {COL_TYPE, COL_EVENT, COL_MODULE}, {COL_FILE_NAME, COL_KEY_NAME, COL_IMAGE_NAME}},
+};
+
 static void plan_slices(struct exporter *exporter, const struct heading *heading)
 {
+    const struct slice_kind *kind = slice_kinds;
     exporter->lives = !HAS(TIME);
+    while (kind->lives != exporter->lives || (kind->sign != COL_NONE && !heading_has(heading, kind->sign)))
+        kind++;
+    exporter->category = kind->category;
+    exporter->naming[0] = heading->is.objects ? heading->at[COL_TYPE_NAME] : heading_first(heading, kind->names);
+    exporter->naming[1] = heading_first(heading, kind->details);
     exporter->from = HEADING_FIRST(heading, COL_TIME, COL_START);
-    if (exporter->lives) {
-        if (heading->is.spans)
-            exporter->category = "spans";
-        else if (HAS(READY_DURATION))
-            exporter->category = "waits";
-        else if (HAS(CPU))
-            exporter->category = "cpu";
-        else if (HAS(FILE_NAME))
-            exporter->category = "images";
-        else if (HAS(TID))
-            exporter->category = "threads";
-        else
-            exporter->category = "process";
-        if (heading->is.spans)
-            exporter->naming[0] = heading->at[COL_NAME];
-        else if (HAS(READY_DURATION))
-            exporter->naming[0] = HEADING_FIRST(heading, COL_REASON, COL_STATE);
-        else
-            exporter->naming[0] = HEADING_FIRST(heading, COL_THREAD_NAME, COL_FILE_NAME, COL_IMAGE_NAME);
-        exporter->naming[1] = NOT_FOUND;
-        exporter->until = heading->at[COL_END];
-    } else {
-        if (HAS(SERVICE_DURATION))
-            exporter->category = "disk";
-        else if (HAS(PAGING))
-            exporter->category = "file";
-        else
-            exporter->category = "events";
-        exporter->naming[0] = HEADING_FIRST(heading, COL_TYPE, COL_EVENT, COL_MODULE);
-        exporter->naming[1] = HEADING_FIRST(heading, COL_FILE_NAME, COL_KEY_NAME, COL_IMAGE_NAME);
-        exporter->until = HEADING_FIRST(heading, COL_IO_DURATION, COL_DURATION);
-    }
+    exporter->until = exporter->lives ? heading->at[COL_END] : HEADING_FIRST(heading, COL_IO_DURATION, COL_DURATION);
 }
 
 static void put_reading(struct exporter *exporter, struct str name, double time, double value)
@@ -323,7 +322,7 @@ static void end_table(struct row_sink *sink)
 
 bool trace_events_write(const char *const *paths, size_t count, struct table_options options, struct output *out)
 {
-    struct exporter exporter = {.sink = {.begin = begin, .end = end_table}, .out = out};
+    struct exporter exporter = {.sink = {.begin = begin, .end = end_table}, .out = out, .serial = FIRST_TID};
     buf_puts(&out->buf, "{\"displayTimeUnit\":\"ms\",\"traceEvents\":[");
     for (size_t i = 0; i < count && !out->diag->failed; i++)
         table_run(&paths[i], 1, options, &exporter.sink, out->diag);

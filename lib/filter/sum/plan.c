@@ -9,7 +9,7 @@
 
 static bool is_by_process(const struct heading *heading)
 {
-    return !heading->count || HAS_ANY(heading, COL_IMAGE_NAME, COL_PID, COL_FILE_NAME) ||
+    return !heading->count || HAS_ANY(heading, COL_IMAGE_NAME, COL_PID, COL_FILE_NAME) || heading->is.interrupts ||
            (heading->is.io && heading_has(heading, COL_TYPE));
 }
 
@@ -35,9 +35,11 @@ bool plan_has_key(const struct plan *plan, size_t source)
 static void add_usual_key(struct plan *plan, struct term term, bool even_if_absent)
 {
     const struct column *column = &term.column;
+    bool is_only_made =
+        term.source != NOT_FOUND && column->id == COL_JOB && plan->heading->columns[term.source].optional;
     bool replaced = column->unit != UNIT_TEXT && ((plan->request->stable && column->kind == KIND_IDENTIFIER) ||
                                                   (plan->request->bucket_ns && column->kind == KIND_INSTANT));
-    if (!replaced && (term.source == NOT_FOUND ? even_if_absent : !plan_has_key(plan, term.source)))
+    if (!replaced && !is_only_made && (term.source == NOT_FOUND ? even_if_absent : !plan_has_key(plan, term.source)))
         VEC_PUSH(plan->keys, term);
 }
 
@@ -56,6 +58,10 @@ static void add_usual_keys(struct plan *plan)
         add_usual_key(plan, term_known(heading, usual[i]), heading->is.io);
     add_usual_key(plan, term_known(heading, COL_KEY_NAME), false);
     add_usual_key(plan, term_known(heading, COL_JOB), false);
+    if (!plan->request->stable) {
+        add_usual_key(plan, term_known(heading, COL_INPUT), false);
+        add_usual_key(plan, term_known(heading, heading_has(heading, COL_INPUT) ? COL_HOST : COL_INPUT), false);
+    }
     for (const enum column_id *key = heading->usual_keys; key && *key != COL_NONE; key++)
         add_usual_key(plan, term_known(heading, *key), false);
     if (heading->is.io && heading_has(heading, COL_TYPE) && !HAS_ANY(heading, COL_IMAGE_NAME, COL_PID))
@@ -119,18 +125,20 @@ static bool add_usual_sums(struct plan *plan)
     bool sums_io = heading->is.io && !request_keeps_keys(plan->request, heading);
     bool lacks_size = !heading_has(heading, COL_SIZE) && heading->count &&
                       !request_keeps_keys(plan->request, heading) && !plan->request->by && !plan->request->stats;
-    if (lacks_size && (is_unfamiliar(heading) ||
-                       (heading_has(heading, COL_FILE_NAME) && heading_has(heading, COL_TYPE) && !heading->is.io)))
+    if (lacks_size &&
+        ((is_unfamiliar(heading) && !HAS_ANY(heading, COL_REBUILD_DURATION, COL_FROM_JOB, COL_OTHER_JOB)) ||
+         (heading_has(heading, COL_FILE_NAME) && heading_has(heading, COL_TYPE) && !heading->is.io)))
         return heading_require(heading, STR("Size"),
                                "try: etl2csv -t disk TRACE | iosum, or name the columns with --by and --sum",
                                plan->diag) != NOT_FOUND;
     if (heading->is.io && lacks_size)
         diag_say(plan->diag, DIAG_WARNING, "%s: no column Size, so that total is empty; export it too",
                  heading->origin->name);
-    for (size_t i = 0; sums_io && i < COUNT(io_sums); i++)
+    for (size_t i = 0; sums_io && i < (plan->request->gate ? 1 : COUNT(io_sums)); i++)
         add_sum(plan, term_known(heading, io_sums[i]));
     for (size_t i = 0; !sums_io && i < heading->count; i++)
-        if (column_adds_up(&heading->columns[i]) && column_is_numeric(&heading->columns[i]))
+        if (column_adds_up(&heading->columns[i]) && column_is_numeric(&heading->columns[i]) &&
+            !(heading->is.collections && heading->columns[i].id == COL_HEAP_SIZE))
             add_sum(plan, term_at(heading, i));
     return true;
 }
@@ -209,7 +217,7 @@ static void add_instance_keys(struct plan *plan)
     const struct heading *heading = plan->heading;
     size_t first = plan->keys.count;
     if (HAS_ANY(heading, COL_IMAGE_NAME, COL_PID)) {
-        if (!heading_has(heading, COL_PARENT_PID))
+        if (!heading_has(heading, COL_PARENT_PID) && !plan->request->gate)
             add_usual_key(plan, term_known(heading, COL_COMMAND_LINE), false);
         add_usual_key(plan, term_known(heading, COL_INSTANCE), false);
     }

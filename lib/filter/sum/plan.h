@@ -3,7 +3,7 @@
 #define FILTER_SUM_PLAN_H
 
 #include "filter/sum/request.h"
-#include "filter/sum/term.h"
+#include "table/term.h"
 
 struct plan {
     const struct heading *heading;

@@ -12,7 +12,7 @@ struct summary_request {
     int64_t bucket_ns; /* 0 for none */
     uint64_t top;      /* 0 for all */
     bool load;         /* that column is asked for */
-    bool all, total, stable, own;
+    bool all, total, stable, own, gate;
     bool end_with_total;
 };
 

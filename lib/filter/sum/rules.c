@@ -21,6 +21,7 @@ struct rules {
     struct diag *diag;
     VEC(struct rule) list;
     size_t files;
+    bool keeps_linux_case;
     struct dict seen; /* paths repeat, and matching is slow */
     VEC(struct str) results;
     struct buf texts[2];
@@ -84,8 +85,9 @@ bool rules_add_file(struct rules *rules, const char *path)
     return added;
 }
 
-bool rules_add_stable(struct rules *rules)
+bool rules_add_stable(struct rules *rules, bool keeps_linux_case)
 {
+    rules->keeps_linux_case = keeps_linux_case;
     VEC_PUSH(rules->list, (struct rule){.file = NOT_FOUND - 1});
     return add_text(rules, BYTES_OF(stable_rules), "stable.rules");
 }
@@ -94,7 +96,7 @@ static struct str rewrite(struct rules *rules, struct str text)
 {
     size_t stopped = NOT_FOUND, turn = 0;
     for (const struct rule *rule = rules->list.items; rule < rules->list.items + rules->list.count; rule++) {
-        if (rule->file == stopped)
+        if (rule->file == stopped || (!rule->pattern && rules->keeps_linux_case && str_starts(text, "/")))
             continue;
         if (rule->stops) {
             stopped = pattern_matches(rule->pattern, text) ? rule->file : stopped;

@@ -6,8 +6,8 @@
 
 struct rules *rules_new(struct diag *diag);
 bool rules_add_file(struct rules *rules, const char *path);
-/* Adds lower-casing, then share/stable.rules, which is built in. */
-bool rules_add_stable(struct rules *rules);
+/* Adds lower-casing, which can spare the paths of Linux, then share/stable.rules, which is built in. */
+bool rules_add_stable(struct rules *rules, bool keeps_linux_case);
 /* The result lives until the next call. */
 struct str rules_apply(struct rules *rules, struct str text);
 void rules_free(struct rules *rules);

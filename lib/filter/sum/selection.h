@@ -2,35 +2,23 @@
 #ifndef FILTER_SUM_SELECTION_H
 #define FILTER_SUM_SELECTION_H
 
-#include "base/pattern.h"
 #include "filter/sum/request.h"
-#include "filter/sum/term.h"
-
-struct condition {
-    const char *text;
-    struct term term;
-    const struct relation *relation;
-    struct str operand;
-    fixed number; /* the operand, or FIXED_NONE */
-    struct pattern *pattern;
-    bool ever_met;
-};
+#include "table/term.h"
+#include "table/conditions.h"
 
 /* All zeros is empty. */
 struct selection {
     const struct heading *heading;
-    VEC(struct condition) conditions;
+    struct conditions conditions;
     size_t type, source, status; /* the columns behind the usual choice, or NOT_FOUND */
     fixed least_size;
     bool own, looks_for_others; /* --own; or without it, counts what that would drop */
     uint64_t others;
-    struct buf text;
 };
 
 /* Also tells the sink, whose `reading` this is, what it needs. */
 bool selection_make(struct selection *selection, const struct heading *heading, const struct summary_request *request,
                     struct row_sink *sink, struct reading reading, struct arena *arena, struct diag *diag);
-bool selection_meets_conditions(struct selection *selection, const struct cell *cells);
 bool selection_is_own(const struct selection *selection, const struct cell *cells);
 /* A copy for another thread, and the way back for what that has seen. */
 void selection_fork(struct selection *fork, const struct selection *selection);
@@ -47,14 +35,14 @@ static inline enum reason selection_fate(struct selection *selection, const stru
     enum operation operation = type.len ? operation_of(&type) : UNFAMILIAR;
     *transfer = operation == TRANSFER;
     /* Where it is not certain that rows are operations, one that has bytes stays. */
-    if (operation == OTHER_OPERATION && selection->type != NOT_FOUND &&
+    if ((operation == OTHER_OPERATION || operation == MAPPING) && selection->type != NOT_FOUND &&
         (heading->is.operations || number_at(cells, heading->at[COL_SIZE]) < selection->least_size))
         return REASON_NO_TRANSFER;
     if (source.len >= STR("VolumeSnapshot").len && names_match(source, STR("VolumeSnapshot")))
         return REASON_SHADOW_COPY;
     if (selection->status != NOT_FOUND && is_refused_fast_io(&cells[selection->status]))
         return REASON_REFUSED_FAST_IO;
-    if (selection->conditions.count && !selection_meets_conditions(selection, cells))
+    if (selection->conditions.list.count && !conditions_hold(&selection->conditions, cells))
         return REASON_NOT_WHERE;
     if (!(selection->own || selection->looks_for_others) || selection_is_own(selection, cells))
         return REASON_USED;

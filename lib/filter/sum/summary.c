@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "filter/sum/gate_rows.h"
 #include "filter/sum/rules.h"
 #include "filter/sum/selection.h"
 #include "filter/sum/spread.h"
@@ -18,6 +19,10 @@ struct summary {
     struct heading heading;
     struct selection selection;
     struct rules *rules;
+    struct gate_rows gate; /* its heading is NULL without --gate, and for rows that are sums already */
+    bool follows_files;    /* that is still taking rows, so keys have stand-ins for file names */
+    bool weighs_mappings;
+    fixed mapped, moved; /* bytes that are left out, and that are not */
     struct tally tally;
     struct sum_warnings warnings;
     struct open_ended open_ended;
@@ -51,7 +56,11 @@ static inline void add_text_key(struct summary *summary, const struct term *term
 static inline void add_key(struct summary *summary, const struct term *term, const struct cell *cells)
 {
     struct buf *key = &summary->tally.groups.pending;
-    if (is_text_key(term)) {
+    if (summary->follows_files && term->source == summary->gate.histories.name) {
+        key_add_text(key, gate_rows_stand_in(&summary->gate));
+    } else if (summary->follows_files && is_text_key(term) && term->is_path) {
+        key_add_text(key, text_at(cells, term->source));
+    } else if (is_text_key(term)) {
         add_text_key(summary, term, text_at(cells, term->source));
     } else if (term->derivation == BUCKET) {
         fixed time = number_at(cells, term->source), step = (fixed)summary->plan->request->bucket_ns * FIXED_NS;
@@ -151,8 +160,15 @@ static bool put(struct row_sink *sink, const struct cell *cells)
     struct summary *summary = (struct summary *)sink;
     const struct plan *plan = summary->plan;
     const size_t count_at = plan->sums.count - 1;
-    bool transfer;
-    enum reason fate = selection_fate(&summary->selection, cells, &transfer);
+    bool transfer = false;
+    enum reason fate = summary->follows_files ? gate_rows_take(&summary->gate, cells, plan->request->all) : REASON_USED;
+    if (fate == REASON_USED) {
+        cells = summary->follows_files ? summary->gate.cells : cells;
+        fate = selection_fate(&summary->selection, cells, &transfer);
+    }
+    if (summary->weighs_mappings && (fate == REASON_USED || fate == REASON_NO_TRANSFER))
+        *(fate == REASON_USED ? &summary->moved : &summary->mapped) +=
+            MAX(number_at(cells, plan->heading->at[COL_SIZE]), 0);
     if (fate != REASON_USED) {
         ledger_drop(&summary->ledger, fate, 1);
         return true;
@@ -195,6 +211,7 @@ static struct row_sink *fork_summary(const struct row_sink *sink)
     fork->sink = (struct row_sink){.put = put, .end = end, .needs = sink->needs};
     fork->plan = summary->plan;
     fork->defers_rules = summary->rules;
+    fork->weighs_mappings = summary->weighs_mappings;
     fork->tally.groups = (struct groups){.keys = &fork->tally.keys, .width = summary->plan->sums.count};
     selection_fork(&fork->selection, &summary->selection);
     return &fork->sink;
@@ -205,21 +222,23 @@ static void add_rewritten_key(struct summary *summary, struct str key)
     for (const struct term *term = summary->plan->keys.items; key.len; term++) {
         struct str before = key;
         struct cell cell = key_next(&key, term->column.unit);
-        if (term->is_path && is_text_key(term))
+        if (summary->gate.heading && is_text_key(term) && (term->is_path || term->column.id == COL_IMAGE_NAME))
+            add_text_key(summary, term, gate_rows_final_text(&summary->gate, term->source, text_at(&cell, 0)));
+        else if (term->is_path && is_text_key(term))
             add_text_key(summary, term, text_at(&cell, 0));
         else
             buf_add(&summary->tally.groups.pending, str_head(before, before.len - key.len));
     }
 }
 
-static bool merge(struct row_sink *sink, struct row_sink *from)
+/* Moves sums into the summary's own. `rewrites` says that their keys still have paths as they were read. */
+static void take_sums(struct summary *summary, struct groups *part, bool rewrites)
 {
-    struct summary *summary = (struct summary *)sink, *fork = (struct summary *)from;
-    struct groups *groups = &summary->tally.groups, *part = &fork->tally.groups;
+    struct groups *groups = &summary->tally.groups;
     groups_flush(part);
     groups->overflowed |= part->overflowed;
     for (size_t i = 0; i < part->rows.count; i++) {
-        if (fork->defers_rules)
+        if (rewrites)
             add_rewritten_key(summary, part->keys->keys.items[i]);
         else
             buf_add(&groups->pending, part->keys->keys.items[i]);
@@ -227,11 +246,32 @@ static bool merge(struct row_sink *sink, struct row_sink *from)
         groups_drain(groups);
     }
     groups_clear(part);
+}
+
+static void give_files_their_names(struct summary *summary)
+{
+    struct dict keys = summary->tally.keys;
+    struct groups unnamed = summary->tally.groups;
+    unnamed.keys = &keys;
+    summary->tally.keys = (struct dict){0};
+    summary->tally.groups = (struct groups){.keys = &summary->tally.keys, .width = unnamed.width};
+    take_sums(summary, &unnamed, true);
+    groups_free(&unnamed);
+    dict_free(&keys);
+}
+
+static bool merge(struct row_sink *sink, struct row_sink *from)
+{
+    struct summary *summary = (struct summary *)sink, *fork = (struct summary *)from;
+    take_sums(summary, &fork->tally.groups, fork->defers_rules);
     selection_merge(&summary->selection, &fork->selection);
     ledger_merge(&summary->ledger, &fork->ledger);
     summary->transfers += fork->transfers;
     summary->unknown_sizes += fork->unknown_sizes;
+    summary->mapped += fork->mapped;
+    summary->moved += fork->moved;
     fork->transfers = fork->unknown_sizes = 0;
+    fork->mapped = fork->moved = 0;
     return !summary->plan->diag->failed;
 }
 
@@ -241,7 +281,7 @@ static bool load_rules(struct summary *summary, const struct summary_request *re
     for (size_t i = 0; i < request->rule_files.count; i++)
         if (!rules_add_file(summary->rules, request->rule_files.items[i]))
             return false;
-    return !request->stable || rules_add_stable(summary->rules);
+    return !request->stable || rules_add_stable(summary->rules, request->gate);
 }
 
 static bool begin(struct row_sink *sink, const struct heading *heading)
@@ -270,7 +310,13 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
     read_column(reading, summary->has_load_of_lives ? heading->at[COL_RECORDING_LENGTH] : NOT_FOUND);
     sum_warnings_start(&summary->warnings, plan, reading);
     summary->tally.groups = (struct groups){.keys = &summary->tally.keys, .width = plan->sums.count};
-    bool needs_each_row = plan->request->stats || summary->warnings.watching || plan->spread_until != NOT_FOUND;
+    summary->follows_files = plan->request->gate && !heading->is.summary && heading_has(heading, COL_TYPE) &&
+                             heading_has(heading, COL_FILE_NAME);
+    if (summary->follows_files)
+        gate_rows_begin(&summary->gate, &summary->heading, reading);
+    summary->weighs_mappings = plan->request->stable && plan->request->own && sink->needs.only_transfers;
+    bool needs_each_row =
+        summary->follows_files || plan->request->stats || summary->warnings.watching || plan->spread_until != NOT_FOUND;
     sink->fork = needs_each_row ? NULL : fork_summary;
     return summary->begun = true;
 }
@@ -280,6 +326,12 @@ static void remark(const struct summary *summary)
     const struct plan *plan = &summary->tally.plan;
     const char *name = summary->heading.origin->name;
     transfers_mark_unknown(summary->unknown_sizes, summary->transfers, name, plan->diag);
+    if (!diag_tolerates(plan->diag, fixed_double(summary->mapped), fixed_double(summary->moved))) {
+        diag_lack(plan->diag, REASON_UNSEEN_CALLS, 1, "mapped files are left out; use iosum --gate");
+        diag_say(plan->diag, DIAG_WARNING,
+                 "%s: programs mapped files that these sums leave out; make the baseline and this with iosum --gate",
+                 name);
+    }
     if (summary->saw_aggregates)
         diag_say(plan->diag, DIAG_WARNING,
                  "%s: rows with a Count above 1 are sums already, so --stats describes those sums; give it single "
@@ -296,6 +348,8 @@ static void end(struct row_sink *sink)
         ledger_merge(&summary->plan->diag->ledger, &summary->ledger);
         spread_open_ended(summary);
         even_stretches_sum(&summary->even, summary->plan, &summary->tally.groups);
+        if (summary->follows_files)
+            give_files_their_names(summary);
         groups_flush(&summary->tally.groups);
         remark(summary);
         tally_write(&summary->tally, summary->out);
@@ -303,6 +357,7 @@ static void end(struct row_sink *sink)
     sink_end(summary->out);
     selection_free(&summary->selection);
     rules_free(summary->rules);
+    gate_rows_free(&summary->gate);
     sum_warnings_free(&summary->warnings);
     dict_free(&summary->open_ended.keys);
     free(summary->open_ended.rows.items);

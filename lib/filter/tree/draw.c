@@ -135,28 +135,15 @@ static void draw_json(struct drawing *drawing, struct tree_walk walk, const stru
     buf_puts(drawing->out, "\"Children\":[");
 }
 
-static void add_dot_text(struct drawing *drawing, struct str text)
-{
-    struct buf visible = {0};
-    buf_visible(&visible, text);
-    for (size_t i = 0; i < visible.len; i++) {
-        buf_puts(drawing->out, visible.ptr[i] == '"' || visible.ptr[i] == '\\' ? "\\" : "");
-        buf_char(drawing->out, visible.ptr[i]);
-        buf_puts(drawing->out, visible.ptr[i] == '&' ? "amp;" : "");
-    }
-    buf_free(&visible);
-}
-
 static void draw_dot(struct drawing *drawing, struct tree_walk walk, const struct node *node)
 {
-    enum { LONGEST_LABEL = 2000 }; /* Graphviz refuses strings past 16 KiB */
     if (walk.leaving)
         return;
     buf_printf(drawing->out, "  n%u [label=\"", walk.node);
-    add_dot_text(drawing, str_head(id_text(drawing, node), LONGEST_LABEL));
+    buf_dot(drawing->out, id_text(drawing, node));
     for (size_t i = 0; node->is_row && i < drawing->shown.count; i++) {
         buf_puts(drawing->out, "\\n");
-        add_dot_text(drawing, str_head(cell_label(drawing, drawing->shown.items[i], true), LONGEST_LABEL));
+        buf_dot(drawing->out, cell_label(drawing, drawing->shown.items[i], true));
     }
     buf_puts(drawing->out, node->is_row ? "\"];\n" : "\\n(missing process)\", style=dashed];\n");
     if (node->parent != NO_NODE)

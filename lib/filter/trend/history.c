@@ -97,19 +97,22 @@ static bool add_table(struct history *history, const char *path, const struct di
     return counts;
 }
 
-bool history_load(struct history *history, const os_paths *operands, const struct diff_request *request,
+bool history_load(struct history *history, const os_paths *operands, bool in_order, const struct diff_request *request,
                   struct diag *diag)
 {
     os_paths *paths = &history->paths;
-    for (size_t i = 0; i < operands->count && !diag->failed; i++)
+    for (size_t i = 0; i < operands->count && !diag->failed; i++) {
+        size_t first = paths->count;
         if (strcmp(operands->items[i], "-") == 0 || os_kind_of(operands->items[i]) == OS_DEVICE)
             diag_fail(diag, "%s: a pipe is not a history; name a folder with one table per build, or the tables",
                       operands->items[i]);
-        else
-            run_list_add(operands->items[i], &history->arena, paths, diag);
+        else if (run_list_add(operands->items[i], &history->arena, paths, diag))
+            sort_stable(paths->items + first, paths->count - first, sizeof *paths->items, by_name, NULL);
+    }
     if (paths->count > STEPS_LENGTH_LIMIT)
         diag_fail(diag, "more than the limit of %d tables; name the latest ones", STEPS_LENGTH_LIMIT);
-    VEC_SORT(*paths, by_name, NULL);
+    if (!in_order)
+        VEC_SORT(*paths, by_name, NULL);
     size_t kept = 0;
     for (size_t i = 0; i < paths->count && !diag->failed; i++) {
         diag_progress(diag, "reading", i, paths->count);

@@ -12,8 +12,9 @@ struct history {
     struct arena arena;
 };
 
-/* The request gives the keys, the metrics and how to read. A table that is empty or incomplete is left out. */
-bool history_load(struct history *history, const os_paths *operands, const struct diff_request *request,
+/* The request gives the keys, the metrics and how to read. A table that is empty or incomplete is left out. With
+ * `in_order`, only those within a folder are sorted. */
+bool history_load(struct history *history, const os_paths *operands, bool in_order, const struct diff_request *request,
                   struct diag *diag);
 /* Without its folder and extension. */
 struct str history_name(const char *path);

@@ -118,6 +118,47 @@ static fixed level_between(const fixed *values, size_t from, size_t until)
     return median;
 }
 
+/* The sum of squares that a straight line leaves; or a level one, without `slope`. */
+static double misfit(const double *series, size_t from, size_t until, double *slope)
+{
+    double count = (double)(until - from), middle = (double)(from + until - 1) / 2, mean = 0, spread = 0, together = 0,
+           squares = 0;
+    for (size_t i = from; i < until; i++)
+        mean += series[i] / count;
+    for (size_t i = from; i < until; i++) {
+        spread += pow((double)i - middle, 2);
+        together += ((double)i - middle) * (series[i] - mean);
+        squares += pow(series[i] - mean, 2);
+    }
+    if (slope)
+        *slope = together / spread;
+    return slope ? squares - together * *slope : squares;
+}
+
+/* Steps in one direction are one drift if a line fits them better than their levels do. */
+static void merge_drifts(step_list *steps, const fixed *values, const double *series)
+{
+    size_t kept = 0;
+    for (size_t first = 0, end; first < steps->count; first = end) {
+        struct step step = steps->items[first];
+        double by_levels = misfit(series, step.from, step.at, NULL), slope;
+        for (end = first;
+             end < steps->count && (steps->items[end].new > steps->items[end].old) == (step.new > step.old); end++) {
+            by_levels += misfit(series, steps->items[end].at, steps->items[end].until, NULL);
+            step.until = steps->items[end].until;
+            step.p = fmin(step.p, steps->items[end].p);
+        }
+        if (misfit(series, step.from, step.until, &slope) < by_levels) {
+            steps->items[kept++] = (struct step){step.from + 1,          step.from, step.until, values[step.from],
+                                                 values[step.until - 1], step.p,    true};
+            continue;
+        }
+        for (size_t i = first; i < end; i++)
+            steps->items[kept++] = steps->items[i];
+    }
+    steps->count = kept;
+}
+
 step_list steps_find(const fixed *values, size_t count)
 {
     step_list steps = {0}, backwards = {0};
@@ -142,6 +183,11 @@ step_list steps_find(const fixed *values, size_t count)
         steps.items[i].old = level_between(values, steps.items[i].from, steps.items[i].at);
         steps.items[i].new = level_between(values, steps.items[i].at, steps.items[i].until);
     }
+    /* The median of three keeps steps and drifts, and drops an odd run, which any line would fit better than a level.
+     */
+    for (size_t i = 0; i < count; i++)
+        scratch[i] = i && i + 1 < count ? middle_of(series + i - 1, 3, (double[3]){0}) : series[i];
+    merge_drifts(&steps, values, scratch);
     free(backwards.items);
     free(starts);
     free(series);

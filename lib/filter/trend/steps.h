@@ -11,6 +11,7 @@ struct step {
     size_t from, until; /* the old level's first, and one past the new level's last */
     fixed old, new;     /* their medians */
     double p;
+    bool is_drift; /* it moved a little with each value; `old` and `new` are then its first and last */
 };
 
 typedef VEC(struct step) step_list;

@@ -30,9 +30,9 @@ static void find_steps(const struct history *history, size_t metric, metric_step
     step_list steps = steps_find(values, count);
     for (size_t i = 0; i < steps.count; i++) {
         struct step step = steps.items[i];
-        VEC_PUSH(*found,
-                 (struct metric_step){
-                     {places[step.at], places[step.from], places[step.until], step.old, step.new, step.p}, metric});
+        VEC_PUSH(*found, (struct metric_step){{places[step.at], places[step.from], places[step.until], step.old,
+                                               step.new, step.p, step.is_drift},
+                                              metric});
     }
     free(steps.items);
     free(places);
@@ -54,7 +54,9 @@ static bool look_around(const struct history *history, const struct metric_step 
         before = MIN(before, at - steps[i].step.from);
         after = MIN(after, steps[i].step.until - at);
     }
-    const os_paths sides[] = {{history->paths.items + at - before, before, 0}, {history->paths.items + at, after, 0}};
+    const os_paths sides[] = {
+        {history->paths.items + at - before, before, 0},
+        {history->paths.items + (steps->step.is_drift ? steps->step.until - after : at), after, 0}};
     struct diag quiet = {0};
     return diff_load_runs(diff, request, sides, &quiet) || diag_fail(diag, "%s", quiet.error);
 }
@@ -92,6 +94,9 @@ static bool put_step(const struct history *history, const struct metric_step *fo
     struct buf name = {0}, cause = {0};
     struct cell numbers[CHANGE_COLUMN_COUNT];
     change_cells(&(struct change){step->old, step->new, STATUS_UP, step->p}, metric->unit, numbers);
+    if (step->is_drift)
+        buf_printf(&cause, "a drift over %zu runs%s", step->until - step->from,
+                   diff->runs.measures.keys.count ? ": " : "");
     add_cause(diff, metric, step->new > step->old, &cause);
     bool more =
         sink->put(sink, (struct cell[]){run_cell(history, step->at, &name), cell_text(str_of(metric->name)), numbers[0],

@@ -6,7 +6,7 @@
 #include "source/etl/tables/tables.h"
 #include "source/etl/worst.h"
 #include "table/import/numeral.h"
-#include "table/process/job.h"
+#include "table/made_columns.h"
 
 struct etl_table {
     /* The maker's, until it has ended: */
@@ -15,7 +15,7 @@ struct etl_table {
     const struct trace_table *kind;
     struct trace_query query;
     struct recording recording;
-    struct job_column job_column;
+    struct column_adder adder;
     struct arena arena;
     struct row_channel channel;
     /* The caller's: */
@@ -62,11 +62,8 @@ static bool take_option(etl_table *table, const char *option)
 static void make_rows(void *context)
 {
     etl_table *table = context;
-    struct row_sink *sink = &table->channel.sink;
-    if (picks_have(table->query.picks, COL_JOB)) {
-        job_column_open(&table->job_column, sink);
-        sink = &table->job_column.sink;
-    }
+    struct row_sink *sink =
+        column_adder_open(&table->adder, table->query.picks, NULL, &table->channel.sink, &table->diag);
     if (trace_tables_open(&table->recording, &table->kind, 1, &table->query, &table->diag))
         trace_table_put(&table->recording, table->kind, sink);
 }
@@ -149,7 +146,7 @@ void etl_table_close(etl_table *table)
                          &query->scope.under, &query->scope.images, &query->scope.pids};
     for (size_t i = 0; i < COUNT(lists); i++)
         free(lists[i]->items);
-    job_column_close(&table->job_column);
+    column_adder_close(&table->adder);
     row_channel_free(&table->channel);
     arena_free(&table->arena);
     free(table->digits);

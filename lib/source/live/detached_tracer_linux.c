@@ -46,6 +46,8 @@ void proc_tracer_linger(int status)
     int nothing = open("/dev/null", O_RDWR), stop;
     for (int fd = 0; fd <= STDERR_FILENO; fd++)
         dup2(nothing, fd);
+    /* Whoever waits for an inherited pipe to close, as make does for its job server, must not wait for this. */
+    closefrom(STDERR_FILENO + 1);
     sigqueue(getppid(), SIGRTMIN, (union sigval){.sival_int = status});
     for (pid_t task; (task = waitpid(-1, &stop, __WALL)) > 0;) {
         int event = stop >> 16, number = WSTOPSIG(stop);

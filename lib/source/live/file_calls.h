@@ -10,6 +10,8 @@ struct file_calls *file_calls_new(struct watch *watch);
 bool file_calls_trap(const struct file_calls *calls);
 /* At a stop before such a call or after it. True if the task should stop again when the call returns. */
 bool file_calls_stop(struct file_calls *calls, int task, struct watched *process);
+/* After the process has begun to run another program. */
+void file_calls_exec(struct file_calls *calls, struct watched *process);
 void file_calls_free(struct file_calls *calls);
 
 #endif

@@ -5,11 +5,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/fs.h>
 #include <linux/ptrace.h>
+#include <linux/sched.h>
 #include <seccomp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -29,7 +32,9 @@ static const struct call {
     const char *names;
     struct side sides[2]; /* a copy has two files, and a rename two names */
     uint8_t length;
-    bool vector, offsets_by_pointer, unseen;
+    bool vector, offsets_by_pointer;
+    const char *unseen;       /* the gap that its success makes */
+    struct scmp_arg_cmp only; /* when it stops, if not always */
 } table[] = {
     {"read", {{"Read", .fd = 1}}, .length = 3},
     {"write", {{"Write", .fd = 1}}, .length = 3},
@@ -41,7 +46,7 @@ static const struct call {
     {"pwritev pwritev2", {{"Write", 1, .offset = 4}}, 3, .vector = true},
     {"sendfile sendfile64", {{"Read", 2, .offset = 3}, {"Write", .fd = 1}}, 4, .offsets_by_pointer = true},
     {"copy_file_range splice", {{"Read", 1, .offset = 2}, {"Write", 3, .offset = 4}}, 5, .offsets_by_pointer = true},
-    {"mmap mmap2", {{"Map", 5, .offset = 6}}, .length = 2},
+    {"mmap mmap2", {{"Map", 5, .offset = 6}}, 2, .only = {3, SCMP_CMP_MASKED_EQ, MAP_ANONYMOUS, 0}},
     {"open creat", .sides = {{"Create", .path = 1}}},
     {"openat openat2", .sides = {{"Create", 1, .path = 2}}},
     {"unlink", .sides = {{"Delete", .path = 1}}},
@@ -49,11 +54,29 @@ static const struct call {
     {"rename", .sides = {{"Rename", .path = 1}, {.path = 2}}},
     {"renameat renameat2", .sides = {{"Rename", 1, .path = 2}, {.fd = 3, .path = 4}}},
     {"fsync fdatasync", .sides = {{"Flush", .fd = 1}}},
-    {"io_uring_setup", .unseen = true},
-    {"io_setup", .unseen = true},
+    {"link", .sides = {{"Link", .path = 1}, {.path = 2}}},
+    {"linkat", .sides = {{"Link", 1, .path = 2}, {.fd = 3, .path = 4}}},
+    {"symlink", .sides = {{"Link", .path = 2}}},
+    {"symlinkat", .sides = {{"Link", 2, .path = 3}}},
+    {"mkdir", .sides = {{"MakeDir", .path = 1}}},
+    {"mkdirat", .sides = {{"MakeDir", 1, .path = 2}}},
+    {"rmdir", .sides = {{"RemoveDir", .path = 1}}},
+    {"truncate truncate64", .sides = {{"Truncate", .path = 1}}},
+    {"ftruncate ftruncate64", .sides = {{"Truncate", .fd = 1}}},
+    {"fallocate", .sides = {{"Allocate", .fd = 1}}},
+    {"ioctl", .sides = {{"Clone", .fd = 3}, {.fd = 1}}, .only = {1, SCMP_CMP_MASKED_EQ, UINT32_MAX, FICLONE}},
+    {"stat lstat stat64 lstat64 access readlink", .sides = {{"QueryInfo", .path = 1}}},
+    {"newfstatat fstatat64 statx faccessat faccessat2 readlinkat", .sides = {{"QueryInfo", 1, .path = 2}}},
+    {"io_setup", .unseen = "I/O through Linux AIO cannot be seen"},
+    {"clone", .unseen = "a child that asked not to be traced",
+     .only = {0, SCMP_CMP_MASKED_EQ, CLONE_UNTRACED, CLONE_UNTRACED}},
+    {"clone3", .unseen = "a child that asked not to be traced"},
 };
 
 enum { FOREIGN_CALL = 0x7FFF, RESTART_FIRST = 512, RESTART_LAST = 516, LONGEST_PATH = 4096 };
+
+/* Arguments of mmap. */
+enum { PROTECTION = 3, FLAGS, DESCRIPTOR };
 
 struct pending {
     const struct call *call; /* NULL if the task is in none */
@@ -71,6 +94,11 @@ struct file_calls {
     struct buf text;
 };
 
+static bool has_type(const struct call *call, const char *type)
+{
+    return str_is(str_of(call->sides[0].type), type);
+}
+
 static bool add_rules(scmp_filter_ctx filter, size_t index)
 {
     for (struct str rest = str_of(table[index].names); rest.len;) {
@@ -78,9 +106,9 @@ static bool add_rules(scmp_filter_ctx filter, size_t index)
         struct str word = str_word(&rest);
         snprintf(name, sizeof name, "%.*s", STR_ARG(word));
         int number = seccomp_syscall_resolve_name(name);
-        struct scmp_arg_cmp of_a_file = SCMP_A3(SCMP_CMP_MASKED_EQ, MAP_ANONYMOUS, 0);
-        if (number != __NR_SCMP_ERROR && seccomp_rule_add_array(filter, SCMP_ACT_TRACE(index), number,
-                                                                str_starts(str_of(name), "mmap"), &of_a_file) < 0)
+        const struct scmp_arg_cmp *only = &table[index].only;
+        if (number != __NR_SCMP_ERROR &&
+            seccomp_rule_add_array(filter, SCMP_ACT_TRACE(index), number, only->op != 0, only) < 0)
             return false;
     }
     return true;
@@ -98,7 +126,10 @@ struct file_calls *file_calls_new(struct watch *watch)
     if (sound && seccomp_arch_native() == SCMP_ARCH_X86_64)
         seccomp_arch_add(calls->filter, SCMP_ARCH_X86);
     for (size_t i = 0; sound && i < COUNT(table); i++)
-        sound = add_rules(calls->filter, i);
+        sound = (has_type(&table[i], "QueryInfo") && !watch->with_lookups) || add_rules(calls->filter, i);
+    /* What goes through io_uring makes no calls. Told that there is none, a program falls back on those that can be
+     * seen. */
+    sound = sound && seccomp_rule_add(calls->filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(io_uring_setup), 0) == 0;
     watch->diag->gaps.may_follow = true;
     if (!sound)
         diag_fail(watch->diag, "cannot make a system call filter; -t file needs Linux 5.3 or later, with seccomp");
@@ -121,16 +152,41 @@ static size_t peek(int task, uint64_t address, void *into, size_t len)
     return (size_t)MAX(got, 0);
 }
 
-/* Adds the path of a descriptor or of AT_FDCWD; nothing for a pipe or a socket. */
-static void add_link(struct file_calls *calls, int task, int fd, struct buf *name)
+/* Adds the path that a link in /proc stands for; nothing for a pipe or a socket. */
+static void add_target(struct file_calls *calls, const char *link, struct buf *name)
 {
-    char link[64], target[LONGEST_PATH];
-    snprintf(link, sizeof link, fd == AT_FDCWD ? "/proc/%d/cwd" : "/proc/%d/fd/%d", task, fd);
+    char target[LONGEST_PATH];
     ssize_t len = readlink(link, target, sizeof target);
     if (len < 0 && errno != ENOENT)
         diag_lack(calls->watch->diag, REASON_UNSEEN_CALLS, 1, "the files of a process that forbids inspection");
     struct str path = {target, len > 0 && target[0] == '/' ? (size_t)len : 0};
     buf_utf8(name, str_head(path, path.len - (str_ends_nocase(path, " (deleted)") ? strlen(" (deleted)") : 0)));
+}
+
+/* The same for a descriptor or AT_FDCWD. */
+static void add_link(struct file_calls *calls, int task, int fd, struct buf *name)
+{
+    char link[64];
+    snprintf(link, sizeof link, fd == AT_FDCWD ? "/proc/%d/cwd" : "/proc/%d/fd/%d", task, fd);
+    add_target(calls, link, name);
+}
+
+/* Reads and writes have the kernel's name of a file, so a path that is renamed or deleted must be spelt the same way.
+ */
+static void resolve_folder(struct file_calls *calls, struct buf *name)
+{
+    char folder[PATH_MAX];
+    while (name->len > 1 && name->ptr[name->len - 1] == '/')
+        name->len--;
+    calls->text.len = 0;
+    buf_add(&calls->text, path_dir(buf_str(name)));
+    if (str_starts(buf_str(name), "/proc/") || !realpath(buf_cstr(&calls->text), folder))
+        return;
+    calls->text.len = 0;
+    buf_add(&calls->text, path_base(buf_str(name)));
+    name->len = 0;
+    buf_utf8(name, str_of(folder));
+    buf_printf(name, "%s%s", name->len > 1 ? "/" : "", buf_cstr(&calls->text));
 }
 
 static void add_path(struct file_calls *calls, int task, const struct pending *pending, const struct side *side,
@@ -141,13 +197,23 @@ static void add_path(struct file_calls *calls, int task, const struct pending *p
     /* The next page may not be there. */
     size_t len = peek(task, address, bytes, sizeof bytes - address % sizeof bytes);
     len += memchr(bytes, 0, len) ? 0 : peek(task, address + len, bytes + len, sizeof bytes - len);
-    struct str path = {bytes, strnlen(bytes, len)};
+    struct str path = {bytes, strnlen(bytes, len)}, descriptor = path;
+    uint64_t fd;
+    /* With no path, stat is of an open file, and looks nothing up. */
+    if (!path.len && has_type(pending->call, "QueryInfo"))
+        return;
+    if (has_type(pending->call, "Link") && str_take(&descriptor, "/proc/self/fd/") && parse_uint(descriptor, &fd)) {
+        add_link(calls, task, (int)fd, name);
+        return;
+    }
     if (!str_starts(path, "/")) {
         add_link(calls, task, side->fd ? (int)pending->arguments[side->fd] : AT_FDCWD, name);
         buf_puts(name, str_ends_nocase(buf_str(name), "/") ? "" : "/");
         str_take(&path, "./");
     }
     buf_utf8(name, path);
+    if (!has_type(pending->call, "Create") && !has_type(pending->call, "QueryInfo"))
+        resolve_folder(calls, name);
 }
 
 static int64_t offset_of(struct file_calls *calls, int task, const struct pending *pending, const struct side *side)
@@ -182,8 +248,15 @@ static int64_t requested_by(int task, const struct pending *pending, size_t widt
 static bool enter(struct file_calls *calls, int task, struct pending *pending, const struct ptrace_syscall_info *info)
 {
     const struct call *call = pending->call = &table[info->seccomp.ret_data];
-    bool native = info->arch == seccomp_arch_native(), any = call->unseen;
+    bool native = info->arch == seccomp_arch_native(), any = false;
     memcpy(pending->arguments + 1, info->seccomp.args, sizeof info->seccomp.args);
+    if (call->unseen) {
+        uint64_t flags = CLONE_UNTRACED;
+        /* A filter cannot look at the flags of clone3, which are in memory. */
+        if (str_is(str_of(call->names), "clone3"))
+            peek(task, pending->arguments[1], &flags, sizeof flags);
+        any = flags & CLONE_UNTRACED;
+    }
     for (size_t i = 0; i < COUNT(call->sides); i++) {
         const struct side *side = &call->sides[i];
         pending->names[i].len = 0;
@@ -201,45 +274,115 @@ static bool enter(struct file_calls *calls, int task, struct pending *pending, c
     return any;
 }
 
+/* The bytes of the file that a mapping of data covers. It is 0 for code, and for what the loader and the C library map
+ * as a program starts. */
+static int64_t mapped_length(int task, const struct pending *pending)
+{
+    struct str path = buf_str(&pending->names[0]);
+    if (pending->arguments[PROTECTION] & PROT_EXEC || pending->arguments[FLAGS] & MAP_DENYWRITE ||
+        str_is(path, "/etc/ld.so.cache") || str_find(path, "/lib/locale/") != NOT_FOUND ||
+        str_starts(path, "/usr/share/locale/") || str_ends_nocase(path, "/gconv-modules.cache"))
+        return 0;
+    char link[64];
+    struct stat facts;
+    snprintf(link, sizeof link, "/proc/%d/fd/%d", task, (int)pending->arguments[DESCRIPTOR]);
+    if (stat(link, &facts) != 0)
+        return UNKNOWN;
+    int64_t offset = (int64_t)MIN(pending->arguments[DESCRIPTOR + 1], INT64_MAX);
+    return MAX(MIN(pending->requested, facts.st_size - offset), 0);
+}
+
+static bool maps_to_write(const struct pending *pending)
+{
+    return has_type(pending->call, "Map") && pending->arguments[PROTECTION] & PROT_WRITE &&
+           pending->arguments[FLAGS] & MAP_SHARED;
+}
+
+static void put_row(struct watch *watch, struct cell *cells)
+{
+    if (cells[FILE_OP_NAME].kind != CELL_EMPTY && watch->files && !watch->files->put(watch->files, cells))
+        watch->files = NULL;
+}
+
+static void fill_actor(struct watch *watch, struct watched *process, int task, int64_t time, struct cell *cells)
+{
+    watch_announce(watch, process);
+    cells[ACTION_TIME] = cell_ns(time);
+    cells[ACTION_PID] = cell_int(process->pid);
+    cells[ACTION_TID] = cell_int(task);
+    cells[ACTION_IMAGE] = cell_text(buf_str(&process->image));
+    cells[ACTION_INSTANCE] = cell_int(process->instance);
+    cells[FILE_OP_STATUS] = cell_status(0);
+    cells[FILE_OP_PAGING] = cell_uint(0);
+    cells[FILE_OP_COMMAND_LINE] = cell_text(buf_str(&process->command_line));
+}
+
+/* The usual columns have no room for a second name or for a mapping's rights, so a row of its own tells of each. */
+static void put_sequel(struct watch *watch, int task, const struct pending *pending, struct cell *cells)
+{
+    const struct call *call = pending->call;
+    cells[FILE_OP_DURATION] = cells[FILE_OP_NEW_NAME] = cells[FILE_OP_REQUESTED] = NO_CELL;
+    if (maps_to_write(pending)) {
+        cells[FILE_OP_TYPE] = cell_text(STR("MapWrite"));
+        cells[FILE_OP_SIZE] = cell_int(mapped_length(task, pending));
+        put_row(watch, cells);
+    } else if (!call->sides[1].type && (pending->names[1].len || has_type(call, "Link"))) {
+        cells[FILE_OP_TYPE] = cell_text(STR("NewName"));
+        cells[FILE_OP_NAME] = cell_text(buf_str(&pending->names[pending->names[1].len > 0]));
+        put_row(watch, cells);
+    }
+}
+
 static void leave(struct file_calls *calls, int task, struct watched *process, struct pending *pending, int64_t result,
                   bool failed)
 {
     struct watch *watch = calls->watch;
     const struct call *call = pending->call;
-    int64_t duration = watch_now(watch) - pending->start;
+    struct cell cells[FILE_COLUMN_COUNT] = {[FILE_OP_DURATION] = cell_ns(watch_now(watch) - pending->start)};
     bool is_restarted = failed && -result >= RESTART_FIRST && -result <= RESTART_LAST;
     ledger_add(&watch->diag->ledger, is_restarted || call->unseen ? REASON_NOT_A_FILE : REASON_USED, 1);
-    if (is_restarted)
-        return;
     if (call->unseen && !failed)
-        diag_lack(watch->diag, REASON_UNSEEN_CALLS, 1, "I/O through %s cannot be seen",
-                  call->names[3] == 'u' ? "io_uring" : "Linux AIO");
+        diag_lack(watch->diag, REASON_UNSEEN_CALLS, 1, "%s", call->unseen);
+    if (is_restarted || call->unseen)
+        return;
+
     /* The name as its reads will have it, with links followed. */
     calls->text.len = 0;
-    if (!failed && str_is(str_of(call->sides[0].type), "Create"))
+    if (!failed && has_type(call, "Create"))
         add_link(calls, task, (int)result, &calls->text);
-    watch_announce(watch, process);
+    fill_actor(watch, process, task, pending->start, cells);
+    cells[FILE_OP_REQUESTED] = cell_int(pending->requested);
+    cells[FILE_OP_NEW_NAME] = call->sides[1].type ? NO_CELL : cell_text(buf_str(&pending->names[1]));
+    if (failed)
+        cells[FILE_OP_STATUS] = cell_text(str_of(strerrorname_np((int)-result)));
     for (size_t i = 0; i < COUNT(call->sides) && call->sides[i].type; i++) {
         struct str type = str_of(call->sides[i].type);
-        struct cell cells[FILE_COLUMN_COUNT] = {cell_ns(pending->start),
-                                                cell_int(process->pid),
-                                                cell_int(task),
-                                                cell_text(buf_str(&process->image)),
-                                                cell_int(process->instance),
-                                                cell_text(type),
-                                                cell_text(buf_str(calls->text.len ? &calls->text : &pending->names[i])),
-                                                cell_int(pending->offsets[i]),
-                                                str_among(type, "Read Write") ? cell_int(failed ? 0 : result) : NO_CELL,
-                                                cell_int(pending->requested),
-                                                cell_ns(duration),
-                                                failed ? cell_text(str_of(strerrorname_np((int)-result)))
-                                                       : cell_status(0),
-                                                cell_uint(0),
-                                                cell_text(buf_str(&process->command_line)),
-                                                call->sides[1].path ? cell_text(buf_str(&pending->names[1])) : NO_CELL};
-        if (pending->names[i].len && watch->files && !watch->files->put(watch->files, cells))
-            watch->files = NULL;
+        if (str_is(str_of(call->names), "unlinkat") && pending->arguments[3] & AT_REMOVEDIR)
+            type = STR("RemoveDir");
+        cells[FILE_OP_TYPE] = cell_text(type);
+        cells[FILE_OP_NAME] = cell_text(buf_str(calls->text.len ? &calls->text : &pending->names[i]));
+        cells[FILE_OP_OFFSET] = cell_int(pending->offsets[i]);
+        if (str_among(type, "Read Write"))
+            cells[FILE_OP_SIZE] = cell_int(failed ? 0 : result);
+        else if (str_is(type, "Map") && !failed)
+            cells[FILE_OP_SIZE] = cell_int(maps_to_write(pending) ? 0 : mapped_length(task, pending));
+        put_row(watch, cells);
     }
+    if (!failed)
+        put_sequel(watch, task, pending, cells);
+}
+
+void file_calls_exec(struct file_calls *calls, struct watched *process)
+{
+    char link[64];
+    struct cell cells[FILE_COLUMN_COUNT] = {[FILE_OP_TYPE] = cell_text(STR("Exec"))};
+    snprintf(link, sizeof link, "/proc/%d/exe", (int)process->pid);
+    calls->text.len = 0;
+    add_target(calls, link, &calls->text);
+    fill_actor(calls->watch, process, (int)process->pid, watch_now(calls->watch), cells);
+    cells[FILE_OP_NAME] = cell_text(buf_str(&calls->text));
+    ledger_add(&calls->watch->diag->ledger, REASON_USED, 1);
+    put_row(calls->watch, cells);
 }
 
 bool file_calls_stop(struct file_calls *calls, int task, struct watched *process)

@@ -40,6 +40,25 @@ static void describe(struct watch *watch, struct watched *process, bool last_try
     arena_free(&arena);
 }
 
+/* A child that breaks away from the job sends it no message, and shows only in a list of all processes. */
+static void look_for_breakaways(struct watch *watch, HANDLE job, const struct map *members)
+{
+    struct snapshot snapshot = {0};
+    proc_list(&snapshot, true, &(struct diag){0});
+    for (size_t i = 0; i < snapshot.processes.count; i++) {
+        const struct process_info *info = &snapshot.processes.items[i];
+        bool is_child = !info->ended && map_has(members, (uint64_t)info->parent_pid) &&
+                        !map_has(members, (uint64_t)info->pid) && info->created >= watch->origin_filetime;
+        HANDLE handle = is_child ? win32_open_process((DWORD)info->pid) : NULL;
+        BOOL is_ours = FALSE;
+        if (handle && IsProcessInJob(handle, job, &is_ours) && !is_ours)
+            diag_lack(watch->diag, REASON_UNSEEN_CALLS, 1, "a child broke away from the job");
+        if (handle)
+            CloseHandle(handle);
+    }
+    snapshot_free(&snapshot);
+}
+
 static void describe_newcomers(struct watch *watch)
 {
     for (size_t i = 0; i < watch->live.count && watch->unannounced; i++)
@@ -105,7 +124,7 @@ static void sweep(struct watch *watch)
             on_gone(watch, watch->live.items[i]);
 }
 
-static void follow(struct watch *watch, HANDLE job, HANDLE port, HANDLE root, int64_t linger_ns)
+static void follow(struct watch *watch, HANDLE job, HANDLE port, HANDLE root, int64_t linger_ns, struct map *members)
 {
     for (int64_t root_end = UNKNOWN;;) {
         DWORD message = 0;
@@ -115,6 +134,8 @@ static void follow(struct watch *watch, HANDLE job, HANDLE port, HANDLE root, in
         bool news = GetQueuedCompletionStatus(port, &message, &key, &detail,
                                               watch->unannounced ? 1 : (DWORD)(WATCH_TICK_NS / 2000000));
         DWORD pid = (DWORD)(uintptr_t)detail;
+        if (news && message == JOB_OBJECT_MSG_NEW_PROCESS)
+            map_put(members, pid, true);
         if (!news)
             sweep(watch);
         else if (message == JOB_OBJECT_MSG_NEW_PROCESS)
@@ -185,7 +206,11 @@ bool proc_watch_command(struct watch *watch, const char *const *argv, bool outpu
         ResumeThread(root.hThread);
         /* A process must be opened before it has gone. */
         SetThreadPriority(GetCurrentThread(), THREAD_PRIORITY_TIME_CRITICAL);
-        follow(watch, job, port, root.hProcess, linger_ns);
+        struct map members = {0};
+        map_put(&members, root.dwProcessId, true);
+        follow(watch, job, port, root.hProcess, linger_ns, &members);
+        look_for_breakaways(watch, job, &members);
+        map_free(&members);
     } else {
         diag_fail(watch->diag, "%s: cannot put it in a job (error %lu); before Windows 8, run outside any other job",
                   argv[0], GetLastError());

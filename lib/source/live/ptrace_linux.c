@@ -92,6 +92,8 @@ static void on_stop(struct tracer *tracer, pid_t task, int status)
         take_measure(tracer, process, task);
     else if (other && event != PTRACE_EVENT_EXEC)
         adopt(tracer, (pid_t)other);
+    if (event == PTRACE_EVENT_EXEC && process && tracer->calls)
+        file_calls_exec(tracer->calls, process);
     bool job_stop = event == PTRACE_EVENT_STOP && signal != SIGTRAP;
     trace(job_stop ? PTRACE_LISTEN : PTRACE_CONT, task, event ? 0 : signal);
     /* The shell waits for this program, so it must stop when the terminal has stopped the command. */
@@ -211,7 +213,9 @@ bool proc_watch_command(struct watch *watch, const char *const *argv, bool outpu
         sigprocmask(SIG_SETMASK, &before, NULL);
         become(argv, output_to_stderr, calls, go[0], report[1]);
     }
-    if (tracer.root < 0 || trace(PTRACE_SEIZE, tracer.root, TRACE_OPTIONS) != 0 || !adopt(&tracer, tracer.root) ||
+    /* Without its tracer, every call that the filter stops would fail, so the command is better ended. */
+    long options = TRACE_OPTIONS | (calls ? PTRACE_O_EXITKILL : 0);
+    if (tracer.root < 0 || trace(PTRACE_SEIZE, tracer.root, options) != 0 || !adopt(&tracer, tracer.root) ||
         write(go[1], "", 1) != 1)
         diag_fail(watch->diag,
                   "%s: cannot start and trace it: %s; run outside any debugger, with /proc mounted and ptrace allowed",

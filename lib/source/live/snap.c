@@ -106,10 +106,12 @@ struct str snap_app_pool(struct snap *snap, const struct process_info *process)
     if (!str_is_nocase(process->image, "w3wp"))
         return STR("");
     struct str pool = cmdline_app_pool(process->identity.command_line, &snap->pool);
-    if (pool.len || !snap->wmi)
+    if (pool.len || !snap->iis)
         return pool;
-    if (!snap->asked)
-        wmi_ask(snap->wmi, "WorkerProcess", "AppPoolName", &snap->pools);
+    if (!snap->asked && !(snap->wmi && wmi_ask(snap->wmi, "WorkerProcess", "AppPoolName", &snap->pools)))
+        diag_say(snap->diag, DIAG_WARNING,
+                 "--iis: WMI does not answer, so some workers have no AppPool; run as an administrator, with the IIS "
+                 "Management Scripts and Tools installed");
     snap->asked = true;
     uint64_t number = map_get(&snap->pools.by_pid, (uint64_t)process->pid);
     return number == MAP_ABSENT ? pool : snap->pools.texts.keys.items[number];

@@ -11,8 +11,8 @@ struct wmi_answers {
 
 /* NULL if the namespace is not there. */
 struct wmi *wmi_open(const char *space);
-/* Adds `property` of each instance that has a ProcessId. A query that fails adds nothing. */
-void wmi_ask(struct wmi *wmi, const char *class_name, const char *property, struct wmi_answers *answers);
+/* Adds `property` of each instance that has a ProcessId. False if the query fails. */
+bool wmi_ask(struct wmi *wmi, const char *class_name, const char *property, struct wmi_answers *answers);
 void wmi_close(struct wmi *wmi);
 
 #endif

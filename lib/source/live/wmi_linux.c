@@ -6,12 +6,13 @@ struct wmi *wmi_open(const char *space)
     return NULL;
 }
 
-void wmi_ask(struct wmi *wmi, const char *class_name, const char *property, struct wmi_answers *answers)
+bool wmi_ask(struct wmi *wmi, const char *class_name, const char *property, struct wmi_answers *answers)
 {
     (void)wmi;
     (void)class_name;
     (void)property;
     (void)answers;
+    return false;
 }
 
 void wmi_close(struct wmi *wmi)

@@ -64,19 +64,20 @@ static void take_instance(IWbemClassObject *instance, BSTR property, struct wmi_
     buf_free(&text);
 }
 
-void wmi_ask(struct wmi *wmi, const char *class_name, const char *property, struct wmi_answers *answers)
+bool wmi_ask(struct wmi *wmi, const char *class_name, const char *property, struct wmi_answers *answers)
 {
     struct buf text = {0};
     buf_printf(&text, "SELECT ProcessId, %s FROM %s", property, class_name);
     BSTR language = bstr_of(STR("WQL")), query = bstr_of(buf_str(&text)), name = bstr_of(str_of(property));
     IEnumWbemClassObject *found;
-    if (SUCCEEDED(IWbemServices_ExecQuery(wmi->services, language, query,
-                                          WBEM_FLAG_FORWARD_ONLY | WBEM_FLAG_RETURN_IMMEDIATELY, NULL, &found))) {
+    HRESULT result = IWbemServices_ExecQuery(wmi->services, language, query,
+                                             WBEM_FLAG_FORWARD_ONLY | WBEM_FLAG_RETURN_IMMEDIATELY, NULL, &found);
+    if (SUCCEEDED(result)) {
         IWbemClassObject *instance;
         CoSetProxyBlanket((IUnknown *)found, RPC_C_AUTHN_WINNT, RPC_C_AUTHZ_NONE, NULL, RPC_C_AUTHN_LEVEL_PKT_PRIVACY,
                           RPC_C_IMP_LEVEL_IMPERSONATE, NULL, EOAC_NONE);
         for (ULONG count = 0;
-             SUCCEEDED(IEnumWbemClassObject_Next(found, PATIENCE_MS, 1, &instance, &count)) && count;) {
+             SUCCEEDED(result = IEnumWbemClassObject_Next(found, PATIENCE_MS, 1, &instance, &count)) && count;) {
             take_instance(instance, name, answers);
             IWbemClassObject_Release(instance);
         }
@@ -86,6 +87,7 @@ void wmi_ask(struct wmi *wmi, const char *class_name, const char *property, stru
     SysFreeString(query);
     SysFreeString(name);
     buf_free(&text);
+    return SUCCEEDED(result) && result != WBEM_S_TIMEDOUT;
 }
 
 void wmi_close(struct wmi *wmi)

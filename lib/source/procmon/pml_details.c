@@ -9,8 +9,11 @@ void pml_take_text(struct cursor *cur, uint64_t announced, struct buf *text)
     if (unit == 1)
         buf_latin1(text, cursor_text(&bytes, 1));
     else
-        buf_utf16(text, cursor_text(&bytes, 2), false);
+        buf_utf16_name(text, cursor_text(&bytes, 2));
 }
+
+/* Windows' classes of information about a file. */
+enum { RENAME = 10, DISPOSITION = 13, RENAME_UNCHECKED = 56, DISPOSITION_EX = 64, RENAME_EX, RENAME_EX_UNCHECKED };
 
 /* From 20 on, the numbers are those of Windows' major functions. */
 static struct str file_type(unsigned operation, uint64_t detail)
@@ -40,9 +43,10 @@ static struct str file_type(unsigned operation, uint64_t detail)
                                         [41] = "SetInfo",
                                         [45] = "QueryInfo",
                                         [46] = "SetInfo"};
-    if (operation == SET_INFORMATION && (detail == 10 || detail == 65))
+    if (operation == SET_INFORMATION &&
+        (detail == RENAME || detail == RENAME_UNCHECKED || detail == RENAME_EX || detail == RENAME_EX_UNCHECKED))
         return STR("Rename");
-    if (operation == SET_INFORMATION && (detail == 13 || detail == 64))
+    if (operation == SET_INFORMATION && (detail == DISPOSITION || detail == DISPOSITION_EX))
         return STR("Delete");
     return operation == DIRECTORY_CONTROL && detail >= 2 ? STR("DirNotify")
                                                          : str_of(operation < COUNT(types) ? types[operation] : NULL);
@@ -54,6 +58,19 @@ enum reason pml_reason_without_type(enum procmon_class class, unsigned operation
     if (class == PROCMON_NET && operation == TCP_COPY)
         return REASON_REPEATED;
     return class == PROCMON_FILE && operation <= LAST_FILE_OPERATION ? REASON_HOUSEKEEPING : REASON_UNKNOWN_OPERATION;
+}
+
+/* What the program passed follows the path: a flag and a folder's handle, each as wide as a pointer, then a counted
+ * name. */
+static void read_new_path(struct cursor cur, size_t pointer_size, struct str old_path, struct buf *path)
+{
+    cursor_bytes(&cur, 2 * pointer_size);
+    struct str name = cursor_bytes(&cur, cursor_uint(&cur, 4));
+    if (str_equal(str_head(name, 8), STR("\\\0?\0?\0\\\0")))
+        name = str_skip(name, 8);
+    else if (name.len && !memchr(name.ptr, '\\', name.len))
+        buf_add(path, str_head(old_path, old_path.len - path_base(old_path).len));
+    buf_utf16_name(path, name);
 }
 
 static void read_file(struct pml_file *file, const struct pml_event *raw, struct cursor *cur,
@@ -70,6 +87,15 @@ static void read_file(struct pml_file *file, const struct pml_event *raw, struct
         event->paging = load_u32(parameters.ptr + 4) & IRP_PAGING;
         event->length = load_u32(moved.len >= 4 && !raw->status ? moved.ptr : parameters.ptr + 12);
         event->offset = (int64_t)load_u64(parameters.ptr + 12 + 2 * file->pointer_size);
+    } else if (str_equal(event->type, STR("Map"))) {
+        enum { SYNC_TYPE_AT = 12, PROTECTION_AT = 16, ANY_EXECUTE = 0xF0 };
+        event->maps_no_data =
+            !load_u32(parameters.ptr + SYNC_TYPE_AT) || load_u32(parameters.ptr + PROTECTION_AT) & ANY_EXECUTE;
+    } else if (str_equal(event->type, STR("Delete")) && cur->left && !(*cur->next & 1)) {
+        event->type = STR("SetInfo"); /* it takes an earlier delete back */
+    } else if (str_equal(event->type, STR("Rename"))) {
+        read_new_path(*cur, file->pointer_size, buf_str(&path[0]), &path[1]);
+        event->new_path = buf_str(&path[1]);
     } else if (str_equal(event->type, STR("DirEnum")) && cur->left >= 2) {
         /* Process Monitor shows the pattern as part of the path. */
         uint64_t pattern = cursor_uint(cur, 2);

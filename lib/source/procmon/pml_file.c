@@ -118,6 +118,13 @@ bool pml_open(struct pml_file *file)
     for (uint64_t i = 0; sound && i < count; i++)
         sound = read_process(
             file, processes_at + number_at_offset(file, &file->index, processes_at + 4 + 4 * (count + i), 4), &budget);
+    /* The index of events is followed at once by the processes. */
+    uint64_t indexed = processes_at > file->index_at ? (processes_at - file->index_at) / INDEX_ENTRY_SIZE : 0;
+    if (sound && indexed > file->event_count)
+        diag_damage(file->diag, REASON_BAD_BUFFER,
+                    "%s: the header counts %" PRIu64 " events, but the index has room for %" PRIu64
+                    "; copy the log again",
+                    file->name, file->event_count, indexed);
     return sound || diag_fail(file->diag,
                               "%s: offset %" PRIu64
                               ": the tables of events, processes and names are cut short or damaged, and nothing "

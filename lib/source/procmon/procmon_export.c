@@ -132,13 +132,17 @@ static struct str type_of(struct str operation, struct str detail)
         {"QueryInfo", "FASTIO_NETWORK_QUERY_OPEN"},
         {"Flush", "FlushBuffersFile IRP_MJ_FLUSH_BUFFERS"},
         {"Delete", "SetDispositionInformationFile SetDispositionInformationEx"},
-        {"Rename", "SetRenameInformationFile SetRenameInformationEx"},
+        {"Rename", "SetRenameInformationFile SetRenameInformationEx SetRenameInformationExBypassAccessCheck"},
         {"FSControl", "FileSystemControl IRP_MJ_FILE_SYSTEM_CONTROL"},
         {"DirEnum", "QueryDirectory"},
         {"DirNotify", "NotifyChangeDirectory"},
     };
     if (str_is(operation, "IRP_MJ_DIRECTORY_CONTROL"))
         return str_find(detail, "NotifyChange") == NOT_FOUND ? STR("DirEnum") : STR("DirNotify");
+    /* This takes an earlier delete back. */
+    if (str_starts(operation, "SetDisposition") &&
+        (str_starts(detail, "Delete: False") || str_find(detail, "DO_NOT_DELETE") != NOT_FOUND))
+        return STR("SetInfo");
     for (size_t i = 0; i < COUNT(types); i++)
         if (str_among(operation, types[i].operations))
             return str_of(types[i].type);
@@ -231,6 +235,8 @@ static void read_file_event(struct export_rows *rows, struct str operation, stru
     event->type = type_of(operation, detail);
     if (str_is(event->type, "Rename"))
         event->new_path = detail_text(rows, "FileName: ", "\n");
+    event->maps_no_data = str_is(event->type, "Map") && (str_find(detail, "SyncTypeOther") != NOT_FOUND ||
+                                                         str_find(detail, "PAGE_EXECUTE") != NOT_FOUND);
     if (!str_among(event->type, "Read Write"))
         return;
     event->length = detail_number(rows, "Length: ", event->status.kind == CELL_STATUS && !event->status.natural);

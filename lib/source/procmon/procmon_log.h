@@ -28,6 +28,7 @@ struct procmon_event {
     struct str type, path, new_path, protocol;
     struct cell status, ends[4], stack; /* the local address and port, then the remote */
     bool paging;
+    bool maps_no_data; /* a Map that is of code, or only takes a lock */
 };
 
 struct procmon_log {

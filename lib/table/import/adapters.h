@@ -28,12 +28,12 @@ struct adapter {
     void (*adjust)(struct sheet *sheet);
 };
 
-extern const struct adapter unread_forms_adapter, xperf_adapter, wpa_adapter, powershell_adapter, wmic_adapter,
-    tasklist_adapter, sysmon_adapter, perfmon_adapter;
+extern const struct adapter ninja_log_adapter, unread_forms_adapter, xperf_adapter, wpa_adapter, wpa_stacks_adapter,
+    powershell_adapter, wmic_adapter, tasklist_adapter, sysmon_adapter, perfmon_adapter;
 
 #define ADAPTERS \
-    &unread_forms_adapter, &xperf_adapter, &wpa_adapter, &powershell_adapter, &wmic_adapter, &tasklist_adapter, \
-        &sysmon_adapter, &perfmon_adapter
+    &ninja_log_adapter, &unread_forms_adapter, &xperf_adapter, &wpa_adapter, &wpa_stacks_adapter, &powershell_adapter, \
+        &wmic_adapter, &tasklist_adapter, &sysmon_adapter, &perfmon_adapter
 
 /* Of "name.exe (1234)". */
 field_view view_process_name, view_process_pid;

@@ -22,6 +22,7 @@ struct table {
     struct heading heading;
     struct date_survey dates;
     struct totals totals;
+    struct row_filter filter;
     VEC(size_t) text_places;
     struct arena arena;
     struct sheet sheet; /* its fields are in the order of `columns` */
@@ -310,6 +311,7 @@ bool table_send(struct table *table, struct row_sink *sink)
     table->diag->gaps.may_follow = true;
     table->origin.settle_units = settle_units;
     table->origin.reader = table;
+    sink = row_filter_open(&table->filter, table->options.rows, sink, table->diag);
     if (!sink->begin(sink, &table->heading))
         return false;
     size_t count = table->heading.count, used_count = 0, *used = arena_zeroed(&table->arena, count, sizeof *used);
@@ -327,6 +329,7 @@ void table_close(struct table *table)
 {
     if (!table)
         return;
+    row_filter_close(&table->filter);
     sheet_close(&table->sheet);
     input_close(table->input);
     free(table->dates.days.items);

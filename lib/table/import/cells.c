@@ -95,7 +95,7 @@ static bool read_time(struct sheet *sheet, const struct field *field, struct str
 }
 
 /* False if the cell holds something other than a number or a mark of absence. */
-static bool read_number(struct sheet *sheet, struct field *field, fixed *value)
+static bool read_numeric_cell(struct sheet *sheet, struct field *field, fixed *value)
 {
     const struct column *column = &field->column;
     struct str text = field_text(field, &sheet->records);
@@ -142,7 +142,7 @@ fixed foreign_number(const struct sheet *sheet, struct field *field, const struc
 static fixed number_or_damage(struct sheet *sheet, struct field *field)
 {
     fixed value;
-    if (!read_number(sheet, field, &value) && !sheet->diag->failed)
+    if (!read_numeric_cell(sheet, field, &value) && !sheet->diag->failed)
         diag_damage(sheet->diag, REASON_BAD_CELL,
                     "%s: \"%.*s\" in column %s is not %s, so it counts as unknown; mend or empty the cell",
                     sheet_place(sheet).text, STR_ARG(record_field(&sheet->records, field->place)), field->column.name,
@@ -181,7 +181,7 @@ struct cell foreign_cell(struct sheet *sheet, struct field *field)
     }
     fixed value;
     if (column->unit == UNIT_WHOLE && !column_is_measure(column))
-        return read_number(sheet, field, &value) ? cell_typed(value, column->unit) : cell_text(str_trim(text));
+        return read_numeric_cell(sheet, field, &value) ? cell_typed(value, column->unit) : cell_text(str_trim(text));
     value = number_or_damage(sheet, field);
     fixed less = field->minus == NOT_FOUND ? 0 : number_or_damage(sheet, &sheet->fields.items[field->minus]);
     return cell_typed(value == FIXED_NONE || less == FIXED_NONE ? FIXED_NONE : value - less, column->unit);

@@ -159,6 +159,16 @@ bool parse_amount(struct str text, fixed *value, const struct unit **unit)
     return numeral_value(&numeral, false, numeral.unit ? numeral.unit->worth : FIXED_ONE, value);
 }
 
+fixed number_in_text(struct str text)
+{
+    uint64_t whole;
+    fixed value;
+    const struct unit *unit;
+    if (parse_uint(text, &whole))
+        return (fixed)whole * FIXED_ONE;
+    return parse_amount(text, &value, &unit) && !unit ? value : FIXED_NONE;
+}
+
 bool parse_duration(struct str text, int64_t *ns)
 {
     fixed value;

@@ -28,6 +28,8 @@ bool numeral_parse(struct str text, struct numeral *numeral);
 bool numeral_value(const struct numeral *numeral, bool mark_groups, fixed worth, fixed *value);
 /* For options: a decimal point and no grouping. `*unit` is NULL if there is none. */
 bool parse_amount(struct str text, fixed *value, const struct unit **unit);
+/* A bare number in decimal or hexadecimal, or FIXED_NONE. */
+fixed number_in_text(struct str text);
 /* An option's time, in milliseconds unless it has a unit. */
 bool parse_duration(struct str text, int64_t *ns);
 

@@ -3,6 +3,7 @@
 #define TABLE_IMPORT_READING_OPTIONS_H
 
 #include "table/columns.h"
+#include "table/row_filter.h"
 
 enum date_order { DATES_UNSETTLED, DATES_MONTH_FIRST, DATES_DAY_FIRST };
 
@@ -12,6 +13,7 @@ struct table_options {
     enum date_order date_order;
     bool times_only_order; /* dates may stay ambiguous if they sort the same either way */
     bool accept_procmon;
+    struct row_request rows;
     struct input *opened;               /* the first path, already at its member; the table closes it */
     const enum column_id *live_columns; /* see json_rows_convert */
     /* For advice on input of the wrong kind: the end of a pipeline that would work, and whether it wants processes. */

@@ -12,8 +12,7 @@
     "-MF -MT -MQ -MD -MMD -include -imacros -dumpbase -dumpbase-ext -dumpdir -main-file-name -dependency-file " \
     "-plugin /FI -FI"
 
-/* Also as x86_64-linux-gnu-gcc-12 and as CL.EXE. */
-static bool is_among(struct str program, const char *names)
+bool program_is_among(struct str program, const char *names)
 {
     program = path_base(program);
     program.len -= str_ends_nocase(program, ".exe") ? 4 : 0;
@@ -48,9 +47,9 @@ struct str job_of(struct str command_line, struct buf *job)
 {
     struct argument_walk walk = {command_line, false};
     struct buf word = {0}, output = {0};
-    bool any = cmdline_next(&walk, &word), links = any && is_among(buf_str(&word), LINKERS),
-         known = links || (any && is_among(buf_str(&word), COMPILERS));
-    bool driver = !is_among(buf_str(&word), "cc1 cc1plus cc1obj"), is_output = false, is_value = false;
+    bool any = cmdline_next(&walk, &word), links = any && program_is_among(buf_str(&word), LINKERS),
+         known = links || (any && program_is_among(buf_str(&word), COMPILERS));
+    bool driver = !program_is_among(buf_str(&word), "cc1 cc1plus cc1obj"), is_output = false, is_value = false;
     size_t sources = job->len = 0;
     while (known && cmdline_next(&walk, &word)) {
         struct str text = buf_str(&word), head = str_head(str_skip(text, 1), 4);
@@ -70,51 +69,4 @@ struct str job_of(struct str command_line, struct buf *job)
     buf_free(&word);
     buf_free(&output);
     return buf_str(job);
-}
-
-static bool begin(struct row_sink *sink, const struct heading *heading)
-{
-    struct job_column *adder = (struct job_column *)sink;
-    struct column *columns = arena_zeroed(&adder->arena, heading->count + 1, sizeof *columns);
-    struct heading longer;
-    for (size_t i = 0; i < heading->count; i++)
-        columns[i] = heading->columns[i];
-    columns[heading->count] = column_of(ON_REQUEST(COL_JOB));
-    adder->count = heading->count;
-    adder->command_line = heading_has(heading, COL_JOB) ? NOT_FOUND : heading->at[COL_COMMAND_LINE];
-    adder->cells = arena_zeroed(&adder->arena, heading->count + 1, sizeof *adder->cells);
-    heading_init(&longer, columns, heading->count + (adder->command_line != NOT_FOUND), heading->origin);
-    longer.is_live = heading->is_live;
-    if (!adder->out->begin(adder->out, &longer))
-        return false;
-    struct reading reading = sink_reads(sink, heading, &adder->arena);
-    for (size_t i = 0; i < heading->count; i++) {
-        reading.used[i] = sink_uses(adder->out, i) || i == adder->command_line;
-        reading.units[i] = adder->out->needs.units ? adder->out->needs.units[i] : reading.units[i];
-    }
-    return true;
-}
-
-static bool put(struct row_sink *sink, const struct cell *cells)
-{
-    struct job_column *adder = (struct job_column *)sink;
-    memcpy(adder->cells, cells, adder->count * sizeof *cells);
-    adder->cells[adder->count] = cell_text(job_of(text_at(cells, adder->command_line), &adder->job));
-    return adder->out->put(adder->out, adder->cells);
-}
-
-static void end(struct row_sink *sink)
-{
-    sink_end(((struct job_column *)sink)->out);
-}
-
-void job_column_open(struct job_column *adder, struct row_sink *out)
-{
-    *adder = (struct job_column){{.begin = begin, .put = put, .end = end}, .out = out};
-}
-
-void job_column_close(struct job_column *adder)
-{
-    buf_free(&adder->job);
-    arena_free(&adder->arena);
 }

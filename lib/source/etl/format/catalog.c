@@ -58,6 +58,11 @@ static const struct {
     NAMED("ModuleID", KEY),
     NAMED("MethodStartAddress", ADDRESS),
     NAMED("MethodSize", SIZE),
+    NAMED("ViewSize", SIZE),
+    NAMED("MiscInfo", FLAGS),
+    NAMED("Routine", ADDRESS),
+    NAMED("MethodID", OBJECT),
+    NAMED("DelayTimeMs", ELAPSED),
 #undef NAMED
 };
 

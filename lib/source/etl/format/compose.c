@@ -1,8 +1,8 @@
 #include "source/etl/format/compose.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include <utf8proc.h>
 
+#include "base/sha1.h"
 #include "base/text.h"
 
 enum { CHANNEL_TRACELOGGING = 11, LEVEL_INFORMATION = 4 };
@@ -82,16 +82,33 @@ static void add_item(struct buf *record, enum etl_item type, struct str name, st
     buf_repeat(record, 0, padding);
 }
 
+/* As EventSource and TraceLogging make it, so that WPA and tracelog find the provider by its name. */
+void etl_provider_guid(struct str name, uint8_t guid[GUID_SIZE])
+{
+    enum { VERSION_BYTE = 7 };
+    struct buf upper = {0}, hashed = {0};
+    while (name.len)
+        buf_codepoint(&upper, (uint32_t)utf8proc_toupper((int32_t)utf8_next(&name)));
+    buf_add(&hashed, STR("\x48\x2C\x2D\xB2\xC3\x90\x47\xC8\x87\xF8\x1A\x15\xBF\xC1\x30\xFB"));
+    buf_to_utf16(&hashed, buf_str(&upper));
+    for (size_t at = GUID_SIZE; at < hashed.len; at += 2)
+        store_uint(hashed.ptr + at, __builtin_bswap16(load_u16(hashed.ptr + at)), 2);
+    uint8_t digest[SHA1_SIZE];
+    sha1(buf_str(&hashed), digest);
+    memcpy(guid, digest, GUID_SIZE);
+    guid[VERSION_BYTE] = (guid[VERSION_BYTE] & 0x0F) | 0x50;
+    buf_free(&upper);
+    buf_free(&hashed);
+}
+
 void etl_compose_tracelogging(struct buf *record, struct etl_emit event, const struct tracelogging_event *content)
 {
-    /* Any GUID will do that is the same for one name. */
-    XXH128_hash_t guid = XXH3_128bits(content->provider.ptr, content->provider.len);
     record->len = 0;
     buf_repeat(record, 0, EVENT_HEADER_SIZE);
     add_item(record, ITEM_PROVIDER, content->provider, STR(""));
     add_item(record, ITEM_SCHEMA, content->name, content->fields);
     buf_add(record, content->payload);
-    fill_header(record, 19, event, (const uint8_t *)&guid);
+    fill_header(record, 19, event, content->guid);
     record->ptr[4] = 1; /* it has items */
     record->ptr[43] = CHANNEL_TRACELOGGING;
     record->ptr[44] = LEVEL_INFORMATION;

@@ -24,7 +24,10 @@ void etl_compose(struct buf *record, const struct etl_catalog *catalog, bool wid
                  const struct etl_argument *arguments, size_t count);
 
 /* An event that describes itself. `fields` has each one's name, a NUL and its type. */
+void etl_provider_guid(struct str name, uint8_t guid[GUID_SIZE]);
+
 struct tracelogging_event {
+    const uint8_t *guid;
     struct str provider, name, fields, payload;
     uint64_t activity; /* 0 for none */
 };

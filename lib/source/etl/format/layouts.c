@@ -65,7 +65,7 @@
 
 #define KEY_HEAD "ptr KeyObject; u32 Status"
 
-#define INTERRUPT "u64 InitialTime; ptr Routine; u8 ReturnValue; u16 Vector; u8 Reserved"
+#define ISR "u64 InitialTime; ptr Routine; u8 ReturnValue; u16 Vector; u8 Reserved"
 #define COLLECTIONS EVENTS(USED(73, "CollectionStart", SAMPLE_INTERVAL), USED(74, "CollectionEnd", SAMPLE_INTERVAL))
 #define STACK_OWNER "u64 EventTimeStamp; u32 ProcessId, ThreadId; "
 #define MACHINE "u32 MHz, NumberOfProcessors, MemSize, PageSize, AllocationGranularity; w256 ComputerName; w134 DomainName; size HyperThreadingFlag"
@@ -166,6 +166,8 @@ const struct layout_row etl_layouts[] = {
     {CLASS_FILE_IO, 3, FILE_PATHS, FILE_V3 "size ExtraInfo; u32 IssuingThreadId, InfoClass; wstr FileName"},
     {CLASS_FILE_IO, 2, FILE_FOLDERS, FILE_V2 "u32 Length, InfoClass, FileIndex; wstr FileName"},
     {CLASS_FILE_IO, 3, FILE_FOLDERS, FILE_V3 "u32 IssuingThreadId, Length, InfoClass, FileIndex; wstr FileName"},
+        {CLASS_FILE_IO, 2, EVENTS(USED(37, "MapFile", FILE_MAP)), "ptr ViewBase, FileKey; hex64 MiscInfo; size ViewSize; u32 ProcessId"},
+    {CLASS_FILE_IO, 3, EVENTS(USED(37, "MapFile", FILE_MAP)), "ptr ViewBase, FileKey; hex64 MiscInfo; size ViewSize; u64 ByteOffset; u32 ProcessId"},
     {CLASS_FILE_IO, 2, EVENTS(FILE_OP(76, 24, "OpEnd", FILE_END)), "ptr Irp; size ExtraInfo; u32 NtStatus"},
 
     {CLASS_PAGE_FAULT, 2, EVENTS(SHOWN(10, "TransitionFault"), SHOWN(11, "DemandZeroFault"), SHOWN(12, "CopyOnWrite"),
@@ -200,12 +202,12 @@ const struct layout_row etl_layouts[] = {
     {CLASS_REGISTRY, 2, EVENTS(SHOWN(35, "Config")), "u32 CurrentControlSet"},
 
     {CLASS_PERF_INFO, 2, EVENTS(USED(46, "Sample", SAMPLE)), "ptr InstructionPointer; u32 ThreadId; u16 Count; u8 Flags, Rank"},
-    {CLASS_PERF_INFO, 2, EVENTS(SHOWN(50, "IsrMsi")), INTERRUPT "; u32 MessageNumber"},
-    {CLASS_PERF_INFO, 2, EVENTS(SHOWN(67, "Isr")), INTERRUPT},
+    {CLASS_PERF_INFO, 2, EVENTS(USED(50, "IsrMsi", INTERRUPT)), ISR "; u32 MessageNumber"},
+    {CLASS_PERF_INFO, 2, EVENTS(USED(67, "Isr", INTERRUPT)), ISR},
     {CLASS_PERF_INFO, 2, EVENTS(SHOWN(51, "SysCallEnter")), "ptr SysCallAddress"},
     {CLASS_PERF_INFO, 2, EVENTS(SHOWN(52, "SysCallExit")), "u32 SysCallNtStatus"},
     {CLASS_PERF_INFO, 2, EVENTS(SHOWN(58, "DebuggerEnabled")), ""},
-    {CLASS_PERF_INFO, 2, EVENTS(SHOWN(66, "ThreadedDpc"), SHOWN(68, "Dpc"), SHOWN(69, "TimerDpc")), "u64 InitialTime; ptr Routine"},
+    {CLASS_PERF_INFO, 2, EVENTS(USED(66, "ThreadedDpc", INTERRUPT), USED(68, "Dpc", INTERRUPT), USED(69, "TimerDpc", INTERRUPT)), "u64 InitialTime; ptr Routine"},
     {CLASS_PERF_INFO, 2, COLLECTIONS, "u32 Source, NewInterval, OldInterval"},
     {CLASS_PERF_INFO, 3, COLLECTIONS, "u32 Source, NewInterval, OldInterval; wstr SourceName"},
     {CLASS_PERF_INFO, 3, EVENTS(SHOWN(75, "SpinLockCollectionStart"), SHOWN(76, "SpinLockCollectionEnd")),
@@ -216,8 +218,8 @@ const struct layout_row etl_layouts[] = {
     {CLASS_STACK_WALK, 2, EVENTS(SHOWN(34, "KeyCreate"), USED(35, "KeyDelete", STACK_DEFINITION), USED(36, "KeyRundown", STACK_DEFINITION)),
      "ptr StackKey; ptrs Frames"},
 
-    {CLASS_SYSTEM_CONFIG, 2, EVENTS(SHOWN(10, "CPU")), MACHINE},
-    {CLASS_SYSTEM_CONFIG, 3, EVENTS(SHOWN(10, "CPU")),
+    {CLASS_SYSTEM_CONFIG, 2, EVENTS(USED(10, "CPU", MACHINE)), MACHINE},
+    {CLASS_SYSTEM_CONFIG, 3, EVENTS(USED(10, "CPU", MACHINE)),
      MACHINE "; | ptr HighestUserAddress; u16 ProcessorArchitecture, ProcessorLevel, ProcessorRevision; b2 _; u32 MemorySpeed"},
     {CLASS_SYSTEM_CONFIG, 2, EVENTS(SHOWN(11, "PhyDisk")),
      "u32 DiskNumber, BytesPerSector, SectorsPerTrack, TracksPerCylinder; u64 Cylinders; u32 SCSIPort, SCSIPath, SCSITarget, "
@@ -249,8 +251,11 @@ const struct layout_row etl_layouts[] = {
     {CLASS_KERNEL_PROCESS, 1, MANIFEST_START, START_V1},
     {CLASS_KERNEL_PROCESS, 2, MANIFEST_START, START_V1 START_TAIL},
     {CLASS_KERNEL_PROCESS, 3, MANIFEST_START, START_V3},
+    {CLASS_KERNEL_PROCESS, 4, MANIFEST_START, START_V3 "; | u32 SecurityMitigations"},
+    {CLASS_KERNEL_PROCESS, 5, MANIFEST_START, START_V3 "; | u32 SecurityMitigations, PartitionID"},
     {CLASS_KERNEL_PROCESS, 0, MANIFEST_RUNDOWN, START_V1 START_TAIL},
     {CLASS_KERNEL_PROCESS, 1, MANIFEST_RUNDOWN, START_V3},
+    {CLASS_KERNEL_PROCESS, 2, MANIFEST_RUNDOWN, START_V3 "; | u32 SecurityMitigations"},
     {CLASS_KERNEL_PROCESS, 0, MANIFEST_END, "u32 ProcessId; " END_V0 "str ImageName"},
     {CLASS_KERNEL_PROCESS, 1, MANIFEST_END, "u32 ProcessId; " END_V1},
     {CLASS_KERNEL_PROCESS, 2, MANIFEST_END, "u32 ProcessId; u64 SequenceNumber; " END_V1},
@@ -260,12 +265,29 @@ const struct layout_row etl_layouts[] = {
     {CLASS_KERNEL_PROCESS, 0, EVENTS(USED(5, "ImageLoad", IMAGE_BEGIN), USED(6, "ImageUnload", IMAGE_END)),
      IMAGE_HEAD "ptr DefaultBase; wstr FileName"},
 
-    /* Only as far as stacks need them; known_events.c shows them whole. */
+    /* Only as far as the tables need them; known_rows.c shows them whole. */
     {CLASS_RUNTIME, 0, EVENTS(USED(143, "MethodLoad", METHOD_BEGIN), USED(144, "MethodUnload", METHOD_END)), METHOD},
     {CLASS_RUNTIME_RUNDOWN, 0, EVENTS(USED(143, "MethodDCStart", METHOD_ALIVE), USED(144, "MethodDCEnd", METHOD_ALIVE)), METHOD},
     {CLASS_RUNTIME, 0, EVENTS(USED(152, "ModuleLoad", MANAGED_MODULE), USED(153, "ModuleUnload", MANAGED_MODULE)), MODULE},
     {CLASS_RUNTIME_RUNDOWN, 0, EVENTS(USED(153, "ModuleDCStart", MANAGED_MODULE), USED(154, "ModuleDCEnd", MANAGED_MODULE)), MODULE},
     {CLASS_RUNTIME, 0, EVENTS(USED(82, "StackWalk", MANAGED_STACK)), "u32 _, FrameCount; ptrs Frames"},
+    {CLASS_RUNTIME, 0, EVENTS(USED(1, "GCStart", COLLECTION_START)), "u32 Count, Reason"},
+    {CLASS_RUNTIME, 1, EVENTS(USED(1, "GCStart", COLLECTION_START)), "u32 Count, Depth, Reason, Type"},
+    {CLASS_RUNTIME, 0, EVENTS(USED(2, "GCEnd", COLLECTION_END)), "u32 Count; u16 Depth"},
+    {CLASS_RUNTIME, 0, EVENTS(USED(3, "GCRestartEEEnd", PAUSE_END)), ""},
+    {CLASS_RUNTIME, 0, EVENTS(USED(9, "GCSuspendEEBegin", PAUSE_START)), "u16 Reason"},
+    {CLASS_RUNTIME, 0, EVENTS(USED(4, "GCHeapStats", HEAP_SIZES)),
+     "u64 GenerationSize0, _, GenerationSize1, _, GenerationSize2, _, GenerationSize3; | b38 _; u64 GenerationSize4"},
+    {CLASS_RUNTIME, 0, EVENTS(USED(10, "GCAllocationTick", ALLOCATION)), "u32 AllocationAmount"},
+    {CLASS_RUNTIME, 2, EVENTS(USED(10, "GCAllocationTick", ALLOCATION)),
+     "u32 AllocationAmount, AllocationKind; u16 ClrInstanceID; u64 Size; ptr TypeID; wstr TypeName"},
+    {CLASS_RUNTIME, 0, EVENTS(USED(80, "ExceptionThrown", EXCEPTION)), "| wstr ExceptionType, ExceptionMessage"},
+    {CLASS_RUNTIME, 0, EVENTS(USED(145, "MethodJittingStarted", COMPILE_START)),
+     "u64 MethodID, ModuleID; u32 MethodToken, MethodILSize; wstr MethodNamespace, MethodName"},
+    {CLASS_WIN32K, 0, EVENTS(USED(38, "MessageCheckDelay", HANG)),
+     "hex32 Flags; u32 DelayTimeMs; | u32 TimeSinceInputRemoveMs, TimeSinceOldestInputMs"},
+    {CLASS_WIN32K_OF_WINDOWS_7, 0, EVENTS(USED(38, "MessageCheckDelay", HANG)),
+     "hex32 Flags; u32 DelayTimeMs; | u32 TimeSinceInputRemoveMs, TimeSinceOldestInputMs"},
     {0},
 };
 /* clang-format on */

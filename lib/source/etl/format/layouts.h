@@ -33,6 +33,8 @@ enum etl_class {
     CLASS_RUNTIME,
     CLASS_RUNTIME_RUNDOWN,
     CLASS_RUNTIME_PRIVATE,
+    CLASS_WIN32K,
+    CLASS_WIN32K_OF_WINDOWS_7,
     CLASS_EVENT_SOURCE, /* the one event that all .NET EventSource providers share */
     CLASS_COUNT
 };

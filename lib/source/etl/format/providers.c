@@ -50,6 +50,10 @@ const struct etl_provider etl_classes[CLASS_COUNT] = {
                                .of_manifest = true, .defers = true},
     [CLASS_RUNTIME_PRIVATE] = {"Microsoft-Windows-DotNETRuntimePrivate", "763fd754-7086-4dfe-95eb-c01a46faf4ca",
                                .of_manifest = true, .defers = true},
+    [CLASS_WIN32K] = {"Microsoft-Windows-Win32k", "8c416c79-d49b-4f01-a467-e56d3aa8234c", .of_manifest = true,
+                      .defers = true},
+    [CLASS_WIN32K_OF_WINDOWS_7] = {"Microsoft-Windows-Win32k", "e7ef96be-969f-414f-97d7-3ddb7b558ccc",
+                                   .of_manifest = true, .defers = true},
     [CLASS_EVENT_SOURCE] = {.of_manifest = true, .defers = true},
 };
 
@@ -68,7 +72,6 @@ const struct etl_provider etl_named_providers[] = {
     {"Microsoft-Windows-Sysmon", .guid = "5770385f-c22a-43e0-bf4c-06f5698ffbd9"},
     {"Microsoft-Windows-TCPIP", .guid = "2f07e2ee-15db-40f1-90ef-9d7ba282188a"},
     {"Microsoft-Windows-WMI-Activity", .guid = "1418ef04-b0b4-4623-bf7e-d74ab47bbdaa"},
-    {"Microsoft-Windows-Win32k", .guid = "8c416c79-d49b-4f01-a467-e56d3aa8234c"},
     {"Microsoft-Windows-WinINet", .guid = "43d1a55c-76d6-4f7e-995c-64c711e5cafe"},
     {0},
 };

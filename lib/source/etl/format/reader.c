@@ -7,6 +7,8 @@
 #include "base/date.h"
 #include "os/input.h"
 #include "os/pool.h"
+#include "source/etl/container/compound_file.h"
+#include "source/etl/container/diagsession.h"
 
 int64_t etl_scale_slowly(int64_t value, uint64_t multiplier, uint64_t divisor)
 {
@@ -31,10 +33,11 @@ static bool refuse(struct input *input, struct str start, struct diag *diag)
     if (all_zero(bytes, start.len))
         return diag_fail(diag, "%s: offset 0: %s where the logfile header should be; stop the trace and copy it again",
                          name, start.len ? "only zeros" : "nothing");
-    if (str_starts(start, "\xD0\xCF\x11\xE0"))
-        return diag_fail(
-            diag, "%s: this is an OLE compound file, as older .diagsession files are; unpack it first with: 7z x %s",
-            name, name);
+    if (str_starts(start, "MIKE"))
+        return diag_fail(diag,
+                         "%s: this is a .vsp file of Visual Studio's older profiler, not an ETW trace; record a "
+                         ".diagsession or an .etl file",
+                         name);
     if (str_starts(start, "PML_"))
         return diag_fail(diag, "%s: this is a log of Process Monitor, not an ETW trace; try: procmon2csv %s", name,
                          name);
@@ -65,18 +68,34 @@ static bool is_repeat(const struct etl_trace *trace, const struct etl_source *so
     return false;
 }
 
-static bool add_source(struct etl_trace *trace, struct input *input)
+static void add_source(void *context, const char *name, int fd, uint64_t size)
 {
+    struct etl_trace *trace = context;
+    struct etl_source source = {.name = str_copy(&trace->arena, str_of(name)).ptr, .fd = fd, .size = size};
     if (trace->sources.count == MAX_SOURCES)
-        return diag_fail(trace->diag, "%s: more than %d traces; name only the files of one recording",
-                         input_name(input), MAX_SOURCES);
-    struct etl_source source = {.name = str_copy(&trace->arena, str_of(input_name(input))).ptr};
-    VEC_RESERVE(trace->sources, trace->sources.count + 1);
-    source.fd = input_take_file(input, &source.size);
-    if (source.fd >= 0 && etl_source_start(&source, trace->catalog, trace->diag) && !is_repeat(trace, &source))
+        diag_fail(trace->diag, "%s: more than %d traces; name only the files of one recording", name, MAX_SOURCES);
+    if (!trace->diag->failed && etl_source_start(&source, trace->catalog, trace->diag) && !is_repeat(trace, &source))
         VEC_PUSH(trace->sources, source);
     else
-        os_close(source.fd);
+        os_close(fd);
+}
+
+static bool holds_traces(struct str start)
+{
+    return etl_has_signature(start) || str_starts(start, COMPOUND_SIGNATURE);
+}
+
+static bool add_member(struct etl_trace *trace, struct input *input, bool is_compound)
+{
+    uint64_t size;
+    VEC_RESERVE(trace->sources, trace->sources.count + 1);
+    int fd = input_take_file(input, &size);
+    if (fd >= 0 && is_compound) {
+        diagsession_unpack(fd, size, input_name(input), etl_has_signature, add_source, trace, trace->diag);
+        os_close(fd);
+    } else if (fd >= 0) {
+        add_source(trace, input_name(input), fd, size);
+    }
     return !trace->diag->failed;
 }
 
@@ -94,12 +113,13 @@ static void keep_pdb(struct etl_trace *trace, struct input *input)
 
 static bool add_path(struct etl_trace *trace, const char *path)
 {
-    struct input *input = trace->input = input_open_known(path, etl_has_signature, trace->diag);
+    struct input *input = trace->input = input_open_known(path, holds_traces, trace->diag);
     bool found = false;
     while (input && !trace->diag->failed && input_next_member(input)) {
         struct str start = input_peek(input, ETL_SIGNATURE_SIZE);
-        if (etl_has_signature(start))
-            found |= add_source(trace, input);
+        bool may_be_session = !input_is_archive(input) || str_ends_nocase(str_of(input_name(input)), ".diagsession)");
+        if (etl_has_signature(start) || (may_be_session && holds_traces(start)))
+            found |= add_member(trace, input, !etl_has_signature(start));
         else if (!input_is_archive(input))
             refuse(input, start, trace->diag);
         else if (trace->keeps_pdbs && str_ends_nocase(str_of(input_name(input)), ".pdb)"))

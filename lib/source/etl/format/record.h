@@ -184,7 +184,14 @@ static inline bool etl_is_short_name(struct str path)
     return false;
 }
 
-enum etl_item { ITEM_STACK32 = 5, ITEM_STACK64 = 6, ITEM_SCHEMA = 11, ITEM_PROVIDER = 12 };
+enum etl_item {
+    ITEM_STACK32 = 5,
+    ITEM_STACK64 = 6,
+    ITEM_SCHEMA = 11,
+    ITEM_PROVIDER = 12,
+    ITEM_STACK_KEY32 = 17,
+    ITEM_STACK_KEY64 = 18
+};
 /* The data of an item of extended data; empty if the record has none of that type. */
 struct str etl_record_item(const struct etl_record *record, enum etl_item type);
 

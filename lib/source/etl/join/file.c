@@ -148,6 +148,42 @@ static inline bool take_start(struct file_walk *walk, const struct etl_record *r
     return more;
 }
 
+/* The high bits of MiscInfo have the memory manager's protection code, and above that the kind of section. */
+static enum mapping_kind mapping_kind_of(uint64_t misc_info)
+{
+    enum {
+        PROTECTION_SHIFT = 48,
+        EXECUTE = 2,
+        READ_WRITE = 4,
+        SECTION_SHIFT = 52,
+        DATA_SECTION = 0,
+        PAGE_FILE_SECTION = 12
+    };
+    uint64_t protection = misc_info >> PROTECTION_SHIFT & 7, section = misc_info >> SECTION_SHIFT & 15;
+    if (section >= PAGE_FILE_SECTION)
+        return MAPS_NO_FILE;
+    if (section != DATA_SECTION || protection & EXECUTE)
+        return MAPS_CODE;
+    return protection == READ_WRITE ? MAPS_FOR_WRITING : MAPS_FOR_READING;
+}
+
+static bool take_mapping(struct file_walk *walk, const struct etl_record *record)
+{
+    struct used_records used = one_record(record);
+    used.file_key = etl_get(record, SLOT_KEY);
+    struct file_operation operation = {record->layout,
+                                       view_subject(walk->view, record),
+                                       record->ticks,
+                                       record->ticks,
+                                       etl_get(record, SLOT_OFFSET),
+                                       etl_get(record, SLOT_SIZE),
+                                       .name = namer_at(walk->files.namer, used.file_key, record->ticks, &(bool){0}),
+                                       .mapping = mapping_kind_of(etl_get(record, SLOT_FLAGS))};
+    if (walk->stacks)
+        operation.stack = stacks_of(walk->stacks, record, operation.actor.tid);
+    return walk->visit(walk->context, &operation, &used);
+}
+
 static bool take_slice(void *context, const struct slice *slice)
 {
     struct file_walk *walk = context;
@@ -160,7 +196,10 @@ static bool take_slice(void *context, const struct slice *slice)
             record->role == ROLE_FILE_NEW_NAME || (ends && namer->renaming.count) ? namer_follow(namer, record) : NULL;
         if (rename)
             found_name_put(&walk->files.by_object, rename->object, (struct found_name){rename->name, record->ordinal});
-        more = ends ? take_end(walk, record) : take_start(walk, record);
+        if (ends)
+            more = take_end(walk, record);
+        else
+            more = record->role == ROLE_FILE_MAP ? take_mapping(walk, record) : take_start(walk, record);
     }
     return more;
 }
@@ -173,7 +212,8 @@ static int by_serial(const void *a, const void *b, void *context)
 
 struct etl_filter file_join_records(const struct model *model)
 {
-    return model_one_source(model, ROLES(FILE_OPERATION_ROLES), ROLES(FILE_OPERATION_ROLES, ROLE_FILE_END));
+    return etl_either(CLASSIC(ROLE_FILE_MAP),
+                      model_one_source(model, ROLES(FILE_OPERATION_ROLES), ROLES(FILE_OPERATION_ROLES, ROLE_FILE_END)));
 }
 
 bool file_join(struct model_view *view, struct stacks *stacks, file_visitor *visit, void *context)

@@ -16,6 +16,7 @@ struct file_operation {
     uint32_t name, new_name;
     struct stack stack;
     bool paging;
+    enum mapping_kind { MAPS_FOR_READING, MAPS_FOR_WRITING, MAPS_CODE, MAPS_NO_FILE } mapping; /* with ROLE_FILE_MAP */
 };
 
 /* A path event tells of the operation that it is named for. */

@@ -83,6 +83,15 @@ static void take_image(struct code_walk *walk, const struct etl_record *record)
     hand_over(code, place);
 }
 
+void buf_method_name(struct buf *text, const struct etl_record *record)
+{
+    struct cursor cur = cursor_over(etl_tail(record));
+    struct str space = cursor_text(&cur, 2);
+    buf_utf16(text, space, false);
+    buf_puts(text, space.len ? "." : "");
+    buf_utf16(text, cursor_text(&cur, 2), false);
+}
+
 static void take_managed(struct code_walk *walk, const struct etl_record *record)
 {
     struct code *code = walk->code;
@@ -90,14 +99,12 @@ static void take_managed(struct code_walk *walk, const struct etl_record *record
     size_t module = dict_add(&walk->modules, BYTES_OF(key));
     if (module == walk->module_names.count)
         VEC_PUSH(walk->module_names, STR(""));
-    struct cursor cur = cursor_over(etl_tail(record));
-    buf_utf16(&walk->text, cursor_text(&cur, 2), false);
     if (record->role == ROLE_MANAGED_MODULE) {
+        buf_utf16(&walk->text, etl_tail_text(record), false);
         walk->module_names.items[module] = dict_intern(&code->texts, path_base(buf_str(&walk->text)));
         return;
     }
-    buf_puts(&walk->text, walk->text.len ? "." : "");
-    buf_utf16(&walk->text, cursor_text(&cur, 2), false);
+    buf_method_name(&walk->text, record);
     size_t identity[] = {module, dict_add(&code->texts, buf_str(&walk->text))},
            tag = dict_add(&walk->methods, BYTES_OF(identity));
     if (tag == code->method_facts.count) {

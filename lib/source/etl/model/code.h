@@ -38,6 +38,8 @@ static inline uint64_t space_of(struct actor actor)
 
 /* Takes a pass over the buffers that tell of code. File names go into the view's namer. */
 bool code_collect(struct code *code, struct model_view *view, bool with_methods);
+/* Adds Namespace.Name, from an event that ends with the two. */
+void buf_method_name(struct buf *text, const struct etl_record *record);
 void code_free(struct code *code);
 
 #endif

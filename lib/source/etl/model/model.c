@@ -3,6 +3,17 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "source/etl/schema/value.h"
+
+static void take_host(struct model *model, const struct etl_record *record)
+{
+    struct etl_values values;
+    struct buf scratch = {0};
+    if (!model->host.len && etl_values_read(record, &values))
+        buf_add(&model->host, etl_values_text(&values, "ComputerName", &scratch));
+    buf_free(&scratch);
+}
+
 bool model_take(struct model *model, const struct etl_record *record)
 {
     if (etl_plays(record, PATH_ROLES)) {
@@ -15,6 +26,8 @@ bool model_take(struct model *model, const struct etl_record *record)
                      names_add(&model->names, etl_tail_text(record)));
     } else if (etl_plays(record, IMAGE_ROLES)) {
         processes_take_image(&model->processes, record);
+    } else if (record->role == ROLE_MACHINE) {
+        take_host(model, record);
     } else if (record->role == ROLE_MASKS) {
         model->capture_masks |= load_u64(etl_payload(record).ptr);
     } else if (!processes_take(&model->processes, record)) {
@@ -43,6 +56,7 @@ void model_free(struct model *model)
     timeline_free(&model->by_thread[1]);
     timeline_free(&model->registry_keys);
     names_free(&model->names);
+    buf_free(&model->host);
 }
 
 bool model_has_any(const struct model *model, role_list roles)

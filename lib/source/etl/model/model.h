@@ -20,6 +20,7 @@ struct model {
     struct names names;
     struct timeline registry_keys;
     uint64_t capture_masks;
+    struct buf host; /* the machine's name, if the trace has it */
 };
 
 /* Takes the scan's records, in any order. False for one that ends inside a field. */

@@ -125,7 +125,7 @@ struct cell namer_make_path(struct namer *namer, uint32_t name)
     struct str utf16 = namer_utf16(namer, name);
     size_t tie = dict_find(&namer->short_names, utf16);
     namer->text.len = 0;
-    buf_utf16(&namer->text, tie == NOT_FOUND ? utf16 : namer->long_names.items[tie], false);
+    buf_utf16_name(&namer->text, tie == NOT_FOUND ? utf16 : namer->long_names.items[tie]);
     return namer->paths.items[name] = namer_dos_path(namer, buf_str(&namer->text));
 }
 

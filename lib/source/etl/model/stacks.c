@@ -28,6 +28,8 @@ struct stacks {
     uint64_t made, strays;        /* the second: keys whose frames cannot be theirs */
     struct map by_event, waiting; /* to serials: by event_key, and by thread */
     struct map runtime_events;    /* thread to the ticks of its last one, made nonzero */
+    struct map user_halves;       /* by MatchId; found when the first is needed */
+    bool has_user_halves;
     VEC(uint64_t) frames;
     struct arena arena;
 };
@@ -184,14 +186,48 @@ struct stack stacks_at(struct stacks *stacks, uint32_t tid, uint16_t cpu, int64_
     return entry->stack;
 }
 
+/* The part that a record carries in its extended data, or names there by a key; 0 for none. */
+static uint32_t own_part(struct stacks *stacks, const struct etl_record *record, uint64_t *match_id)
+{
+    for (size_t width = 4; width <= 8; width += 4) {
+        struct str frames = etl_record_item(record, width == 8 ? ITEM_STACK64 : ITEM_STACK32),
+                   key = etl_record_item(record, width == 8 ? ITEM_STACK_KEY64 : ITEM_STACK_KEY32);
+        struct cursor cur = cursor_over(frames.len ? frames : key);
+        *match_id = cursor_uint(&cur, 8);
+        if (frames.len)
+            return part_of(stacks, cursor_bytes(&cur, cur.left), width);
+        const struct mark *definition =
+            key.len ? timeline_from(&stacks->keys, cursor_uint(&cur, width), record->ticks) : NULL;
+        if (definition)
+            return definition->value;
+    }
+    return 0;
+}
+
+static bool take_user_half(void *context, const struct etl_record *record)
+{
+    struct stacks *stacks = context;
+    uint64_t match_id;
+    uint32_t part = own_part(stacks, record, &match_id);
+    if (part && match_id && !stacks->parts.items[part - 1].of_kernel)
+        map_put(&stacks->user_halves, match_id, part);
+    return true;
+}
+
 struct stack stacks_of(struct stacks *stacks, const struct etl_record *record, uint32_t tid)
 {
-    enum { MATCH_ID_SIZE = 8 };
-    struct str narrow = etl_record_item(record, ITEM_STACK32), wide = etl_record_item(record, ITEM_STACK64);
     struct stack stack = stacks_at(stacks, tid, record->cpu, record->ticks, NULL);
-    uint32_t own = part_of(stacks, str_skip(wide.len ? wide : narrow, MATCH_ID_SIZE), wide.len ? 8 : 4);
+    uint64_t match_id = 0;
+    uint32_t own = record->header == HEADER_EVENT ? own_part(stacks, record, &match_id) : 0;
     if (own)
         *(stacks->parts.items[own - 1].of_kernel ? &stack.kernel : &stack.user) = own;
+    if (!match_id || !stack.kernel || stack.user)
+        return stack;
+    /* The user half comes in a later event, as the thread leaves the kernel. */
+    if (!stacks->has_user_halves)
+        model_walk(stacks->model, etl_provider_events(), take_user_half, stacks);
+    stacks->has_user_halves = true;
+    stack.user = map_has(&stacks->user_halves, match_id) ? (uint32_t)map_get(&stacks->user_halves, match_id) : 0;
     return stack;
 }
 
@@ -235,6 +271,7 @@ void stacks_close(struct stacks *stacks)
     dict_free(&stacks->distinct);
     map_free(&stacks->by_event);
     map_free(&stacks->waiting);
+    map_free(&stacks->user_halves);
     map_free(&stacks->runtime_events);
     free(stacks->parts.items);
     free(stacks->ring.items);

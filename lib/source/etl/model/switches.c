@@ -2,8 +2,7 @@
 
 #include <stdlib.h>
 
-/* A compact switch holds a wait reason, or a state plus the number of reasons, which has grown from this. */
-enum { FEWEST_REASONS = 37, READY_IN_DPC = 1 };
+enum { READY_IN_DPC = 1 };
 
 struct batch {
     int64_t earliest;     /* of this one and all later ones */
@@ -27,8 +26,22 @@ struct walk {
     VEC(struct switch_event) unpacked;
 };
 
+/* A compact switch holds a wait reason, or a state plus the number of reasons, which has grown with Windows. */
+static uint8_t reason_count(uint32_t build)
+{
+    static const struct {
+        uint32_t since;
+        uint8_t count;
+    } counts[] = {{26100, 43}, {22000, 42}, {16299, 40}, {9200, 39}, {0, 37}};
+    size_t i = 0;
+    while (build < counts[i].since)
+        i++;
+    return counts[i].count;
+}
+
 static void unpack(struct walk *walk, const struct etl_record *record)
 {
+    const uint8_t reason_total = reason_count(walk->model->trace->sources.items[record->source].header.build);
     const char *tids = etl_payload(record).ptr + 8;
     uint64_t written = etl_get(record, SLOT_TIME);
     walk->unpacked.count = 0;
@@ -40,12 +53,12 @@ static void unpack(struct walk *walk, const struct etl_record *record)
         written += kind == 2 ? packet >> 15 : (packet & UINT32_MAX) >> 2;
         uint8_t raw = (uint8_t)(kind < 2 ? NO_CODE : packet >> (kind == 2 ? 9 : 36) & 63);
         uint32_t tid = kind < 2 ? 0 : load_u32(tids + 4 * (packet >> (kind == 2 ? 2 : 32) & 15));
+        uint8_t state = raw < reason_total ? STATE_WAITING : (uint8_t)(raw - reason_total);
         if (walk->unpacked.count)
             VEC_LAST(walk->unpacked).to = tid;
-        VEC_PUSH(walk->unpacked,
-                 (struct switch_event){etl_ticks(walk->model->trace, record->source, written), SWITCHED, tid, NO_ID, 0,
-                                       record->cpu, raw < FEWEST_REASONS ? STATE_WAITING : NO_CODE,
-                                       raw < FEWEST_REASONS ? raw : NO_CODE, raw, .is_compact = true});
+        VEC_PUSH(walk->unpacked, (struct switch_event){etl_ticks(walk->model->trace, record->source, written), SWITCHED,
+                                                       tid, NO_ID, 0, record->cpu, raw == NO_CODE ? NO_CODE : state,
+                                                       raw < reason_total ? raw : NO_CODE, raw, .is_compact = true});
     }
 }
 

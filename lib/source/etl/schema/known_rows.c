@@ -1,6 +1,9 @@
 #include "source/etl/schema/known_rows.h"
 
 /* clang-format off */
+#define HEAP_HISTORY "u64 FinalYoungestDesired; i32 NumHeaps; u32 CondemnedGeneration, Gen0ReductionCount; u32:Reason Reason; " \
+    "hex32 GlobalMechanisms; u16 ClrInstanceID; u32 PauseMode, MemoryPressure"
+
 const struct known_event known_events[] = {
     {CLASS_RUNTIME, 1, 0, "GCStart", "u32 Count; u32:Reason Reason"},
     {CLASS_RUNTIME, 1, 1, "GCStart_V1", "u32 Count, Depth; u32:Reason Reason; u32:Type Type; u16 ClrInstanceID"},
@@ -342,6 +345,10 @@ const struct known_event known_events[] = {
     {CLASS_KERNEL_PROCESS, 12, 0, "ProcessThaw", "u32 FrozenProcessId"},
     {CLASS_KERNEL_PROCESS, 13, 0, "JobStart", "guid ContainerId; u32 JobId, StatusCode"},
     {CLASS_KERNEL_PROCESS, 14, 0, "JobTerminate", "guid ContainerId; u32 JobId, StatusCode"},
+    {CLASS_KERNEL_PROCESS, 21, 0, "ThreadWorkOnBehalfUpdate", "u32 OldWorkOnBehalfThreadID, NewWorkOnBehalfThreadID"},
+    {CLASS_RUNTIME, 205, 2, "GCGlobalHeapHistory_V2", HEAP_HISTORY},
+    {CLASS_RUNTIME, 205, 3, "GCGlobalHeapHistory_V3", HEAP_HISTORY ", CondemnReasons0, CondemnReasons1"},
+    {CLASS_RUNTIME, 205, 4, "GCGlobalHeapHistory_V4", HEAP_HISTORY ", CondemnReasons0, CondemnReasons1, Count; u32[Count] Times"},
     {CLASS_IMAGE_ID, 32, 2, "DbgIdNone", "ptr ImageBase; u32 ProcessId"},
     {CLASS_IMAGE_ID, 38, 2, "PortablePdb", "ptr ImageBase; u32 ProcessId, MajorVersion, MinorVersion"},
     {CLASS_IMAGE_ID, 40, 1, "Deterministic", "ptr ImageBase; u32 ProcessId"},

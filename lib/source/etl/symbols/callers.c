@@ -61,6 +61,30 @@ const struct recent_frame *callers_frame(struct callers *callers, struct actor a
     return recent;
 }
 
+static size_t inlined_at(const struct frame *frame, uint64_t offset, struct str names[INLINED_LIMIT])
+{
+    return frame->symbols && offset <= UINT32_MAX
+               ? functions_inlined_at(&frame->symbols->functions, (uint32_t)offset, names)
+               : 0;
+}
+
+struct str frame_innermost(const struct frame *frame)
+{
+    struct str names[INLINED_LIMIT];
+    size_t count = inlined_at(frame, frame->offset, names);
+    return count ? names[count - 1] : frame->function;
+}
+
+/* A caller's address is that of the instruction after its call, which can lie in another inlined function. */
+static void add_inlined(struct buf *text, const struct frame *frame, bool is_caller)
+{
+    struct str names[INLINED_LIMIT];
+    for (size_t i = 0, count = inlined_at(frame, frame->offset - is_caller, names); i < count; i++) {
+        buf_char(text, ';');
+        frame_add(text, frame->module, names[i], frame->offset);
+    }
+}
+
 static struct str part_text(struct callers *callers, uint32_t part, struct actor actor, int64_t ticks)
 {
     if (!part)
@@ -80,6 +104,7 @@ static struct str part_text(struct callers *callers, uint32_t part, struct actor
         known->valid =
             (struct validity){MAX(known->valid.from, found->valid.from), MIN(known->valid.until, found->valid.until)};
         frame_add(&known->text, found->frame.module, found->frame.function, found->frame.offset);
+        add_inlined(&known->text, &found->frame, i > 0);
         buf_puts(&known->text, i ? ";" : "");
         if (!found->frame.function.len && found->frame.symbols)
             found->frame.symbols->unnamed_frames++;

@@ -35,6 +35,8 @@ struct callers {
 struct callers *callers_open(struct model_view *view, struct symbol_store *store, bool of_runtime);
 /* Lives until the next call. */
 const struct recent_frame *callers_frame(struct callers *callers, struct actor actor, uint64_t address, int64_t ticks);
+/* The innermost function that is inlined at a frame, or else its own. */
+struct str frame_innermost(const struct frame *frame);
 /* Outermost first, between semicolons. Lives until the next call. */
 struct str callers_text(struct callers *callers, struct stack stack, struct actor actor, int64_t ticks);
 void callers_close(struct callers *callers);

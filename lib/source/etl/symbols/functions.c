@@ -24,7 +24,8 @@ static struct str kept(struct functions *functions, struct str name)
 
 void functions_add(struct functions *functions, uint32_t start, uint32_t size, struct str name)
 {
-    VEC_PUSH(functions->sized, (struct symbol){start, size, .name = kept(functions, name)});
+    VEC_PUSH(functions->sized, (struct symbol){start, size, .first_inlined = (uint32_t)functions->inlined.count,
+                                               .name = kept(functions, name)});
     functions_add_mark(functions, start + size, STR(""));
 }
 
@@ -76,16 +77,35 @@ static struct symbol *symbol_at(const struct functions *functions, uint32_t offs
     return marks ? &functions->marks.items[marks - 1] : NULL;
 }
 
+/* Takes an offset back to where it was before the image was reordered. False if it was not there. */
+static bool find_original(const struct functions *functions, uint32_t *offset)
+{
+    if (!functions->to_source.len)
+        return true;
+    size_t count = count_up_to(functions->to_source.ptr, functions->to_source.len / 8, 8, *offset);
+    const char *pair = count ? functions->to_source.ptr + 8 * (count - 1) : NULL;
+    if (!pair || !load_u32(pair + 4))
+        return false;
+    *offset += load_u32(pair + 4) - load_u32(pair);
+    return true;
+}
+
+size_t functions_inlined_at(const struct functions *functions, uint32_t offset, struct str names[INLINED_LIMIT])
+{
+    const struct symbol *symbol =
+        functions->inlined.count && find_original(functions, &offset) ? symbol_at(functions, offset) : NULL;
+    size_t count = 0;
+    for (size_t i = 0; symbol && i < symbol->inlined_count && count < INLINED_LIMIT; i++) {
+        const struct inline_range *range = &functions->inlined.items[symbol->first_inlined + i];
+        if (offset - symbol->start >= range->start && offset - symbol->start < range->end)
+            names[count++] = range->name;
+    }
+    return count;
+}
+
 struct str functions_at(struct functions *functions, uint32_t offset)
 {
-    if (functions->to_source.len) {
-        size_t count = count_up_to(functions->to_source.ptr, functions->to_source.len / 8, 8, offset);
-        const char *pair = count ? functions->to_source.ptr + 8 * (count - 1) : NULL;
-        if (!pair || !load_u32(pair + 4))
-            return STR("");
-        offset += load_u32(pair + 4) - load_u32(pair);
-    }
-    struct symbol *symbol = symbol_at(functions, offset);
+    struct symbol *symbol = find_original(functions, &offset) ? symbol_at(functions, offset) : NULL;
     symbol = symbol && symbol->target ? symbol_at(functions, symbol->target) : symbol;
     if (symbol && (symbol->decorated || utf8_valid_length(symbol->name) < symbol->name.len)) {
         struct buf valid = {0}, plain = {0};
@@ -105,6 +125,9 @@ void functions_free(struct functions *functions)
     free(functions->sized.items);
     free(functions->marks.items);
     buf_free(&functions->to_source);
+    free(functions->inlined.items);
+    map_free(&functions->inlinees);
+    dict_free(&functions->inlinee_names);
     arena_free(&functions->arena);
     *functions = (struct functions){0};
 }

@@ -3,9 +3,13 @@
 
 #include <stdlib.h>
 
+#include "source/etl/symbols/inline_sites.h"
+
 enum {
     INFO_STREAM = 1,
-    DBI_STREAM = 3,
+    TYPE_STREAM,
+    DBI_STREAM,
+    ID_STREAM,
     NO_STREAM = 0xFFFF,
     DBI_HEADER_SIZE = 64,
     SECTION_SIZE = 40,
@@ -17,7 +21,8 @@ struct pdb {
     struct file_part file;
     uint64_t block_size, budget; /* no stream need be read twice, so this bounds the work */
     struct buf directory, dbi, sections, stream;
-    VEC(size_t) block_lists; /* where each stream's is in the directory */
+    VEC(size_t) block_lists;       /* where each stream's is in the directory */
+    struct type_stream types, ids; /* read only for inlined functions */
     struct functions *functions;
 };
 
@@ -118,6 +123,7 @@ static void take_record(struct pdb *pdb, const struct record_form *form, struct 
 
 static bool read_symbols(struct pdb *pdb, size_t stream, uint64_t size, size_t skip)
 {
+    enum { INLINE_SITE = 0x114D, COUNTED_INLINE_SITE = 0x115D };
     if (!read_stream(pdb, stream, size, &pdb->stream))
         return false;
     struct cursor cur = cursor_over(str_skip(buf_str(&pdb->stream), skip));
@@ -126,6 +132,9 @@ static bool read_symbols(struct pdb *pdb, size_t stream, uint64_t size, size_t s
         for (const struct record_form *form = forms; record.len >= 2 && form < forms + COUNT(forms); form++)
             if (load_u16(record.ptr) == form->kind && record.len - 2 >= form->name)
                 take_record(pdb, form, str_skip(record, 2));
+        unsigned kind = record.len >= 2 && pdb->functions->reads_inlined ? load_u16(record.ptr) : 0;
+        if (kind == INLINE_SITE || kind == COUNTED_INLINE_SITE)
+            inline_site_take(pdb->functions, str_skip(record, 2), kind == COUNTED_INLINE_SITE, &pdb->types, &pdb->ids);
     }
     return !cur.failed;
 }
@@ -194,6 +203,11 @@ static bool read_functions(struct pdb *pdb)
                      UINT32_MAX, &pdb->sections))
         return false;
     mark_ends(pdb, parts);
+    if (pdb->functions->reads_inlined && read_stream(pdb, TYPE_STREAM, UINT32_MAX, &pdb->types.bytes) &&
+        read_stream(pdb, ID_STREAM, UINT32_MAX, &pdb->ids.bytes)) {
+        type_stream_index(&pdb->types);
+        type_stream_index(&pdb->ids);
+    }
     return read_modules(pdb, modules) && read_symbols(pdb, load_u16(head + 20), UINT32_MAX, 0) &&
            read_thunks(pdb, load_u16(head + 16));
 }
@@ -222,5 +236,7 @@ enum symbol_file pdb_read(struct file_part file, const struct module_identity *i
     buf_free(&pdb.sections);
     buf_free(&pdb.stream);
     free(pdb.block_lists.items);
+    type_stream_free(&pdb.types);
+    type_stream_free(&pdb.ids);
     return outcome;
 }

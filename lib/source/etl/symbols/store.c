@@ -6,6 +6,7 @@
 
 #include "base/sort.h"
 #include "base/text.h"
+#include "os/input.h"
 
 /* A file, or in a symbol store the folder of all builds of one. */
 struct candidate {
@@ -21,6 +22,7 @@ struct symbol_store {
     VEC(size_t) latest;            /* by name */
     VEC(struct candidate) candidates;
     VEC(struct symbol_module *) modules;
+    bool reads_inlined;
     struct buf text;
     struct arena arena;
 };
@@ -51,6 +53,11 @@ void symbol_store_add_member(struct symbol_store *store, const char *name, struc
                       ? str_skip(member, (size_t)(strrchr(name, '(') - name) + 1)
                       : base,
                   (struct candidate){name, part, 0});
+}
+
+void symbol_store_read_inlined(struct symbol_store *store)
+{
+    store->reads_inlined = true;
 }
 
 static void add_build(struct buf *key, const struct module_identity *identity, bool of_pdb)
@@ -87,25 +94,76 @@ static const char *entry_named(struct symbol_store *store, const char *folder, s
     return found;
 }
 
+/* symstore names a file that it has packed into a cabinet like app.pd_. */
+static struct str packed_name(struct symbol_store *store, struct str name)
+{
+    struct str packed = str_copy(&store->arena, name);
+    if (packed.len)
+        ((char *)packed.ptr)[packed.len - 1] = '_';
+    return packed;
+}
+
+/* What a file.ptr points to, like "PATH:\\server\share\app.pdb"; NULL if that is not here. */
+static const char *follow_pointer(struct symbol_store *store, const char *pointer)
+{
+    char bytes[4096];
+    int fd = pointer ? os_open(pointer) : -1;
+    int64_t got = fd < 0 ? 0 : os_read_at(fd, bytes, sizeof bytes, 0);
+    os_close(fd);
+    struct str target = str_trim(str_line(&(struct str){bytes, (size_t)MAX(got, 0)}));
+    if (!target.len || str_starts(target, "MSG:"))
+        return NULL;
+    str_take(&target, "PATH:");
+    for (int is_relative = 0; is_relative < 2; is_relative++) {
+        store->text.len = 0;
+        if (is_relative)
+            buf_printf(&store->text, "%.*s/", (int)path_dir(str_of(pointer)).len, pointer);
+        for (size_t i = 0; i < target.len; i++)
+            buf_char(&store->text, (char)(target.ptr[i] == '\\' ? '/' : target.ptr[i]));
+        if (os_kind_of(buf_cstr(&store->text)) == OS_FILE)
+            return str_copy(&store->arena, buf_str(&store->text)).ptr;
+    }
+    diag_say(store->diag, DIAG_WARNING, "%s: it points to %.*s, which is not here; copy that file beside it", pointer,
+             STR_ARG(target));
+    return NULL;
+}
+
+static const char *file_in_store(struct symbol_store *store, const char *folder, const struct module_identity *identity,
+                                 bool of_pdb)
+{
+    struct str name = of_pdb ? identity->pdb : identity->name;
+    store->text.len = 0;
+    add_build(&store->text, identity, of_pdb);
+    const char *build = entry_named(store, folder, buf_str(&store->text)), *path = entry_named(store, build, name);
+    path = path ? path : entry_named(store, build, packed_name(store, name));
+    return path ? path : follow_pointer(store, entry_named(store, build, STR("file.ptr")));
+}
+
+/* Unpacks it at need. Its size is 0 if it cannot be read. */
+static struct file_part open_symbols(const char *path)
+{
+    struct diag unheard = {0};
+    struct file_part file = {.fd = -1};
+    struct input *input = input_open(path, &unheard);
+    if (input && input_next_member(input))
+        file.fd = input_take_file(input, &file.size);
+    input_close(input);
+    file.size = unheard.failed || unheard.damages ? 0 : file.size;
+    return file;
+}
+
 static bool try_candidate(struct symbol_store *store, struct symbol_module *module, struct candidate candidate,
                           bool of_pdb)
 {
     struct module_identity *identity = &module->identity;
     const char *path = candidate.path;
     struct file_part file = candidate.member;
-    if (!file.size && os_kind_of(path) == OS_FOLDER) {
-        store->text.len = 0;
-        add_build(&store->text, identity, of_pdb);
-        path = entry_named(store, entry_named(store, path, buf_str(&store->text)),
-                           of_pdb ? identity->pdb : identity->name);
-    }
+    if (!file.size && os_kind_of(path) == OS_FOLDER)
+        path = file_in_store(store, path, identity, of_pdb);
     if (!path || (!file.size && os_kind_of(path) != OS_FILE))
         return false;
-    if (!file.size) {
-        file.fd = os_open(path);
-        file.size = file.fd < 0 ? 0 : (uint64_t)MAX(os_file_size(file.fd), 0);
-    }
-    struct functions functions = {0};
+    file = file.size ? file : open_symbols(path);
+    struct functions functions = {.reads_inlined = store->reads_inlined};
     enum symbol_file outcome =
         of_pdb ? pdb_read(file, identity, &functions) : pe_read(file, identity, &functions, &store->arena);
     if (!candidate.member.size)
@@ -124,11 +182,14 @@ static bool try_candidate(struct symbol_store *store, struct symbol_module *modu
 
 static bool load(struct symbol_store *store, struct symbol_module *module, bool of_pdb)
 {
-    size_t name = dict_find(&store->names, lowered(store, of_pdb ? module->identity.pdb : module->identity.name));
-    for (size_t next = name == NOT_FOUND ? 0 : store->latest.items[name]; next;
-         next = store->candidates.items[next - 1].next)
-        if (try_candidate(store, module, store->candidates.items[next - 1], of_pdb))
-            return true;
+    struct str own = of_pdb ? module->identity.pdb : module->identity.name;
+    for (int is_packed = 0; is_packed < 2; is_packed++) {
+        size_t name = dict_find(&store->names, lowered(store, is_packed ? packed_name(store, own) : own));
+        for (size_t next = name == NOT_FOUND ? 0 : store->latest.items[name]; next;
+             next = store->candidates.items[next - 1].next)
+            if (try_candidate(store, module, store->candidates.items[next - 1], of_pdb))
+                return true;
+    }
     return false;
 }
 
@@ -180,10 +241,15 @@ struct symbol_store *symbol_store_open(os_paths paths, struct diag *diag)
     *store = (struct symbol_store){.source = {module_for_source, function_for_source}, .diag = diag};
     os_paths entries = {0};
     for (size_t i = paths.count; i-- > 0;) {
+        size_t first = entries.count;
         if (os_kind_of(paths.items[i]) == OS_FILE)
             VEC_PUSH(entries, paths.items[i]);
         else if (!os_list(paths.items[i], &store->arena, &entries))
             diag_fail(diag, "%s: %s; give --symbols a local folder of PDB files", paths.items[i], strerror(errno));
+        /* A large store has one more level of folders, named for the first two letters of what is in them. */
+        for (size_t end = entry_named(store, paths.items[i], STR("index2.txt")) ? entries.count : 0; first < end;
+             first++)
+            os_list(entries.items[first], &store->arena, &entries);
     }
     for (size_t i = 0; i < entries.count; i++)
         add_candidate(store, str_of(entries.items[i]), (struct candidate){.path = entries.items[i]});

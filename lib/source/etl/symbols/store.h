@@ -15,6 +15,8 @@ struct symbol_module {
 
 /* NULL, after a failure, if one of the paths is not there. */
 struct symbol_store *symbol_store_open(os_paths paths, struct diag *diag);
+/* From here on, the functions of a module have those that are inlined in them. */
+void symbol_store_read_inlined(struct symbol_store *store);
 void symbol_store_add_member(struct symbol_store *store, const char *name, struct file_part part);
 /* Nothing is read yet. */
 struct symbol_module *symbol_store_module(struct symbol_store *store, const struct module_identity *identity);

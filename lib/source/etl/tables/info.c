@@ -46,6 +46,7 @@ static void write_info(struct table_maker *maker)
         {"Overwritten", yes_or_no(losses.overwritten)},
         {"Damaged", yes_or_no(maker->diag->damages)},
         {"Tables", cell_text(buf_str(&tables))},
+        {"Host", cell_text(buf_str(&maker->model->host))},
     };
     bool more =
         sink_begin(maker->sink, (struct column[]){column_in(COL_NAME, UNIT_TEXT), column_in(COL_VALUE, UNIT_TEXT)}, 2);

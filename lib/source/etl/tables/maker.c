@@ -35,6 +35,8 @@ bool maker_shows(const struct table_maker *maker, size_t column)
 bool maker_need_callers(struct table_maker *maker)
 {
     struct symbol_store *store = maker->callers ? NULL : symbol_store_open(maker->query->symbols, maker->diag);
+    if (store && maker->query->with_inlined)
+        symbol_store_read_inlined(store);
     for (size_t i = 0; store && i < maker->trace->pdbs.count; i++) {
         const struct packed_file *pdb = &maker->trace->pdbs.items[i];
         symbol_store_add_member(store, pdb->name, (struct file_part){maker->trace->pdb_fd, pdb->offset, pdb->size});

@@ -195,8 +195,13 @@ static inline struct etl_filter maker_claim(struct table_maker *maker, struct et
 /* Puts a row that maker_takes has taken. */
 static inline bool maker_put(struct table_maker *maker, const struct cell *cells, const struct used_records *used)
 {
-    (void)used;
-    return maker->sink->put(maker->sink, cells);
+    if (used->count == 1 || !maker->query->has_conditions)
+        return maker->sink->put(maker->sink, cells);
+    uint64_t dropped = maker->diag->ledger.counts[REASON_NOT_WHERE];
+    bool more = maker->sink->put(maker->sink, cells);
+    if (maker->diag->ledger.counts[REASON_NOT_WHERE] != dropped)
+        ledger_drop(&maker->diag->ledger, REASON_NOT_WHERE, (uint64_t)used->count - 1);
+    return more;
 }
 
 /* Most tables start with the ACTION_COLUMNS, or with these. */
@@ -220,6 +225,13 @@ bool maker_put_life(struct table_maker *maker, struct cell *cells, struct actor 
                     const struct used_records *used);
 bool maker_put_clipped(struct table_maker *maker, struct cell *cells, struct actor actor, int64_t start, int64_t end,
                        const struct used_records *used);
+/* When something of a process that the trace does not see end is cut: with the trace, or UNKNOWN if the process ends
+ * first. */
+static inline int64_t maker_end_of(const struct table_maker *maker, struct actor actor)
+{
+    return actor.process && actor.process->life->end != UNKNOWN ? UNKNOWN : maker->trace->last_ticks;
+}
+
 /* The Clipped of something that lasts until the trace ends. */
 struct cell maker_clipped_at_end(const struct table_maker *maker);
 /* How much of a stretch lies in the window; UNKNOWN if that cannot be told. */

@@ -11,7 +11,9 @@ struct trace_query {
     struct scope scope;
     os_paths events;
     const char *begin, *end; /* the events that make a span; both or neither */
-    bool flat;
+    uint64_t chain;          /* a TID, or 0 */
+    bool flat, with_inlined;
+    bool has_conditions; /* the sink may drop a row, and then enters one record in the ledger for it */
 };
 
 #endif

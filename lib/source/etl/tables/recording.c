@@ -43,7 +43,8 @@ bool recording_open(struct recording *recording, const struct trace_query *query
     if (!etl_trace_open(&recording->trace, query->paths.items, query->paths.count, diag))
         return false;
     recording->schemas = etl_schemas_new(&recording->trace);
-    context = etl_either(context, etl_of_any_provider(scoped ? ROLES(ROLE_MASKS, ACTOR_ROLES) : ROLES(ROLE_MASKS)));
+    context = etl_either(context, etl_of_any_provider(scoped ? ROLES(ROLE_MASKS, ROLE_MACHINE, ACTOR_ROLES)
+                                                             : ROLES(ROLE_MASKS, ROLE_MACHINE)));
     if (!etl_scan(&recording->trace, context, count_identities, take, recording))
         return false;
     for (size_t i = 0; i < query->manifests.count; i++)

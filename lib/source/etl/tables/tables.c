@@ -1,16 +1,21 @@
 #include "source/etl/tables/tables.h"
 
+#include <stdlib.h>
+
+#include "os/encoding.h"
+#include "os/input.h"
 #include "source/etl/format/scan.h"
 #include "source/etl/tables/account.h"
 
 extern const struct trace_table events_table, info_table, counts_table, processes_table, disk_table, file_table,
     threads_table, images_table, faults_table, net_table, registry_table, cpu_table, samples_table, waits_table,
-    spans_table;
+    spans_table, gc_table, jit_table, allocs_table, exceptions_table, hangs_table, interrupts_table;
 
 const struct trace_table *const trace_tables[] = {
-    &events_table, &info_table,   &counts_table, &processes_table, &disk_table, &file_table,    &threads_table,
-    &images_table, &faults_table, &net_table,    &registry_table,  &cpu_table,  &samples_table, &waits_table,
-    &spans_table,  NULL,
+    &events_table, &info_table,   &counts_table, &processes_table, &disk_table,       &file_table,    &threads_table,
+    &images_table, &faults_table, &net_table,    &registry_table,  &cpu_table,        &samples_table, &waits_table,
+    &spans_table,  &gc_table,     &jit_table,    &allocs_table,    &exceptions_table, &hangs_table,   &interrupts_table,
+    NULL,
 };
 
 const struct trace_table *trace_table_named(const char *name)
@@ -26,6 +31,8 @@ bool trace_query_check(const struct trace_query *query, const struct trace_table
     if ((query->flat && table != &events_table) ||
         (query->events.count && !str_among(str_of(table->name), "events counts spans")))
         return diag_fail(diag, "--event and --flat choose from events; use them with -t events");
+    if (query->chain && table != &waits_table)
+        return diag_fail(diag, "--chain follows waits; use it with -t waits");
     if (!query->begin != !query->end || (query->begin && table != &spans_table))
         return diag_fail(diag, "--begin and --end go together, with -t spans");
     return true;
@@ -66,7 +73,7 @@ bool trace_tables_open(struct recording *recording, const struct trace_table *co
     for (size_t i = 0; i < count; i++) {
         context = etl_either(context, etl_of_any_provider(tables[i]->context));
         counts_identities |= tables[i]->counts_identities;
-        recording->trace.keeps_pdbs |= tables[i] == &samples_table;
+        recording->trace.keeps_pdbs |= tables[i] == &samples_table || tables[i] == &interrupts_table;
     }
     return recording_open(recording, query, context, counts_identities, diag);
 }
@@ -129,5 +136,49 @@ bool trace_table_write(const struct trace_table *table, const struct trace_query
     if (trace_tables_open(&recording, &table, 1, query, diag))
         trace_table_put(&recording, table, sink);
     recording_close(&recording);
+    return !diag->failed;
+}
+
+static bool is_named_like_a_trace(const char *path)
+{
+    struct str name = path_base(str_of(path));
+    for (str_cut(&name, '.'); name.len;)
+        if (str_among(str_cut(&name, '.'), "etl zip cab 7z tar tgz diagsession"))
+            return true;
+    return false;
+}
+
+bool trace_table_write_each(const struct trace_table *table, const struct trace_query *query,
+                            struct cell input_and_host[2], struct row_sink *sink, struct diag *diag)
+{
+    struct arena arena = {0};
+    struct buf name = {0};
+    for (size_t i = 0; i < query->paths.count && !diag->failed; i++) {
+        os_paths files = {0};
+        size_t traces = 0;
+        input_expand(query->paths.items[i], &arena, &files, diag);
+        for (const char **path = files.items; !diag->failed && files.count && path < files.items + files.count;
+             path++) {
+            if (*path != query->paths.items[i] && !is_named_like_a_trace(*path))
+                continue;
+            struct recording recording;
+            struct trace_query own = *query;
+            own.paths = (os_paths){path, 1, 1};
+            traces++;
+            name.len = 0;
+            buf_utf8(&name, str_of(*path));
+            if (trace_tables_open(&recording, &table, 1, &own, diag)) {
+                input_and_host[0] = cell_text(buf_str(&name));
+                input_and_host[1] = cell_text(buf_str(&recording.model.host));
+                trace_table_put(&recording, table, sink);
+            }
+            recording_close(&recording);
+        }
+        if (!traces)
+            diag_fail(diag, "%s: no traces in it; name a folder of .etl files", query->paths.items[i]);
+        free(files.items);
+    }
+    buf_free(&name);
+    arena_free(&arena);
     return !diag->failed;
 }

@@ -12,6 +12,9 @@ const struct trace_table *trace_table_named(const char *name);
 bool trace_table_write(const struct trace_table *table, const struct trace_query *query, struct row_sink *sink,
                        struct diag *diag);
 
+/* Each path, or trace in a folder, is a recording of its own. The sink is begun for each, with its two cells set. */
+bool trace_table_write_each(const struct trace_table *table, const struct trace_query *query,
+                            struct cell input_and_host[2], struct row_sink *sink, struct diag *diag);
 /* The same in steps, for several tables after one scan. Close the recording whether or not this succeeds. */
 bool trace_tables_open(struct recording *recording, const struct trace_table *const *tables, size_t count,
                        const struct trace_query *query, struct diag *diag);

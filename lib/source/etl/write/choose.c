@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "source/etl/join/collections.h"
 #include "source/etl/model/switches.h"
 #include "source/etl/tables/events.h"
 #include "source/etl/tables/tables.h"
@@ -9,7 +10,11 @@
 /* All processes are kept, so that each has the Instance that it had. */
 #define CONTEXT_ROLES \
     ACTOR_ROLES, SCHEMA_ROLES, KEY_NAME_ROLES, ROLE_PROCESS_COUNTERS, ROLE_THREAD_NAME, ROLE_VOLUME, ROLE_MASKS, \
-        ROLE_SERVICE, ROLE_SAMPLE_INTERVAL, ROLE_IMAGE_STAMP, ROLE_IMAGE_PDB
+        ROLE_MACHINE, ROLE_SERVICE, ROLE_SAMPLE_INTERVAL, ROLE_IMAGE_STAMP, ROLE_IMAGE_PDB
+
+/* Those of .NET that a process in the scope keeps from any time. How a pause is shared out depends on those around it.
+ */
+#define RUNTIME_ROLES METHOD_ROLES, COLLECTION_ROLES, COLLECTION_CONTEXT_ROLES, ROLE_COMPILE_START
 
 struct choosing {
     struct cut_choice *choice;
@@ -41,7 +46,7 @@ static void find_first_buffers(struct choosing *choosing)
 static bool may_be_chosen(const void *context, const struct etl_record *record)
 {
     const struct choosing *choosing = context;
-    return etl_plays(record, CONTEXT_ROLES, METHOD_ROLES) ||
+    return etl_plays(record, CONTEXT_ROLES, RUNTIME_ROLES) ||
            record->ordinal < choosing->first_before[record->of_manifest][record->role] ||
            record->ticks >= choosing->maker->trace->last_ticks ||
            maker_overlaps(choosing->maker, record->ticks, record->ticks);
@@ -64,7 +69,7 @@ static bool is_in_scope(struct table_maker *maker, const struct etl_record *reco
 
 static bool is_context(struct table_maker *maker, const struct etl_record *record)
 {
-    if (etl_plays(record, METHOD_ROLES))
+    if (etl_plays(record, RUNTIME_ROLES))
         return maker_has(maker, view_process(&maker->view, record->pid, NO_ID, record->ticks), UNKNOWN, UNKNOWN);
     return etl_plays(record, CONTEXT_ROLES);
 }

@@ -100,6 +100,31 @@ static void copy_records(const struct cut_choice *choice, struct etl_writer *wri
     free(order.items);
 }
 
+struct merged_copy {
+    const struct cut_choice *choice;
+    struct etl_writer *writer;
+    uint64_t header_record; /* its ordinal, or NOT_FOUND */
+    struct etl_record last;
+};
+
+static bool merged_takes(const void *copy, const struct etl_record *record)
+{
+    return takes(((const struct merged_copy *)copy)->choice, record);
+}
+
+/* Several files share processors, on each of which time must not step back, so their records go in time order. */
+static bool copy_merged(void *context, const struct etl_record *record)
+{
+    struct merged_copy *copy = context;
+    ledger_add(&copy->choice->maker->diag->ledger, REASON_USED, 1);
+    if (record->ordinal == copy->header_record)
+        return true;
+    if (record->ticks == copy->last.ticks && record->cpu != copy->last.cpu)
+        etl_writer_flush(copy->writer, copy->last.cpu);
+    copy->last = *record;
+    return etl_write_record(copy->writer, record->cpu, bytes_of(record));
+}
+
 static void write_cut(const struct cut_choice *choice, struct output *out)
 {
     const struct etl_trace *trace = choice->maker->trace;
@@ -118,7 +143,12 @@ static void write_cut(const struct cut_choice *choice, struct output *out)
                   etl_payload(&first).len >= 264 + 2 * etl_pointer_size(&first);
     struct etl_logfile header = header_of_cut(choice);
     struct etl_writer *writer = etl_writer_open(out, &header, intact ? bytes_of(&first) : STR(""));
-    copy_records(choice, writer, intact ? place : NOT_FOUND);
+    if (trace->sources.count == 1)
+        copy_records(choice, writer, intact ? place : NOT_FOUND);
+    else
+        model_walk_some(
+            choice->maker->model, etl_every_record(), merged_takes, copy_merged,
+            &(struct merged_copy){choice, writer, intact ? buffer->first_ordinal : NOT_FOUND, {.ticks = UNKNOWN}});
     etl_writer_close(writer);
     buf_free(&body);
     buf_free(&packed);

@@ -20,6 +20,7 @@ struct converter {
     struct heading heading;
     struct etl_logfile header;
     size_t start, end; /* the second is NOT_FOUND if a row is one event */
+    uint8_t guid[GUID_SIZE];
     int spool;
     uint64_t spooled, rows;
     VEC(struct ranked) events;
@@ -55,7 +56,7 @@ static bool fits_double(fixed value)
     return digits < (fixed)1000000000000000;
 }
 
-/* Numbers that no type holds exactly are written as text, and so is an empty cell, which keeps the others' places. */
+/* Numbers that no type holds exactly are written as text. */
 static enum etl_type add_value(struct converter *converter, const struct cell *cell, enum column_unit unit)
 {
     fixed number = cell_number(cell), whole = number / FIXED_ONE;
@@ -107,7 +108,7 @@ static bool add_event(struct converter *converter, const struct cell *cells, uin
                              .tid = id_at(converter, cells, COL_TID),
                              .ticks = ticks};
     etl_compose_tracelogging(&converter->record, event,
-                             &(struct tracelogging_event){str_of(converter->request.provider),
+                             &(struct tracelogging_event){converter->guid, str_of(converter->request.provider),
                                                           str_of(converter->request.event), buf_str(&converter->fields),
                                                           buf_str(&converter->payload), opcode ? converter->rows : 0});
     if (converter->record.len > RECORD_SIZE_LIMIT)
@@ -126,7 +127,9 @@ static bool put(struct row_sink *sink, const struct cell *cells)
     converter->fields.len = converter->payload.len = 0;
     converter->rows++;
     for (size_t i = 0; i < heading->count; i++) {
-        if (i == converter->start || i == converter->end)
+        /* An event has no way to say that a number is not known, except to lack it. */
+        if (i == converter->start || i == converter->end ||
+            (cells[i].kind == CELL_EMPTY && column_is_numeric(&heading->columns[i])))
             continue;
         buf_bytes(&converter->fields, heading->columns[i].name, strlen(heading->columns[i].name) + 1);
         buf_char(&converter->fields, (char)add_value(converter, &cells[i], heading->columns[i].unit));
@@ -150,6 +153,14 @@ static void write_events(struct converter *converter)
     struct etl_logfile *header = &converter->header;
     struct buf *window = &converter->pending;
     sort_ranked(converter->events.items, converter->events.count);
+    int64_t early = converter->events.count ? header->origin - (int64_t)converter->events.items[0].key : 0;
+    if (early > 0) {
+        diag_say(diag, DIAG_NOTE,
+                 "%s: the first row is before 0, so the trace starts there, and its times count from that",
+                 converter->heading.origin->name);
+        header->origin -= early;
+        header->end_time = header->start_time -= (uint64_t)early;
+    }
     header->end_time +=
         converter->events.count ? (uint64_t)MAX((int64_t)VEC_LAST(converter->events).key - header->origin, 0) : 0;
     header->buffers_lost = (uint32_t)MAX(diag->gaps.count, diag->damages > 0);
@@ -194,6 +205,7 @@ struct row_sink *rows_to_trace(struct rows_request request, struct output *out)
                                     out,
                                     .header = etl_usual_logfile(request.start_time),
                                     .spool = -1};
+    etl_provider_guid(str_of(request.provider), converter->guid);
     /* A process can have started long before a snapshot. */
     converter->header.origin *= 3650;
     converter->header.mode |= request.compress ? MODE_COMPRESSED : 0;

@@ -39,6 +39,10 @@ static bool refuse(struct sheet *sheet)
     if (str_starts(start, "PML_"))
         return diag_fail(sheet->diag, "%s: this is a Process Monitor log, not a table; try: procmon2csv -t %s %s | %s",
                          name, processes ? "processes" : "file", sheet->path, consumer);
+    if (str_starts(start, "MIKE") && memchr(start.ptr, 0, start.len))
+        return diag_fail(
+            sheet->diag,
+            "%s: this is a .vsp file of Visual Studio's older profiler, not a table; export its report as CSV", name);
     if (memchr(first.ptr, 0, MIN(first.len, 256)))
         return diag_fail(sheet->diag, "%s:1: this is binary data, not a table; give CSV or JSON", name);
     if (is_wperf(start))

@@ -62,7 +62,7 @@ static bool visit(void *context, const struct etl_record *record)
         hex_cell(digits, address),
         cell_uint(count),
         sink_uses(maker->sink, STACK) ? maker_stack_cell(maker, stack, actor, record->ticks) : NO_CELL,
-        [FUNCTION] = cell_text(frame.function),
+        [FUNCTION] = cell_text(frame_innermost(&frame)),
         walk->interval_ns == UNKNOWN ? NO_CELL : cell_ns(walk->interval_ns * (int64_t)count),
     };
     maker_fill_action(maker, cells, actor, record->ticks);

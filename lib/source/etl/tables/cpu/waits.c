@@ -1,6 +1,8 @@
 /* The waits table. */
 #include <inttypes.h>
+#include <stdlib.h>
 
+#include "source/etl/join/wait_chain.h"
 #include "source/etl/join/waits.h"
 #include "source/etl/tables/maker.h"
 
@@ -14,7 +16,8 @@ enum {
     COMMAND_LINE,
     STACK,
     READY_STACK,
-    CLIPPED
+    CLIPPED,
+    DEPTH
 };
 
 static const column_ref columns[] = {
@@ -29,17 +32,16 @@ static const column_ref columns[] = {
     ON_REQUEST(COL_STACK),
     ON_REQUEST(COL_READY_STACK),
     ON_REQUEST(COL_CLIPPED),
+    COL_DEPTH, /* only with --chain */
 };
 
-static bool put_wait(void *context, const struct wait *wait, const struct used_records *used)
+struct wait_rows {
+    struct table_maker *maker;
+    wait_list held; /* for --chain */
+};
+
+static bool put_wait(struct table_maker *maker, const struct wait *wait, const struct used_records *used, int64_t depth)
 {
-    struct table_maker *maker = context;
-    if (wait->kind == WAIT_NONE)
-        ledger_add(&maker->ledger, REASON_CONTEXT, used->count);
-    if (wait->kind == WAIT_BROKEN)
-        maker_loses_switch(maker, wait->actor, wait->start, wait->end, used);
-    if (wait->kind == WAIT_NONE || wait->kind == WAIT_BROKEN)
-        return true;
     char state[NUMBER_ROOM], reason[NUMBER_ROOM];
     struct cell cells[COUNT(columns)];
     cells[STATE] = cell_of(CELL_PLAIN, state_name(wait->state, state));
@@ -49,6 +51,7 @@ static bool put_wait(void *context, const struct wait *wait, const struct used_r
     cells[READY_TID] = id_cell(wait->waker.tid);
     cells[READY_IMAGE] = wait->waker.process ? wait->waker.process->image : NO_CELL;
     cells[STACK] = cells[READY_STACK] = NO_CELL;
+    cells[DEPTH] = cell_int(depth);
     cells[CLIPPED] = wait->kind == WAIT_UNFINISHED ? maker_clipped_at_end(maker) : NO_CELL;
     if (maker->callers) {
         /* The text of a stack lives only until the next one's is made. */
@@ -60,12 +63,50 @@ static bool put_wait(void *context, const struct wait *wait, const struct used_r
     return maker_put_clipped(maker, cells, wait->actor, wait->start, wait->end, used);
 }
 
+static bool take_wait(void *context, const struct wait *wait, const struct used_records *used)
+{
+    struct wait_rows *rows = context;
+    struct table_maker *maker = rows->maker;
+    if (wait->kind == WAIT_NONE)
+        ledger_add(&maker->ledger, REASON_CONTEXT, used->count);
+    else if (wait->kind == WAIT_BROKEN)
+        maker_loses_switch(maker, wait->actor, wait->start, wait->end, used);
+    else if (maker->query->chain && maker_overlaps(maker, wait->start, wait->end))
+        VEC_PUSH(rows->held, (struct chained_wait){*wait, *used, UNKNOWN});
+    else
+        return put_wait(maker, wait, used, UNKNOWN);
+    return true;
+}
+
+static void put_chain(struct table_maker *maker, wait_list waits)
+{
+    size_t count, *order = wait_chain_find(waits, (uint32_t)MIN(maker->query->chain, NO_ID), &count);
+    bool more = true;
+    for (size_t i = 0; more && i < count; i++)
+        more = put_wait(maker, &waits.items[order[i]].wait, &waits.items[order[i]].used, waits.items[order[i]].depth);
+    for (size_t i = 0; i < waits.count; i++)
+        if (waits.items[i].depth == UNKNOWN)
+            ledger_add(&maker->ledger, REASON_NOT_IN_CHAIN, waits.items[i].used.count);
+    maker->rows += waits.count - count;
+    if (!count)
+        diag_say(maker->diag, DIAG_WARNING,
+                 "%s: the thread of --chain has no waits; see which have with: etl2csv -t waits TRACE | iosum --by "
+                 "ImageName,Tid",
+                 maker->name);
+    free(order);
+}
+
 static void write_waits(struct table_maker *maker)
 {
+    struct wait_rows rows = {.maker = maker};
     maker_claim(maker, CLASSIC(ROLE_SWITCH));
-    if (!maker_begin(maker) || (maker_shows(maker, READY_STACK) && !maker_need_callers(maker)) ||
-        !waits_join(&maker->view, maker_stacks(maker), put_wait, maker))
-        return;
+    bool needs_callers = picks_have(maker->query->picks, COL_STACK) || picks_have(maker->query->picks, COL_READY_STACK);
+    bool is_whole = sink_begin_known(maker->sink, columns, maker->query->chain ? DEPTH + 1 : DEPTH) &&
+                    (!needs_callers || maker_need_callers(maker)) &&
+                    waits_join(&maker->view, maker_stacks(maker), take_wait, &rows);
+    if (is_whole && maker->query->chain)
+        put_chain(maker, rows.held);
+    free(rows.held.items);
     uint64_t broken = maker_broken_switches(maker);
     if (broken)
         diag_say(maker->diag, DIAG_WARNING,
@@ -77,7 +118,8 @@ static void write_waits(struct table_maker *maker)
 const struct trace_table waits_table = {
     .name = "waits",
     .help = "one row per stretch of time that a thread was off the CPU",
-    TABLE_COLUMNS(columns),
+    .columns = columns,
+    .column_count = DEPTH,
     .context = ROLES(ACTOR_ROLES),
     .rows_from = ROLES(SWITCH_ROLES),
     .advice = "xperf -on PROC_THREAD+LOADER+CSWITCH+DISPATCHER -stackwalk CSwitch+ReadyThread, or wpr -start CPU",

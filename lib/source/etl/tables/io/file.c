@@ -21,6 +21,16 @@ struct file_rows {
     struct dict texts;
 };
 
+static void fill_mapping(const struct file_operation *operation, struct cell *cells)
+{
+    cells[FILE_OP_TYPE] = cell_of(CELL_PLAIN, operation->mapping == MAPS_FOR_WRITING ? STR("MapWrite") : STR("Map"));
+    cells[FILE_OP_OFFSET] =
+        operation->layout->shapes[0].slots[SLOT_OFFSET].width ? cell_uint(operation->offset) : NO_CELL;
+    cells[FILE_OP_SIZE] = cell_uint(operation->mapping == MAPS_CODE ? 0 : operation->moved);
+    cells[FILE_OP_REQUESTED] = cell_uint(operation->moved);
+    cells[FILE_OP_DURATION] = NO_CELL;
+}
+
 static void fill_row(const void *context, const void *item, size_t left, struct cell *cells)
 {
     (void)left;
@@ -39,10 +49,14 @@ static void fill_row(const void *context, const void *item, size_t left, struct 
     cells[FILE_OP_PAGING] = cell_uint(operation->paging);
     cells[FILE_OP_NEW_NAME] = cell_text(str_of(row->new_name));
     cells[STACK] = cell_text(str_of(row->stack));
+    if (operation->layout->role == ROLE_FILE_MAP)
+        fill_mapping(operation, cells);
 }
 
 static enum reason reason_to_skip(const struct row_sink *sink, const struct file_operation *operation)
 {
+    if (operation->layout->role == ROLE_FILE_MAP && operation->mapping == MAPS_NO_FILE)
+        return REASON_NOT_A_FILE;
     if (!sink->needs.only_transfers)
         return REASON_USED;
     if (!file_operation_is_transfer(operation))
@@ -59,7 +73,8 @@ static bool put_operation(void *context, const struct file_operation *operation,
     enum reason reason = operation->layout ? reason_to_skip(maker->sink, operation) : REASON_END_WITHOUT_START;
     if (!maker_gives_fate(maker, reason, operation->actor, operation->start, operation->start, used))
         return true;
-    struct file_row *row = parallel_rows_add(&rows->workers);
+    /* A row that a condition may drop is put at once, so that all its records share its fate. */
+    struct file_row alone, *row = maker->query->has_conditions ? &alone : parallel_rows_add(&rows->workers);
     row->operation = *operation;
     row->name = namer_path(&maker->view.namer, operation->name);
     row->new_name = row->stack = NULL;
@@ -69,7 +84,11 @@ static bool put_operation(void *context, const struct file_operation *operation,
         row->stack = dict_intern(&rows->texts,
                                  callers_text(maker->callers, operation->stack, operation->actor, operation->start))
                          .ptr;
-    return !rows->workers.stopped;
+    if (row != &alone)
+        return !rows->workers.stopped;
+    struct cell cells[COUNT(columns)];
+    fill_row(maker, row, 1, cells);
+    return maker_put(maker, cells, used);
 }
 
 static void write_file(struct table_maker *maker)

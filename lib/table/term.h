@@ -1,6 +1,6 @@
 /* A column of the input, or something made from one. */
-#ifndef FILTER_SUM_TERM_H
-#define FILTER_SUM_TERM_H
+#ifndef TABLE_TERM_H
+#define TABLE_TERM_H
 
 #include "table/operations.h"
 #include "table/sink.h"

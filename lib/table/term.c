@@ -1,4 +1,4 @@
-#include "filter/sum/term.h"
+#include "table/term.h"
 
 #include "base/text.h"
 #include "table/process/job.h"
@@ -30,8 +30,9 @@ bool term_named(const struct heading *heading, struct str name, const char *advi
     struct str levels = name, word = str_cut(&levels, ':');
     enum column_id id = column_named(word);
     size_t own = heading_find(heading, name);
-    if (own == NOT_FOUND && heading->is.trace_events && str_is_nocase(name, PAYLOAD_COUNT))
-        own = heading_find(heading, STR("Count"));
+    /* After --flat, a field is a column of its own name. */
+    if (own == NOT_FOUND && heading->is.trace_events && str_starts(name, FIELD_PREFIX))
+        own = heading_find(heading, str_skip(name, strlen(FIELD_PREFIX)));
     if (own != NOT_FOUND) {
         *term = term_at(heading, own);
         return true;

@@ -1,0 +1,69 @@
+/* The allocs and exceptions tables, whose rows are each one event about an object of some type. */
+#include "base/text.h"
+#include "source/etl/tables/maker.h"
+
+enum { TYPE_NAME = ACTION_COLUMN_COUNT, DETAIL, COMMAND_LINE, STACK };
+
+static const column_ref allocation_columns[] = {ACTION_COLUMNS, COL_TYPE_NAME, COL_SIZE, ON_REQUEST(COL_COMMAND_LINE),
+                                                ON_REQUEST(COL_STACK)};
+static const column_ref exception_columns[] = {ACTION_COLUMNS, COL_TYPE_NAME, COL_MESSAGE, ON_REQUEST(COL_COMMAND_LINE),
+                                               ON_REQUEST(COL_STACK)};
+
+static bool put_object(void *context, const struct etl_record *record)
+{
+    struct table_maker *maker = context;
+    struct actor actor = view_subject(&maker->view, record);
+    struct used_records used = one_record(record);
+    if (!maker_takes(maker, actor, record->ticks, record->ticks, &used))
+        return true;
+    /* Before version 2, an allocation has no type, and its amount has 32 bits. */
+    bool is_old_allocation = record->role == ROLE_ALLOCATION && !etl_has(record, SLOT_SIZE);
+    struct cursor cur = cursor_over(is_old_allocation ? STR("") : etl_tail(record));
+    maker->text.len = 0;
+    buf_utf16(&maker->text, cursor_text(&cur, 2), false);
+    size_t type_len = maker->text.len;
+    struct cell cells[COUNT(allocation_columns)];
+    if (record->role == ROLE_EXCEPTION) {
+        buf_utf16(&maker->text, cursor_text(&cur, 2), false);
+        cells[DETAIL] = cell_text(str_skip(buf_str(&maker->text), type_len));
+    } else {
+        cells[DETAIL] = cell_uint(is_old_allocation ? load_u32(etl_payload(record).ptr) : etl_get(record, SLOT_SIZE));
+    }
+    cells[TYPE_NAME] = cell_text(str_head(buf_str(&maker->text), type_len));
+    cells[STACK] = maker_stack_cell(maker, maker_stack(maker, record, actor.tid), actor, record->ticks);
+    maker_fill_action(maker, cells, actor, record->ticks);
+    return maker_put(maker, cells, &used);
+}
+
+static void write_objects(struct table_maker *maker)
+{
+    struct etl_filter records = maker_claim(maker, etl_of_any_provider(maker->table->rows_from));
+    if (maker_begin(maker))
+        model_walk(maker->model, records, put_object, maker);
+}
+
+const struct trace_table allocs_table = {
+    .name = "allocs",
+    .help = "one row per allocation tick of .NET, which stands for Size bytes",
+    TABLE_COLUMNS(allocation_columns),
+    .context = ROLES(ACTOR_ROLES),
+    .rows_from = ROLES(ROLE_ALLOCATION),
+    .advice = "PerfView /GCOnly, or the runtime's keyword GC at level 5",
+    .subject = OF_ACTIVITY,
+    .has_no_join = true,
+    .has_runtime_stacks = true,
+    .write = write_objects,
+};
+
+const struct trace_table exceptions_table = {
+    .name = "exceptions",
+    .help = "one row per exception thrown in .NET",
+    TABLE_COLUMNS(exception_columns),
+    .context = ROLES(ACTOR_ROLES),
+    .rows_from = ROLES(ROLE_EXCEPTION),
+    .advice = "wpr -start DotNET, or the runtime's keyword Exception",
+    .subject = OF_ACTIVITY,
+    .has_no_join = true,
+    .has_runtime_stacks = true,
+    .write = write_objects,
+};
