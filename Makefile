@@ -61,10 +61,11 @@ $(BUILD)/obj/%.o: %.c Makefile | $(AFTER_SETUP) $(DEPENDENCIES)
 	$(call say,CC $<)$(COMPILE) -MMD -MP -c -o $@ $<
 
 # Texts that are built in.
-EMBEDDED := $(BUILD)/gen/stable.rules.inc $(BUILD)/gen/flame.js.inc
+EMBEDDED := $(patsubst %,$(BUILD)/gen/%.inc,stable.rules flame.js page.js page.css)
 vpath %.rules share
-vpath %.js lib/filter/plot
-$(BUILD)/obj/lib/filter/sum/rules.o $(BUILD)/obj/lib/filter/plot/flame.o: $(EMBEDDED)
+vpath %.js lib/filter/plot lib/filter/report
+vpath %.css lib/filter/report
+$(patsubst %,$(BUILD)/obj/lib/filter/%.o,sum/rules plot/flame report/html): $(EMBEDDED)
 
 $(BUILD)/gen/%.inc: %
 	@mkdir -p $(@D)

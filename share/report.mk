@@ -1,33 +1,62 @@
-# From a folder of traces to CSV tables, a comparison with a baseline, a gate and one HTML page.
+# From a folder of traces to tables, a comparison with a baseline, one HTML page and a gate. etwpipe-report(7) is the manual.
 #
-#   make -f report.mk TRACES=dir [BASELINE=dir] [UNDER=name] [SYMBOLS=dir] [FAIL=limit] [OUT=dir] [report|gate]
-#
-# etwpipe-report(7) is the manual. report.sh does each step. Its `plan` step gives every trace a
-# stamp with a plain name, touched when the trace or a setting changes, so make never sees a user's file name.
+#   make -f report.mk TRACES=dir [BASELINE=dir] [HISTORY=dir] [UNDER=name] [SYMBOLS=dir] [FAIL=limits] [OUT=dir] [report|gate]
 
 OUT ?= report
-SETTINGS := TRACES BASELINE HISTORY UNDER SYMBOLS FAIL TABLE OWN OUT
-export $(SETTINGS)
-
-nothing :=
-quoted = '$(subst ','\'',$(1))'
-STEP := bash $(call quoted,$(patsubst %.mk,%.sh,$(strip $(MAKEFILE_LIST))))
-WORK := $(subst $(nothing) ,\ ,$(OUT))/.work
-
-STAMPS := $(shell $(foreach name,$(SETTINGS),$(name)=$(call quoted,$($(name)))) $(STEP) plan)
-ifneq ($(.SHELLSTATUS),0)
-$(error the report cannot be planned)
-endif
-
+export TRACES BASELINE HISTORY UNDER SYMBOLS FAIL TABLE OWN OUT
+SHELL := bash
+.SHELLFLAGS := -O extglob -O nullglob -O nocaseglob -o pipefail -c
+.ONESHELL:
 .PHONY: report gate
 
-report: $(WORK)/page.done
+quoted = '$(subst ','\'',$(1))'
+$(if $(TRACES),,$(error no TRACES; run: make -f report.mk TRACES=dir [BASELINE=dir] [UNDER=name] [FAIL=limit] [OUT=dir]))
+$(foreach sign,: % ; \# * ? [ \ | = $$,$(if $(findstring $(sign),$(OUT)),$(error make cannot have $(sign) in OUT; choose another name)))
+WORK := $(subst $() ,\ ,$(OUT))/.work
+
+# Make cannot take just any file name. So each trace gets a plain one, and under it a stamp that holds its path, and that
+# changes with the trace and the settings. Tables and summaries need none, as csvreport reads them.
+stamps = $(shell from=$(call quoted,$(2)) work=$(call quoted,$(OUT)/.work); mkdir -p "$$work"; \
+	traces=("$$from"/*.@(etl|pml|zip|cab|7z|tar|tgz|diagsession|@(etl|pml|tar).@(gz|bz2|xz|zst))); \
+	[ -n "$$traces" ] || traces=("$$from"/*.csv); [ ! -f "$$from" ] || traces=("$$from"); \
+	for trace in "$${traces[@]}"; do \
+		[[ $${trace,,} != *.csv || $$(head -n 1 -- "$$trace" | tr -d '\0') == *'Time of Day'* ]] || continue; \
+		id=$(1)-$$(sha256sum <<<"$$trace" | cut -c 1-12); echo "$$id"; \
+		stamp=$$(printf '%s\n' "$$trace" $(call quoted,$(UNDER)); find -L "$$trace" $(if $(SYMBOLS),$(call quoted,$(SYMBOLS))) -printf '%s %C@ %i\n' 2>&1 | sha256sum); \
+		[ "$$stamp" = "$$(cat "$$work/$$id.stamp" 2>/dev/null)" ] || echo "$$stamp" >"$$work/$$id.stamp"; \
+	done)
+# csvreport refuses a baseline that was made with another UNDER, and then no trace need be read.
+OTHER_UNDER := $(shell tr -d '\r' 2>/dev/null <$(call quoted,$(BASELINE)/etwpipe.settings) | grep ^UNDER= | grep -vFx $(call quoted,UNDER=$(UNDER)))
+NEW := $(if $(OTHER_UNDER),,$(call stamps,new,$(TRACES)))
+OLD := $(if $(BASELINE),$(call stamps,old,$(BASELINE)))
+
+# The page, with the summaries and the comparison. It is made again if a setting or any input has changed.
+report: $(foreach id,$(NEW) $(OLD),$(WORK)/$(id).done)
+	@state=$$(echo "$(NEW) $(OLD) $$FAIL $$TABLE $$OWN $$UNDER"; find -L "$$TRACES" $${BASELINE:+"$$BASELINE"} $${HISTORY:+"$$HISTORY"} -printf '%p %C@\n' 2>&1 | sha256sum)
+	[[ -f $$OUT/index.html && $$state == "$$(cat "$$OUT/.work/state" 2>/dev/null)" ]] && exit
+	for gone in "$$OUT"/.work/@(new|old)-*; do id=$${gone##*/} && [[ " $(NEW) $(OLD) " == *" $${id%%.*} "* ]] || rm -r "$$gone"; done
+	set -f && options=() && for limit in $$FAIL; do options+=(--fail "$$limit"); done
+	csvreport --save "$$OUT" -o "$$OUT/index.html" "$${options[@]}" \
+		$${UNDER:+--under "$$UNDER"} $${TABLE:+--table "$$TABLE"} $${OWN:+--own "$$OWN"} $${HISTORY:+--history "$$HISTORY"} \
+		$(if $(OLD),$(OLD:%=--baseline "$$OUT/.work/%"),$${BASELINE:+--baseline "$$BASELINE"}) -- $(if $(NEW),$(NEW:%="$$OUT/.work/%"),"$$TRACES")
+	[[ $$? == [013] ]] || exit 2
+	echo "$$state" >"$$OUT/.work/state" && echo "report.mk: wrote $$OUT/index.html"
 
 gate: report
-	@$(STEP) gate
+	@[ -n "$$BASELINE" ] || { echo "report.mk: the gate has nothing to compare with; set BASELINE" >&2; exit 2; }
+	cat "$$OUT/diff.txt" && [[ $$(head -n 1 "$$OUT/diff.txt") == PASS* ]]
 
-$(WORK)/page.done: $(WORK)/settings $(foreach stamp,$(STAMPS),$(WORK)/$(stamp).done)
-	@$(STEP) page
-
+# From a trace to its tables. A damaged one still gives them. One that cannot be read leaves the reason, for the page.
 $(WORK)/%.done: $(WORK)/%.stamp
-	@$(STEP) trace $*
+	@id=$* && trace=$$(head -n 1 "$$OUT/.work/$$id.stamp") && echo "report.mk: reading $$trace"
+	name=$$(sed -E 's/\.(zip|cab|7z|gz|bz2|xz|zst)$$//I; s/\.(tar|tgz|diagsession)$$//I; s/\.(etl|pml|csv)$$//I' <<<"$${trace##*/}")
+	into=$$OUT/.work/$$id/$$name. && rm -rf "$$OUT"/{.work/{"$$id",state},index.html,diff.{csv,md,txt}} && mkdir "$$OUT/.work/$$id"
+	read_with() { "$$@" -q $${UNDER:+--under "$$UNDER"} -- "$$trace" 2>>"$${into}log" || [ $$? -eq 3 ] || cp "$${into}log" "$${into}failed"; }
+	case $${trace,,} in
+	*.pml | *.pml.* | *.csv) for table in file processes; do read_with procmon2csv -t $$table -o "$$into$$table.csv"; done ;;
+	*)  read_with etl2csv -t file,disk --into "$$into" &
+		[[ $$id == old-* ]] || more=,cpu,waits,spans,gc,jit,allocs,exceptions,hangs,interrupts
+		read_with etl2csv -t info,counts,processes,samples$$more --combine -c +Time,Tid,CpuTime,Duration,Function $${SYMBOLS:+--symbols "$$SYMBOLS"} --into "$$into"
+		wait ;;
+	esac
+	sort -u "$${into}log" >&2 && touch "$$OUT/.work/$$id.done"

@@ -20,6 +20,7 @@ void os_close(int fd);
 bool os_close_written(int fd);
 /* Renames, giving the file the permissions of the one that it replaces. */
 bool os_replace(const char *from, const char *to);
+/* A file, or an empty folder. */
 void os_remove(const char *path);
 /* Whether a path, or standard input for "-", is the same regular file as another. */
 bool os_same_file(const char *path, const char *other);

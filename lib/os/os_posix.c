@@ -83,7 +83,8 @@ bool os_replace(const char *from, const char *to)
 
 void os_remove(const char *path)
 {
-    unlink(path);
+    if (unlink(path) != 0)
+        rmdir(path);
 }
 
 bool os_same_file(const char *path, const char *other)

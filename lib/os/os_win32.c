@@ -130,8 +130,8 @@ bool os_replace(const char *from, const char *to)
 void os_remove(const char *path)
 {
     wchar_t wide[4096];
-    if (MultiByteToWideChar(CP_UTF8, 0, path, -1, wide, COUNT(wide)))
-        DeleteFileW(wide);
+    if (MultiByteToWideChar(CP_UTF8, 0, path, -1, wide, COUNT(wide)) && !DeleteFileW(wide))
+        RemoveDirectoryW(wide);
 }
 
 static bool identify(int fd, BY_HANDLE_FILE_INFORMATION *info)

@@ -85,9 +85,10 @@ static struct row_sink *fork_adder(const struct row_sink *sink)
     const struct column_adder *adder = (const struct column_adder *)sink;
     struct column_adder *fork = NEW(struct column_adder);
     *fork = (struct column_adder){{.put = put, .end = end_fork, .needs = sink->needs},
-                                adder->out->fork(adder->out),
-                                adder->names, adder->input_and_host,
-                                .given = adder->given};
+                                  adder->out->fork(adder->out),
+                                  adder->names,
+                                  adder->input_and_host,
+                                  .given = adder->given};
     for (const struct made_column *made = adder->made.items; fork->made.count < adder->made.count; made++)
         VEC_PUSH(fork->made, (struct made_column){made->id, made->source, .field = made->field});
     fork->cells = arena_zeroed(&fork->arena, adder->heading.count, sizeof *fork->cells);
@@ -180,12 +181,14 @@ static bool begin(struct row_sink *sink, const struct heading *given)
     return true;
 }
 
-struct row_sink *column_adder_open(struct column_adder *adder, const char *names, const struct cell *input_and_host, struct row_sink *out, struct diag *diag)
+struct row_sink *column_adder_open(struct column_adder *adder, const char *names, const struct cell *input_and_host,
+                                   struct row_sink *out, struct diag *diag)
 {
     bool is_asked = input_and_host;
     for (struct str rest = str_of(names); rest.len;)
         is_asked |= source_of(next_name(&rest)) != COL_NONE;
-    *adder = (struct column_adder){{.begin = begin, .put = put, .end = end, .merge = merge}, out, names, input_and_host, .diag = diag};
+    *adder = (struct column_adder){
+        {.begin = begin, .put = put, .end = end, .merge = merge}, out, names, input_and_host, .diag = diag};
     return is_asked ? &adder->sink : out;
 }
 

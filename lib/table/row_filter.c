@@ -30,7 +30,8 @@ static struct row_sink *fork_filter(const struct row_sink *sink)
 {
     const struct row_filter *filter = (const struct row_filter *)sink;
     struct row_filter *fork = NEW(struct row_filter);
-    *fork = (struct row_filter){{.put = put, .end = end_fork, .needs = sink->needs}, .out = filter->out->fork(filter->out)};
+    *fork =
+        (struct row_filter){{.put = put, .end = end_fork, .needs = sink->needs}, .out = filter->out->fork(filter->out)};
     conditions_fork(&fork->conditions, &filter->conditions);
     return &fork->sink;
 }
@@ -65,10 +66,13 @@ static bool begin(struct row_sink *sink, const struct heading *given)
     return true;
 }
 
-struct row_sink *row_filter_open(struct row_filter *filter, struct row_request request, struct row_sink *out, struct diag *diag)
+struct row_sink *row_filter_open(struct row_filter *filter, struct row_request request, struct row_sink *out,
+                                 struct diag *diag)
 {
-    *filter = (struct row_filter){{.begin = begin, .put = put, .end = end, .merge = merge}, out, request.where, .diag = diag};
-    return column_adder_open(&filter->adder, request.names, request.input_and_host, request.where.count ? &filter->sink : out, diag);
+    *filter =
+        (struct row_filter){{.begin = begin, .put = put, .end = end, .merge = merge}, out, request.where, .diag = diag};
+    return column_adder_open(&filter->adder, request.names, request.input_and_host,
+                             request.where.count ? &filter->sink : out, diag);
 }
 
 void row_filter_close(struct row_filter *filter)

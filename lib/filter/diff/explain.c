@@ -76,8 +76,8 @@ static void write_opening(struct explanation *explanation, const struct gate *ga
         table_write_prose(explanation->out, explanation->form, PROSE_FAIL, str_of(gaps->causes[i]));
     if (!gate_is_set(gate) && !diff->too_few) {
         buf_puts(&explanation->text, diff_has_changes(diff) ? "The two differ. No limit was set."
-                                 : diff->tested         ? "No change beyond noise."
-                                                        : "No change.");
+                                     : diff->tested         ? "No change beyond noise."
+                                                            : "No change.");
         say(explanation, PROSE_TEXT);
     }
     if (diff->tested || runs_are_repeated(&diff->runs)) {
@@ -136,7 +136,8 @@ static struct str likeness(struct explanation *explanation, size_t key, size_t s
     const struct diff *diff = explanation->diff;
     explanation->text.len = 0;
     diff_key_cells(diff, key, explanation->cells);
-    explanation->cells[explanation->file_key] = cell_text(path_base(text_at(explanation->cells, explanation->file_key)));
+    explanation->cells[explanation->file_key] =
+        cell_text(path_base(text_at(explanation->cells, explanation->file_key)));
     for (size_t i = 0; i < diff->runs.measures.keys.count; i++)
         key_add_cell(&explanation->text, &explanation->cells[i]);
     key_add_number(&explanation->text, diff->sides[side]->sums.items[key * diff->runs.measures.metrics.count]);
@@ -202,7 +203,8 @@ static size_t shown_of(const struct explanation *explanation, size_t count)
 }
 
 /* Sums the rows by one key, or by the folder of that key. `names` gets each group's key. */
-static cause_list group_causes(struct explanation *explanation, size_t metric, size_t by, bool folder, struct dict *names)
+static cause_list group_causes(struct explanation *explanation, size_t metric, size_t by, bool folder,
+                               struct dict *names)
 {
     cause_list groups = {0};
     for (size_t key = 0; key < explanation->diff->runs.keys.keys.count; key++) {
@@ -393,7 +395,8 @@ static void write_moves(struct explanation *explanation)
     size_t left = shown_of(explanation, explanation->moves);
     table_write_prose(explanation->out, explanation->form, PROSE_HEADING, STR("Moved"));
     buf_printf(&explanation->text, "%zu %s only in path from %s that went away.", explanation->moves,
-               explanation->moves == 1 ? "new row differs" : "new rows differ", explanation->moves == 1 ? "one" : "rows");
+               explanation->moves == 1 ? "new row differs" : "new rows differ",
+               explanation->moves == 1 ? "one" : "rows");
     say(explanation, PROSE_TEXT);
     struct table_writer writer;
     begin_table(explanation, &writer, columns, COUNT(columns));

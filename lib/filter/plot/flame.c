@@ -28,6 +28,14 @@ struct stack {
 struct open_frame {
     struct str name;
     struct weights from; /* of all stacks to its left */
+    size_t function;
+};
+
+/* A function, wherever it is called. */
+struct function {
+    double total;
+    size_t open; /* its frames on the stack at hand, of which only the outermost counts */
+    bool is_drawn;
 };
 
 struct flame {
@@ -37,6 +45,8 @@ struct flame {
     size_t depth, deepest;
     struct weights passed, whole;
     struct buf body;
+    struct dict names;
+    VEC(struct function) functions;
 };
 
 static bool begin(struct plot *plot)
@@ -92,8 +102,11 @@ static void close_frame(struct plot *plot, struct flame *flame)
                           flame->passed.width - frame->from.width};
     double scale = (PAGE_WIDTH - 2 * MARGIN) / flame->whole.width, x = MARGIN + frame->from.width * scale,
            y = HEADING_HEIGHT + (double)flame->depth * ROW_HEIGHT, change = (own.now - own.before) / own.width;
+    struct function *function = &flame->functions.items[frame->function];
+    function->total += --function->open ? 0 : own.now;
     if (!(own.width * scale >= NARROWEST))
         return;
+    function->is_drawn = true;
     flame->deepest = MAX(flame->deepest, flame->depth);
     bool compares = plot->request->baseline;
     struct buf *text = &plot->text, *body = &flame->body;
@@ -109,9 +122,10 @@ static void close_frame(struct plot *plot, struct flame *flame)
         buf_printf(text, compares ? " (%+.1f%%)" : " (%.2f%%)",
                    100 * (compares ? own.now / own.before - 1 : own.now / flame->whole.now));
     buf_printf(body,
-               "<g class=\"frame\"><rect x=\"%.3f\" y=\"%.0f\" width=\"%.3f\" height=\"16\" class=\"c%u\" "
+               "<g class=\"frame\" data-function=\"%zu\"><rect x=\"%.3f\" y=\"%.0f\" width=\"%.3f\" height=\"16\" "
+               "class=\"c%u\" "
                "fill-opacity=\"%.2f\"><title>",
-               x, y, own.width * scale,
+               frame->function, x, y, own.width * scale,
                !compares             ? colour_of(frame->name)
                : fabs(change) < 0.02 ? GREY
                : change > 0          ? RED
@@ -125,6 +139,25 @@ static void close_frame(struct plot *plot, struct flame *flame)
     buf_puts(body, "</g>\n");
 }
 
+static void open_frame(struct flame *flame, struct str name)
+{
+    size_t function = dict_add(&flame->names, name);
+    if (function == flame->functions.count)
+        VEC_PUSH(flame->functions, (struct function){0});
+    flame->functions.items[function].open++;
+    flame->open[flame->depth++] = (struct open_frame){name, flame->passed, function};
+}
+
+/* For the search, which cannot add up the frames that are too narrow to draw. */
+static void write_totals(const struct flame *flame, struct buf *svg)
+{
+    buf_puts(svg, "<g class=\"totals\" data-percents=\"");
+    for (size_t i = 0; flame->whole.now > 0 && i < flame->functions.count; i++)
+        if (flame->functions.items[i].is_drawn)
+            buf_printf(svg, "%zu:%.2f ", i, 100 * flame->functions.items[i].total / flame->whole.now);
+    buf_puts(svg, "\"/>\n");
+}
+
 static void add_stack(struct plot *plot, struct flame *flame, struct stack stack)
 {
     for (size_t depth = 1;; depth++) {
@@ -136,7 +169,7 @@ static void add_stack(struct plot *plot, struct flame *flame, struct stack stack
             close_frame(plot, flame);
         if (ended)
             break;
-        flame->open[flame->depth++] = (struct open_frame){name, flame->passed};
+        open_frame(flame, name);
     }
     flame->passed = (struct weights){flame->passed.now + stack.weights.now, flame->passed.before + stack.weights.before,
                                      flame->passed.width + stack.weights.width};
@@ -166,7 +199,7 @@ static void draw(struct plot *plot)
     gather(flame, plot->request->baseline, true);
     VEC_SORT(flame->stacks, by_frames, NULL);
     merge_equal_stacks(flame);
-    flame->open[flame->depth++].name = STR("all");
+    open_frame(flame, STR("all"));
     for (size_t i = 0; i < flame->stacks.count; i++)
         add_stack(plot, flame, flame->stacks.items[i]);
     while (flame->depth)
@@ -178,6 +211,7 @@ static void draw(struct plot *plot)
                                       : "Callers are above what they call; a colour is a module.");
     plot_begin(plot, HEADING_HEIGHT + (double)(flame->deepest + 1) * ROW_HEIGHT + MARGIN);
     buf_add(plot->svg, buf_str(&flame->body));
+    write_totals(flame, plot->svg);
     buf_printf(plot->svg, "<script>//<![CDATA[\n%s//]]></script>\n", (const char *)script);
 }
 
@@ -187,6 +221,8 @@ static void release(struct plot *plot)
     profile_free(&flame->profile);
     free(flame->stacks.items);
     buf_free(&flame->body);
+    dict_free(&flame->names);
+    free(flame->functions.items);
 }
 
 const struct painter flame_painter = {

@@ -19,24 +19,66 @@
     text.setAttribute('y', f.y + 12);
     text.textContent = name.length <= room ? name : room < 6 ? '' : '\u2026' + name.slice(1 - room);
   });
+  if (!frames.length) return;
+  const root = frames[frames.length - 1];
+  const totals = new Map(svg.querySelector('.totals').dataset.percents.split(' ').map(pair => pair.split(':')));
+
+  // Tab reaches one frame, and the arrows move from it.
+  let current = root;
+  const select = f => {
+    current.g.removeAttribute('tabindex');
+    current = f;
+    f.g.setAttribute('tabindex', 0);
+  };
+  const widest = list => list.reduce((best, f) => (!best || f.w > best.w ? f : best), null);
+  const neighbour = (from, key) => {
+    const shown = frames.filter(f => !f.g.style.display), row = shown.filter(f => f.y === from.y).sort((a, b) => a.x - b.x);
+    const overlaps = f => Math.min(f.x + f.w, from.x + from.w) - Math.max(f.x, from.x) > 0.01;
+    if (key === 'ArrowLeft' || key === 'ArrowRight') return row[row.indexOf(from) + (key === 'ArrowLeft' ? -1 : 1)];
+    return widest(shown.filter(f => f.y === from.y + (key === 'ArrowUp' ? -17 : 17) && overlaps(f)));
+  };
+  select(root);
+  svg.setAttribute('role', 'group');
   frames.forEach(f => {
     f.g.style.cursor = 'pointer';
-    f.g.onclick = () => zoom(f);
+    f.g.onclick = () => (zoom(f), select(f));
+    f.g.onkeydown = event => {
+      if (event.key === 'Enter' || event.key === ' ') zoom(f);
+      else if (event.key === 'Escape') zoom(root);
+      else if (event.key.startsWith('Arrow')) select(neighbour(f, event.key) || f);
+      else return;
+      event.preventDefault();
+      current.g.focus();
+    };
   });
+
   const box = make('2000/svg', 'foreignObject', svg), found = make('2000/svg', 'text', svg);
+  const hint = 'Click or Enter zooms, arrows move, Esc goes back';
   Object.entries({x: 716, y: 10, width: 222, height: 28}).forEach(pair => box.setAttribute(...pair));
   Object.entries({x: 936, y: 51, class: 'soft r found'}).forEach(pair => found.setAttribute(...pair));
-  found.textContent = 'Click to zoom, and on "all" to go back';
+  found.textContent = hint;
   const input = Object.assign(make('1999/xhtml', 'input', box), {type: 'search', placeholder: 'Find a function', ariaLabel: 'Find a function'});
   input.style.width = '220px';
   input.oninput = () => {
     const word = input.value.toLowerCase(), hit = f => word && f.name.toLowerCase().includes(word);
+    const exact = frames.filter(f => f.name.toLowerCase() === word), hits = exact.length ? exact : frames.filter(hit);
+    const functions = new Set(hits.map(f => f.g.dataset.function)), marked = new Set(hits);
     let covered = 0, end = 0;
-    frames.forEach(f => f.g.style.opacity = !word || hit(f) ? '' : 0.3);
-    for (const f of frames.filter(hit).sort((a, b) => a.x - b.x)) {
+    frames.forEach(f => f.g.style.opacity = !word || marked.has(f) ? '' : 0.3);
+    for (const f of hits.sort((a, b) => a.x - b.x)) {
       covered += Math.max(f.x + f.w - Math.max(f.x, end), 0);
       end = Math.max(end, f.x + f.w);
     }
-    found.textContent = word ? `${(100 * covered / width).toFixed(1)}% matches` : '';
+    const share = functions.size === 1 ? `${totals.get([...functions][0])}% of all` : `${functions.size} functions, at least ${Math.floor(1000 * covered / width + 0.01) / 10}%`;
+    found.textContent = !word ? hint : hits.length ? share : 'No frame matches';
+    // The box stays in sight as the picture scrolls to the match.
+    const first = widest(hits), scroller = svg.parentElement;
+    if (first) (zoom(root), select(first));
+    if (!scroller) return first && first.g.scrollIntoView({block: 'nearest'});
+    const scale = svg.getBoundingClientRect().width / (2 * left + width);
+    scroller.scrollTop = first ? (first.y + 80) * scale - scroller.clientHeight : 0;
+    for (const part of [box, found]) part.setAttribute('transform', `translate(0 ${scroller.scrollTop / scale})`);
+    if (first) first.g.scrollIntoView({block: 'nearest', inline: 'nearest'});
   };
+  input.onkeydown = event => event.key === 'Enter' && current.g.focus();
 })(document.currentScript.closest('svg'));

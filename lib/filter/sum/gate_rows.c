@@ -12,6 +12,13 @@ void gate_rows_begin(struct gate_rows *rows, const struct heading *heading, stru
     read_column(reading, heading->at[COL_IMAGE_NAME]);
 }
 
+/* What goes to a device depends on timing, and ninja's logs grow with each build in a folder. */
+static bool differs_between_runs(struct str path)
+{
+    return (str_starts(path, "/dev/") && !str_starts(path, "/dev/shm/")) || str_ends_nocase(path, ".ninja_log") ||
+           str_ends_nocase(path, ".ninja_deps");
+}
+
 enum reason gate_rows_take(struct gate_rows *rows, const struct cell *cells, bool all)
 {
     const size_t *at = rows->heading->at;
@@ -19,6 +26,8 @@ enum reason gate_rows_take(struct gate_rows *rows, const struct cell *cells, boo
     struct str type = text_at(cells, at[COL_TYPE]);
     fixed size = number_at(cells, at[COL_SIZE]);
     rows->file = event.file;
+    if (differs_between_runs(text_at(cells, rows->histories.name)))
+        return REASON_NOT_OF_BUILD;
     if (str_is(type, "Exec"))
         map_put(&rows->programs, hash_text(text_at(cells, at[COL_IMAGE_NAME])), event.file);
 

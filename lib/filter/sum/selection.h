@@ -3,8 +3,8 @@
 #define FILTER_SUM_SELECTION_H
 
 #include "filter/sum/request.h"
-#include "table/term.h"
 #include "table/conditions.h"
+#include "table/term.h"
 
 /* All zeros is empty. */
 struct selection {

@@ -344,7 +344,7 @@ bool table_run(const char *const *paths, size_t count, struct table_options opti
     struct table *table = diag->failed ? NULL : table_open(paths, count, options, diag);
     if (table)
         table_send(table, filter);
-    filter->end(filter);
+    sink_end(filter);
     table_close(table);
     return !diag->failed;
 }

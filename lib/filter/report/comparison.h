@@ -1,0 +1,17 @@
+/* The report's verdict, and the parts of the page that compare runs. */
+#ifndef FILTER_REPORT_COMPARISON_H
+#define FILTER_REPORT_COMPARISON_H
+
+#include "filter/diff/gate.h"
+#include "filter/report/summaries.h"
+
+/* Of the summaries that were written for both sides. Adds the verdict to `top` and its explanation to `rest`. */
+enum verdict comparison_write(struct workspace *work, const run_list sides[2], os_paths limits, struct buf *top,
+                              struct buf *rest);
+/* Removes the files of an earlier verdict. */
+void comparison_withdraw(struct workspace *work);
+
+/* The steps in a folder of summaries, one per build. */
+void trend_section(struct workspace *work, const char *folder, const char *shown, struct buf *page);
+
+#endif

@@ -1,0 +1,123 @@
+/* The sections on a slow program: its hangs, what it ran, what it waited for, and what .NET did. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "filter/report/view.h"
+
+#define AN_UNKNOWN_TIME "an unknown time"
+#define BY_REASON "--by Reason,ReadyImageName --sum Duration --top 8 -c Duration,Percent,Count,Reason,ReadyImageName"
+
+static void answer_wait(struct view *view, const char *subject)
+{
+    const char *readier = view_words(view, "ReadyImageName", NULL);
+    view_answer(view, "%s waited longest for <b>%s</b>%s%s: %s in all.", subject,
+                view_words(view, "Reason", "an unknown reason"), readier ? ", ended by " : "", readier ? readier : "",
+                view_words(view, "Duration", AN_UNKNOWN_TIME));
+}
+
+void view_hangs(struct view *view)
+{
+    view_section(view, "hangs", "Hangs");
+    if (!view_table(view, TABLE_HANGS,
+                    "iosum --by ImageName,Tid,Start,End --sum Duration --top 10 -c Duration,Start,End,Tid,ImageName"))
+        return;
+    /* They go into a pipeline, so they must be numbers. */
+    uint64_t tid = strtoull(view_value(view, "Tid"), NULL, 10);
+    double start = strtod(view_value(view, "Start"), NULL), end = strtod(view_value(view, "End"), NULL);
+    view_answer(view, "A window of <b>%s</b> was frozen for %s, from %s on.",
+                view_words(view, "ImageName", "an unknown program"), view_words(view, "Duration", AN_UNKNOWN_TIME),
+                view_words(view, "Start", AN_UNKNOWN_TIME));
+    if (view_table(
+            view, TABLE_SAMPLES,
+            "iosum --where Tid=%" PRIu64
+            " --where Time>=%.4f --where Time<%.4f --by Module --sum Duration --top 8 -c Duration,Percent,Module",
+            tid, start, end))
+        view_answer(view, "Meanwhile its thread ran most in <b>%s</b>: %s.", view_words(view, "Module", "unknown code"),
+                    view_words(view, "Duration", AN_UNKNOWN_TIME));
+    if (view_table(view, TABLE_WAITS, "iosum --where Tid=%" PRIu64 " --where End>%.4f --where Start<%.4f " BY_REASON,
+                   tid, start, end))
+        answer_wait(view, "Meanwhile its thread");
+}
+
+static void answer_cpu(struct view *view, const char *column)
+{
+    const char *time = view_words(view, column, AN_UNKNOWN_TIME),
+               *who = view_words(view, "ImageName", "An unknown program"), *detail = "";
+    double percent = strtod(view_value(view, "Percent"), NULL);
+    /* A name is untrusted, so the pipeline takes it only if it is one plain word. */
+    const char *name = view_value(view, "ImageName"),
+               *own = strlen(name) < 200 && !strpbrk(name, " \t|*?") ? name : "*";
+    if (view_ask(view, TABLE_SAMPLES,
+                 "iosum --by Function --where ImageName=%s --where Pid!=0 --where Function~. --sum Duration --top 1",
+                 own))
+        detail =
+            workspace_text(view->work, " %s busiest named function is <b>%s</b>, with %s.", own == name ? "Its" : "The",
+                           view_words(view, "Function", ""), view_words(view, "Duration", AN_UNKNOWN_TIME));
+    else if (view_ask(view, TABLE_SAMPLES,
+                      "iosum --by Module --where ImageName=%s --where Pid!=0 --where Module~. --sum Duration --top 1",
+                      own))
+        detail = workspace_text(
+            view->work, " %s busiest module is <b>%s</b>, with %s; give symbols for function names.",
+            own == name ? "Its" : "The", view_words(view, "Module", ""), view_words(view, "Duration", AN_UNKNOWN_TIME));
+    view_answer(view, "<b>%s</b> took the most CPU: %s, or %.0f%% of all.%s", who, time, percent, detail);
+}
+
+void view_cpu(struct view *view)
+{
+    enum run_table table;
+    const char *column, *by_program = cpu_by_program(view->run, &table, &column);
+    view_section(view, "cpu", "CPU");
+    if (view_table(view, table, "%s --top 8 -c %s,Percent,ImageName", by_program, column))
+        answer_cpu(view, column);
+    if (view_table(view, TABLE_SAMPLES,
+                   "stacksum --weight Duration --modules --top 10 -c Self,Percent,Total,Function")) {
+        view_table(view, TABLE_SAMPLES, "stacksum --weight Duration --top 12 -c Self,Percent,Total,Function");
+        view_picture(view, TABLE_SAMPLES, "csvplot flame -y Duration");
+    }
+    if (!view_picture(view, TABLE_CPU, "csvplot %s", view->time_options))
+        view_picture(view, TABLE_SAMPLES,
+                     "iosum --bucket %" PRIu64 " --by ImageName --where Pid!=0 --sum Duration | csvplot line %s",
+                     view->run->bucket_ms, view->time_options);
+    view_section(view, "interrupts", "Interrupts");
+    view_table(view, TABLE_INTERRUPTS,
+               "iosum --by Type,Module --stats Duration --top 8 -c Duration,Count,Max,Type,Module");
+}
+
+/* Most threads wait because they have nothing to do. Those of the busiest one are likely to hold its program up. */
+void view_waits(struct view *view)
+{
+    view_section(view, "waits", "Waits of the busiest thread");
+    if (view_ask(view, TABLE_HANGS, "iosum --by Tid") ||
+        !(view_ask(view, TABLE_SAMPLES, "iosum --by Tid,ImageName --where Pid>4 --sum Duration --top 1") ||
+          view_ask(view, TABLE_WAITS, "iosum --by Tid,ImageName --where Pid>4 --sort Count --top 1")))
+        return;
+    uint64_t tid = strtoull(view_value(view, "Tid"), NULL, 10);
+    const char *subject = workspace_text(view->work, "The busiest thread, %" PRIu64 " of <b>%s</b>,", tid,
+                                         view_words(view, "ImageName", "an unknown program"));
+    if (view_table(view, TABLE_WAITS, "iosum --where Tid=%" PRIu64 " " BY_REASON, tid))
+        answer_wait(view, subject);
+}
+
+void view_runtime(struct view *view)
+{
+    view_section(view, "gc", "Garbage collections");
+    if (view_table(view, TABLE_GC,
+                   "iosum --by ImageName,Generation --sum PauseDuration,Duration --top 10 -c "
+                   "PauseDuration,Duration,Count,Generation,ImageName") &&
+        view_ask(view, TABLE_GC, "iosum --by ImageName --sum PauseDuration --top 1"))
+        view_answer(view, "Garbage collections paused <b>%s</b> for %s in all (%s\xC3\x97).",
+                    view_words(view, "ImageName", "an unknown program"),
+                    view_words(view, "PauseDuration", AN_UNKNOWN_TIME), view_words(view, "Count", ""));
+    view_section(view, "allocs", "Allocations");
+    if (view_table(view, TABLE_ALLOCS,
+                   "iosum --by ImageName,TypeName --sum Size --top 10 -c Size,Percent,ImageName,TypeName"))
+        view_answer(view, "<b>%s</b> is allocated most: %s by %s.", view_words(view, "TypeName", "An unknown type"),
+                    view_words(view, "Size", "an unknown amount"), view_words(view, "ImageName", "an unknown program"));
+    view_section(view, "jit", "Compiling methods");
+    view_table(view, TABLE_JIT,
+               "iosum --by ImageName,Function --sum Duration --top 8 -c Duration,Percent,ImageName,Function");
+    view_section(view, "exceptions", "Exceptions");
+    view_table(view, TABLE_EXCEPTIONS, "iosum --by ImageName,TypeName --sum Count --top 8 -c Count,ImageName,TypeName");
+    view_section(view, "spans", "Spans");
+    view_table(view, TABLE_SPANS, "iosum --by Name --stats Duration --top 12 -c Duration,Count,P50,Max,Name");
+}
