@@ -1,4 +1,4 @@
-"""browser.py report PAGE | viewer TRACE: checks made in headless Chromium."""
+"""browser.py report PAGE FUNCTION,PERCENT | viewer TRACE: checks made in headless Chromium."""
 import json
 import re
 import shutil
@@ -7,7 +7,9 @@ import tempfile
 
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.ui import WebDriverWait
 
 
@@ -58,8 +60,13 @@ def check_tree(driver):
     assert shown() == 0
     unfold.click()
     assert shown() == everything > 1
+    place = driver.execute_script("return arguments[0].scrollTop = 300", tree)
     search.send_keys("link.exe")
     assert shown() == 1
+    search.send_keys(Keys.BACKSPACE * 8, "editor.sln")
+    assert shown() == everything
+    search.send_keys(Keys.BACKSPACE * 10)
+    assert driver.execute_script("return arguments[0].scrollTop", tree) == place
 
 
 def check_pictures(driver):
@@ -73,11 +80,20 @@ def check_pictures(driver):
         .every(other => other == spot || Math.hypot(other.cx.baseVal.value - spot.cx.baseVal.value, other.cy.baseVal.value - spot.cy.baseVal.value) > 4)))""", timed)
 
     flame = driver.find_element(By.XPATH, "//details[@open]//*[name()='svg'][*[@class='frame']]")
-    frame = max(flame.find_elements(By.CSS_SELECTOR, ".frame rect")[:300], key=lambda rect: int(rect.get_attribute("y")))
-    driver.execute_script("arguments[0].parentNode.onclick()", frame)
-    assert float(frame.get_attribute("width")) > 900
-    flame.find_element(By.CSS_SELECTOR, "input").send_keys("handler")
-    assert flame.find_element(By.CSS_SELECTOR, ".found").text == "100.0% matches"
+    function, percent = sys.argv[3].rsplit(",", 1)
+    search = flame.find_element(By.CSS_SELECTOR, "input")
+    search.send_keys(function)
+    assert flame.find_element(By.CSS_SELECTOR, ".found").get_attribute("textContent") == percent + "% of all", (percent, flame.find_element(By.CSS_SELECTOR, ".found").text)
+    search.send_keys(Keys.ENTER)
+    frame = driver.switch_to.active_element
+    rect = frame.find_element(By.CSS_SELECTOR, "rect")
+    assert function in frame.get_attribute("textContent")
+    assert driver.execute_script("const box = arguments[0].getBoundingClientRect(); return box.top >= 0 && box.bottom <= innerHeight", rect)
+    narrow = float(rect.get_attribute("width"))
+    ActionChains(driver).send_keys(Keys.ENTER).perform()
+    assert narrow < 900 < float(rect.get_attribute("width"))
+    ActionChains(driver).send_keys(Keys.ESCAPE, Keys.ARROW_UP).perform()
+    assert abs(float(rect.get_attribute("width")) - narrow) < 0.01 and driver.switch_to.active_element != frame
 
 
 def check_report(driver, path):
@@ -89,11 +105,12 @@ def check_report(driver, path):
         assert "largest of" not in driver.find_element(By.CSS_SELECTOR, "#changes ~ .result").text
         assert contrast(driver, driver.find_element(By.CLASS_NAME, "fail")) >= 4.5
         assert driver.execute_script("return [...document.querySelectorAll('a')].every(link => document.querySelector(link.hash))")
-        for width in 390, 768, 1200:
+        for width in 375, 768, 1200:
             driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {"width": width, "height": 700, "deviceScaleFactor": 1, "mobile": False})
             assert driver.execute_script("""return document.documentElement.scrollWidth <= innerWidth &&
                 [...document.querySelectorAll('td')].every(cell => cell.getBoundingClientRect().right <= innerWidth) &&
-                document.querySelector('svg').getBoundingClientRect().width >= 960"""), width
+                [...document.querySelectorAll('svg')].every(svg => svg.getBoundingClientRect().right <= innerWidth) &&
+                [...document.querySelectorAll('.tree summary')].every(line => innerWidth > 800 || line.scrollHeight <= line.clientHeight + 1)"""), width
         check_sorting(driver)
         check_tree(driver)
         check_pictures(driver)

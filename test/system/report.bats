@@ -128,7 +128,9 @@ browser() {
     mktrace --units 4 -o old/build.etl
     mktrace --units 60 --switches 3000 --seed 2 --regress 30 --header 'D:\<script>x=1<\script>.h' -o "new traces/build.etl"
     report UNDER=cmd.exe FAIL='Size>9999% Count>10%'
-    browser report "$PWD/report/index.html"
+    etl2csv -t samples "new traces/build.etl" | stacksum --top 3 -c Function,Total >top.csv
+    share=$(awk -F , -v all="$(etl2csv -t samples --where Pid!=0 "new traces/build.etl" | iosum --total -c Count | sed 1d)" 'NR == 2 { printf "%s,%.2f", $1, 100 * $2 / all }' top.csv)
+    browser report "$PWD/report/index.html" "$share"
 }
 
 first_screen() {
@@ -147,7 +149,7 @@ first_screen() {
     cp "$SAMPLES/procmon/mixed-win7.pml.xz" logs
     echo nonsense >logs/broken.etl
     run -2 make -sf "$ROOT/share/report.mk" TRACES=logs
-    grep -q 'broken.etl cannot be read. .*this is text' report/index.html
+    grep -q 'broken cannot be read. .*this is text' report/index.html
     first_screen | grep -q 'The busiest file is'
 }
 
@@ -158,10 +160,12 @@ first_screen() {
     done
     run -2 make -sf "$ROOT/share/report.mk" TRACES=new BASELINE=old FAIL='Size>10% Duration>50%' gate
     assert_line --partial 'FAIL Duration>50%'
-    first_screen | grep -q 'sleep has the most of its critical path'
+    assert_line --regexp ' up +sleep +Wall'
+    gives 'awk -F , "\$2 == \"Wall\" { print \$4 }" report/new/times/*.csv | uniq' ''
+    first_screen | grep -q 'sleep.* has the most of th.* critical path'
     cp old/events.csv new/events.csv
     make -sf "$ROOT/share/report.mk" TRACES=new/io.csv OUT=apart
-    run -1 grep -q 'most of its critical path' apart/index.html
+    run -1 grep -q 'critical path:' apart/index.html
     mktrace --units 1 --switches 2000 -o before.etl
     mktrace --units 1 --switches 3000 -o after.etl
     make -sf "$ROOT/share/report.mk" TRACES=before.etl
@@ -218,4 +222,39 @@ gate_on() {
     run -2 gate_on TRACES=new OUT=.
     run -2 gate_on TRACES=new HISTORY=report/old
     gives 'cat new/mine.csv report/old/night.csv' mine mine
+}
+
+@test "each command on a page gives its section's numbers" {
+    need_shared
+    mktrace --units 12 -o old.etl
+    mktrace --units 12 --switches 3000 --seed 2 --regress 30 -o new.etl
+    cp "$ROOT"/examples/hello/* .
+    mkdir real
+    procwatch -t file --events real/make.events.csv -o real/make.csv -- make
+    make -sf "$ROOT/share/report.mk" TRACES=new.etl BASELINE=old.etl OUT="it's a"
+    make -sf "$ROOT/share/report.mk" TRACES="$TRACES/net452-x64.etl" OUT=b
+    make -sf "$ROOT/share/report.mk" TRACES="$SAMPLES/cut/powerpoint-hang.etl.xz" OUT=c
+    make -sf "$ROOT/share/report.mk" TRACES=real OUT=d
+    helper page_commands "it's a"/index.html {b,c,d}/index.html
+    gives 'grep -ho "<title>[^<]*" "it'"'"'s a"/index.html {b,c,d}/index.html | grep , | grep -v "[)s]$" | grep -c "UTC$\|real$"' 4
+}
+
+@test "a program's page has nothing about builds, and the wait that held it up" {
+    need_shared
+    make -sf "$ROOT/share/report.mk" TRACES="$SAMPLES/cut/powerpoint-hang.etl.xz"
+    run first_screen
+    assert_line --partial 'POWERPNT.EXE was frozen for 1.11 s'
+    assert_line --partial 'Meanwhile its thread waited longest for UserRequest'
+    run -1 grep -qi 'critical path\|processes running' report/index.html
+}
+
+@test "a cut trace with no I/O gets a banner that names its side, and an odd OUT is refused" {
+    mktrace --units 1 --switches 20000 -o whole.etl
+    etlcut --event Thread --event Process -o cpu.etl whole.etl
+    head -c $(($(wc -c <cpu.etl) / 2)) cpu.etl >half.etl
+    make -sf "$ROOT/share/report.mk" TRACES=half.etl
+    grep -q 'class="warn">half is incomplete' report/index.html
+    make -sf "$ROOT/share/report.mk" TRACES=whole.etl BASELINE=half.etl
+    grep -q 'half (the baseline) is incomplete' report/index.html
+    for out in a:b a%b 'a;b'; do refuses "make -sf $ROOT/share/report.mk TRACES=whole.etl OUT='$out'" 'choose another name'; done
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # What only the Windows tools can show. run.sh has put them on the PATH.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2034
 load ../helpers/common
 
 HELP=$BUILD_DIR/windows/test
@@ -73,4 +73,11 @@ HELP=$BUILD_DIR/windows/test
     gives "wine $HELP/wmi_check.exe 'root\\WebAdministration'" absent
     gives 'procsnap --iis --include procsnap -c ImageName,AppPool | sort -u' ImageName,AppPool procsnap,
     says_nothing
+}
+
+@test "csvreport makes the same page as on Linux" {
+    mkdir old new
+    mktrace --units 4 | "$BUILD_DIR/bin/etl2csv" -t info,processes,file --into old/
+    mktrace --units 4 --seed 2 --regress 40 --switches 2000 | "$BUILD_DIR/bin/etl2csv" -t info,processes,file,samples -c +Duration --into new/
+    same 'csvreport --baseline old --fail "Size>900%" new' '"$BUILD_DIR/bin/csvreport" --baseline old --fail "Size>900%" new'
 }

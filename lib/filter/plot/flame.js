@@ -80,5 +80,7 @@
     for (const part of [box, found]) part.setAttribute('transform', `translate(0 ${scroller.scrollTop / scale})`);
     if (first) first.g.scrollIntoView({block: 'nearest', inline: 'nearest'});
   };
-  input.onkeydown = event => event.key === 'Enter' && current.g.focus();
+  input.onkeydown = event => {
+    if (event.key === 'Enter') current.g.focus();
+  };
 })(document.currentScript.closest('svg'));

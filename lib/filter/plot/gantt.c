@@ -195,9 +195,12 @@ static bool begin(struct plot *plot)
     struct chart *chart = plot->own;
     *chart = (struct chart){.plot = plot, .first = HUGE_VAL, .last = -HUGE_VAL};
     plot->sink.needs.used = NULL;
+    /* Steps of a build's own log have no process. */
+    bool by_job = !heading_has(&plot->heading, COL_PID) && heading_has(&plot->heading, COL_JOB);
     return heading_require(&plot->heading, STR("Start"), advice, plot->diag) != NOT_FOUND &&
            heading_require(&plot->heading, STR("End"), advice, plot->diag) != NOT_FOUND &&
-           forest_begin(&chart->forest, &plot->heading, (struct forest_ids){.may_be_flat = true}, plot->diag);
+           forest_begin(&chart->forest, &plot->heading, (struct forest_ids){by_job ? "Job" : NULL, .may_be_flat = true},
+                        plot->diag);
 }
 
 static void put_life(struct plot *plot, const struct cell *cells)

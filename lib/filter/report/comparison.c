@@ -99,6 +99,8 @@ static void show_changes(struct workspace *work, const struct diff *diff, const 
     struct buf command = {0};
     buf_printf(&command, "tsdiff %s %s%s", workspace_quoted(work, diff->request->sides[OLD]),
                workspace_quoted(work, diff->request->sides[NEW]), diff->request->medians_only ? " --no-test" : "");
+    if (diff->request->metrics)
+        buf_printf(&command, " --metric %s", diff->request->metrics);
     for (size_t i = 0; i < gate->findings.count; i++)
         buf_printf(&command, " --fail %s", workspace_quoted(work, gate->findings.items[i].limit.text));
     buf_puts(&command, " -f table");
@@ -122,8 +124,21 @@ static void show_changes(struct workspace *work, const struct diff *diff, const 
     diff_free(&largest);
 }
 
-enum verdict comparison_write(struct workspace *work, const run_list sides[2], os_paths limits, struct buf *top,
-                              struct buf *rest)
+static void check_same_table(const run_list sides[2], struct diag *diag)
+{
+    const struct run *of[2] = {NULL, NULL};
+    for (size_t side = OLD; side <= NEW; side++)
+        for (size_t i = 0; i < sides[side].count; i++)
+            if (sides[side].items[i].tables[sides[side].items[i].gated].path)
+                of[sides[side].items[i].gated == TABLE_DISK] = &sides[side].items[i];
+    if (of[0] && of[1])
+        diag_fail(diag,
+                  "one run, %s, has file I/O and another, %s, only disk I/O; record both alike, or set TABLE=disk",
+                  of[0]->name, of[1]->name);
+}
+
+enum verdict comparison_write(struct workspace *work, const run_list sides[2], const struct method *method,
+                              os_paths limits, struct buf *top, struct buf *rest)
 {
     enum { TESTED_RUNS = 4, TESTED_HISTORY = 5 };
     struct diag diag = {0};
@@ -141,7 +156,12 @@ enum verdict comparison_write(struct workspace *work, const run_list sides[2], o
                                                    MIN(sides[OLD].count, sides[NEW].count) < TESTED_RUNS};
     for (size_t side = OLD; side <= NEW; side++)
         request.sides[side] = gated_folder(work, &gate, side_names[side], &sides[side]);
+    /* Durations differ on every run, so they are shown only to someone who limits one. */
+    if (str_is_nocase(str_of(method->own), "gate") &&
+        !limits_name(&gate, "CpuTime Duration IODuration ServiceDuration"))
+        request.metrics = "Size,Count";
     struct diff diff;
+    check_same_table(sides, &diag);
     diff_load(&diff, &request, &diag);
     gate_judge(&gate, &diff, &diag);
 

@@ -6,8 +6,8 @@
 #include "filter/report/summaries.h"
 
 /* Of the summaries that were written for both sides. Adds the verdict to `top` and its explanation to `rest`. */
-enum verdict comparison_write(struct workspace *work, const run_list sides[2], os_paths limits, struct buf *top,
-                              struct buf *rest);
+enum verdict comparison_write(struct workspace *work, const run_list sides[2], const struct method *method,
+                              os_paths limits, struct buf *top, struct buf *rest);
 /* Removes the files of an earlier verdict. */
 void comparison_withdraw(struct workspace *work);
 

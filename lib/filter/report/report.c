@@ -220,8 +220,8 @@ static void write_body(struct report *report, struct diag *diag)
     const char *usual_limit = "Size>10%";
     if (report->sides[OLD].count)
         report->result.verdict = comparison_write(
-            work, report->sides, request->limits.count ? request->limits : (os_paths){&usual_limit, 1, 0}, &report->top,
-            &report->rest);
+            work, report->sides, &request->method,
+            request->limits.count ? request->limits : (os_paths){&usual_limit, 1, 0}, &report->top, &report->rest);
     if (request->history)
         trend_section(work, request->history, workspace_quoted(work, request->history), &report->rest);
     else if (report->sides[OLD].count >= RUNS_FOR_A_TREND)

@@ -174,8 +174,8 @@ static void write_times(struct summing *summing)
     struct table_file file;
     enum run_table table;
     const char *column, *pipeline = cpu_by_program(summing->run, &table, &column);
-    struct row_sink *sink =
-        table_file_open(&file, times_path(summing->work, summing->side, summing->run), &csv_form, NULL, &diag);
+    const char *path = times_path(summing->work, summing->side, summing->run);
+    struct row_sink *sink = table_file_open(&file, path, &csv_form, NULL, &diag);
     sink_begin_known(sink, columns, COUNT(columns));
     struct diag of_cpu = {0};
     run_pipeline(summing->work, summing->run, table, pipeline, NULL, rows, &of_cpu);
@@ -190,7 +190,9 @@ static void write_times(struct summing *summing)
         sink->put(sink, (struct cell[]){kept_cell(rows, row, "ImageName"), cell_text(STR("Wall")),
                                         kept_cell(rows, row, "Job"), NO_CELL, kept_cell(rows, row, "Duration"),
                                         cell_uint(1)});
-    table_file_close(&file);
+    bool has_rows = file.writer.rows;
+    if (table_file_close(&file) && !has_rows)
+        os_remove(path);
 }
 
 /* A build that failed has stopped early, and would look like an improvement. Returns 0 if it did not. */
@@ -220,7 +222,11 @@ static void write_summary(struct summing *summing, const char *path)
         sink_begin_known(table_file_open(&file, path, &csv_form, NULL, &diag), columns, COUNT(columns));
         table_file_close(&file);
     } else if (str_is_nocase(own, "gate")) {
-        run_pipeline(work, run, run->gated, "iosum --gate --by ImageName,Type,FileName", path, NULL, &diag);
+        /* The durations are kept in case a limit names one. */
+        run_pipeline(work, run, run->gated,
+                     workspace_text(work, "iosum --gate --by ImageName,Type,FileName --sum Size,%sIODuration",
+                                    run->gated == TABLE_DISK ? "ServiceDuration," : ""),
+                     path, NULL, &diag);
     } else {
         run_pipeline(work, run, TABLE_FILE_BY_NAME + run->gated - TABLE_FILE,
                      workspace_text(work, "iosum --stable %s--by ImageName,Type,FileName",
@@ -272,12 +278,14 @@ bool summaries_write(struct workspace *work, const char *side, struct run *run, 
     if (!run->failure)
         (run->summary ? copy_saved : sum_tables)(&summing, path);
     kept_rows_free(&summing.rows);
+    /* Unless some run has times. */
+    os_remove(workspace_path(work, workspace_text(work, "%s/times", side)));
     if (!run->failure)
         return true;
     struct buf gap = {0};
-    buf_puts(&gap, "FileName\n");
+    buf_puts(&gap, "FileName,Size,Count\n");
     buf_csv(&gap, str_of(workspace_text(work, GAP_PREFIX "%s cannot be read)", run->name)));
-    buf_char(&gap, '\n');
+    buf_puts(&gap, ",,\n");
     file_write(path, buf_str(&gap), diag);
     buf_free(&gap);
     return !diag->failed;
