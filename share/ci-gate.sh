@@ -4,6 +4,8 @@
 #   ci-gate.sh accept BASELINE.csv TRACE    make this build the baseline; commit it with BASELINE.csv.settings
 #   ci-gate.sh check  BASELINE.csv TRACE    exit as tsdiff does, and leave io-report.md and io-junit.xml
 #
+# On Linux, -- COMMAND [ARGUMENT]... can stand for TRACE. That build is then run and watched, whole.
+#
 # UNDER      the build's top process (msbuild.exe)
 # TABLE      file (the default) or disk
 # FAIL       limits on totals, between spaces ('Size>10%,1MiB')
@@ -11,7 +13,7 @@
 # POST       a command that takes the Markdown on standard input, such as: gh pr comment --body-file -
 set -euo pipefail
 
-[[ $# -eq 3 && $1 =~ ^(accept|check)$ ]] || { sed -n '2,/^set/s/^# \?//p' "$0" >&2 && exit 2; }
+[[ ${1:-} =~ ^(accept|check)$ && ($# -eq 3 && $3 != -- || $# -gt 3 && $3 == --) ]] || { sed -n '2,/^set/s/^# \?//p' "$0" >&2 && exit 2; }
 action=$1 baseline=$2 trace=$3
 # No earlier PASS may stay behind if this run is interrupted.
 [ "$action" = accept ] || rm -f io-report.md io-junit.xml
@@ -24,33 +26,46 @@ saved() {
 
 under=${UNDER:-$(saved UNDER)} table=${TABLE:-$(saved TABLE)}
 under=${under:-msbuild.exe} table=${table:-file}
-settings=$(printf 'UNDER=%s\nTABLE=%s' "$under" "$table")
-# A baseline with no settings is from before --own, and is compared as it was made.
-sums=(--sum Size)
-[ "$action" = check ] && [ ! -f "$baseline.settings" ] || sums=(--own)
+[ "$trace" != -- ] || under='(command)' table=file
+limits=()
+# A baseline is compared as it was made: the oldest have no settings, and the next no OWN.
+if [ "$action" = accept ] || [ "$(saved OWN)" = gate ]; then
+    # Durations are kept in case a limit names one. They differ on every run, so only then are they shown.
+    sums=(--gate --sum 'Size,IODuration')
+    [ "$table" != disk ] || sums+=(--sum ServiceDuration)
+    [[ "${FAIL:-} ${FAIL_ROW:-}" == *Duration* ]] || limits=(--metric 'Size,Count')
+elif [ -f "$baseline.settings" ]; then
+    sums=(--stable --own)
+else
+    sums=(--stable --sum Size)
+fi
 
 # What went wrong travels in the table, as a gap row.
 gap() {
-    printf 'FileName\n(gap: %s)\n' "$1" >"$summary"
+    printf 'FileName,Size,Count\n(gap: %s),,\n' "$1" >"$summary"
 }
 
-etl2csv -t "$table" --under "$under" -- "$trace" | iosum --stable "${sums[@]}" >"$summary" || [ $? -eq 3 ] || gap "the trace cannot be read"
-# A build that failed has stopped early, and would look like an improvement.
-code=$(etl2csv -qt processes --under "$under" -- "$trace" 2>/dev/null | csvtree -qf csv -c Depth,ExitCode 2>/dev/null |
-    awk -F , '$1 == "0" && $2 > 0 && !seen++ { print $2 }') || true
-[ -z "$code" ] || gap "the build failed with exit code $code"
-if [ -n "$(saved TABLE)" ] && [ "$settings" != "$(tr -d '\r' <"$baseline.settings")" ]; then
+if [ "$trace" = -- ]; then
+    # A command that fails leaves a gap in its table.
+    { procwatch -t file -- "${@:4}" || true; } | iosum "${sums[@]}" >"$summary" || [ $? -eq 3 ] || gap "the command cannot be watched"
+else
+    etl2csv -t "$table" --under "$under" -- "$trace" | iosum "${sums[@]}" >"$summary" || [ $? -eq 3 ] || gap "the trace cannot be read"
+    # A build that failed has stopped early, and would look like an improvement.
+    code=$(etl2csv -qt processes --under "$under" -- "$trace" 2>/dev/null | csvtree -qf csv -c Depth,ExitCode 2>/dev/null |
+        awk -F , '$1 == "0" && $2 > 0 && !seen++ { print $2 }') || true
+    [ -z "$code" ] || gap "the build failed with exit code $code"
+fi
+if [ -n "$(saved TABLE)" ] && [ "$under $table" != "$(saved UNDER) $(saved TABLE)" ]; then
     gap "UNDER or TABLE is not that of the baseline"
 fi
 
 if [ "$action" = accept ]; then
     tsdiff -q "$summary" "$summary" --fail 'Size>0' >/dev/null
     cp "$summary" "$baseline"
-    echo "$settings" >"$baseline.settings"
+    printf 'UNDER=%s\nTABLE=%s\nOWN=gate\n' "$under" "$table" >"$baseline.settings"
     exit
 fi
 
-limits=()
 set -f
 for limit in ${FAIL:-Size>10%,1MiB}; do limits+=(--fail "$limit"); done
 for limit in ${FAIL_ROW:-}; do limits+=(--fail-row "$limit"); done

@@ -57,3 +57,72 @@ build_part() {
     printf '%s\n' 'all: second off' 'first:; sleep 0.9' 'second: first; sleep 0.3' 'off:; sleep 0.6' >Makefile
     gives 'procwatch -- make -sj 2 | proclife | csvtree --critical -f csv -c CommandLine | grep ^sleep' 'sleep 0.9' 'sleep 0.3'
 }
+
+hello() {
+    cp "$ROOT"/examples/hello/* .
+}
+
+gated() {
+    procwatch -t file -- "$@" | iosum --gate
+}
+
+@test "a header that clang maps fails the gate by name, and gold's mapped output counts" {
+    need clang
+    echo '#include "a.h"' >a.c
+    echo 'int a;' >a.h
+    gated clang -c a.c >old.csv
+    seq -f '/* %090.0f */' 50000 >>a.h
+    run -1 eval "gated clang -c a.c | tsdiff old.csv --fail 'Size>10%' -qf table"
+    assert_line --index 0 --partial '/a.h grew'
+    echo 'char big[50000000] = {1}; int main(void) { return big[5]; }' >big.c
+    cc -c big.c
+    written=$(gated cc -fuse-ld=gold -o big big.o | awk -F , '$2 == "Write" && $3 ~ /\/big$/ { print $4 }')
+    assert [ "$written" -ge 50000000 ]
+}
+
+@test "the temporary names of real tools are the same on every run" {
+    need clang
+    hello
+    for run in 1 2; do
+        gated sh -c 'clang -c main.c greet.c && clang -o hello main.c greet.c && rm -f a.a && ar rc a.a greet.o && strip hello && sed -i s/x/x/ main.c' >$run.csv
+    done
+    same 'cut -d , -f 1-3 1.csv | grep -v ,Miss,' 'cut -d , -f 1-3 2.csv | grep -v ,Miss,'
+}
+
+@test "programs, links, folders, truncation and lookups each have a row" {
+    cp "$(type -P true)" tool
+    procwatch -t file --lookups -o t.csv -- sh -c './tool; ln tool l; ln -s tool s; mkdir d; rmdir d; truncate -s 5 f; fallocate -l 9 f; test -e none || true'
+    for row in Exec,tool NewName,l NewName,s MakeDir,d RemoveDir,d Truncate,f Allocate,f QueryInfo,none; do
+        grep -q ",${row%,*},$(pwd -P)/${row#*,}," t.csv || fail "no $row"
+    done
+    gives 'iosum --all --where Status=ENOENT --where "FileName=*/none" --total -c Count t.csv' Count 1
+}
+
+@test "a program that asks for io_uring is told that there is none" {
+    run -0 --separate-stderr procwatch -t file -o t.csv -- python3 -c 'import ctypes; c = ctypes.CDLL(None, use_errno=True); print(c.syscall(425, 1, bytes(120)), ctypes.get_errno())'
+    assert_output '-1 38'
+    run -1 grep -q gap: t.csv
+}
+
+@test "the recipe for a Makefile passes an unchanged build, and names an edit" {
+    hello
+    cat "$ROOT/examples/io-gate.mk" >>Makefile
+    export CI_GATE=$ROOT/share/ci-gate.sh
+    make io-baseline
+    run -0 make -j2 io-check
+    assert_output --partial '**PASS'
+    seq -f '/* %090.0f */' 20000 >>greet.h
+    run -2 make io-check
+    assert_output --regexp 'FAIL .*greet.h grew'
+    echo nonsense >>main.c
+    run -2 make io-check
+    assert_output --partial 'NO VERDICT'
+}
+
+@test "iodeps finds the dependency that a real makefile forgets, and nothing once it is declared" {
+    hello
+    procwatch -t file --events events.csv -o files.csv -- make -j2
+    gives -1 'iodeps --processes events.csv files.csv -t problems --declared <(make -pq) -c Problem,FileName,Job' Problem,FileName,Job "undeclared,$(pwd -P)/greet.h,main.c"
+    echo 'main.o: greet.h' >>Makefile
+    gives 'iodeps --processes events.csv files.csv -t problems --declared <(make -pq)' Problem,FileName,Job,OtherJob
+}

@@ -36,6 +36,7 @@ static void add_row(struct partial *partial, const struct cell *cells)
     const fixed step = (fixed)PARTIAL_TIME_STEP_NS * FIXED_NS;
     struct buf *key = &partial->groups.pending;
     fixed sums[COL_LIMIT], *sum = sums;
+    sums[0] = 0;
     for (size_t i = 0; i < plan->columns.count; i++) {
         const struct column *column = &plan->columns.items[i];
         size_t source = plan->sources.items[i];

@@ -1,0 +1,6 @@
+#include "greet.h"
+
+int main(void)
+{
+    return greet() < 0;
+}
