@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # What was once lost in silence. The right values are those of the constructed inputs, or of an independent reader.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2034
 load helpers/common
 
 @test "--account says what became of each record and row" {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Process Monitor's own logs, against its exports of them.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2034
 load helpers/common
 
 setup() {

@@ -15,8 +15,6 @@ load helpers/common
 
 @test "the second release's tools, baselines, settings and history give what they gave" {
     cp -r "$ROOT"/test/release/{*.xz,second/*} "$DATA"/* "$FAULTS"/gate/{lost,base} .
-    # That release left out the disk table's Job, although it was asked for. The rest of the table must be the same.
-    sed -i '/--into t. -c +Job/s/&& cksum/\&\& sed -i "s|,[^,]*$||" t.disk.csv &/' transcript.txt
     SHARE=$ROOT/share "$ROOT/test/release/replay.sh" transcript.txt >actual.txt
     diff transcript.txt actual.txt
 }

@@ -13,7 +13,7 @@ static uint32_t rotated(uint32_t value, int bits)
 static void take_block(uint32_t hash[5], const char *block)
 {
     static const uint32_t constants[] = {0x5A827999, 0x6ED9EBA1, 0x8F1BBCDC, 0xCA62C1D6};
-    uint32_t w[ROUNDS], a = hash[0], b = hash[1], c = hash[2], d = hash[3], e = hash[4];
+    uint32_t w[ROUNDS] = {0}, a = hash[0], b = hash[1], c = hash[2], d = hash[3], e = hash[4];
     for (size_t t = 0; t < ROUNDS; t++) {
         w[t] = t < 16 ? __builtin_bswap32(load_u32(block + 4 * t))
                       : rotated(w[t - 3] ^ w[t - 8] ^ w[t - 14] ^ w[t - 16], 1);

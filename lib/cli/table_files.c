@@ -18,13 +18,17 @@ static bool has_column(const struct trace_table *table, enum column_id id)
     return has;
 }
 
-/* Of the columns to add, those that the table has. */
-static const char *picks_for(const struct trace_table *table, const char *picks, struct buf *own)
+/* Of the columns to add, those that the table has. Beside the processes no other table gets a Job, which would make the
+ * name ambiguous in a join of the two. */
+static const char *picks_for(table_list tables, const struct trace_table *table, const char *picks, struct buf *own)
 {
+    bool job_is_elsewhere = false;
+    for (size_t i = 0; i < tables.count; i++)
+        job_is_elsewhere |= tables.items[i] == trace_table_named("processes") && table != tables.items[i];
     own->len = 0;
     for (struct str rest = str_of(picks); rest.len;) {
         enum column_id id = column_named(str_cut(&rest, ','));
-        if (has_column(table, id))
+        if (has_column(table, id) && !(id == COL_JOB && job_is_elsewhere))
             buf_printf(own, "%s%s", own->len ? "," : "+", column_of(id).name);
     }
     return own->len ? buf_cstr(own) : NULL;
@@ -62,7 +66,7 @@ void cli_write_table_files(struct cli *cli, table_list tables, struct trace_quer
             !cli->account_path)
             continue;
         struct row_request asked = cli->asked;
-        const char *own_picks = picks_for(table, cli->picks, &picks);
+        const char *own_picks = picks_for(tables, table, cli->picks, &picks);
         names.len = 0;
         buf_puts(&names, own_picks ? own_picks : "");
         for (size_t j = 0; j < asked.where.count; j++)

@@ -100,7 +100,7 @@ static bool matches_text(const struct condition *condition, struct str text)
 static bool matches_status_name(const struct condition *condition, const struct cell *status)
 {
     const struct status_names *known = status_find(status);
-    char number[NUMBER_ROOM], prefixed[80];
+    char number[NUMBER_ROOM] = "", prefixed[80];
     if (!known)
         return false;
     snprintf(prefixed, sizeof prefixed, "STATUS_%s", known->name);

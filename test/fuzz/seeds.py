@@ -8,6 +8,7 @@ import tempfile
 
 HERE = pathlib.Path(__file__).parent
 sys.path.insert(0, str(HERE.parent / "helpers"))
+import diagsession  # noqa: E402
 import scenarios  # noqa: E402
 import tiny_pdb  # noqa: E402
 
@@ -21,7 +22,7 @@ def traces():
         made = make()
         made = made if isinstance(made, bytes) else made.bytes()
         if len(made) < 40000:
-            yield from (made[:-2] + bytes([table, 0xF8]) for table in range(15))
+            yield from (made[:-2] + bytes([table, 0xF8]) for table in range(21))
 
 
 def tables(trace):
@@ -32,6 +33,7 @@ def tables(trace):
                 for table in ("processes", "disk", "file") for form in ("csv", "tsv", "jsonl", "excel")]
     made += [run("iosum", made[4]), run("iosum --bucket 1ms", made[4]), run("csvtree -f json", made[0]), run("procwatch -- true")]
     made += [path.read_bytes() for path in sorted((HERE.parent / "data").glob("*.csv"))]
+    made += [(HERE.parent / "faults/tables/build.ninja_log").read_bytes(), b"Line #\tStack\tCount\n1\t[Root]\t3\n2\t  |- a!b\t2\n"]
     made.append(made[0].decode().encode("utf-16"))
     return [bytes([work, choice]) + table for table in made for work in range(1, 8) for choice in (0, 0x1D)]
 
@@ -61,6 +63,9 @@ def main():
         "metadata": [scenarios.metadata_payload()],
         "manifest": [scenarios.manifest_text("N").encode() + b"\0\2\2\3\3\5\xAA\xBB\5\0\7\x80"],
         "symbols": [tiny_pdb.make(), image(), b"??$f@P6AXAEAUS@@0@Z$0A@@?1??g@n@@YAHXZ@QEBAXY02H@Z", b"??B?$C@H@@QEBAPEBDXZ"],
+        "diagsession": [diagsession.session([b"T" + bytes(9000)]), diagsession.session([b"T" * 5000], bytes), diagsession.huffman(b"abbbbbbc" * 9)],
+        "texts": [b"CURDIR := /w\n# Files\na.o: a.c ../x.h | d\n", b'digraph ninja {\n"0x1" [label="a.o"]\n"0x2" [label="a.c"]\n"0x2" -> "0x1" [label=" cc"]\n}\n',
+                  b"a.o: #deps 1, deps mtime 1 (VALID)\n    x.h\n", b"# c\na;b 1.5\na;c 2\n", b'{"b":[{"a":1}],"a":"\\u00e9"}'],
         "pml": logs(),
         "table": tables(packed),
         "wperf": [path.read_bytes() for path in sorted((HERE.parent / "data").glob("*.json"))],

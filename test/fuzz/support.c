@@ -32,7 +32,8 @@ struct row_sink *fuzz_begin(struct fuzz_run *run, unsigned format)
 {
     run->diag = (struct diag){0};
     output_open(&run->out, "/dev/null", &run->diag);
-    table_writer_init(&run->writer, &run->out, table_forms[format % 9], NULL);
+    static const char *const forms[] = {"csv", "tsv", "json", "jsonl", "table", "markdown", "excel", "html", "page"};
+    table_writer_init(&run->writer, &run->out, table_form_named(forms[format % COUNT(forms)]), NULL);
     return &run->writer.sink;
 }
 

@@ -9,13 +9,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct file_part file = {os_open(fuzz_file(bytes)), 0, size};
     struct module_identity identity = {
         .timestamp = 1, .size = 0x2000, .age = 3, .guid = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}};
-    struct functions functions = {0};
+    struct functions functions = {.reads_inlined = true};
+    struct str inlined[INLINED_LIMIT];
     struct arena arena = {0};
     struct buf name = {0};
     if (pdb_read(file, &identity, &functions) == SYMBOLS_READ ||
         pe_read(file, &identity, &functions, &arena) == SYMBOLS_READ)
-        for (uint32_t offset = 0; offset < 0x6000; offset += 16)
+        for (uint32_t offset = 0; offset < 0x6000; offset += 16) {
             functions_at(&functions, offset);
+            functions_inlined_at(&functions, offset, inlined);
+        }
     undecorate(&name, str_head(bytes, SYMBOL_NAME_LIMIT), size & 1);
     os_close(file.fd);
     functions_free(&functions);

@@ -131,7 +131,7 @@ static void trend_of(size_t step, struct buf *text)
     const struct diff_request request = {0};
     struct row_sink *sink = capture_begin(&capture, &csv_form);
     capture.writer.picks = "Run,Cause";
-    assert_true(history_load(&history, &nights, &request, &capture.diag) &&
+    assert_true(history_load(&history, &nights, false, &request, &capture.diag) &&
                 trend_write_steps(&history, &request, sink, &capture.diag));
     capture_end(&capture, text);
     history_free(&history);

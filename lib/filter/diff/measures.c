@@ -70,15 +70,13 @@ bool measures_choose(struct measures *measures, const char *by, const char *metr
     if (!take_named(measures, model, by, KEY, uses, diag) || !take_named(measures, model, metrics, METRIC, uses, diag))
         return false;
     for (size_t i = 0; i < model->count; i++) {
-        enum use use;
         if (uses[i])
-            use = UNUSED;
-        else if (!by && is_usual_key(model, &model->columns[i]))
+            continue;
+        enum use use = UNUSED;
+        if (!by && is_usual_key(model, &model->columns[i]))
             use = KEY;
         else if (!metrics && is_usual_metric(model, &model->columns[i]))
             use = METRIC;
-        else
-            use = UNUSED;
         if (use && is_shared(model, i, other, diag))
             take(measures, model, i, use, uses);
     }

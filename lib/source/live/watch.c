@@ -51,7 +51,7 @@ static void put(struct watch *watch, const struct watched *process, int64_t time
         exits ? cell_int(process->read_bytes) : NO_CELL,
         exits ? cell_int(process->write_bytes) : NO_CELL,
     };
-    ledger_add(&watch->diag->ledger, watch->files ? REASON_CONTEXT : REASON_USED, 1);
+    ledger_add(&watch->diag->ledger, watch->files ? REASON_GIVES_CONTEXT : REASON_USED, 1);
     watch->stopped = watch->stopped || (watch->sink && !watch->sink->put(watch->sink, cells));
 }
 

@@ -154,7 +154,7 @@ static bool take_event(struct pml *pml, const struct pml_event *raw)
     if (raw->class == CLASS_PROCESS) {
         sound = follow_process(pml, raw, life, event.time);
         if (raw->operation == PROCESS_CREATE || raw->operation == PROCESS_EXIT || raw->operation == PROCESS_START)
-            without_row = table == PROCMON_PROCESSES ? REASON_USED : REASON_CONTEXT;
+            without_row = table == PROCMON_PROCESSES ? REASON_USED : REASON_GIVES_CONTEXT;
     } else if (raw->class == classes[table]) {
         sound = pml_read_details(&pml->file, raw, table, &event, pml->texts);
         without_row = pml_reason_without_type(table, raw->operation);

@@ -299,7 +299,7 @@ static enum reason fate_of_process_event(struct str operation, enum procmon_clas
 {
     if (!str_take(&operation, "Process ") || !str_among(operation, "Start Exit Create"))
         return REASON_OTHER_TABLE;
-    return table == PROCMON_PROCESSES ? REASON_USED : REASON_CONTEXT;
+    return table == PROCMON_PROCESSES ? REASON_USED : REASON_GIVES_CONTEXT;
 }
 
 static bool put(struct row_sink *sink, const struct cell *cells)

@@ -124,13 +124,13 @@ fixed foreign_number(const struct sheet *sheet, struct field *field, const struc
     const struct unit *unit = numeral.unit ? numeral.unit : field->unit;
     int decimal;
     if (sheet->options->decimal_mark)
-        decimal = sheet->options->decimal_mark;
+        decimal = (uint8_t)sheet->options->decimal_mark;
     else if (field->saw_point != field->saw_comma)
         decimal = (field->saw_point ? '.' : ',');
     else if (counts_whole_things(field, unit))
         decimal = 0;
     else if (field->marks_known)
-        decimal = numeral.ambiguous;
+        decimal = (uint8_t)numeral.ambiguous;
     else if (sheet->separator == ';')
         decimal = ',';
     else

@@ -22,8 +22,9 @@ struct open_files {
 
 static inline struct found_name found_name_of(uint64_t stored)
 {
-    return stored == MAP_ABSENT ? (struct found_name){0}
-                                : (struct found_name){(uint32_t)stored, (record_id)(stored >> 32)};
+    if (stored == MAP_ABSENT)
+        return (struct found_name){0};
+    return (struct found_name){(uint32_t)stored, (record_id)(stored >> 32)};
 }
 
 /* Without a name, it forgets the key. Returns what the map had. */

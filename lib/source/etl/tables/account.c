@@ -33,7 +33,7 @@ static enum reason reason_for_unclaimed(const struct table_maker *maker, enum et
         return REASON_OTHER_PROVIDER;
     bool is_context = roles_have(table->context, role) || roles_have(table->also_reads, role) ||
                       (maker->callers && ROLE_IS_AMONG(role, CALLER_ROLES));
-    return is_context ? REASON_CONTEXT : REASON_OTHER_TABLE;
+    return is_context ? REASON_GIVES_CONTEXT : REASON_OTHER_TABLE;
 }
 
 static void account_for_unclaimed(struct table_maker *maker)

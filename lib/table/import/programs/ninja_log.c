@@ -20,7 +20,7 @@ static bool read_last_build(struct sheet *sheet)
     struct dict outputs = {0};
     records->separator = '\t';
     records->read = NULL;
-    for (uint64_t start, end, last_end = 0; records_next(records);) {
+    for (uint64_t start, end, last_end = 0, last_modified = 0; records_next(records);) {
         struct str first = str_trim(record_field(records, START));
         if (str_starts(first, "#") || (!first.len && records->count == 1)) {
             ledger_add(&sheet->diag->ledger, REASON_FILLER, records->line > 1);
@@ -33,8 +33,13 @@ static bool read_last_build(struct sheet *sheet)
                         sheet_place(sheet).text);
             continue;
         }
-        /* Steps are logged as they end, and each once, so anything else is the start of another build. */
-        if (end < last_end || dict_find(&outputs, record_field(records, OUTPUT)) != NOT_FOUND) {
+        /* Steps are logged as they end, and each once, so anything else is the start of another build. But two outputs
+         * of the same moment are of one. */
+        uint64_t modified = 0;
+        parse_uint(record_field(records, MODIFIED), &modified);
+        bool goes_back = end < last_end && (!modified || modified != last_modified);
+        last_modified = modified;
+        if (goes_back || dict_find(&outputs, record_field(records, OUTPUT)) != NOT_FOUND) {
             ledger_add(&sheet->diag->ledger, REASON_EARLIER_BUILD, out.rows);
             out.rows = out.csv.len = 0;
             dict_free(&outputs);

@@ -28,7 +28,7 @@ static bool put_cpu_slice(void *context, const struct cpu_slice *slice, const st
     if (slice->is_broken)
         maker_loses_switch(maker, slice->actor, MIN(slice->start, slice->end), slice->end, used);
     else if (slice->start == UNKNOWN)
-        ledger_add(&maker->ledger, REASON_CONTEXT, used->count);
+        ledger_add(&maker->ledger, REASON_GIVES_CONTEXT, used->count);
     if (!cpu_slice_is_whole(slice))
         return true;
     char state[NUMBER_ROOM], reason[NUMBER_ROOM];

@@ -68,7 +68,7 @@ static bool take_wait(void *context, const struct wait *wait, const struct used_
     struct wait_rows *rows = context;
     struct table_maker *maker = rows->maker;
     if (wait->kind == WAIT_NONE)
-        ledger_add(&maker->ledger, REASON_CONTEXT, used->count);
+        ledger_add(&maker->ledger, REASON_GIVES_CONTEXT, used->count);
     else if (wait->kind == WAIT_BROKEN)
         maker_loses_switch(maker, wait->actor, wait->start, wait->end, used);
     else if (maker->query->chain && maker_overlaps(maker, wait->start, wait->end))

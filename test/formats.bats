@@ -1,0 +1,108 @@
+#!/usr/bin/env bats
+# Files as people have them.
+# shellcheck disable=SC2016
+load helpers/common
+
+@test "folded stacks may have decimals, comments and spaces" {
+    cp "$FAULTS"/tables/*.folded .
+    gives 'stacksum decimals.folded -c Function,Self | grep -v ^main' Function,Self emit,2.5 parse,1.2340
+    gives 'stacksum comments.folded -c Function,Self | grep ^parse' parse,3
+    gives 'stacksum spaced.folded | grep parse' parse,2,5
+    printf 'a;b c\t2\r\n\r\na;b c 1e1\r\n' >other.folded
+    gives 'stacksum other.folded' Function,Self,Total 'b c,12,12' a,0,12
+}
+
+@test "two profiles in one are refused, and the advice takes either" {
+    table two.folded 'main;parse 3 7' 'main;emit 1 2'
+    refuses 'stacksum two.folded' 'two'
+    mapfile -t commands < <(grep -o "sed -E '[^']*'" <<<"$stderr")
+    gives "${commands[0]} two.folded | stacksum -c Function,Self" Function,Self parse,3 emit,1 main,0
+    gives "${commands[1]} two.folded | stacksum -c Function,Self" Function,Self parse,7 emit,2 main,0
+}
+
+@test "a delete that is taken back is no delete" {
+    gives 'procmon2csv -c Type $FAULTS/tables/procmon-undelete.csv' Type Delete SetInfo
+}
+
+@test "a ninja log is its last build's steps" {
+    cp "$FAULTS/tables/build.ninja_log" .
+    gives 'iosum -q --by Job --sum Duration --sort Duration -c Duration build.ninja_log' Duration 1200.0000 400.0000 295.0000
+    printf '0\t50\t1700000099\tobj/c.o\tabc\n' | cat build.ninja_log - >twice.ninja_log
+    gives 'iosum -q --by Job -c Job,Duration twice.ninja_log' Job,Duration obj/c.o,50.0000
+    gives 'csvplot -q gantt build.ninja_log | grep -c "<svg"' 1
+}
+
+@test "an expanded stack view of WPA counts each sample once" {
+    printf 'Line #\tProcess\tStack\tCount\n1\ta.exe (4)\t[Root]\t100\n2\t\t  |- a.exe!main\t100\n3\t\t  |    |- a.exe!parse\t60\n4\t\t  |    |- a.exe!emit\t30\n' >view.txt
+    gives 'iosum -q --total -c Count view.txt' Count 100
+    gives 'stacksum -q view.txt | grep !' 'a.exe!parse,60,60' 'a.exe!emit,30,30' 'a.exe!main,10,100'
+}
+
+@test "Sysmon's GUID of zeros is none" {
+    table sysmon.csv UtcTime,EventID,ProcessGuid,ProcessId,Image,ParentProcessId \
+        '2026-01-01 00:00:00.000,1,{11111111-2222-3333-4444-555555555555},8,C:\a.exe,4' \
+        '2026-01-01 00:00:02.000,5,{00000000-0000-0000-0000-000000000000},8,C:\a.exe,'
+    gives 'proclife -q -c Pid,Duration sysmon.csv' Pid,Duration 8,2000.0000
+}
+
+@test "an older diagsession is read, packed or not, and damage in it is a gap" {
+    mktrace --units 30 -o t.etl
+    for form in packed plain; do
+        helper diagsession $form $form.diagsession t.etl
+        same "etl2csv -t file $form.diagsession" 'etl2csv -t file t.etl'
+    done
+    same 'etl2csv -t file <packed.diagsession' 'etl2csv -t file t.etl'
+    overwrite packed.diagsession $(($(wc -c <packed.diagsession) / 2)) 8 x
+    run -3 --separate-stderr etl2csv -t file packed.diagsession
+    assert_output --partial '(gap: '
+    says 'a block is damaged'
+}
+
+@test "a vsp file is refused by name" {
+    { printf MIKE && head -c 600 /dev/zero; } >a.vsp
+    refuses 'etl2csv a.vsp' .vsp
+}
+
+@test "tstrend can keep the order given, and calls a steady rise one drift" {
+    files=()
+    for commit in f e d c b a 9 8 7 6 5 4; do
+        files+=("$commit.csv")
+        table "$commit.csv" FileName,Size "a.h,$((${#files[@]} > 6 ? 200 : 100))"
+    done
+    gives 'tstrend --in-order "${files[@]}" -c Run,Delta' Run,Delta 9,100
+    mkdir nights
+    for night in $(seq 40); do table "nights/$night.csv" FileName,Size "a.h,$(awk "BEGIN { print int(1000000 * 1.01 ^ $night) }")"; done
+    gives 'tstrend nights -c Cause' Cause 'a drift over 40 runs: a.h'
+}
+
+@test "csv2etl keeps numbers as numbers, puts no event before the start, and hashes its provider's name" {
+    table in.csv Time,N -5,1 1, 2,3
+    csv2etl -q --provider MyCompany.MyComponent -o t.etl in.csv
+    gives 'etl2csv --event MyCompany.MyComponent -f jsonl t.etl | jq -c "[.Time >= 0, .Fields.N]"' '[true,1]' '[true,null]' '[true,3]'
+    # The GUID that Microsoft's documentation gives for this name, ce5fa4ea-ab00-5402-8b76-9f76ac858fb5.
+    od -An -v -tx1 t.etl | tr -d ' \n' | grep -q eaa45fce00ab02548b769f76ac858fb5
+}
+
+@test "threads of two processes have different IDs for Perfetto" {
+    table in.csv Pid,ParentPid,ImageName,Start,End 8,4,a.exe,0,1 12,4,b.exe,0,1
+    gives 'csv2trace in.csv | jq "[.traceEvents[] | select(.ph == \"X\") | .tid] | unique | length"' 2
+}
+
+@test "a member of an archive may have any name, in any locale" {
+    mktrace --units 1 -o t.etl
+    python3 -c 'import zipfile; zipfile.ZipFile("a.zip", "w").write("t.etl", "\u00e9\u4e16.etl")'
+    same 'LC_ALL=C etl2csv -t processes a.zip' 'etl2csv -t processes t.etl'
+}
+
+@test "two names that differ in a lone surrogate are two files" {
+    PYTHONPATH=$HELPERS python3 -B - <<'END'
+from craft import Trace
+t = Trace()
+t.program(0, 3, 100, 101, "a.exe")
+for key, name in enumerate(["\\a\ud800", "\\a\ud801"], 1):
+    t.name(0, 36, key, name)
+    t.disk(key, 101, 512, key=key, irp=key)
+open("t.etl", "wb").write(t.bytes())
+END
+    gives 'etl2csv -t disk t.etl | iosum --by FileName -c Count' Count 1 1
+}
