@@ -3,7 +3,9 @@
 set -euo pipefail
 
 share=$(cd "$(dirname "$0")/../share" && pwd)
-mkdir -p "$1"/{old,new}
+mkdir -p "$1"
+rm -rf "$1"/{hello,edited}
+cp -r "$share/../examples/hello" "$1"
 cd "$1"
 
 bold='' plain=''
@@ -14,31 +16,31 @@ show() {
     bash -o pipefail -c "$2"
 }
 
-mktrace --units 12 -o old/build.etl
-mktrace --units 12 --seed 2 --regress 40 -o new/build.etl
+mktrace --units 12 -o old.etl
+mktrace --units 12 --seed 2 --regress 40 -o new.etl
 echo "Two constructed traces of a simulated build are in $PWD."
 
 show "Who started what, and how many milliseconds did it live?" \
-    "etl2csv -t processes --under msbuild.exe old/build.etl | csvtree -c Duration,CommandLine"
+    "etl2csv -t processes --under msbuild.exe old.etl | csvtree -c Duration,CommandLine"
 show "Who read and wrote which file?" \
-    "etl2csv -t file old/build.etl | iosum --by ImageName,Type,FileName --sum Size --top 8 -f table"
+    "etl2csv -t file old.etl | iosum --by ImageName,Type,FileName --sum Size --top 8 -f table"
 show "Keep that as the baseline: no PIDs, no temporary names, no virus scanner." \
-    "etl2csv -t file --under msbuild.exe old/build.etl | iosum --stable --own > baseline.csv"
+    "etl2csv -t file --under msbuild.exe old.etl | iosum --gate > baseline.csv"
 status=0
 show "What changed in the next build?" \
-    "etl2csv -t file --under msbuild.exe new/build.etl | iosum --stable --own | tsdiff baseline.csv --fail 'Size>10%' -qf table" || status=$?
+    "etl2csv -t file --under msbuild.exe new.etl | iosum --gate | tsdiff baseline.csv --fail 'Size>10%' -qf table" || status=$?
 echo
 echo "Exit status $status, which is what blocks the merge."
 [ "$status" -eq 1 ]
 
-echo '#include <stdio.h>
-int main(void) { return puts("hello") < 0; }' >hello.c
+cp -r hello edited
+export MAKEFLAGS=
 show "The same gate on a real build, here and now." \
-    "procwatch -t file -- cc -c hello.c | iosum --stable --own > hello.csv"
-seq -f 'extern int setting%.0f;' 20000 >settings.h
-sed -i '1i #include "settings.h"' hello.c
+    "procwatch -t file -- make -sBC edited | iosum --gate > edited.csv"
+seq -f 'extern int setting%.0f;' 90000 >edited/settings.h
+echo '#include "settings.h"' >>edited/greet.h
 show "Someone adds an #include. Which file made the build read more?" \
-    "procwatch -t file -- cc -c hello.c | iosum --stable --own | tsdiff hello.csv --top 2 -qf table"
+    "procwatch -t file -- make -sBC edited | iosum --gate | tsdiff edited.csv --fail 'Size>10%' --top 2 -qf table" || [ $? -eq 1 ]
 
-MAKEFLAGS='' make -sf "$share/report.mk" TRACES=new BASELINE=old UNDER=msbuild.exe >/dev/null
+make -sf "$share/report.mk" TRACES=new.etl BASELINE=old.etl UNDER=msbuild.exe >/dev/null
 printf '\n%s# All of it, with pictures:%s\n%s\n' "$bold" "$plain" "$PWD/report/index.html"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Sums many traces on several machines, each of which has etwpipe on its PATH.
+# Sums many traces on several machines, each of which has etwpipe on its PATH. On one machine, etl2csv --each does it.
 #
 #   many-machines.sh LOGIN[,LOGIN]... TRACE... > total.csv
 #
@@ -21,10 +21,10 @@ done
 cd "$work"
 export PARALLEL_RSYNC_OPTS=-rLzR
 
-# Each trace is copied to a worker, and only its summary comes back. A job that fails, at
-# either end of its pipe, stops everything: a total without one of its parts would look like an improvement.
-job="etl2csv -t file --combine --under $(printf %q "${UNDER:-msbuild.exe}") | iosum --stable"
-parallel --sshlogin "$logins" --halt now,fail=1 --workdir ... --transferfile '{}' --cleanup \
-    "bash -o pipefail -c $(printf %q "$job") < {}" ::: "${links[@]}" >parts.csv
+# Each worker gets its share of the traces, and only their summary comes back.
+# A job that fails, at either end of its pipe, stops everything: a total without one of its parts would look like an improvement.
+job="etl2csv --each -t file --combine --under $(printf %q "${UNDER:-msbuild.exe}") \"\$@\" | iosum --stable --by ImageName,Type,FileName"
+parallel --sshlogin "$logins" --halt now,fail=1 --workdir ... --transferfile '{}' --cleanup -X \
+    "bash -o pipefail -c $(printf %q "$job") job {}" ::: "${links[@]}" >parts.csv
 
 iosum --stable parts.csv

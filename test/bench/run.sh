@@ -89,7 +89,7 @@ part_uses() {
     cc -O2 -I"$root/lib" "$root/test/helpers/print_table.c" -o print_table -L"$build/lib" -Wl,-rpath,"$build/lib" -letl
     label='etl_table_next' compare 1 etl2csv 'etl2csv -t file large.etl' './print_table -q file large.etl'
     local options=(--prepare 'rm -rf report')
-    rounds=5 label='make -f report.mk TRACES=large.etl' compare 2 'its file table into iosum' 'etl2csv -t file large.etl | iosum' \
+    rounds=5 label='make -f report.mk TRACES=large.etl' compare 1.5 'its file table into iosum' 'etl2csv -t file large.etl | iosum' \
         "env -u MAKEFLAGS make -f $root/share/report.mk TRACES=large.etl"
 }
 

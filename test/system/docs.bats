@@ -8,21 +8,19 @@ shell_blocks() {
 }
 
 @test "every command in the README gives the output shown" {
-    need_shared
-    ln -s "$TRACES/net452-x64.etl" .
-    mktrace -o old.etl
-    mktrace --seed 2 --regress 40 -o new.etl
+    "$ROOT/examples/demo.sh" . >/dev/null
     "$HELPERS/transcript.sh" "$ROOT/README.md" | diff "$ROOT/README.md" -
     # The others are run by install.bats, and `make check` is running this.
-    gives 'shell_blocks $ROOT/README.md' 'make setup demo' 'make setup check' 'make install PREFIX="$HOME/.local"'
+    gives 'shell_blocks $ROOT/README.md' 'make setup demo' 'export PATH=$PWD/build/bin:$PATH && cd build/demo' 'make setup check' 'make install PREFIX="$HOME/.local"'
 }
 
 @test "every recipe in examples runs, and the README's picture is the one that they draw" {
     for program in parallel sshd sqlite3 jq git; do need $program; done
+    need_shared
     start_sshd
     { shell_blocks "$ROOT/examples/README.md" && echo 'cat comment.md; cmp treemap.svg "$EXAMPLES/treemap.svg"' &&
         echo '"$EXAMPLES/../test/helpers/transcript.sh" "$EXAMPLES/README.md" | diff "$EXAMPLES/README.md" -'; } >"$PWD/recipes.sh"
-    run -0 env -C "$ROOT" HOME="$PWD" TMPDIR="$PWD" WORKERS="1/$login" bash -eo pipefail "$PWD/recipes.sh"
+    run -0 env -C "$ROOT" HOME="$PWD" TMPDIR="$PWD" WORKERS="1/$login" SHARED="$SHARED" bash -eo pipefail "$PWD/recipes.sh"
     assert_line --regexp '^[0-9.]+	cl.exe /c /O2 '
     assert_line --regexp '^> cl.exe,Read,d:.*everything.hpp,[0-9]+$'
     assert_line "blocked: exit 1"

@@ -14,7 +14,7 @@ setup_file() {
     unset CFLAGS
     (cd clone && procwatch -- make -sj 2 setup all | proclife >../build.csv && make -s demo >../demo.txt 2>&1 && make -s install PREFIX="$HOME/.local" &&
         make -s dist deb) >log.txt 2>&1 || { cat log.txt demo.txt >&2 && return 1; }
-    cp clone/build/demo/{report/index.html,old/build.etl} clone/build/*.{deb,tar.gz} clone/examples/list-events.c .
+    cp clone/build/demo/{report/index.html,old.etl} clone/build/*.{deb,tar.gz} clone/examples/list-events.c .
     rm -rf clone
 }
 

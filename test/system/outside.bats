@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # What other programs make of our output and our library.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2034
 load ../helpers/common
 
 @test "when any one allocation fails, or all from then on, libetl gives an error and leaves no thread or file" {

@@ -62,3 +62,36 @@ names() {
     says "1 fetched, 0 not"
     gives 'names --symbols store app.etl' start
 }
+
+@test "inlined frames are llvm-symbolizer's" {
+    need clang && need lld-link
+    cat >app.c <<'END'
+volatile int sink;
+static inline __attribute__((always_inline)) void inner(int n) { sink = n; sink = n * 3; }
+static inline __attribute__((always_inline)) void middle(int n) { sink = 7; inner(n); sink = 9; inner(n + 1); }
+int start(void) { sink = 1; middle(sink); sink = 2; inner(4); return sink; }
+END
+    for target in x86_64 i686; do
+        clang --target=$target-pc-windows-msvc -g -gcodeview -O1 -c app.c -o app.obj
+        lld-link /debug /entry:start /subsystem:console /nodefaultlib /safeseh:no /base:0x400000 app.obj
+        seq 4096 4180 >offsets
+        helper profiled app.exe app.etl <offsets
+        llvm-symbolizer --obj=app.exe --relative-address --functions=short --output-style=JSON <offsets |
+            jq -r '[.Symbol[].FunctionName] | reverse | join(";")' >theirs
+        same 'etl2csv -t samples --inline --symbols . -c Stack app.etl | sed "1d; s/app.exe!//g"' 'cat theirs'
+        grep -qx 'start;middle;inner' theirs
+    done
+}
+
+@test "a symbol store may have two levels, packed files and pointers" {
+    need gcab
+    link x86_64 -g -gcodeview
+    grep ' start$' functions | cut -d ' ' -f 1 | helper profiled app.exe app.etl
+    key=$(etl2csv -t images -c SymbolKey app.etl | sed -n 2p)
+    key=${key%/app.pdb} && key=app.pdb/${key#app.pdb/}
+    mkdir -p "levels/ap/$key" "packed/$key" "pointer/$key"
+    touch levels/index2.txt && cp app.pdb "levels/ap/$key"
+    gcab -cz "packed/$key/app.pd_" app.pdb
+    printf 'PATH:%s' "$PWD/app.pdb" >"pointer/$key/file.ptr"
+    for store in levels packed pointer; do gives "names --symbols $store app.etl" start; done
+}
