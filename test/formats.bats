@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Files as people have them.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2154
 load helpers/common
 
 @test "folded stacks may have decimals, comments and spaces" {
@@ -95,14 +95,63 @@ load helpers/common
 }
 
 @test "two names that differ in a lone surrogate are two files" {
-    PYTHONPATH=$HELPERS python3 -B - <<'END'
-from craft import Trace
-t = Trace()
+    crafted t.etl <<'END'
 t.program(0, 3, 100, 101, "a.exe")
 for key, name in enumerate(["\\a\ud800", "\\a\ud801"], 1):
     t.name(0, 36, key, name)
     t.disk(key, 101, 512, key=key, irp=key)
-open("t.etl", "wb").write(t.bytes())
 END
     gives 'etl2csv -t disk t.etl | iosum --by FileName -c Count' Count 1 1
+}
+
+@test "a conversion that holds back its last character is flushed" {
+    printf 'Count,Name\n1,\xe0' >hebrew.csv
+    gives 'iosum -q --encoding cp1255 --by Name -c Name hebrew.csv' Name א
+}
+
+@test "version 4 of a process's start has its further field" {
+    crafted t.etl <<'END'
+sid = b"\1\1\0\0\0\0\0\x10\0\x30\0\0"
+t.event(1, "KernelProcess", 1, 4, t.pack("IQQIQIIII", 100, 7, 0, 4, 1, 1, 0, 0, 0) + sid + wide("\\a.exe") + t.pack("II", 0, 0) + wide("") * 2 + t.pack("I", 33))
+END
+    gives 'etl2csv --event "*Process/Start" -c Fields.SecurityMitigations t.etl' Fields.SecurityMitigations 33
+}
+
+@test "a trace's views of files are Map rows, of which the gate counts those of data" {
+    crafted t.etl <<'END'
+t.program(0, 3, 100, 101, "a.exe")
+for key, name, protection, section in (1, "\\big.h", 1, 0), (2, "\\out.bin", 4, 0), (3, "\\a.dll", 7, 8):
+    t.name(0, 36, key, name)
+    t.kernel(key, FILE, 37, 3, t.pack("PPQPQI", 0x10000, key, protection << 48 | section << 52, 4096 * key, 0, 100), who=(100, 101))
+END
+    gives 'etl2csv -qt file t.etl | iosum --gate' ImageName,Type,FileName,Size,Count 'a.exe,Read,\big.h,4096,1' 'a.exe,Write,\out.bin,8192,1'
+}
+
+@test "a cut of several files goes forward in time on each CPU" {
+    for first in 1 2; do
+        crafted $first.etl <<END
+for ms in range($first, 400, 2):
+    t.event(ms, "Own", $first, 0, b"")
+END
+    done
+    etlcut -q -o cut.etl 1.etl 2.etl
+    run -0 --separate-stderr etl2csv --event '11111111-*' -c Time cut.etl
+    assert_output "$(echo Time && seq -f %.4f 399)"
+    says_nothing
+}
+
+@test "a Process Monitor log whose header counts too few events is damaged" {
+    need_shared
+    xz -dc "$SAMPLES/procmon/writes-win10.pml.xz" >log.pml
+    printf '\x10\0\0\0' | dd of=log.pml bs=1 seek=$((0x234)) conv=notrunc status=none
+    run -3 --separate-stderr procmon2csv log.pml
+    assert_output --partial '(gap: '
+}
+
+@test "a note on one thing is in the singular" {
+    crafted t.etl <<'END'
+t.event(1, "Own", 1, 0, b"", opcode=1)
+END
+    run -0 --separate-stderr etl2csv -t spans t.etl
+    says '1 Start has no Stop'
 }

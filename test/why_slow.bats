@@ -32,10 +32,6 @@ load helpers/common
     same 'etl2csv -t hangs -c Tid,End,Duration cut.etl' 'etl2csv -t hangs -c Tid,End,Duration t.xz'
 }
 
-crafted() {
-    { echo 'from craft import *; t = Trace()' && cat && echo "open('$1', 'wb').write(t.bytes())"; } | PYTHONPATH=$HELPERS python3 -B -
-}
-
 @test "a hang is found under the later provider too, and once" {
     crafted t.etl <<'END'
 t.program(0, 3, 100, 101, "a.exe")

@@ -26,6 +26,11 @@ helper() {
     python3 -B "$HELPERS/$1.py" "${@:2}"
 }
 
+# crafted FILE: writes the trace t that the Python on standard input fills; see craft.py.
+crafted() {
+    { echo 'from craft import *; t = Trace()' && cat && echo "open('$1', 'wb').write(t.bytes())"; } | PYTHONPATH=$HELPERS python3 -B -
+}
+
 # Skips without the folder of public test data, and unpacks its traces into $TRACES once.
 need_shared() {
     [ -d "$SHARED/traces" ] || skip "needs the test data in ../shared"

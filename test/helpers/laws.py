@@ -187,8 +187,10 @@ def files_survive(traces):
     os.chdir(folder)
     for tool in [source.stem for source in sorted((ROOT / "bin").glob("*.c")) if source.stem not in ("procsnap", "procwatch")]:
         given = "t.etl" if "[TRACE]" in help_of(tool) else "t.csv"
+        # A report's page is replaced after a failure too, so that no earlier PASS stays.
+        kept = "../page.html" if tool == "csvreport" else "net.txt"
         for arguments in (["--account", given, given], ["-o", "x", "--account", "./x", given], ["-o", "net.txt", "--nonsense", given],
-                          ["-o", "net.txt", "missing"], ["-o", "net.txt", "--account", "new/mine.csv", "missing"]):
+                          ["-o", kept, "missing"], ["-o", "net.txt", "--account", "new/mine.csv", "missing"]):
             run(tool, *arguments, allow=(2,))
         waiting = subprocess.Popen([tool, "-o", "net.txt", "--account", "new/mine.csv"], stdin=subprocess.PIPE, stderr=subprocess.DEVNULL)
         time.sleep(0.1)

@@ -22,7 +22,7 @@ PREFIX=$BATS_FILE_TMPDIR/.local
 
 # main_job BIN_FOLDER
 main_job() {
-    gives "PATH=$1:/usr/bin:/bin; etl2csv -t processes \$BATS_FILE_TMPDIR/build.etl | csvtree | grep -c cl.exe" 12
+    gives "PATH=$1:/usr/bin:/bin; etl2csv -t processes \$BATS_FILE_TMPDIR/old.etl | csvtree | grep -c cl.exe" 12
     gives "PATH=$1:/usr/bin:/bin; gzip <\$CRAFTED/three_reads.etl | etl2csv -t disk | iosum --stable -c ImageName,Size" ImageName,Size a.exe,7
 }
 
@@ -43,7 +43,7 @@ main_job() {
 @test "the installed tools and report work with the checkout gone" {
     main_job "$PREFIX/bin"
     mkdir traces
-    cp "$BATS_FILE_TMPDIR/build.etl" traces
+    cp "$BATS_FILE_TMPDIR/old.etl" traces
     PATH=$PREFIX/bin:/usr/bin:/bin make -sf "$PREFIX/share/etwpipe/report.mk" TRACES=traces
     grep -q cl.exe report/index.html
     ls "$PREFIX"/share/man/{man1/iosum.1,man3/libetl.3,man7/etwpipe.7}

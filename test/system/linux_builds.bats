@@ -126,3 +126,24 @@ gated() {
     echo 'main.o: greet.h' >>Makefile
     gives 'iodeps --processes events.csv files.csv -t problems --declared <(make -pq)' Problem,FileName,Job,OtherJob
 }
+
+@test "a child that cannot be traced is a gap" {
+    cat >untraced.c <<'END'
+#define _GNU_SOURCE
+#include <sched.h>
+#include <signal.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+int main(void) { if (!syscall(SYS_clone, CLONE_UNTRACED | SIGCHLD, 0, 0, 0, 0)) _exit(0); return wait(0) < 0; }
+END
+    cc -o untraced untraced.c
+    procwatch -qt file -- ./untraced | grep -q 'gap: '
+}
+
+@test "a build does not outlive its tracer, without which its calls would fail" {
+    procwatch -t file -o t.csv -- sh -c 'echo $PPID >tracer; echo $$ >pid; exec sleep 60' 3>&- &
+    eventually test -s pid
+    kill -9 "$(<tracer)"
+    eventually eval '! grep -qs "^State:.[RSt]" /proc/$(<pid)/status'
+}

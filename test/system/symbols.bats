@@ -58,8 +58,12 @@ names() {
     python3 -u -m http.server -b 127.0.0.1 0 >server.log 2>&1 3>&- &
     eventually grep -q ' port ' server.log
     run --separate-stderr "$ROOT/share/fetch-symbols.sh" "http://127.0.0.1:$(sed -n 's/.* port \([0-9]*\).*/\1/p' server.log)/symbols" store app.etl
-    kill $!
     says "1 fetched, 0 not"
+    echo '<html>Sign in</html>' >"$(find . -ipath '*symbols/*' -iname app.pdb -type f)"
+    run -2 "$ROOT/share/fetch-symbols.sh" "http://127.0.0.1:$(sed -n 's/.* port \([0-9]*\).*/\1/p' server.log)/symbols" other app.etl
+    kill $!
+    assert_output --partial "not a PDB file"
+    gives 'find other -type f'
     gives 'names --symbols store app.etl' start
 }
 

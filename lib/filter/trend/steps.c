@@ -11,6 +11,7 @@
 #define ODD_COST 9.0
 #define STEP_COST 23.0
 #define STEP_LEVEL 0.001
+#define DRIFT_MISFIT 0.8
 enum { LEVEL_LIMIT = 1024 };
 
 static int by_size(const void *a, const void *b, void *context)
@@ -135,7 +136,7 @@ static double misfit(const double *series, size_t from, size_t until, double *sl
     return slope ? squares - together * *slope : squares;
 }
 
-/* Steps in one direction are one drift if a line fits them better than their levels do. */
+/* Steps in one direction are one drift if a line fits them clearly better than their levels do. */
 static void merge_drifts(step_list *steps, const fixed *values, const double *series)
 {
     size_t kept = 0;
@@ -148,7 +149,7 @@ static void merge_drifts(step_list *steps, const fixed *values, const double *se
             step.until = steps->items[end].until;
             step.p = fmin(step.p, steps->items[end].p);
         }
-        if (misfit(series, step.from, step.until, &slope) < by_levels) {
+        if (misfit(series, step.from, step.until, &slope) < by_levels * DRIFT_MISFIT) {
             steps->items[kept++] = (struct step){step.from + 1,          step.from, step.until, values[step.from],
                                                  values[step.until - 1], step.p,    true};
             continue;
@@ -186,7 +187,7 @@ step_list steps_find(const fixed *values, size_t count)
     /* The median of three keeps steps and drifts, and drops an odd run, which any line would fit better than a level.
      */
     for (size_t i = 0; i < count; i++)
-        scratch[i] = i && i + 1 < count ? middle_of(series + i - 1, 3, (double[3]){0}) : series[i];
+        scratch[i] = count < 3 ? series[i] : middle_of(series + MIN(MAX(i, 1) - 1, count - 3), 3, (double[3]){0});
     merge_drifts(&steps, values, scratch);
     free(backwards.items);
     free(starts);

@@ -4,6 +4,7 @@
 #include <psapi.h>
 
 #include "base/text.h"
+#include "source/live/identities.h"
 #include "source/live/watch.h"
 #include "table/process/cmdline.h"
 

@@ -1,7 +1,7 @@
 /* Gaps as the last rows of a table, in a form for machines. */
 #include "table/write/writer.h"
 
-#include "os/input.h"
+#include "os/os.h"
 
 /* The unit of the columns that take a gap's text, or UNIT_WHOLE if there are none. */
 static enum column_unit gap_unit(const struct table_writer *writer)
@@ -18,7 +18,11 @@ void gap_rows_prepare(struct table_writer *writer)
     if (!writer->form->delimiter || writer->live || !(diag->gaps.count || diag->gaps.may_follow) ||
         gap_unit(writer) != UNIT_WHOLE)
         return;
-    writer->held = (struct output){.diag = diag, .fd = spool_open(diag), .name = "a temporary file"};
+    /* With nowhere to hold them, the rows go out at once. A gap's row is then longer than the header, which a reader
+     * takes for damage. */
+    writer->held = (struct output){.diag = diag, .fd = os_temporary(), .name = "a temporary file"};
+    if (writer->held.fd < 0)
+        return;
     writer->final = writer->out;
     writer->out = &writer->held;
 }

@@ -29,7 +29,7 @@ static bool fill_table(const char *lengths, uint16_t *table)
     size_t filled = 0;
     for (unsigned length = 1; length <= LONGEST_CODE; length++) {
         for (unsigned symbol = 0; symbol < SYMBOLS; symbol++) {
-            if (((uint8_t)lengths[symbol / 2] >> symbol % 2 * 4 & 15u) != length)
+            if (((unsigned)(uint8_t)lengths[symbol / 2] >> symbol % 2 * 4 & 15u) != length)
                 continue;
             size_t end = filled + ((size_t)1 << (LONGEST_CODE - length));
             if (end > 1 << LONGEST_CODE)

@@ -71,7 +71,11 @@ static bool is_repeat(const struct etl_trace *trace, const struct etl_source *so
 static void add_source(void *context, const char *name, int fd, uint64_t size)
 {
     struct etl_trace *trace = context;
-    struct etl_source source = {.name = str_copy(&trace->arena, str_of(name)).ptr, .fd = fd, .size = size};
+    struct etl_source source = {.fd = fd, .size = size};
+    /* While it is listed, the trace closes the file if memory runs out. */
+    VEC_PUSH(trace->sources, source);
+    source.name = str_copy(&trace->arena, str_of(name)).ptr;
+    trace->sources.count--;
     if (trace->sources.count == MAX_SOURCES)
         diag_fail(trace->diag, "%s: more than %d traces; name only the files of one recording", name, MAX_SOURCES);
     if (!trace->diag->failed && etl_source_start(&source, trace->catalog, trace->diag) && !is_repeat(trace, &source))

@@ -54,13 +54,13 @@ static bool take_completion(struct disk_walk *walk, const struct etl_record *rec
 {
     const struct etl_trace *trace = walk->view->model->trace;
     uint64_t place = map_get(&walk->irps, etl_get(record, SLOT_IRP));
-    struct issue *issue = place == MAP_ABSENT ? &(struct issue){0} : &walk->issues.items[place];
+    struct issue none = {0}, *issue = place == MAP_ABSENT ? &none : &walk->issues.items[place];
     struct completion *last = MAP_ENTRY(&walk->disks, walk->last_completions, etl_get(record, SLOT_DISK));
     int64_t start = record->ticks - etl_ticks_from(trace, ticks_bounded(etl_get(record, SLOT_ELAPSED)),
                                                    trace->sources.items[record->source].header.perf_frequency);
     uint64_t key = etl_get(record, SLOT_KEY);
     struct found_name found =
-        record->role == ROLE_DISK_FLUSH ? (struct found_name){0} : open_files_key_name(&walk->files, key, start);
+        record->role == ROLE_DISK_FLUSH ? found_name_of(MAP_ABSENT) : open_files_key_name(&walk->files, key, start);
 
     struct disk_request request = {record,     issuer_of(walk, record, issue, start),
                                    start,      last->record ? MAX(start, last->ticks) : start,

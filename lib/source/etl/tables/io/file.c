@@ -19,6 +19,7 @@ struct file_rows {
     struct table_maker *maker;
     struct parallel_rows workers;
     struct dict texts;
+    struct file_row alone;
 };
 
 static void fill_mapping(const struct file_operation *operation, struct cell *cells)
@@ -74,7 +75,7 @@ static bool put_operation(void *context, const struct file_operation *operation,
     if (!maker_gives_fate(maker, reason, operation->actor, operation->start, operation->start, used))
         return true;
     /* A row that a condition may drop is put at once, so that all its records share its fate. */
-    struct file_row alone, *row = maker->query->has_conditions ? &alone : parallel_rows_add(&rows->workers);
+    struct file_row *row = maker->query->has_conditions ? &rows->alone : parallel_rows_add(&rows->workers);
     row->operation = *operation;
     row->name = namer_path(&maker->view.namer, operation->name);
     row->new_name = row->stack = NULL;
@@ -84,7 +85,7 @@ static bool put_operation(void *context, const struct file_operation *operation,
         row->stack = dict_intern(&rows->texts,
                                  callers_text(maker->callers, operation->stack, operation->actor, operation->start))
                          .ptr;
-    if (row != &alone)
+    if (row != &rows->alone)
         return !rows->workers.stopped;
     struct cell cells[COUNT(columns)];
     fill_row(maker, row, 1, cells);
