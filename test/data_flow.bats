@@ -75,3 +75,8 @@ build() {
     etl2csv -t processes,file --into ./ "$TRACES/old.etl"
     gives 'iodeps --processes processes.csv file.csv -t edges --where "FileName=*.obj" -c From,To | sed 1d | sort -u | cut -d , -f 2 | uniq -c | awk "{ print \$1 }"' 40
 }
+
+@test "a step that renames a file needs the one that wrote it" {
+    build 200,3,Write,/w/b.Tpo,1 1050,4,Rename,/w/b.Tpo, 1050,4,NewName,/w/b.Po,
+    gives 'iodeps --processes processes.csv files.csv -t edges --where "FileName=*Po"' From,To,FromJob,ToJob,FileName 3,4,b.c,app,/w/b.Po
+}

@@ -18,6 +18,7 @@ void groups_flush(struct groups *groups)
     if (!groups->waiting)
         return;
     struct str keys[DICT_BATCH];
+    keys[0] = STR("");
     size_t found[DICT_BATCH], places[DICT_BATCH], distinct = 0, count = groups->waiting, width = groups->width;
     const char *pending = buf_str(&groups->pending).ptr;
     /* Most rows have the key of the row before, which need not be looked up again. */
