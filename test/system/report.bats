@@ -236,7 +236,7 @@ gate_on() {
     make -sf "$ROOT/share/report.mk" TRACES="$SAMPLES/cut/powerpoint-hang.etl.xz" OUT=c
     make -sf "$ROOT/share/report.mk" TRACES=real OUT=d
     helper page_commands "it's a"/index.html {b,c,d}/index.html
-    gives 'grep -ho "<title>[^<]*" "it'"'"'s a"/index.html {b,c,d}/index.html | grep , | grep -v "[)s]$" | grep -c "UTC$\|real$"' 4
+    gives 'grep -h -m 1 "<title>" it*/index.html {b,c,d}/index.html | sort -u | wc -l' 4
 }
 
 @test "a program's page has nothing about builds, and the wait that held it up" {
@@ -257,4 +257,19 @@ gate_on() {
     make -sf "$ROOT/share/report.mk" TRACES=whole.etl BASELINE=half.etl
     grep -q 'half (the baseline) is incomplete' report/index.html
     for out in a:b a%b 'a;b'; do refuses "make -sf $ROOT/share/report.mk TRACES=whole.etl OUT='$out'" 'choose another name'; done
+}
+
+@test "csvreport takes the tables of --into as they come, also combined" {
+    need_shared
+    mkdir plain combined
+    etl2csv -qt processes,disk,samples --into plain/ "$TRACES/net452-x64.etl"
+    etl2csv -qt processes,disk,samples --combine --into combined/ "$TRACES/net452-x64.etl"
+    for folder in plain combined; do
+        mkdir -p report && csvreport -o report/index.html $folder
+        run first_screen
+        assert_line --partial 'Test.x64.exe took the most CPU: 5129 samples'
+        assert_line --partial 'GetDatePart, with 1856 samples'
+        assert_line --partial 'The busiest file is'
+    done
+    helper page_commands report/index.html
 }

@@ -36,6 +36,7 @@ bool method_settle(struct workspace *work, struct method *method, const char *ba
         agree(work, buf_str(&settings), "OWN", "yes", &method->own, diag);
     }
     buf_free(&settings);
+    method->is_own_chosen = method->own || (old->count && old->items[0].summary);
     /* Summaries with no settings are from before --own. */
     if (!method->own)
         method->own = old->count && old->items[0].summary ? "no" : "gate";

@@ -6,9 +6,10 @@
 
 /* Each is empty or NULL if it is not set. */
 struct method {
-    const char *under; /* the scope that the tables were made with */
-    const char *table; /* file or disk */
-    const char *own;   /* gate, yes or no */
+    const char *under;  /* the scope that the tables were made with */
+    const char *table;  /* file or disk */
+    const char *own;    /* gate, yes or no */
+    bool is_own_chosen; /* by the user or the baseline */
 };
 
 /* Fills in what the user left out, and refuses what differs from the baseline's. `baseline` may be NULL. */

@@ -7,6 +7,21 @@
 #define AN_UNKNOWN_TIME "an unknown time"
 #define BY_REASON "--by Reason,ReadyImageName --sum Duration --top 8 -c Duration,Percent,Count,Reason,ReadyImageName"
 
+/* Samples are weighed by their time if the table has that. */
+static const char *weight_of(const struct view *view)
+{
+    return view->run->has_sample_times ? "Duration" : "Count";
+}
+
+static const char *cpu_words(struct view *view, const char *column)
+{
+    return workspace_text(view->work,
+                          str_is(STR("Count"), column) || (str_is(STR("Self"), column) && !view->run->has_sample_times)
+                              ? "%s samples"
+                              : "%s",
+                          view_words(view, column, AN_UNKNOWN_TIME));
+}
+
 static void answer_wait(struct view *view, const char *subject)
 {
     const char *readier = view_words(view, "ReadyImageName", NULL);
@@ -27,13 +42,12 @@ void view_hangs(struct view *view)
     view_answer(view, "A window of <b>%s</b> was frozen for %s, from %s on.",
                 view_words(view, "ImageName", "an unknown program"), view_words(view, "Duration", AN_UNKNOWN_TIME),
                 view_words(view, "Start", AN_UNKNOWN_TIME));
-    if (view_table(
-            view, TABLE_SAMPLES,
-            "iosum --where Tid=%" PRIu64
-            " --where Time>=%.4f --where Time<%.4f --by Module --sum Duration --top 8 -c Duration,Percent,Module",
-            tid, start, end))
+    if (view_table(view, TABLE_SAMPLES,
+                   "iosum --where Tid=%" PRIu64
+                   " --where Time>=%.4f --where Time<%.4f --by Module --sum %s --top 8 -c %s,Percent,Module",
+                   tid, start, end, weight_of(view), weight_of(view)))
         view_answer(view, "Meanwhile its thread ran most in <b>%s</b>: %s.", view_words(view, "Module", "unknown code"),
-                    view_words(view, "Duration", AN_UNKNOWN_TIME));
+                    cpu_words(view, weight_of(view)));
     if (view_table(view, TABLE_WAITS, "iosum --where Tid=%" PRIu64 " --where End>%.4f --where Start<%.4f " BY_REASON,
                    tid, start, end))
         answer_wait(view, "Meanwhile its thread");
@@ -41,24 +55,28 @@ void view_hangs(struct view *view)
 
 static void answer_cpu(struct view *view, const char *column)
 {
-    const char *time = view_words(view, column, AN_UNKNOWN_TIME),
-               *who = view_words(view, "ImageName", "An unknown program"), *detail = "";
+    const char *time = cpu_words(view, column), *who = view_words(view, "ImageName", "An unknown program"),
+               *detail = "";
     double percent = strtod(view_value(view, "Percent"), NULL);
     /* A name is untrusted, so the pipeline takes it only if it is one plain word. */
     const char *name = view_value(view, "ImageName"),
                *own = strlen(name) < 200 && !strpbrk(name, " \t|*?") ? name : "*";
+    const char *whose = own == name ? "Its" : "The", *weight = weight_of(view);
     if (view_ask(view, TABLE_SAMPLES,
-                 "iosum --by Function --where ImageName=%s --where Pid!=0 --where Function~. --sum Duration --top 1",
-                 own))
-        detail =
-            workspace_text(view->work, " %s busiest named function is <b>%s</b>, with %s.", own == name ? "Its" : "The",
-                           view_words(view, "Function", ""), view_words(view, "Duration", AN_UNKNOWN_TIME));
+                 "iosum --by Function --where ImageName=%s --where Pid!=0 --where Function~. --sum %s --top 1", own,
+                 weight))
+        detail = workspace_text(view->work, " %s busiest named function is <b>%s</b>, with %s.", whose,
+                                view_words(view, "Function", ""), cpu_words(view, weight));
+    else if (view_ask(view, TABLE_SAMPLES, "stacksum --where ImageName=%s --weight %s --top 1", own, weight) &&
+             strchr(view_value(view, "Function"), '!'))
+        detail = workspace_text(view->work, " %s busiest function is <b>%s</b>, with %s.", whose,
+                                view_words(view, "Function", ""), cpu_words(view, "Self"));
     else if (view_ask(view, TABLE_SAMPLES,
-                      "iosum --by Module --where ImageName=%s --where Pid!=0 --where Module~. --sum Duration --top 1",
-                      own))
-        detail = workspace_text(
-            view->work, " %s busiest module is <b>%s</b>, with %s; give symbols for function names.",
-            own == name ? "Its" : "The", view_words(view, "Module", ""), view_words(view, "Duration", AN_UNKNOWN_TIME));
+                      "iosum --by Module --where ImageName=%s --where Pid!=0 --where Module~. --sum %s --top 1", own,
+                      weight))
+        detail =
+            workspace_text(view->work, " %s busiest module is <b>%s</b>, with %s; give symbols for function names.",
+                           whose, view_words(view, "Module", ""), cpu_words(view, weight));
     view_answer(view, "<b>%s</b> took the most CPU: %s, or %.0f%% of all.%s", who, time, percent, detail);
 }
 
@@ -66,18 +84,27 @@ void view_cpu(struct view *view)
 {
     enum run_table table;
     const char *column, *by_program = cpu_by_program(view->run, &table, &column);
+    const char *weight = weight_of(view);
     view_section(view, "cpu", "CPU");
-    if (view_table(view, table, "%s --top 8 -c %s,Percent,ImageName", by_program, column))
+    if (view->run->tables[TABLE_SAMPLES].path && table != TABLE_SAMPLES) {
+        if (view_table(view, TABLE_SAMPLES,
+                       "iosum --by ImageName --where Pid!=0 --sum Count --top 8 -c Count,Percent,ImageName"))
+            answer_cpu(view, "Count");
+    } else if (view_table(view, table, "%s --top 8 -c %s,Percent,ImageName", by_program, column)) {
         answer_cpu(view, column);
-    if (view_table(view, TABLE_SAMPLES,
-                   "stacksum --weight Duration --modules --top 10 -c Self,Percent,Total,Function")) {
-        view_table(view, TABLE_SAMPLES, "stacksum --weight Duration --top 12 -c Self,Percent,Total,Function");
-        view_picture(view, TABLE_SAMPLES, "csvplot flame -y Duration");
     }
     if (!view_picture(view, TABLE_CPU, "csvplot %s", view->time_options))
         view_picture(view, TABLE_SAMPLES,
-                     "iosum --bucket %" PRIu64 " --by ImageName --where Pid!=0 --sum Duration | csvplot line %s",
-                     view->run->bucket_ms, view->time_options);
+                     "iosum --bucket %" PRIu64 " --by ImageName --where Pid!=0 --sum %s | csvplot line %s",
+                     view->run->bucket_ms, weight, view->time_options);
+    const char *unit = view->run->has_sample_times ? "" : ", in samples";
+    view_section(view, "modules", workspace_text(view->work, "CPU by module%s", unit));
+    if (view_table(view, TABLE_SAMPLES, "stacksum --weight %s --modules --top 10 -c Self,Percent,Total,Function",
+                   weight)) {
+        view_section(view, "functions", workspace_text(view->work, "CPU by function%s", unit));
+        view_table(view, TABLE_SAMPLES, "stacksum --weight %s --top 12 -c Self,Percent,Total,Function", weight);
+        view_picture(view, TABLE_SAMPLES, "csvplot flame -y %s", weight);
+    }
     view_section(view, "interrupts", "Interrupts");
     view_table(view, TABLE_INTERRUPTS,
                "iosum --by Type,Module --stats Duration --top 8 -c Duration,Count,Max,Type,Module");
@@ -88,7 +115,7 @@ void view_waits(struct view *view)
 {
     view_section(view, "waits", "Waits of the busiest thread");
     if (view_ask(view, TABLE_HANGS, "iosum --by Tid") ||
-        !(view_ask(view, TABLE_SAMPLES, "iosum --by Tid,ImageName --where Pid>4 --sum Duration --top 1") ||
+        !(view_ask(view, TABLE_SAMPLES, "iosum --by Tid,ImageName --where Pid>4 --sort Count --top 1") ||
           view_ask(view, TABLE_WAITS, "iosum --by Tid,ImageName --where Pid>4 --sort Count --top 1")))
         return;
     uint64_t tid = strtoull(view_value(view, "Tid"), NULL, 10);

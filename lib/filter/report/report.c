@@ -12,7 +12,7 @@ struct report {
     struct report_request *request;
     struct workspace work;
     run_list sides[2];
-    struct buf top, answers, rest;
+    struct buf top, answers, rest, sections;
     struct report_result result;
 };
 
@@ -39,6 +39,8 @@ static bool find_runs(struct report *report, size_t side, os_paths paths, struct
     return true;
 }
 
+static void show_run(void *context, struct run *run);
+
 static bool sum_runs(struct report *report, struct diag *diag)
 {
     struct report_request *request = report->request;
@@ -49,12 +51,18 @@ static bool sum_runs(struct report *report, struct diag *diag)
                        &report->sides[OLD], diag) ||
         !find_runs(report, NEW, request->folders, diag))
         return false;
+    /* --gate needs the single rows. */
+    for (size_t side = OLD; side <= NEW; side++)
+        for (size_t i = 0; i < report->sides[side].count; i++)
+            if (report->sides[side].items[i].is_combined && !request->method.is_own_chosen)
+                request->method.own = "yes";
     for (size_t side = OLD; side <= NEW; side++)
         if (!summaries_clear(work, side_names[side], &report->sides[side], diag))
             return false;
     for (size_t side = OLD; side <= NEW; side++)
         for (size_t i = 0; i < report->sides[side].count; i++)
-            if (!summaries_write(work, side_names[side], &report->sides[side].items[i], &request->method, diag))
+            if (!summaries_write(work, side_names[side], &report->sides[side].items[i], &request->method,
+                                 side == NEW ? show_run : NULL, report, diag))
                 return false;
     return method_save(work, &request->method, &report->sides[NEW], diag);
 }
@@ -119,10 +127,11 @@ static void tell_what_is_missing(struct view *view, bool is_build)
     buf_puts(&view->sections, closing);
 }
 
-static void show_run(struct report *report, size_t number)
+static void show_run(void *context, struct run *run)
 {
+    struct report *report = context;
     struct workspace *work = &report->work;
-    struct run *run = &report->sides[NEW].items[number];
+    size_t number = (size_t)(run - report->sides[NEW].items);
     struct view view = {work, run, .number = number};
     const char *under = report->request->method.under, *start = start_of(work, run);
     view.time_options = workspace_text(work, "--by ImageName --from 0 --to %" PRIu64 " --colours %s", run->length_ms,
@@ -143,11 +152,11 @@ static void show_run(struct report *report, size_t number)
                    workspace_text(work, "%s%s%s%s%s", run->name, *start ? ", recorded " : "", start,
                                   *under ? ", under " : "", under));
     buf_printf(&report->answers, "<ul class=\"answers\">\n%s</ul>\n", buf_cstr(&view.answers));
-    buf_printf(&report->rest, "<details class=\"trace\"%s><summary>", number ? "" : " open");
-    buf_xml(&report->rest, str_of(run->name));
-    buf_puts(&report->rest, "</summary>\n");
-    buf_add(&report->rest, buf_str(&view.sections));
-    buf_puts(&report->rest, "</details>\n");
+    buf_printf(&report->sections, "<details class=\"trace\"%s><summary>", report->sections.len ? "" : " open");
+    buf_xml(&report->sections, str_of(run->name));
+    buf_puts(&report->sections, "</summary>\n");
+    buf_add(&report->sections, buf_str(&view.sections));
+    buf_puts(&report->sections, "</details>\n");
     buf_free(&view.answers);
     buf_free(&view.sections);
     kept_rows_free(&view.rows);
@@ -205,11 +214,17 @@ static const char *title_of(struct report *report)
 {
     struct workspace *work = &report->work;
     const run_list *runs = &report->sides[NEW];
-    const char *start = start_of(work, runs->items), *folder = report->request->folders.items[0];
-    return workspace_text(work, "%s%s%s%s, %s", report->sides[OLD].count ? verdict_name(report->result.verdict) : "",
-                          report->sides[OLD].count ? ": " : "", runs->items[0].name,
-                          runs->count > 1 ? workspace_text(work, " and %zu more", runs->count - 1) : "",
-                          *start ? start : folder);
+    const char *start = start_of(work, runs->items), *title = runs->items[0].name;
+    if (runs->count > 1)
+        title = workspace_text(work, "%s and %zu more", title, runs->count - 1);
+    if (report->sides[OLD].count)
+        title = workspace_text(work, "%s: %s", verdict_name(report->result.verdict), title);
+    if (*start)
+        title = workspace_text(work, "%s, %s", title, start);
+    /* Traces of one name and minute still differ in length, and their reports in place. */
+    if (runs->items[0].length_ms)
+        title = workspace_text(work, "%s, %" PRIu64 " ms", title, runs->items[0].length_ms);
+    return workspace_text(work, "%s (%s)", title, work->saved ? work->saved : report->request->folders.items[0]);
 }
 
 static void write_body(struct report *report, struct diag *diag)
@@ -227,13 +242,12 @@ static void write_body(struct report *report, struct diag *diag)
     else if (report->sides[OLD].count >= RUNS_FOR_A_TREND)
         trend_section(work, workspace_path(work, "old"),
                       work->saved ? workspace_quoted(work, workspace_path(work, "old")) : NULL, &report->rest);
-    for (size_t i = 0; i < report->sides[NEW].count; i++)
-        if (!report->sides[NEW].items[i].summary && !report->sides[NEW].items[i].failure)
-            show_run(report, i);
+    buf_add(&report->rest, buf_str(&report->sections));
     for (size_t side = OLD; side <= NEW; side++)
         for (size_t i = 0; i < report->sides[side].count; i++)
             warn_of_run(report, side, &report->sides[side].items[i], diag);
     list_recordings(report);
+    html_paragraph(&report->rest, "note", "Each command is for bash, in the folder where this report was made.");
     buf_add(&report->top, buf_str(&report->answers));
     buf_add(&report->top, buf_str(&report->rest));
 }
@@ -255,6 +269,7 @@ struct report_result report_write(struct report_request *request, struct buf *pa
     buf_free(&report.top);
     buf_free(&report.answers);
     buf_free(&report.rest);
+    buf_free(&report.sections);
     workspace_close(&report.work);
     return report.result;
 }

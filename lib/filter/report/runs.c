@@ -56,14 +56,17 @@ static struct str stem_of(const char *path)
 }
 
 /* As etl2csv --into names it. */
-static bool take_by_name(struct search *search, const char *path)
+static bool take_by_name(struct search *search, const char *path, const struct heading *heading)
 {
     struct str stem = stem_of(path);
     for (size_t i = 0; i < RECORDED_TABLE_COUNT; i++) {
         const char *ending = workspace_text(search->work, "%s.", run_table_names[i]);
         struct str prefix = str_head(stem, stem.len - MIN(strlen(ending), stem.len));
         if (str_ends_nocase(stem, ending) && (!prefix.len || !is_letter(prefix.ptr[prefix.len - 1]))) {
-            run_with_prefix(search, prefix)->tables[i] = source_at(search->work, path);
+            struct run *run = run_with_prefix(search, prefix);
+            run->tables[i] = source_at(search->work, path);
+            run->is_combined |= (i == TABLE_FILE || i == TABLE_DISK) && heading->is.partial_sums;
+            run->has_sample_times |= i == TABLE_SAMPLES && heading->count && heading_has(heading, COL_DURATION);
             return true;
         }
     }
@@ -94,8 +97,9 @@ static void take_file(struct search *search, const char *path)
     struct table_kind is = row.heading.is;
     bool is_summary = is.summary && !is.partial_sums,
          has_time = row.heading.count && heading_has(&row.heading, COL_TIME);
+    bool is_taken = !is_summary && !is.starts_and_exits && take_by_name(search, path, &row.heading);
     kept_rows_free(&row);
-    if (!is_summary && !is.starts_and_exits && take_by_name(search, path))
+    if (is_taken)
         return;
     if (!is_summary && is.operations && has_time)
         run_with_prefix(search, stem_of(path))->tables[TABLE_FILE] = source_at(search->work, path);
@@ -199,6 +203,17 @@ const char *run_fact(struct workspace *work, const struct run *run, const char *
     return text;
 }
 
+void run_note_gaps(struct run *run, const struct gaps *gaps)
+{
+    for (size_t i = 0; i < gaps->count; i++) {
+        size_t known = 0;
+        while (known < run->gaps.count && strcmp(run->gaps.causes[known], gaps->causes[i]) != 0)
+            known++;
+        if (known == run->gaps.count && known < COUNT(run->gaps.causes))
+            memcpy(run->gaps.causes[run->gaps.count++], gaps->causes[i], sizeof run->gaps.causes[0]);
+    }
+}
+
 bool run_pipeline(struct workspace *work, struct run *run, enum run_table table, const char *pipeline, const char *to,
                   struct kept_rows *rows, struct diag *diag)
 {
@@ -209,12 +224,7 @@ bool run_pipeline(struct workspace *work, struct run *run, enum run_table table,
     bool is_done =
         pipeline_run(work, run->tables[table].path, run->tables[TABLE_FILE_BY_TIME + run->gated - TABLE_FILE].path,
                      pipeline, to, rows, diag);
-    for (size_t i = 0; is_done && i < diag->gaps.count; i++) {
-        size_t known = 0;
-        while (known < run->gaps.count && strcmp(run->gaps.causes[known], diag->gaps.causes[i]) != 0)
-            known++;
-        if (known == run->gaps.count && known < COUNT(run->gaps.causes))
-            memcpy(run->gaps.causes[run->gaps.count++], diag->gaps.causes[i], sizeof run->gaps.causes[0]);
-    }
+    if (is_done)
+        run_note_gaps(run, &diag->gaps);
     return is_done;
 }

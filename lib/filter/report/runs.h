@@ -40,7 +40,9 @@ struct run {
     const char *summary; /* in place of tables */
     const char *failure; /* why its trace could not be read, or NULL */
     struct source tables[TABLE_COUNT];
-    bool is_of_command;   /* from procwatch */
+    bool is_of_command; /* from procwatch */
+    bool is_combined;   /* its I/O is partial sums */
+    bool has_sample_times;
     enum run_table gated; /* TABLE_FILE or TABLE_DISK */
     struct kept_rows info;
     uint64_t length_ms, bucket_ms;
@@ -56,6 +58,7 @@ void run_list_free(run_list *runs);
 /* A value of its info table; empty if that is unknown. */
 const char *run_fact(struct workspace *work, const struct run *run, const char *name);
 
+void run_note_gaps(struct run *run, const struct gaps *gaps);
 /* Like pipeline_run on one of its tables, whose gaps it notes. False also if it has no such table. */
 bool run_pipeline(struct workspace *work, struct run *run, enum run_table table, const char *pipeline, const char *to,
                   struct kept_rows *rows, struct diag *diag);

@@ -13,6 +13,15 @@ struct summing {
     struct run *run;
     const struct method *method;
     struct kept_rows rows;
+    void (*meanwhile)(void *context, struct run *run);
+    void *context;
+};
+
+/* The sums of --gate, which follow each file through the rows and so keep one processor busy. */
+struct gate_task {
+    struct workspace work;
+    const char *from, *pipeline, *to;
+    struct diag diag;
 };
 
 const char *summary_path(struct workspace *work, const char *side, const struct run *run)
@@ -145,11 +154,14 @@ static void reduce_io(struct summing *summing, enum run_table table)
     const char *by_name = table == run->gated ? table_path(work, summing->side, run, "io") : workspace_scratch(work),
                *by_time = workspace_scratch(work);
     const char *whose = table == TABLE_FILE ? "Paging" : "Source";
-    if (!make(summing, table, workspace_text(work, "iosum --by ImageName,Type,FileName,%s", whose), by_name) ||
-        !make(summing, table,
-              workspace_text(work, "iosum --bucket %" PRIu64 " --by ImageName,Instance,Type", run->bucket_ms), by_time))
+    if (!make(summing, table, workspace_text(work, "iosum --by ImageName,Type,FileName,%s", whose), by_name))
         return;
     run->tables[TABLE_FILE_BY_NAME + table - TABLE_FILE] = (struct source){by_name, run->tables[table].shown};
+    /* Partial sums may have no times. */
+    if (!run_pipeline(work, run, table,
+                      workspace_text(work, "iosum --bucket %" PRIu64 " --by ImageName,Instance,Type", run->bucket_ms),
+                      by_time, NULL, &(struct diag){0}))
+        return;
     run->tables[TABLE_FILE_BY_TIME + table - TABLE_FILE] = (struct source){by_time, run->tables[table].shown};
     if (table == run->gated)
         make(summing, TABLE_FILE_BY_TIME + table - TABLE_FILE, "iosum --by Time,ImageName,Type",
@@ -158,7 +170,7 @@ static void reduce_io(struct summing *summing, enum run_table table)
 
 const char *cpu_by_program(const struct run *run, enum run_table *table, const char **column)
 {
-    *table = run->tables[TABLE_SAMPLES].path ? TABLE_SAMPLES : TABLE_PROCESSES;
+    *table = run->has_sample_times ? TABLE_SAMPLES : TABLE_PROCESSES;
     *column = *table == TABLE_SAMPLES ? "Duration" : "CpuTime";
     return *table == TABLE_SAMPLES ? "iosum --by ImageName --where Pid!=0 --sum Duration"
                                    : "iosum --by ImageName --where Pid!=0 --where CpuTime>0 --sum CpuTime";
@@ -205,28 +217,26 @@ static fixed exit_code(struct summing *summing)
     return MAX(cell_number(&code), FIXED_ONE);
 }
 
-static void write_summary(struct summing *summing, const char *path)
+static void sum_for_gate(void *context)
+{
+    struct gate_task *task = context;
+    pipeline_run(&task->work, task->from, NULL, task->pipeline, task->to, NULL, &task->diag);
+    workspace_close(&task->work);
+}
+
+/* Any but the gate's. `diag` may have a gap already. */
+static void write_summary(struct summing *summing, const char *path, struct diag diag)
 {
     struct workspace *work = summing->work;
     struct run *run = summing->run;
-    struct diag diag = {0};
     struct str own = str_of(summing->method->own);
-    fixed code = exit_code(summing);
-    if (code)
-        diag_lack(&diag, REASON_ERROR, 1, "the build failed with exit code %.0f", fixed_double(code));
     if (!run->tables[run->gated].path) {
         static const column_ref columns[] = {COL_IMAGE_NAME,       COL_TYPE,        COL_FILE_NAME, COL_SIZE,
                                              COL_SERVICE_DURATION, COL_IO_DURATION, COL_COUNT};
         struct table_file file;
-        diag.gaps = code ? diag.gaps : run->gaps;
+        diag.gaps = diag.gaps.count ? diag.gaps : run->gaps;
         sink_begin_known(table_file_open(&file, path, &csv_form, NULL, &diag), columns, COUNT(columns));
         table_file_close(&file);
-    } else if (str_is_nocase(own, "gate")) {
-        /* The durations are kept in case a limit names one. */
-        run_pipeline(work, run, run->gated,
-                     workspace_text(work, "iosum --gate --by ImageName,Type,FileName --sum Size,%sIODuration",
-                                    run->gated == TABLE_DISK ? "ServiceDuration," : ""),
-                     path, NULL, &diag);
     } else {
         run_pipeline(work, run, TABLE_FILE_BY_NAME + run->gated - TABLE_FILE,
                      workspace_text(work, "iosum --stable %s--by ImageName,Type,FileName",
@@ -258,18 +268,38 @@ static void sum_tables(struct summing *summing, const char *path)
     make(summing, TABLE_INFO, "cat", table_path(summing->work, summing->side, run, "info"));
     run_pipeline(summing->work, run, TABLE_INFO, "cat", NULL, &run->info, &(struct diag){0});
     keep_processes(summing);
+    struct gate_task task = {{.reading = summing->work->reading}, run->tables[run->gated].path, .to = path};
+    fixed code = exit_code(summing);
+    if (code)
+        diag_lack(&task.diag, REASON_ERROR, 1, "the build failed with exit code %.0f", fixed_double(code));
+    /* The durations are kept in case a limit names one. */
+    task.pipeline = workspace_text(summing->work, "iosum --gate --by ImageName,Type,FileName --sum Size,%sIODuration",
+                                   run->gated == TABLE_DISK ? "ServiceDuration," : "");
+    bool is_gate = task.from && str_is_nocase(str_of(summing->method->own), "gate");
+    struct os_thread *thread = is_gate ? os_thread_start(sum_for_gate, &task) : NULL;
+
     measure_time(summing);
     reduce_io(summing, TABLE_FILE);
     reduce_io(summing, TABLE_DISK);
     if (ask(summing, TABLE_PROCESSES, "iosum --total --sum Count"))
         write_times(summing);
-    write_summary(summing, path);
+    if (!is_gate)
+        write_summary(summing, path, task.diag);
+    if (summing->meanwhile && !run->failure)
+        summing->meanwhile(summing->context, run);
+
+    if (thread)
+        os_thread_join(thread);
+    else if (is_gate)
+        sum_for_gate(&task);
+    run_note_gaps(run, &task.diag.gaps);
+    note_failure(summing, &task.diag);
 }
 
 bool summaries_write(struct workspace *work, const char *side, struct run *run, const struct method *method,
-                     struct diag *diag)
+                     void (*meanwhile)(void *context, struct run *run), void *context, struct diag *diag)
 {
-    struct summing summing = {work, side, run, .method = method};
+    struct summing summing = {work, side, run, method, .meanwhile = meanwhile, context};
     const char *path = summary_path(work, side, run);
     run->gated = TABLE_FILE;
     run->gated = choose_gated(&summing);
