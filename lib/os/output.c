@@ -59,27 +59,38 @@ static bool write_now(struct output *out, struct str text)
 /* A pipe takes a long write a page at a time, so a writer can be killed after any page. */
 enum { PAGE_SIZE = 4096 };
 
-/* Whether a text that is cut at `at` surely ends in a row that is not blank and has too few fields. */
-static bool cuts_a_row(struct str text, size_t at, char separator)
+/* Whether the field at `at` has another after it. One that goes on for over a page is not worth the search. */
+static bool has_next_field(struct str text, size_t at, char separator)
+{
+    size_t end = MIN(text.len, at + PAGE_SIZE);
+    while (at < end && text.ptr[at] != separator && text.ptr[at] != '\n')
+        at++;
+    return at < end && text.ptr[at] == separator;
+}
+
+/* Whether what comes before `at` ends in a row that is not blank, and not just before a closing quote. */
+static bool has_begun_row(struct str text, size_t at, char separator)
 {
     size_t before = at;
     while (before && text.ptr[before - 1] == separator)
         before--;
-    if (!before || text.ptr[before - 1] == '\n' || text.ptr[at] == '"')
-        return false;
-    while (at < text.len && text.ptr[at] != separator && text.ptr[at] != '\n')
-        at++;
-    return at < text.len && text.ptr[at] == separator;
+    return before && text.ptr[before - 1] != '\n' && text.ptr[at] != '"';
 }
 
-/* How much of a text that is longer than a page to write in one call. */
+/* How much of a text that is longer than a page to write in one call. Cut after any page of that, it surely ends in a
+ * row that has too few fields. */
 static size_t next_write_length(struct str text, char separator)
 {
     size_t len = 0;
-    while (len + PAGE_SIZE < text.len && (!separator || cuts_a_row(text, len + PAGE_SIZE, separator)))
+    while (len + PAGE_SIZE < text.len && (!separator || (has_next_field(text, len + PAGE_SIZE, separator) &&
+                                                         has_begun_row(text, len + PAGE_SIZE, separator))))
         len += PAGE_SIZE;
-    for (size_t shorter = PAGE_SIZE; !len && shorter; shorter--)
-        len = cuts_a_row(text, shorter, separator) ? shorter : 0;
+    bool has_next = false;
+    for (size_t shorter = PAGE_SIZE; !len && shorter; shorter--) {
+        if (text.ptr[shorter] == separator || text.ptr[shorter] == '\n')
+            has_next = text.ptr[shorter] == separator;
+        len = has_next && has_begun_row(text, shorter, separator) ? shorter : 0;
+    }
     return len ? len : PAGE_SIZE;
 }
 

@@ -94,3 +94,8 @@ open("t.etl", "wb").write(trace.bytes())
 END
     gives 'etl2csv -t cpu -q --to 1.5 -c Cpu t.etl | tail -n +2 | sort -u | wc -l' 512
 }
+
+@test "rows that end in a very long field are written in time that follows their length" {
+    awk 'BEGIN { print "Count,Name"; for (text = "x"; length(text) < 1000000;) text = text text; for (i = 0; i < 20; i++) print "1," i text }' >long.csv
+    gives 'timeout 60 iosum --by Name -c Count,Name long.csv | wc -l' 21
+}
