@@ -88,15 +88,23 @@ part_uses() {
         cut / whole, cut * 5 < whole ? "met" : "**missed**" }'
     cc -O2 -I"$root/lib" "$root/test/helpers/print_table.c" -o print_table -L"$build/lib" -Wl,-rpath,"$build/lib" -letl
     label='etl_table_next' compare 1 etl2csv 'etl2csv -t file large.etl' './print_table -q file large.etl'
+    label='etl2csv -t file --under msbuild large.etl | iosum --gate' compare 1 md5sum 'md5sum large.etl' \
+        'etl2csv -t file --under msbuild large.etl | iosum --gate'
+    awk -f "$here/build.awk"
+    label='iodeps' compare 3 iosum 'iosum build-files.csv' 'iodeps --processes build-processes.csv build-files.csv'
+    if has_shared net45-win7; then
+        xz -dc "$shared/traces/net45-win7.etl.xz" >net45-win7.etl
+        runs=5 label='-t gc,-t jit,-t allocs' compare 1 'its events' etl2csv\ -t\ {events,gc,jit,allocs}\ net45-win7.etl
+    fi
     local options=(--prepare 'rm -rf report')
-    rounds=5 label='make -f report.mk TRACES=large.etl' compare 1.5 'its file table into iosum' 'etl2csv -t file large.etl | iosum' \
+    rounds=${ROUNDS:-5} label='make -f report.mk TRACES=large.etl' compare 1.5 'its file table into iosum' 'etl2csv -t file large.etl | iosum' \
         "env -u MAKEFLAGS make -f $root/share/report.mk TRACES=large.etl"
 }
 
 part_stacks() {
     trace unnamed --switches 10000000 --unnamed
-    rounds=5 compare 1.5 'without names' 'etl2csv -t samples unnamed.etl | stacksum' 'etl2csv -t samples switches.etl | stacksum'
-    rounds=5 compare 1.5 'its cpu table' 'etl2csv -t cpu switches.etl' 'etl2csv -t waits switches.etl'
+    rounds=${ROUNDS:-5} compare 1.5 'without names' 'etl2csv -t samples unnamed.etl | stacksum' 'etl2csv -t samples switches.etl | stacksum'
+    rounds=${ROUNDS:-5} compare 1.5 'its cpu table' 'etl2csv -t cpu switches.etl' 'etl2csv -t waits switches.etl'
 }
 
 part_tables() {
@@ -137,9 +145,9 @@ part_live() {
     local build
     build="env -u MAKEFLAGS make -sj $(nproc) -C $root BUILD=$PWD/scratch"
     local options=(--prepare "rm -rf $PWD/scratch")
-    rounds=5 label='procwatch -- make' compare 1.05 make "$build" "procwatch -- $build"
+    rounds=${ROUNDS:-5} label='procwatch -- make' compare 1.05 make "$build" "procwatch -- $build"
     # A ratio of 1.2 beside strace's 1.5 is an overhead of 0.4 of its.
-    rounds=3 label='strace -f make,procwatch -t file -- make' compare - make "$build" "strace -f --seccomp-bpf -e trace=%file,%desc -o /dev/null $build" \
+    rounds=${ROUNDS:-3} label='strace -f make,procwatch -t file -- make' compare - make "$build" "strace -f --seccomp-bpf -e trace=%file,%desc -o /dev/null $build" \
         "procwatch -t file -- $build" | awk -F '|' '{ print; ratio[NR] = $6 } END { share = (ratio[2] - 1) / (ratio[1] - 1)
         printf "| The overhead of `procwatch -t file` | | that of strace | | %.2f | | | 0.5 | %s |\n", share, share <= 0.5 ? "met" : "**missed**" }'
 }
