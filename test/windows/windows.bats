@@ -64,7 +64,8 @@ HELP=$BUILD_DIR/windows/test
         assert_equal "$status" 42
         gives "proclife events$i.csv | csvtree -f csv | iosum --by Depth,CommandLine,ImageName,ExitCode --sum Count" \
             Depth,CommandLine,ImageName,ExitCode,Count '0,spawn.exe 3 2 300,spawn.exe,42,1' \
-            '1,"""spawn.exe"" 3 1 300",spawn.exe,41,3' '2,"""spawn.exe"" 3 0 300",spawn.exe,40,9'
+            '1,"""spawn.exe"" 3 1 300",spawn.exe,41,3' '2,"""spawn.exe"" 3 0 300",spawn.exe,40,9' \
+            ',(gap: the command failed with status 42),(gap: the command failed with status 42),,'
     done
 }
 
