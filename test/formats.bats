@@ -59,8 +59,8 @@ load helpers/common
 }
 
 @test "a vsp file is refused by name" {
-    { printf MIKE && head -c 600 /dev/zero; } >a.vsp
-    refuses 'etl2csv a.vsp' .vsp
+    { printf MIKE && head -c 600 /dev/zero; } >profile
+    refuses 'etl2csv profile' .vsp
 }
 
 @test "tstrend can keep the order given, and calls a steady rise one drift" {
@@ -84,14 +84,16 @@ load helpers/common
 }
 
 @test "threads of two processes have different IDs for Perfetto" {
-    table in.csv Pid,ParentPid,ImageName,Start,End 8,4,a.exe,0,1 12,4,b.exe,0,1
-    gives 'csv2trace in.csv | jq "[.traceEvents[] | select(.ph == \"X\") | .tid] | unique | length"' 2
+    mktrace --units 2 | etl2csv -t processes >in.csv
+    gives 'csv2trace in.csv | jq -c "[.traceEvents[] | select(.ph == \"X\")] | group_by(.tid) | [length > 1, (map(map(.pid) | unique | length) | max)]"' '[true,1]'
 }
 
 @test "a member of an archive may have any name, in any locale" {
     mktrace --units 1 -o t.etl
+    truncate -s -100 t.etl
     python3 -c 'import zipfile; zipfile.ZipFile("a.zip", "w").write("t.etl", "\u00e9\u4e16.etl")'
-    same 'LC_ALL=C etl2csv -t processes a.zip' 'etl2csv -t processes t.etl'
+    LC_ALL=C run -3 --separate-stderr etl2csv -t processes a.zip
+    says 'a.zip(é世.etl)'
 }
 
 @test "two names that differ in a lone surrogate are two files" {
@@ -137,7 +139,10 @@ END
     etlcut -q -o cut.etl 1.etl 2.etl
     run -0 --separate-stderr etl2csv --event '11111111-*' -c Time cut.etl
     assert_output "$(echo Time && seq -f %.4f 399)"
-    says_nothing
+    # A reader sorts, so only the bytes show the order. A record's time stands just before its provider.
+    PYTHONPATH=$HELPERS python3 -B -c 'from craft import *
+ticks = [struct.unpack("<Q", part[-8:])[0] for part in open("cut.etl", "rb").read().split(guid("Own"))[:-1]]
+assert len(ticks) == 399 and ticks == sorted(ticks)'
 }
 
 @test "a Process Monitor log whose header counts too few events is damaged" {
