@@ -84,8 +84,8 @@ load helpers/common
 }
 
 @test "threads of two processes have different IDs for Perfetto" {
-    mktrace --units 2 | etl2csv -t processes >in.csv
-    gives 'csv2trace in.csv | jq -c "[.traceEvents[] | select(.ph == \"X\")] | group_by(.tid) | [length > 1, (map(map(.pid) | unique | length) | max)]"' '[true,1]'
+    mktrace --units 2 | etl2csv -t processes,disk --into ./
+    gives 'csv2trace processes.csv disk.csv | jq -c "[.traceEvents[] | select(.ph == \"X\")] | group_by(.tid) | [length > 1, (map(map(.pid) | unique | length) | max)]"' '[true,1]'
 }
 
 @test "a member of an archive may have any name, in any locale" {
