@@ -167,3 +167,9 @@ DISK='etl2csv --tolerate 100 -t disk -c Time,Size,IODuration'
 }
 
 
+
+@test "a packed file is known also when a byte of its header is a line end" {
+    cp "$CRAFTED/three_reads.etl" t.etl
+    touch -d @$((0x6B33420A)) t.etl
+    gives "gzip -c t.etl | $DISK" "${THREE[@]}"
+}

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/sort.h"
+#include "base/text.h"
 #include "os/archive.h"
 #include "os/encoding.h"
 
@@ -78,13 +79,20 @@ bool input_read_all(struct input *input, struct buf *into, size_t limit)
     return !input->diag->failed;
 }
 
+/* A packed file's header can hold a line end by chance, as in gzip's time. Its signature is no text. */
+static bool has_line_of_text(struct str start)
+{
+    enum { SIGNATURE_SIZE = 3 };
+    return memchr(start.ptr, '\n', start.len) && !memchr(start.ptr, 0, start.len) &&
+           utf8_valid_length(start) >= MIN(start.len, SIGNATURE_SIZE);
+}
+
 /* Enough to tell an archive by, without keeping a live stream of short lines waiting. */
 static struct str peek_start(struct input *input)
 {
     enum { TAR_BLOCK = 512, SHORTEST_SIGNATURE = 8 };
     struct str start = input_peek(input, SHORTEST_SIGNATURE);
-    for (size_t got = start.len;
-         got && start.len < TAR_BLOCK && (!memchr(start.ptr, '\n', start.len) || memchr(start.ptr, 0, start.len));) {
+    for (size_t got = start.len; got && start.len < TAR_BLOCK && !has_line_of_text(start);) {
         got = read_more(input, buf_reserve(&input->ahead, TAR_BLOCK), TAR_BLOCK);
         input->ahead.len += got;
         start = buf_str(&input->ahead);
