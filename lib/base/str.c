@@ -136,12 +136,20 @@ void buf_repeat(struct buf *buf, char c, size_t count)
 
 void buf_printf(struct buf *buf, const char *format, ...)
 {
+    va_list args;
+    va_start(args, format);
+    buf_vprintf(buf, format, args);
+    va_end(args);
+}
+
+void buf_vprintf(struct buf *buf, const char *format, va_list args)
+{
     for (size_t room = 256;;) {
         char *end = buf_reserve(buf, room);
-        va_list args;
-        va_start(args, format);
-        int len = vsnprintf(end, room, format, args);
-        va_end(args);
+        va_list copy;
+        va_copy(copy, args);
+        int len = vsnprintf(end, room, format, copy);
+        va_end(copy);
         if (len < 0)
             return;
         if ((size_t)len < room) {

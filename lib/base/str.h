@@ -2,6 +2,7 @@
 #ifndef BASE_STR_H
 #define BASE_STR_H
 
+#include <stdarg.h>
 #include <string.h>
 
 #include "base/mem.h"
@@ -174,6 +175,7 @@ static inline struct str buf_str(const struct buf *buf)
 
 void buf_repeat(struct buf *buf, char c, size_t count);
 void buf_printf(struct buf *buf, const char *format, ...) PRINTF_LIKE(2);
+void buf_vprintf(struct buf *buf, const char *format, va_list args);
 /* Removes the first `count` bytes. */
 void buf_drop(struct buf *buf, size_t count);
 const char *buf_cstr(struct buf *buf);
