@@ -57,6 +57,9 @@ $(WORK)/%.done: $(WORK)/%.stamp
 	*)  read_with etl2csv -t file,disk --into "$$into" &
 		[[ $$id == old-* ]] || more=,cpu,waits,spans,gc,jit,allocs,exceptions,hangs,interrupts
 		read_with etl2csv -t info,counts,processes,samples$$more --combine -c +Time,Tid,CpuTime,Duration,Function $${SYMBOLS:+--symbols "$$SYMBOLS"} --into "$$into"
+		# Partial sums cannot tell what a thread ran during a hang.
+		[ -z "$$(sed -n 2p "$${into}hangs.csv" 2>/dev/null)" ] ||
+			read_with etl2csv -t samples -c +Duration,Function $${SYMBOLS:+--symbols "$$SYMBOLS"} -o "$${into}samples.csv"
 		wait ;;
 	esac
 	sort -u "$${into}log" >&2 && touch "$$OUT/.work/$$id.done"

@@ -24,7 +24,8 @@ struct gaps {
 
 struct diag {
     bool failed;
-    char error[1024]; /* the first failure: where, what, what to do */
+    bool lacks_column; /* the failure is only that a table has no column of some name */
+    char error[1024];  /* the first failure: where, what, what to do */
     uint64_t warnings, damages;
     struct gaps gaps;
     struct ledger ledger;

@@ -219,10 +219,12 @@ size_t heading_find_near(const struct heading *heading, struct str name, size_t 
 size_t heading_require(const struct heading *heading, struct str name, const char *advice, struct diag *diag)
 {
     size_t column = heading_find(heading, name);
-    if (column == NOT_FOUND)
-        diag_fail(diag, "%s: no column \"%.*s\" (found %s); %s", origin_place(heading->origin).text, STR_ARG(name),
-                  columns_listed(heading->columns, heading->count).text, advice);
-    return column;
+    if (column != NOT_FOUND)
+        return column;
+    diag->lacks_column |= !diag->failed;
+    diag_fail(diag, "%s: no column \"%.*s\" (found %s); %s", origin_place(heading->origin).text, STR_ARG(name),
+              columns_listed(heading->columns, heading->count).text, advice);
+    return NOT_FOUND;
 }
 
 struct message_part origin_place(const struct row_origin *origin)

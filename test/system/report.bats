@@ -273,3 +273,35 @@ gate_on() {
     done
     helper page_commands report/index.html
 }
+
+frozen_trace() {
+    crafted frozen.etl <<'END'
+t.program(0, 3, 100, 101, "a.exe")
+t.image(0, 3, 100, 0x10000, 0x1000, "C:\\before.dll")
+t.image(0, 3, 100, 0x20000, 0x1000, "C:\\during.dll")
+for ms in range(100, 500):
+    t.kernel(ms, 0x0F, 46, 2, t.pack("PIH2x", 0x20010 if ms >= 403 else 0x10010, 101, 1))
+t.event(500, "8c416c79-d49b-4f01-a467-e56d3aa8234c", 38, 0, t.pack("4I", 0, 97, 0, 0), who=(100, 101))
+END
+}
+
+@test "the page says what a frozen thread ran, or why it cannot" {
+    frozen_trace
+    make -sf "$ROOT/share/report.mk" TRACES=frozen.etl
+    run first_screen
+    assert_line --partial 'Meanwhile its thread ran most in during.dll: 97'
+    mkdir combined
+    etl2csv -q -t hangs,samples --combine -c +Time,Tid --into combined/ frozen.etl
+    csvreport -o page.html combined
+    grep -q 'class="warn">This is left out: .*drop --combine' page.html
+}
+
+@test "a file of the user's in OUT is not overwritten, even if a run has its name" {
+    cp -r "$FAULTS"/gate/base .
+    make -sf "$ROOT/share/report.mk" TRACES=base OUT=out
+    mkdir -p out/old
+    table out/old/build.csv FileName,Size mine,1
+    run -2 gate TRACES=base BASELINE=base UNDER=
+    assert_output --partial "out/old/build.csv is not the report's own"
+    gives 'cat out/old/build.csv' FileName,Size mine,1
+}

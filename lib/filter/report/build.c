@@ -96,7 +96,7 @@ void view_build(struct view *view)
 
 void view_io(struct view *view, enum run_table table)
 {
-    enum run_table by_name = TABLE_FILE_BY_NAME + table - TABLE_FILE, by_time = TABLE_FILE_BY_TIME + table - TABLE_FILE;
+    enum run_table by_name = sums_by_name(table), by_time = sums_by_time(table);
     bool is_main = table == view->run->gated || !view->run->tables[view->run->gated].path;
     view_section(view, run_table_names[table], table == TABLE_FILE ? "File I/O" : "Disk I/O");
     if (!view_table(view, by_name, "iosum --by ImageName,Type --top 8 -c Size,IODuration,Count,Type,ImageName"))
@@ -122,7 +122,7 @@ void view_tree(struct view *view)
         return;
     uint64_t count = strtoull(view_value(view, "Count"), NULL, 10);
     view_answer(view, count == 1 ? "There is %" PRIu64 " process." : "There are %" PRIu64 " processes.", count);
-    bool has_io = view->run->tables[TABLE_FILE_BY_TIME + view->run->gated - TABLE_FILE].path;
+    bool has_io = view->run->tables[sums_by_time(view->run->gated)].path;
     buf_printf(&view->sections, "<p>PID, name, lifetime, %sand command line.</p>\n",
                has_io ? "bytes of I/O with those of its descendants, " : "");
     view_picture(view, TABLE_PROCESSES, "csvtree --top %d %s -f html", TREE_ROWS,

@@ -7,8 +7,6 @@
 #include "filter/report/html.h"
 #include "filter/trend/trend.h"
 
-static const char *const side_names[] = {[OLD] = "old", [NEW] = "new"};
-
 void comparison_withdraw(struct workspace *work)
 {
     os_remove(workspace_path(work, "diff.csv"));

@@ -16,8 +16,6 @@ struct report {
     struct report_result result;
 };
 
-static const char *const side_names[] = {[OLD] = "old", [NEW] = "new"};
-
 static bool stays_intact(struct workspace *work, const char *input, struct diag *diag)
 {
     const char *inside = os_kind_of(input) == OS_FOLDER ? workspace_text(work, "%s/.", input) : input;
@@ -79,7 +77,7 @@ static const char *start_of(struct workspace *work, const struct run *run)
 static const char *choose_colours(struct view *view)
 {
     enum { COLOURS = 7 };
-    const enum run_table tables[] = {TABLE_SAMPLES, TABLE_FILE_BY_NAME + view->run->gated - TABLE_FILE,
+    const enum run_table tables[] = {TABLE_SAMPLES, sums_by_name(view->run->gated),
                                      TABLE_PROCESSES};
     struct dict names = {0};
     const char *list = NULL;

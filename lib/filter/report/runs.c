@@ -3,11 +3,14 @@
 #include <stdlib.h>
 
 #include "filter/diff/run_list.h"
+#include "filter/diff/runs.h"
 #include "table/import/any_table.h"
 
 const char *const run_table_names[] = {"info",    "counts", "processes",  "file",  "disk",
                                        "samples", "cpu",    "waits",      "spans", "gc",
                                        "jit",     "allocs", "exceptions", "hangs", "interrupts"};
+
+const char *const side_names[] = {[OLD] = "old", [NEW] = "new"};
 
 struct search {
     struct workspace *work;
@@ -56,7 +59,7 @@ static struct str stem_of(const char *path)
 }
 
 /* As etl2csv --into names it. */
-static bool take_by_name(struct search *search, const char *path, const struct heading *heading)
+static bool take_by_name(struct search *search, const char *path, const struct kept_rows *first_row)
 {
     struct str stem = stem_of(path);
     for (size_t i = 0; i < RECORDED_TABLE_COUNT; i++) {
@@ -65,8 +68,8 @@ static bool take_by_name(struct search *search, const char *path, const struct h
         if (str_ends_nocase(stem, ending) && (!prefix.len || !is_letter(prefix.ptr[prefix.len - 1]))) {
             struct run *run = run_with_prefix(search, prefix);
             run->tables[i] = source_at(search->work, path);
-            run->is_combined |= (i == TABLE_FILE || i == TABLE_DISK) && heading->is.partial_sums;
-            run->has_sample_times |= i == TABLE_SAMPLES && heading->count && heading_has(heading, COL_DURATION);
+            run->is_combined |= (i == TABLE_FILE || i == TABLE_DISK) && first_row->heading.is.partial_sums;
+            run->has_sample_times |= i == TABLE_SAMPLES && kept_cell(first_row, 0, "Duration").kind != CELL_EMPTY;
             return true;
         }
     }
@@ -97,7 +100,7 @@ static void take_file(struct search *search, const char *path)
     struct table_kind is = row.heading.is;
     bool is_summary = is.summary && !is.partial_sums,
          has_time = row.heading.count && heading_has(&row.heading, COL_TIME);
-    bool is_taken = !is_summary && !is.starts_and_exits && take_by_name(search, path, &row.heading);
+    bool is_taken = !is_summary && !is.starts_and_exits && take_by_name(search, path, &row);
     kept_rows_free(&row);
     if (is_taken)
         return;
@@ -221,10 +224,11 @@ bool run_pipeline(struct workspace *work, struct run *run, enum run_table table,
         kept_rows_free(rows);
     if (!run->tables[table].path)
         return false;
-    bool is_done =
-        pipeline_run(work, run->tables[table].path, run->tables[TABLE_FILE_BY_TIME + run->gated - TABLE_FILE].path,
-                     pipeline, to, rows, diag);
+    bool is_done = pipeline_run(work, run->tables[table].path, run->tables[sums_by_time(run->gated)].path, pipeline, to,
+                                rows, diag);
     if (is_done)
         run_note_gaps(run, &diag->gaps);
+    else if (rows)
+        kept_rows_free(rows);
     return is_done;
 }

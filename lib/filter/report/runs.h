@@ -33,6 +33,19 @@ enum run_table {
 };
 
 extern const char *const run_table_names[RECORDED_TABLE_COUNT];
+/* The folders of the two sides' summaries, by OLD and NEW. */
+extern const char *const side_names[2];
+
+/* Both take TABLE_FILE or TABLE_DISK. */
+static inline enum run_table sums_by_name(enum run_table io)
+{
+    return io == TABLE_DISK ? TABLE_DISK_BY_NAME : TABLE_FILE_BY_NAME;
+}
+
+static inline enum run_table sums_by_time(enum run_table io)
+{
+    return io == TABLE_DISK ? TABLE_DISK_BY_TIME : TABLE_FILE_BY_TIME;
+}
 
 struct run {
     const char *name;

@@ -13,7 +13,7 @@ struct summing {
     struct run *run;
     const struct method *method;
     struct kept_rows rows;
-    void (*meanwhile)(void *context, struct run *run);
+    void (*show_run)(void *context, struct run *run);
     void *context;
 };
 
@@ -45,15 +45,35 @@ static const char *mark_path(struct workspace *work, const char *side, const str
     return workspace_path(work, workspace_text(work, "tables/.%s-%s", side, run->name));
 }
 
+static struct run run_of_summary(struct workspace *work, const char *path)
+{
+    struct str base = path_base(str_of(path));
+    return (struct run){.name = str_copy(&work->arena, str_head(base, base.len - strlen(".csv"))).ptr};
+}
+
+/* Whether the last report in this folder was made by a release that left no marks. */
+static bool is_from_before_marks(struct workspace *work)
+{
+    bool has_marks = false;
+    os_paths paths = {0};
+    os_list(workspace_path(work, "new"), &work->arena, &paths);
+    for (size_t i = 0; i < paths.count; i++) {
+        const struct run run = run_of_summary(work, paths.items[i]);
+        has_marks |= os_kind_of(mark_path(work, "new", &run)) == OS_FILE;
+    }
+    free(paths.items);
+    return !has_marks && os_kind_of(workspace_path(work, "new/etwpipe.settings")) == OS_FILE;
+}
+
 static bool is_ours(struct workspace *work, const char *side, const struct run *earlier, const run_list *runs)
 {
+    if (os_kind_of(mark_path(work, side, earlier)) == OS_FILE ||
+        os_kind_of(table_path(work, side, earlier, "info")) == OS_FILE)
+        return true;
     bool is_replaced = false;
     for (size_t i = 0; i < runs->count; i++)
         is_replaced |= strcmp(runs->items[i].name, earlier->name) == 0;
-    /* An earlier release left no marks. */
-    return os_kind_of(mark_path(work, side, earlier)) == OS_FILE ||
-           os_kind_of(table_path(work, side, earlier, "info")) == OS_FILE ||
-           (is_replaced && os_kind_of(workspace_path(work, "new/etwpipe.settings")) == OS_FILE);
+    return is_replaced && is_from_before_marks(work);
 }
 
 bool summaries_clear(struct workspace *work, const char *side, const run_list *runs, struct diag *diag)
@@ -64,7 +84,7 @@ bool summaries_clear(struct workspace *work, const char *side, const run_list *r
         struct str base = path_base(str_of(paths.items[i]));
         if (os_kind_of(paths.items[i]) != OS_FILE || str_ends_nocase(base, ".settings"))
             continue;
-        const struct run earlier = {.name = str_copy(&work->arena, str_head(base, base.len - strlen(".csv"))).ptr};
+        const struct run earlier = run_of_summary(work, paths.items[i]);
         if (!str_ends_nocase(base, ".csv") || !is_ours(work, side, &earlier, runs)) {
             diag_fail(diag, "%s is not the report's own, and would be replaced or counted as a run; choose another OUT",
                       paths.items[i]);
@@ -88,7 +108,7 @@ static void note_failure(struct summing *summing, const struct diag *diag)
 }
 
 /* Into a file, or into `rows` if `to` is NULL. */
-static bool make(struct summing *summing, enum run_table table, const char *pipeline, const char *to)
+static bool sum_into(struct summing *summing, enum run_table table, const char *pipeline, const char *to)
 {
     struct diag diag = {0};
     bool is_made = run_pipeline(summing->work, summing->run, table, pipeline, to, to ? NULL : &summing->rows, &diag);
@@ -96,11 +116,14 @@ static bool make(struct summing *summing, enum run_table table, const char *pipe
     return is_made;
 }
 
-/* For what a table may well not be able to answer. Returns whether there is a row. */
+/* For a question that needs a column which the table may lack. Returns whether there is a row. */
 static bool ask(struct summing *summing, enum run_table table, const char *pipeline)
 {
-    return run_pipeline(summing->work, summing->run, table, pipeline, NULL, &summing->rows, &(struct diag){0}) &&
-           summing->rows.count;
+    struct diag diag = {0};
+    run_pipeline(summing->work, summing->run, table, pipeline, NULL, &summing->rows, &diag);
+    if (!diag.lacks_column)
+        note_failure(summing, &diag);
+    return summing->rows.count;
 }
 
 static double last_time(struct summing *summing, enum run_table table, const char *column)
@@ -139,7 +162,7 @@ static void keep_processes(struct summing *summing)
 {
     struct source *processes = &summing->run->tables[TABLE_PROCESSES];
     const char *path = table_path(summing->work, summing->side, summing->run, "processes");
-    if (!make(summing, TABLE_PROCESSES, summing->run->is_of_command ? "proclife -c +CpuTime" : "cat", path))
+    if (!sum_into(summing, TABLE_PROCESSES, summing->run->is_of_command ? "proclife -c +CpuTime" : "cat", path))
         return;
     processes->path = path;
     if (summing->run->is_of_command)
@@ -154,18 +177,18 @@ static void reduce_io(struct summing *summing, enum run_table table)
     const char *by_name = table == run->gated ? table_path(work, summing->side, run, "io") : workspace_scratch(work),
                *by_time = workspace_scratch(work);
     const char *whose = table == TABLE_FILE ? "Paging" : "Source";
-    if (!make(summing, table, workspace_text(work, "iosum --by ImageName,Type,FileName,%s", whose), by_name))
+    if (!sum_into(summing, table, workspace_text(work, "iosum --by ImageName,Type,FileName,%s", whose), by_name))
         return;
-    run->tables[TABLE_FILE_BY_NAME + table - TABLE_FILE] = (struct source){by_name, run->tables[table].shown};
+    run->tables[sums_by_name(table)] = (struct source){by_name, run->tables[table].shown};
     /* Partial sums may have no times. */
     if (!run_pipeline(work, run, table,
                       workspace_text(work, "iosum --bucket %" PRIu64 " --by ImageName,Instance,Type", run->bucket_ms),
                       by_time, NULL, &(struct diag){0}))
         return;
-    run->tables[TABLE_FILE_BY_TIME + table - TABLE_FILE] = (struct source){by_time, run->tables[table].shown};
+    run->tables[sums_by_time(table)] = (struct source){by_time, run->tables[table].shown};
     if (table == run->gated)
-        make(summing, TABLE_FILE_BY_TIME + table - TABLE_FILE, "iosum --by Time,ImageName,Type",
-             table_path(work, summing->side, run, "series"));
+        sum_into(summing, sums_by_time(table), "iosum --by Time,ImageName,Type",
+                 table_path(work, summing->side, run, "series"));
 }
 
 const char *cpu_by_program(const struct run *run, enum run_table *table, const char **column)
@@ -238,7 +261,7 @@ static void write_summary(struct summing *summing, const char *path, struct diag
         sink_begin_known(table_file_open(&file, path, &csv_form, NULL, &diag), columns, COUNT(columns));
         table_file_close(&file);
     } else {
-        run_pipeline(work, run, TABLE_FILE_BY_NAME + run->gated - TABLE_FILE,
+        run_pipeline(work, run, sums_by_name(run->gated),
                      workspace_text(work, "iosum --stable %s--by ImageName,Type,FileName",
                                     str_is_nocase(own, "yes") ? "--own " : ""),
                      path, NULL, &diag);
@@ -265,8 +288,8 @@ static void copy_saved(struct summing *summing, const char *path)
 static void sum_tables(struct summing *summing, const char *path)
 {
     struct run *run = summing->run;
-    make(summing, TABLE_INFO, "cat", table_path(summing->work, summing->side, run, "info"));
-    run_pipeline(summing->work, run, TABLE_INFO, "cat", NULL, &run->info, &(struct diag){0});
+    if (sum_into(summing, TABLE_INFO, "cat", table_path(summing->work, summing->side, run, "info")))
+        run_pipeline(summing->work, run, TABLE_INFO, "cat", NULL, &run->info, &(struct diag){0});
     keep_processes(summing);
     struct gate_task task = {{.reading = summing->work->reading}, run->tables[run->gated].path, .to = path};
     fixed code = exit_code(summing);
@@ -285,8 +308,8 @@ static void sum_tables(struct summing *summing, const char *path)
         write_times(summing);
     if (!is_gate)
         write_summary(summing, path, task.diag);
-    if (summing->meanwhile && !run->failure)
-        summing->meanwhile(summing->context, run);
+    if (summing->show_run && !run->failure)
+        summing->show_run(summing->context, run);
 
     if (thread)
         os_thread_join(thread);
@@ -297,11 +320,10 @@ static void sum_tables(struct summing *summing, const char *path)
 }
 
 bool summaries_write(struct workspace *work, const char *side, struct run *run, const struct method *method,
-                     void (*meanwhile)(void *context, struct run *run), void *context, struct diag *diag)
+                     void (*show_run)(void *context, struct run *run), void *context, struct diag *diag)
 {
-    struct summing summing = {work, side, run, method, .meanwhile = meanwhile, context};
+    struct summing summing = {work, side, run, method, .show_run = show_run, context};
     const char *path = summary_path(work, side, run);
-    run->gated = TABLE_FILE;
     run->gated = choose_gated(&summing);
     if (!file_write(mark_path(work, side, run), STR(""), diag))
         return false;

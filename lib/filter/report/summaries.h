@@ -9,9 +9,9 @@
 bool summaries_clear(struct workspace *work, const char *side, const run_list *runs, struct diag *diag);
 
 /* A run that cannot be summed gets its `failure`, and a summary that is only a gap. False if that cannot be written.
- * `meanwhile` is called once the smaller tables are there, as the slowest sum goes on in another thread. */
+ * `show_run` is called once the smaller tables are there, as the slowest sum goes on in another thread. */
 bool summaries_write(struct workspace *work, const char *side, struct run *run, const struct method *method,
-                     void (*meanwhile)(void *context, struct run *run), void *context, struct diag *diag);
+                     void (*show_run)(void *context, struct run *run), void *context, struct diag *diag);
 
 const char *summary_path(struct workspace *work, const char *side, const struct run *run);
 const char *times_path(struct workspace *work, const char *side, const struct run *run);

@@ -1,19 +1,13 @@
 #include "filter/report/view.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 #include "base/quoting.h"
 #include "filter/report/html.h"
 
-/* Pipelines are our own words, with numbers and a few short names in them. */
-enum { PIPELINE_LIMIT = 2048 };
-
-#define FORMAT_PIPELINE(pipeline, format) \
-    char pipeline[PIPELINE_LIMIT]; \
+/* Declares `text`, and formats into it the arguments that follow `format`. */
+#define FORMAT_ARGUMENTS(text, format) \
     va_list args; \
     va_start(args, format); \
-    vsnprintf(pipeline, sizeof pipeline, format, args); \
+    const char *text = workspace_vtext(view->work, format, args); \
     va_end(args)
 
 void view_section(struct view *view, const char *anchor, const char *heading)
@@ -40,23 +34,32 @@ static void show(struct view *view, enum run_table table, const char *pipeline, 
     buf_free(&command);
 }
 
-/* A table that lacks a column cannot answer, and the section does without. */
+/* A section does without an answer that needs a column which the table lacks. Any other failure is shown. */
+static bool run_for_section(struct view *view, enum run_table table, const char *pipeline, const char *to)
+{
+    struct diag diag = {0};
+    bool is_done = run_pipeline(view->work, view->run, table, pipeline, to, to ? NULL : &view->rows, &diag);
+    if (diag.failed && !diag.lacks_column) {
+        write_heading(view);
+        html_paragraph(&view->sections, "warn", workspace_text(view->work, "This is left out: %s", diag.error));
+    }
+    return is_done;
+}
+
 static bool ask(struct view *view, enum run_table table, const char *pipeline)
 {
-    if (!run_pipeline(view->work, view->run, table, pipeline, NULL, &view->rows, &(struct diag){0}))
-        kept_rows_free(&view->rows);
-    return view->rows.count;
+    return run_for_section(view, table, pipeline, NULL) && view->rows.count;
 }
 
 bool view_ask(struct view *view, enum run_table table, const char *format, ...)
 {
-    FORMAT_PIPELINE(pipeline, format);
+    FORMAT_ARGUMENTS(pipeline, format);
     return ask(view, table, pipeline);
 }
 
 bool view_table(struct view *view, enum run_table table, const char *format, ...)
 {
-    FORMAT_PIPELINE(pipeline, format);
+    FORMAT_ARGUMENTS(pipeline, format);
     if (!ask(view, table, pipeline))
         return false;
     const char *path = workspace_scratch(view->work);
@@ -71,9 +74,9 @@ bool view_table(struct view *view, enum run_table table, const char *format, ...
 
 bool view_picture(struct view *view, enum run_table table, const char *format, ...)
 {
-    FORMAT_PIPELINE(pipeline, format);
+    FORMAT_ARGUMENTS(pipeline, format);
     const char *path = workspace_scratch(view->work);
-    if (!run_pipeline(view->work, view->run, table, pipeline, path, NULL, &(struct diag){0}))
+    if (!run_for_section(view, table, pipeline, path))
         return false;
     show(view, table, pipeline, "", path);
     return true;
@@ -109,15 +112,7 @@ const char *view_words(struct view *view, const char *column, const char *if_emp
 
 void view_answer(struct view *view, const char *format, ...)
 {
-    va_list args;
-    va_start(args, format);
-    size_t len = (size_t)vsnprintf(NULL, 0, format, args);
-    va_end(args);
+    FORMAT_ARGUMENTS(answer, format);
     write_heading(view);
-    buf_printf(&view->answers, "<li><a href=\"#%s-%zu\">", view->anchor, view->number);
-    va_start(args, format);
-    vsnprintf(buf_reserve(&view->answers, len + 1), len + 1, format, args);
-    va_end(args);
-    view->answers.len += len;
-    buf_puts(&view->answers, "</a></li>\n");
+    buf_printf(&view->answers, "<li><a href=\"#%s-%zu\">%s</a></li>\n", view->anchor, view->number, answer);
 }

@@ -1,21 +1,24 @@
 #include "filter/report/workspace.h"
 
 #include <errno.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "os/input.h"
+
+const char *workspace_vtext(struct workspace *work, const char *format, va_list args)
+{
+    struct buf text = {0};
+    buf_vprintf(&text, format, args);
+    const char *copy = str_copy(&work->arena, buf_str(&text)).ptr;
+    buf_free(&text);
+    return copy;
+}
 
 const char *workspace_text(struct workspace *work, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, args) + 1;
-    va_end(args);
-    char *text = arena_zeroed(&work->arena, size, 1);
-    va_start(args, format);
-    vsnprintf(text, size, format, args);
+    const char *text = workspace_vtext(work, format, args);
     va_end(args);
     return text;
 }

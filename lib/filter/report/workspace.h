@@ -19,6 +19,7 @@ void workspace_close(struct workspace *work);
 
 /* Texts that live as long as the workspace. */
 const char *workspace_text(struct workspace *work, const char *format, ...) PRINTF_LIKE(2);
+const char *workspace_vtext(struct workspace *work, const char *format, va_list args);
 /* As one word of the shell. */
 const char *workspace_quoted(struct workspace *work, const char *text);
 const char *workspace_scratch(struct workspace *work);
