@@ -107,6 +107,14 @@ __attribute__((always_inline)) static inline char *put_cell(char *out, const str
     }
 }
 
+/* The same value in a cell that holds text, which for a number is in `digits`. An empty cell stays empty. */
+static inline struct cell cell_as_text(const struct cell *cell, char digits[NUMBER_ROOM])
+{
+    if (cell_holds_text(cell))
+        return *cell;
+    return cell_of(CELL_NUMERAL, (struct str){digits, (size_t)(put_cell(digits, cell) - digits)});
+}
+
 /* Adds any cell as bare text. */
 static inline void buf_cell(struct buf *buf, const struct cell *cell)
 {

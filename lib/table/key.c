@@ -26,7 +26,7 @@ void key_add_other(struct buf *key, const struct cell *cell)
 {
     char text[NUMBER_ROOM];
     if (cell->kind == CELL_STATUS)
-        key_add_text(key, (struct str){text, (size_t)(put_cell(text, cell) - text)});
+        key_add_text(key, cell_as_text(cell, text).text);
     else
         key_add_number(key, cell_number(cell));
 }

@@ -1,51 +1,63 @@
-/* Cells as bytes, for a short stay in memory. */
+/* Cells as bytes, to keep them in memory. key.h makes bytes that identify a row, from which the kinds are gone. */
 #ifndef TABLE_PACKED_H
 #define TABLE_PACKED_H
 
 #include "base/bytes.h"
 #include "table/cell.h"
 
-/* Adds the cells at `places`. A text is followed by a NUL. */
-__attribute__((always_inline)) static inline void pack_cells(struct buf *bytes, const struct cell *cells,
-                                                             const size_t *places, size_t count)
+/* A cell is a byte for its kind, and then its value. A text has a byte for its length, or LONG_TEXT and four more,
+ * and is followed by a NUL. A CELL_FIXED has 16 bytes and its decimals, and any other number 8 bytes. */
+enum { LONG_TEXT = UINT8_MAX, PACKED_OVERHEAD = 2 + sizeof(fixed) };
+
+static inline char *pack_text(char *out, struct str text)
 {
-    enum { MOST_BESIDE_TEXT = 2 + sizeof cells->number };
-    const size_t room = count * MOST_BESIDE_TEXT;
-    char *out = buf_reserve(bytes, room), *end = bytes->ptr + bytes->capacity;
-    for (const size_t *place = places; place < places + count; place++) {
-        const struct cell cell = cells[*place];
-        if (cell_holds_text(&cell)) {
-            if (cell.text.len + (size_t)(places + count - place) * MOST_BESIDE_TEXT > (size_t)(end - out)) {
-                buf_commit(bytes, out);
-                out = buf_reserve(bytes, cell.text.len + room);
-                end = bytes->ptr + bytes->capacity;
-            }
-            *out = (char)cell.kind;
-            store_uint(out + 1, cell.text.len, 4);
-            out = copy_text(out + 5, cell.text);
-            *out++ = 0;
-        } else {
-            *out++ = (char)cell.kind;
-            store_uint(out, cell.natural, 8);
-            store_uint(out + 8, cell.upper, 8);
-            out[16] = (char)cell.decimals;
-            out += cell.kind == CELL_FIXED ? 17 : cell.kind == CELL_EMPTY ? 0 : 8;
-        }
+    *out++ = (char)MIN(text.len, LONG_TEXT);
+    if (text.len >= LONG_TEXT) {
+        store_uint(out, text.len, 4);
+        out += 4;
     }
-    buf_commit(bytes, out);
+    out = copy_text(out, text);
+    *out = 0;
+    return out + 1;
 }
 
-/* Returns the place of the next. */
+static inline char *pack_number(char *out, const struct cell *cell)
+{
+    store_uint(out, cell->natural, 8);
+    if (cell->kind != CELL_FIXED)
+        return out + (cell->kind == CELL_EMPTY ? 0 : 8);
+    store_uint(out + 8, cell->upper, 8);
+    out[16] = (char)cell->decimals;
+    return out + 17;
+}
+
+__attribute__((always_inline)) static inline void pack_cell(struct buf *bytes, const struct cell *cell)
+{
+    bool is_text = cell_holds_text(cell);
+    char *out = buf_reserve(bytes, PACKED_OVERHEAD + (is_text ? cell->text.len : 0));
+    *out = (char)cell->kind;
+    buf_commit(bytes, is_text ? pack_text(out + 1, cell->text) : pack_number(out + 1, cell));
+}
+
+/* Returns the place of the next. A text stays where it is. */
 static inline const char *unpack_cell(const char *at, struct cell *cell)
 {
     enum cell_kind kind = (enum cell_kind) * at++;
     if (kind & CELL_HOLDS_TEXT) {
-        *cell = cell_make(kind, 0, (uintptr_t)(at + 4), load_u32(at));
-        return at + 5 + cell->text.len;
+        size_t len = (uint8_t)*at++;
+        if (len == LONG_TEXT) {
+            len = load_u32(at);
+            at += 4;
+        }
+        *cell = cell_make(kind, 0, (uintptr_t)at, len);
+        return at + len + 1;
     }
-    *cell = kind == CELL_FIXED ? cell_make(kind, (int8_t)at[16], load_u64(at), load_u64(at + 8))
-                               : cell_make(kind, 0, kind ? load_u64(at) : 0, 0);
-    return at + (kind == CELL_FIXED ? 17 : kind ? 8 : 0);
+    if (kind == CELL_FIXED) {
+        *cell = cell_make(kind, (int8_t)at[16], load_u64(at), load_u64(at + 8));
+        return at + 17;
+    }
+    *cell = kind == CELL_EMPTY ? NO_CELL : cell_make(kind, 0, load_u64(at), 0);
+    return at + (kind == CELL_EMPTY ? 0 : 8);
 }
 
 #endif

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "base/bytes.h"
 #include "table/import/numeral.h"
+#include "table/packed.h"
 
 /* An identifier is a life_id, or this bit and a place in `text_ids`. */
 #define TEXT_ID (UINT64_C(1) << 63)
@@ -11,8 +11,7 @@
 uint64_t forest_id_of(struct forest *forest, struct cell cell)
 {
     char digits[NUMBER_ROOM];
-    struct str text =
-        cell_holds_text(&cell) ? str_trim(cell.text) : (struct str){digits, (size_t)(put_cell(digits, &cell) - digits)};
+    struct str text = str_trim(cell_as_text(&cell, digits).text);
     uint64_t number;
     if (!text.len)
         return 0;
@@ -22,19 +21,6 @@ uint64_t forest_id_of(struct forest *forest, struct cell cell)
 static inline uint64_t quick_id(struct forest *forest, const struct cell *cell)
 {
     return cell->kind == CELL_INT && cell->natural < INT64_MAX ? cell->natural + 1 : forest_id_of(forest, *cell);
-}
-
-/* Each cell is its kind, then its text after a length of one byte, or of 255 and four more. */
-static inline void pack_as_text(struct buf *row, const struct cell *cell)
-{
-    bool text = cell_holds_text(cell);
-    size_t len = text ? cell->text.len : 0;
-    char *head = buf_reserve(row, 6 + NUMBER_ROOM + len), *out = head + (len >= UINT8_MAX ? 6 : 2);
-    head[0] = (char)(text || cell->kind == CELL_EMPTY ? cell->kind : CELL_NUMERAL);
-    store_uint(head + 2, len, 4);
-    const char *end = text ? copy_text(out, cell->text) : put_cell(out, cell);
-    head[1] = (char)MIN(end - out, UINT8_MAX);
-    buf_commit(row, end);
 }
 
 fixed forest_number(struct cell cell)
@@ -47,12 +33,8 @@ fixed forest_number(struct cell cell)
 void forest_cells(const struct forest *forest, uint32_t node, struct cell *cells)
 {
     const char *at = forest->nodes.items[node].cells;
-    for (size_t i = 0; i < forest->table_width; i++) {
-        size_t len = (uint8_t)at[1], head = len == UINT8_MAX ? 6 : 2;
-        len = len == UINT8_MAX ? load_u32(at + 2) : len;
-        cells[i] = cell_of((enum cell_kind)at[0], (struct str){at + head, len});
-        at += head + len;
-    }
+    for (size_t i = 0; i < forest->table_width; i++)
+        at = unpack_cell(at, &cells[i]);
     size_t joined = forest->columns.count - forest->table_width;
     for (size_t i = 0; i < joined; i++)
         cells[forest->table_width + i] =
@@ -107,8 +89,11 @@ void forest_put(struct forest *forest, const struct cell *cells)
     if (forest->follows_instances)
         VEC_PUSH(forest->parent_instances, id_at(forest, cells, at[COL_PARENT_INSTANCE]));
     forest->packed.len = 0;
-    for (size_t i = 0; i < forest->table_width; i++)
-        pack_as_text(&forest->packed, &cells[i]);
+    for (size_t i = 0; i < forest->table_width; i++) {
+        char digits[NUMBER_ROOM];
+        const struct cell text = cell_as_text(&cells[i], digits);
+        pack_cell(&forest->packed, &text);
+    }
     add_node(forest, arena_copy(&forest->arena, forest->packed.ptr, forest->packed.len));
     forest->row_count++;
 }
@@ -117,9 +102,12 @@ static void append_child(struct forest *forest, uint32_t *last_child, uint32_t p
 {
     uint32_t *last = &last_child[parent + 1]; /* NO_NODE, the roots' parent, wraps to 0 */
     struct node *nodes = forest->nodes.items;
-    *(*last               ? &nodes[*last - 1].next_sibling
-      : parent == NO_NODE ? &forest->first_root
-                          : &nodes[parent].first_child) = child;
+    if (*last)
+        nodes[*last - 1].next_sibling = child;
+    else if (parent == NO_NODE)
+        forest->first_root = child;
+    else
+        nodes[parent].first_child = child;
     *last = child + 1;
     nodes[child].parent = parent;
 }

@@ -32,7 +32,8 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
 static void format(const struct row_sink *sink, struct buf *bytes, const struct cell *cells)
 {
     const column_choice shown = ((const struct row_channel *)sink)->shown;
-    pack_cells(bytes, cells, shown.items, shown.count);
+    for (size_t i = 0; i < shown.count; i++)
+        pack_cell(bytes, &cells[shown.items[i]]);
 }
 
 static struct buf *filling(struct row_channel *channel)
