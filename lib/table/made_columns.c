@@ -137,12 +137,7 @@ static struct column column_for(struct column_adder *adder, const struct made_co
 static void pass_needs_on(struct column_adder *adder, struct reading reading)
 {
     const struct row_sink *out = adder->out;
-    for (size_t i = 0; i < adder->heading.count; i++) {
-        reading.used[i] |= sink_uses(out, i);
-        if (sink_uses(out, i))
-            reading.units[i] = out->needs.units ? out->needs.units[i] : adder->heading.columns[i].unit;
-    }
-    adder->sink.needs.only_transfers = out->needs.only_transfers;
+    sink_reads_for(&adder->sink, reading, out, &adder->heading);
     adder->sink.fork = out->fork ? fork_adder : NULL;
     for (size_t i = 0; i < adder->made.count; i++) {
         struct made_column *made = &adder->made.items[i];

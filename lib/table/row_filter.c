@@ -56,12 +56,7 @@ static bool begin(struct row_sink *sink, const struct heading *given)
     if (!conditions_make(&filter->conditions, &filter->heading, filter->where, reading, &filter->arena, filter->diag) ||
         !out->begin(out, &filter->heading))
         return false;
-    for (size_t i = 0; i < given->count; i++) {
-        reading.used[i] |= sink_uses(out, i);
-        if (sink_uses(out, i))
-            reading.units[i] = out->needs.units ? out->needs.units[i] : filter->heading.columns[i].unit;
-    }
-    sink->needs.only_transfers = out->needs.only_transfers;
+    sink_reads_for(sink, reading, out, &filter->heading);
     sink->fork = out->fork ? fork_filter : NULL;
     return true;
 }

@@ -32,6 +32,18 @@ struct reading sink_reads(struct row_sink *sink, const struct heading *heading, 
     return reading;
 }
 
+void sink_reads_for(struct row_sink *sink, struct reading reading, const struct row_sink *next,
+                    const struct heading *heading)
+{
+    for (size_t i = 0; i < heading->count; i++) {
+        if (!sink_uses(next, i))
+            continue;
+        reading.used[i] = true;
+        reading.units[i] = next->needs.units ? next->needs.units[i] : heading->columns[i].unit;
+    }
+    sink->needs.only_transfers = next->needs.only_transfers;
+}
+
 static bool put_encoded(struct row_sink *sink, const struct cell *cells)
 {
     struct encoding_fork *fork = (struct encoding_fork *)sink;

@@ -65,6 +65,10 @@ struct reading {
 
 struct reading sink_reads(struct row_sink *sink, const struct heading *heading, struct arena *arena);
 
+/* For a filter that hands rows on, once `next` has begun with this heading: it reads what `next` reads too. */
+void sink_reads_for(struct row_sink *sink, struct reading reading, const struct row_sink *next,
+                    const struct heading *heading);
+
 /* Each takes NOT_FOUND for a column that is absent. */
 static inline void read_column(struct reading reading, size_t column)
 {
