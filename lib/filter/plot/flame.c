@@ -61,6 +61,14 @@ static void put(struct plot *plot, const struct cell *cells)
     profile_put(&((struct flame *)plot->own)->profile, cells, plot->diag);
 }
 
+/* The end of a stack sorts first, and then the end of a frame, so that a caller's frames stay together. */
+static int rank_at(struct str frames, size_t place)
+{
+    if (place == frames.len)
+        return -2;
+    return frames.ptr[place] == ';' ? -1 : (uint8_t)frames.ptr[place];
+}
+
 static int by_frames(const void *left, const void *right, void *context)
 {
     (void)context;
@@ -68,18 +76,13 @@ static int by_frames(const void *left, const void *right, void *context)
     size_t i = 0;
     while (i < a.len && i < b.len && a.ptr[i] == b.ptr[i])
         i++;
-    return COMPARE(i == a.len        ? -2
-                   : a.ptr[i] == ';' ? -1
-                                     : (uint8_t)a.ptr[i],
-                   i == b.len        ? -2
-                   : b.ptr[i] == ';' ? -1
-                                     : (uint8_t)b.ptr[i]);
+    return COMPARE(rank_at(a, i), rank_at(b, i));
 }
 
 static void gather(struct flame *flame, const struct profile *profile, bool is_baseline)
 {
-    for (size_t i = 0; profile && i < profile->weights.count; i++) {
-        double weight = fmax(fixed_double(profile->weights.items[i]), 0);
+    for (size_t i = 0; profile && i < profile->weights.sums.count; i++) {
+        double weight = fmax(fixed_double(profile->weights.sums.items[i]), 0);
         struct stack stack = {profile->stacks.keys.items[i], {is_baseline ? 0 : weight, is_baseline ? weight : 0, 0}};
         str_take(&stack.frames, ";");
         VEC_PUSH(flame->stacks, stack);
@@ -195,6 +198,7 @@ static void merge_equal_stacks(struct flame *flame)
 static void draw(struct plot *plot)
 {
     struct flame *flame = plot->own;
+    profile_end(&flame->profile);
     gather(flame, &flame->profile, false);
     gather(flame, plot->request->baseline, true);
     VEC_SORT(flame->stacks, by_frames, NULL);

@@ -63,8 +63,8 @@ static void put_functions(struct calls *calls, const struct profile *profile, ui
     const struct column columns[] = {column_of(COL_FUNCTION), column_in(COL_SELF, unit), column_in(COL_TOTAL, unit),
                                      column_of(ON_REQUEST(COL_PERCENT))};
     fixed whole = 0, other = 0;
-    for (size_t i = 0; i < profile->weights.count; i++)
-        whole += profile->weights.items[i];
+    for (size_t i = 0; i < profile->weights.sums.count; i++)
+        whole += profile->weights.sums.items[i];
     VEC_SORT(calls->functions, by_self, NULL);
     bool more = sink_begin(out, columns, COUNT(columns));
     uint64_t rows = 0;
@@ -86,11 +86,11 @@ void calls_write(const struct profile *profile, struct calls_request request, st
 {
     struct calls calls = {.chosen = str_of(request.callers ? request.callers : request.callees)};
     bool found = !calls.chosen.len;
-    for (size_t stack = 0; stack < profile->weights.count; stack++) {
+    for (size_t stack = 0; stack < profile->weights.sums.count; stack++) {
         split(&calls, profile->stacks.keys.items[stack]);
         struct function *functions = calls.functions.items;
         const size_t *frames = calls.frames.items, depth = calls.frames.count;
-        fixed weight = profile->weights.items[stack];
+        fixed weight = profile->weights.sums.items[stack];
         for (size_t i = 0; i < depth; i++) {
             found |= functions[frames[i]].is_chosen;
             if (!calls.chosen.len)

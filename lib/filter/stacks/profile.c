@@ -10,6 +10,8 @@ bool profile_begin(struct profile *profile, const struct heading *heading, struc
     static const enum column_id texts[] = {COL_STACK,   COL_IMAGE_NAME, COL_MODULE,
                                            COL_ADDRESS, COL_FUNCTION,   COL_SYMBOL};
     memcpy(profile->at, heading->at, sizeof heading->at);
+    profile->weights.keys = &profile->stacks;
+    profile->weights.width = 1;
     if (heading->count && !heading_has(heading, COL_STACK) && !heading_has(heading, COL_SYMBOL))
         return diag_fail(diag, "%s: no column Stack; try etl2csv -t samples, or add -c +Stack to another table",
                          heading->origin->name);
@@ -59,14 +61,16 @@ static void add_only_frame(struct profile *profile, const struct cell *cells)
                function = text_at(cells, at[at[COL_FUNCTION] == NOT_FOUND ? COL_SYMBOL : COL_FUNCTION]),
                address = at[COL_MODULE] == NOT_FOUND ? STR("") : text_at(cells, at[COL_ADDRESS]);
     fixed offset = module.len ? number_at(cells, at[COL_OFFSET]) : FIXED_NONE;
-    buf_char(&profile->text, ';');
+    struct buf *key = &profile->weights.pending;
+    buf_char(key, ';');
     if (!profile->by_module && (function.len || offset != FIXED_NONE))
-        frame_add(&profile->text, module, function, (uint64_t)(offset / FIXED_ONE));
+        frame_add(key, module, function, (uint64_t)(offset / FIXED_ONE));
+    else if (module.len)
+        buf_add(key, module);
+    else if (address.len)
+        buf_add(key, profile->by_module ? STR("(unknown)") : address);
     else
-        buf_add(&profile->text, module.len           ? module
-                                : !address.len       ? STR("(no stack)")
-                                : profile->by_module ? STR("(unknown)")
-                                                     : address);
+        buf_puts(key, "(no stack)");
     profile->stackless += !module.len && !address.len && !function.len;
 }
 
@@ -86,8 +90,7 @@ bool profile_put(struct profile *profile, const struct cell *cells, struct diag 
         ledger_drop(&diag->ledger, weight == FIXED_NONE ? REASON_NO_VALUE : REASON_IDLE, 1);
         return true;
     }
-    struct buf *key = &profile->text;
-    key->len = 0;
+    struct buf *key = &profile->weights.pending;
     profile->rows++;
     if (at[COL_IMAGE_NAME] != NOT_FOUND)
         frame_add(key, STR(""), process.len ? process : STR("(unknown)"), 0);
@@ -99,11 +102,15 @@ bool profile_put(struct profile *profile, const struct cell *cells, struct diag 
         buf_char(key, ';');
         buf_add(key, stack);
     }
-    size_t number = dict_add(&profile->stacks, buf_str(key));
-    if (number == profile->weights.count)
-        VEC_PUSH(profile->weights, 0);
-    return (fixed_add(&profile->weights.items[number], weight) && fixed_add(&profile->magnitude, fixed_abs(weight))) ||
+    *groups_row(&profile->weights) = weight;
+    groups_drain(&profile->weights);
+    return fixed_add(&profile->magnitude, fixed_abs(weight)) ||
            diag_fail(diag, "the sum of %s is too large to be exact; check the input", profile->weight.name);
+}
+
+void profile_end(struct profile *profile)
+{
+    groups_flush(&profile->weights);
 }
 
 struct filler {
@@ -127,6 +134,7 @@ static bool put(struct row_sink *sink, const struct cell *cells)
 static void end(struct row_sink *sink)
 {
     struct filler *filler = (struct filler *)sink;
+    profile_end(filler->profile);
     if (filler->profile->rows && filler->profile->stackless == filler->profile->rows)
         diag_say(filler->diag, DIAG_WARNING,
                  "no row has a stack; record with one, such as xperf -stackwalk FileRead+CSwitch");
@@ -143,12 +151,12 @@ struct row_sink *profile_filler(struct profile *profile, struct diag *diag)
 
 void profile_write(const struct profile *profile, struct output *out)
 {
-    for (size_t i = 0; !out->diag->failed && i < profile->weights.count && output_drain(out); i++) {
+    for (size_t i = 0; !out->diag->failed && i < profile->weights.sums.count && output_drain(out); i++) {
         struct str stack = profile->stacks.keys.items[i];
         str_take(&stack, ";");
         buf_visible(&out->buf, stack);
         buf_char(&out->buf, ' ');
-        buf_fixed(&out->buf, profile->weights.items[i], DECIMALS_AS_NEEDED);
+        buf_fixed(&out->buf, profile->weights.sums.items[i], DECIMALS_AS_NEEDED);
         buf_char(&out->buf, '\n');
     }
     for (size_t i = 0; !out->diag->failed && i < out->diag->gaps.count; i++)
@@ -158,6 +166,5 @@ void profile_write(const struct profile *profile, struct output *out)
 void profile_free(struct profile *profile)
 {
     dict_free(&profile->stacks);
-    free(profile->weights.items);
-    buf_free(&profile->text);
+    groups_free(&profile->weights);
 }

@@ -2,8 +2,8 @@
 #ifndef FILTER_STACKS_PROFILE_H
 #define FILTER_STACKS_PROFILE_H
 
-#include "base/map.h"
 #include "os/output.h"
+#include "table/groups.h"
 #include "table/sink.h"
 
 /* Set the first three, and zero the rest. */
@@ -11,18 +11,18 @@ struct profile {
     const char *weight_name; /* NULL to count rows */
     bool keeps_idle, by_module;
     struct column weight;
-    struct dict stacks; /* the process's name, which may be empty, and then a semicolon before each frame */
-    VEC(fixed) weights;
-    fixed magnitude; /* bounds every sum of them */
+    struct dict stacks;    /* the process's name, which may be empty, and then a semicolon before each frame */
+    struct groups weights; /* one sum for each of those, once the profile has ended */
+    fixed magnitude;       /* bounds every sum of them */
     size_t at[COL_LIMIT], weight_at;
     uint64_t stackless, rows;
-    struct buf text;
 };
 
 /* Fails if the table has no stacks. */
 bool profile_begin(struct profile *profile, const struct heading *heading, struct reading reading, struct diag *diag);
 /* False if a sum passes the limit. */
 bool profile_put(struct profile *profile, const struct cell *cells, struct diag *diag);
+void profile_end(struct profile *profile);
 /* A filter that only fills the profile. */
 struct row_sink *profile_filler(struct profile *profile, struct diag *diag);
 /* Writes it as folded stacks, with its gaps. */
