@@ -33,33 +33,21 @@ static int by_key(const void *a, const void *b, void *context)
     return COMPARE(((const struct ranked *)a)->key, ((const struct ranked *)b)->key);
 }
 
-enum { FEW = 256 };
+static void sort_by_insertion(struct ranked *items, size_t count)
+{
+    for (size_t i = 1, at; i < count; i++) {
+        struct ranked moving = items[i];
+        for (at = i; at && items[at - 1].key > moving.key; at--)
+            items[at] = items[at - 1];
+        items[at] = moving;
+    }
+}
 
-struct ranked *sort_ranked_beside(struct ranked *items, size_t count, struct ranked *spare)
+/* `varying` has the bits in which the keys differ. */
+static void sort_by_radix(struct ranked *items, size_t count, uint64_t varying)
 {
     enum { MOST_BITS = 12 };
-    uint64_t varying = 0;
-    bool sorted = true;
-    for (size_t i = 1; i < count; i++) {
-        varying |= items[i].key ^ items[0].key;
-        sorted &= items[i - 1].key <= items[i].key;
-    }
-    if (sorted)
-        return items;
-    if (count <= 48) {
-        for (size_t i = 1, at; i < count; i++) {
-            struct ranked moving = items[i];
-            for (at = i; at && items[at - 1].key > moving.key; at--)
-                items[at] = items[at - 1];
-            items[at] = moving;
-        }
-        return items;
-    }
-    if (count < FEW) {
-        sort_stable(items, count, sizeof *items, by_key, NULL);
-        return items;
-    }
-    struct ranked *from = items, *to = spare;
+    struct ranked *spare = mem_resize(NULL, count, sizeof *items), *from = items, *to = spare;
     /* The fewest passes, which share the bits evenly and have no more buckets than items. */
     int most = MIN(MOST_BITS, 63 - __builtin_clzll(count));
     int width = 64 - __builtin_clzll(varying) - __builtin_ctzll(varying), passes = (width + most - 1) / most;
@@ -81,13 +69,26 @@ struct ranked *sort_ranked_beside(struct ranked *items, size_t count, struct ran
         to = from;
         from = filled;
     }
-    return from;
+    if (from != items)
+        memcpy(items, from, count * sizeof *items);
+    free(spare);
 }
 
 void sort_ranked(struct ranked *items, size_t count)
 {
-    struct ranked *spare = count < FEW ? NULL : mem_resize(NULL, count, sizeof *items);
-    if (sort_ranked_beside(items, count, spare) != items && spare)
-        memcpy(items, spare, count * sizeof *items);
-    free(spare);
+    enum { MOST_TO_INSERT = 48, LEAST_FOR_RADIX = 256 };
+    uint64_t varying = 0;
+    bool sorted = true;
+    for (size_t i = 1; i < count; i++) {
+        varying |= items[i].key ^ items[0].key;
+        sorted &= items[i - 1].key <= items[i].key;
+    }
+    if (sorted)
+        return;
+    if (count <= MOST_TO_INSERT)
+        sort_by_insertion(items, count);
+    else if (count < LEAST_FOR_RADIX)
+        sort_stable(items, count, sizeof *items, by_key, NULL);
+    else
+        sort_by_radix(items, count, varying);
 }

@@ -16,9 +16,6 @@ struct ranked {
 /* By rising key, in linear time. */
 void sort_ranked(struct ranked *items, size_t count);
 
-/* The same, with room for as many beside them. Returns which of the two has the result. */
-struct ranked *sort_ranked_beside(struct ranked *items, size_t count, struct ranked *spare);
-
 /* A key that sorts as the signed value does. */
 static inline uint64_t rank_signed(int64_t value)
 {

@@ -198,7 +198,7 @@ __attribute__((always_inline)) static inline size_t walk(struct etl_batch *batch
         record->size = (uint16_t)size;
         record->cpu = buffer.cpu;
         record->source = buffer.source;
-        if (scanning || !batch->keeps || batch->keeps(batch->keeps_context, record)) {
+        if (scanning || !batch->keeps || batch->keeps(batch->context, record)) {
             loaded->records.count++;
             kept += size;
         }
@@ -233,6 +233,37 @@ static void keep_bytes(struct etl_batch *batch, struct loaded_buffer *loaded, si
     }
 }
 
+static void list_items(struct loaded_buffer *loaded)
+{
+    const struct etl_record *records = loaded->records.items;
+    size_t count = loaded->items.count = loaded->records.count;
+    VEC_RESERVE(loaded->items, count);
+    struct timed_item *items = loaded->items.items;
+    for (size_t i = 0; i < count; i++)
+        items[i] = (struct timed_item){records[i].ticks, &records[i]};
+}
+
+const struct etl_record *loaded_buffer_copy(struct loaded_buffer *loaded, const struct etl_record *record)
+{
+    struct etl_record *copy = arena_copy(&loaded->copies, record, sizeof *record);
+    copy->bytes = arena_copy(&loaded->copies, record->bytes, record->size);
+    return copy;
+}
+
+/* The records and their bytes stay with the batch, so that the next buffer finds that memory in the cache. */
+static void decode_records(struct etl_batch *batch, struct loaded_buffer *loaded)
+{
+    const struct record_decoder *decoder = batch->decoder;
+    if (!batch->decoder_state)
+        batch->decoder_state = mem_zeroed(1, decoder->own_size);
+    arena_clear(&loaded->copies);
+    loaded->bytes.len = 0;
+    char *room = buf_reserve(&loaded->bytes, loaded->records.count * decoder->item_limit);
+    loaded->wanted_bytes = decoder->decode(batch->context, batch->decoder_state, loaded, room);
+    batch->undecoded = loaded->records;
+    loaded->records = (record_list){0};
+}
+
 static void work(void *task)
 {
     struct etl_batch *batch = task;
@@ -241,11 +272,21 @@ static void work(void *task)
         batch->census.by_layout = mem_zeroed(trace->catalog->layouts.count, sizeof(uint64_t));
     for (struct loaded_buffer *loaded = batch->loaded; loaded < batch->loaded + batch->buffer_count; loaded++) {
         const struct etl_buffer *buffer = &trace->buffers.items[loaded->buffer];
+        if (batch->decoder) {
+            loaded->records = batch->undecoded;
+            batch->undecoded = (record_list){0};
+        }
         loaded->records.count = loaded->bad_at = loaded->short_count = 0;
         loaded->starts_untimed = false;
         loaded->present = (struct etl_filter){0};
         loaded->load = etl_buffer_load(&trace->sources.items[buffer->source], buffer, &batch->body, &batch->packed);
-        keep_bytes(batch, loaded, batch->scanning ? walk(batch, loaded, true) : walk(batch, loaded, false));
+        size_t kept = batch->scanning ? walk(batch, loaded, true) : walk(batch, loaded, false);
+        if (!batch->scanning)
+            list_items(loaded);
+        if (batch->decoder)
+            decode_records(batch, loaded);
+        else
+            keep_bytes(batch, loaded, kept);
     }
 }
 
@@ -253,6 +294,8 @@ void loaded_buffer_free(struct loaded_buffer *loaded)
 {
     buf_free(&loaded->bytes);
     free(loaded->records.items);
+    free(loaded->items.items);
+    arena_free(&loaded->copies);
 }
 
 static void release(void *task)
@@ -264,6 +307,8 @@ static void release(void *task)
     buf_free(&batch->body);
     buf_free(&batch->packed);
     buf_free(&batch->identity);
+    free(batch->decoder_state);
+    free(batch->undecoded.items);
 }
 
 void etl_feed_start(struct etl_feed *feed)

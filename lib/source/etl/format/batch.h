@@ -5,11 +5,21 @@
 #include "os/pool.h"
 #include "source/etl/format/reader.h"
 
+typedef VEC(struct etl_record) record_list;
+
+/* A record, or what a join has decoded from one, with its time. */
+struct timed_item {
+    int64_t ticks;
+    const void *item;
+};
+
 /* The wanted records of one buffer. */
 struct loaded_buffer {
     size_t buffer;
     struct buf bytes;
-    VEC(struct etl_record) records;
+    record_list records;
+    VEC(struct timed_item) items; /* after the scan: one for each record, in time order */
+    struct arena copies;          /* for a decoder's use */
     enum etl_load load;
     size_t wanted_bytes;
     size_t bad_at;         /* where in the buffer a bad record ended the walk, or 0 */
@@ -19,6 +29,18 @@ struct loaded_buffer {
     int64_t earliest, latest, last; /* UNKNOWN if no record has a time */
     bool starts_untimed;
 };
+
+/* Lets a join do, on the thread that loaded a buffer, all that does not depend on other buffers. Only what it needs of
+ * each record then travels between threads. */
+struct record_decoder {
+    size_t item_limit; /* the size of its largest item */
+    size_t own_size;   /* of the state that `decode` keeps on each thread, which starts as zeros */
+    /* Makes an item of each record, in `room`, and points `loaded->items` at those. Returns the bytes used. */
+    size_t (*decode)(const void *context, void *own, struct loaded_buffer *loaded, char *room);
+};
+
+/* For a decoder: a copy that lives as long as the items. */
+const struct etl_record *loaded_buffer_copy(struct loaded_buffer *loaded, const struct etl_record *record);
 
 /* Kernel records whose first 8 bytes agree, but for the size, are of one kind. What follows from those is kept here. */
 struct etl_kind {
@@ -38,7 +60,10 @@ struct etl_batch {
     struct etl_filter wanted;
     /* Optional, and asked on any thread: which of the wanted records to keep. */
     bool (*keeps)(const void *context, const struct etl_record *record);
-    const void *keeps_context;
+    const struct record_decoder *decoder; /* optional */
+    const void *context;                  /* for those two */
+    void *decoder_state;
+    record_list undecoded;
     bool scanning, seeks_short_names, count_identities;
     struct loaded_buffer loaded[BATCH_BUFFERS];
     size_t buffer_count;

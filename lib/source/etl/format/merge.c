@@ -5,14 +5,13 @@
 #include <stdlib.h>
 
 #include "base/sort.h"
-#include "source/etl/format/batch.h"
 
 #define OVERLAP_LIMIT (1024 * MIB)
 #define SLICE_BYTES (768 * KIB)
 
 /* What is left of a run, or a slice's part of it. */
 struct stream {
-    const struct etl_record *next, *end;
+    const struct timed_item *next, *end;
     struct loaded_buffer *run;
 };
 
@@ -21,8 +20,11 @@ typedef VEC(struct stream) stream_list;
 struct slice_task {
     const struct slice_work *work;
     stream_list parts;
-    VEC(struct ranked) order;
-    VEC(const struct etl_record *) records;
+    VEC(struct part_head {
+        int64_t ticks;
+        size_t part;
+    }) heap; /* of the parts that have items left, earliest first */
+    VEC(const void *) items;
     struct slice slice;
 };
 
@@ -46,28 +48,65 @@ static int by_first_ticks(const void *a, const void *b, void *context)
     return COMPARE(buffers[*(const size_t *)a].first_ticks, buffers[*(const size_t *)b].first_ticks);
 }
 
+static inline bool comes_before(struct part_head a, struct part_head b)
+{
+    return (a.ticks < b.ticks) | ((a.ticks == b.ticks) & (a.part < b.part));
+}
+
+/* Puts `head` where it belongs in the heap, at `place` or below it. The entry after the last must be later than all. */
+static inline void sift_down(struct part_head *heap, size_t count, size_t place, struct part_head head)
+{
+    for (size_t child; (child = 2 * place + 1) < count; place = child) {
+        child += comes_before(heap[child + 1], heap[child]);
+        if (comes_before(head, heap[child]))
+            break;
+        heap[place] = heap[child];
+    }
+    heap[place] = head;
+}
+
+/* A processor often logs several records before another does, so each step takes all that come before the next part's
+ * first. */
+static size_t merge_parts(struct slice_task *task)
+{
+    const struct part_head never = {INT64_MAX - 1, SIZE_MAX};
+    struct stream *parts = task->parts.items;
+    size_t left = task->parts.count, total = 0;
+    VEC_RESERVE(task->heap, left + 2);
+    struct part_head *heap = task->heap.items;
+    heap[left] = heap[left + 1] = never;
+    for (size_t part = left; part-- > 0;) {
+        total += (size_t)(parts[part].end - parts[part].next);
+        sift_down(heap, left, part, (struct part_head){parts[part].next->ticks, part});
+    }
+    VEC_RESERVE(task->items, total);
+    for (const void **out = task->items.items; left;) {
+        size_t part = heap[0].part;
+        struct part_head rival = heap[1 + comes_before(heap[2], heap[1])];
+        int64_t until = rival.ticks + (part < rival.part);
+        const struct timed_item *next = parts[part].next, *end = parts[part].end;
+        do
+            *out++ = next++->item;
+        while (next < end && next->ticks < until);
+        parts[part].next = next;
+        if (next < end) {
+            sift_down(heap, left, 0, (struct part_head){next->ticks, part});
+        } else {
+            struct part_head last = heap[--left];
+            heap[left] = never;
+            sift_down(heap, left, 0, last);
+        }
+    }
+    return total;
+}
+
 static void put_in_order(void *context)
 {
     struct slice_task *task = context;
-    size_t count = 0;
-    int64_t earliest = INT64_MAX;
-    for (size_t i = 0; i < task->parts.count; i++) {
-        count += (size_t)(task->parts.items[i].end - task->parts.items[i].next);
-        earliest = MIN(earliest, task->parts.items[i].next->ticks);
-    }
-    VEC_RESERVE(task->order, 2 * count);
-    VEC_RESERVE(task->records, count);
-    struct ranked *order = task->order.items;
-    for (size_t i = 0; i < task->parts.count; i++)
-        for (const struct etl_record *record = task->parts.items[i].next; record < task->parts.items[i].end; record++)
-            *order++ = (struct ranked){(uint64_t)record->ticks - (uint64_t)earliest, (uintptr_t)record};
-    order = sort_ranked_beside(task->order.items, count, order);
-    for (size_t i = 0; i < count; i++)
-        task->records.items[i] = (const struct etl_record *)order[i].item;
+    task->slice.count = merge_parts(task);
+    task->slice.items = task->items.items;
     if (task->work->prepare && !task->slice.own)
         task->slice.own = mem_zeroed(1, task->work->own_size + CACHE_GAP);
-    task->slice.records = task->records.items;
-    task->slice.count = count;
     if (task->work->prepare)
         task->work->prepare(task->work->context, task->slice);
 }
@@ -79,8 +118,8 @@ static void release(void *context)
         task->work->release(task->slice.own);
     free(task->slice.own);
     free(task->parts.items);
-    free(task->order.items);
-    free(task->records.items);
+    free(task->heap.items);
+    free(task->items.items);
 }
 
 static void start(struct etl_merge *merge, struct etl_filter wanted)
@@ -93,7 +132,8 @@ static void start(struct etl_merge *merge, struct etl_filter wanted)
     merge->feed = (struct etl_feed){.prototype = {.trace = trace,
                                                   .wanted = wanted,
                                                   .keeps = merge->work.keeps,
-                                                  .keeps_context = merge->work.context},
+                                                  .decoder = merge->work.decoder,
+                                                  .context = merge->work.context},
                                     .order = merge->order.items,
                                     .count = merge->order.count};
     etl_feed_start(&merge->feed);
@@ -111,7 +151,8 @@ struct etl_merge *etl_merge_open(const struct etl_trace *trace, struct etl_filte
 
 static size_t weight(const struct loaded_buffer *run)
 {
-    return run->bytes.capacity + run->records.capacity * sizeof *run->records.items;
+    return run->bytes.capacity + run->copies.total + run->records.capacity * sizeof *run->records.items +
+           run->items.capacity * sizeof *run->items.items;
 }
 
 static void add_loaded(struct etl_merge *merge, struct loaded_buffer *loaded)
@@ -125,7 +166,7 @@ static void add_loaded(struct etl_merge *merge, struct loaded_buffer *loaded)
     *run = *loaded;
     *loaded = emptied;
     merge->held += weight(run);
-    VEC_PUSH(merge->live, (struct stream){run->records.items, run->records.items + run->records.count, run});
+    VEC_PUSH(merge->live, (struct stream){run->items.items, run->items.items + run->items.count, run});
 }
 
 /* Returns how much work it brought, in bytes. */
@@ -133,12 +174,12 @@ static size_t load_next(struct etl_merge *merge)
 {
     const struct etl_trace *trace = merge->trace;
     struct loaded_buffer *run = etl_feed_next(&merge->feed);
-    size_t size = run->wanted_bytes + run->records.count * sizeof *run->records.items;
+    size_t size = run->wanted_bytes + run->items.count * sizeof *run->records.items;
     if (run->load == LOAD_OK && run->record_count != trace->buffers.items[run->buffer].record_count)
         run->load = LOAD_CHANGED;
     if (run->load != LOAD_OK)
         etl_report_load(trace, run);
-    else if (run->records.count)
+    else if (run->items.count)
         add_loaded(merge, run);
     diag_progress(trace->diag, "reading", merge->loaded++, merge->order.count);
     /* Each processor has a buffer of its own at all times, which with its records takes up to four times its size. */
@@ -157,10 +198,10 @@ static int by_buffer(const void *a, const void *b, void *context)
 }
 
 /* The end of the stream's records that come before the first of a buffer. */
-static const struct etl_record *end_before(struct stream stream, int64_t ticks, size_t buffer)
+static const struct timed_item *end_before(struct stream stream, int64_t ticks, size_t buffer)
 {
     while (stream.next < stream.end) {
-        const struct etl_record *middle = stream.next + (stream.end - stream.next) / 2;
+        const struct timed_item *middle = stream.next + (stream.end - stream.next) / 2;
         if (middle->ticks < ticks || (middle->ticks == ticks && stream.run->buffer < buffer))
             stream.next = middle + 1;
         else
@@ -186,7 +227,7 @@ static bool cut_slice(struct etl_merge *merge, struct slice_task *task)
         VEC_RESERVE(task->parts, merge->live.count);
         for (size_t i = 0; i < merge->live.count; i++) {
             struct stream stream = merge->live.items[i];
-            const struct etl_record *end =
+            const struct timed_item *end =
                 next == NOT_FOUND ? stream.end
                                   : end_before(stream, merge->trace->buffers.items[next].first_ticks, next);
             if (end > stream.next)

@@ -1,11 +1,10 @@
 /* The pass in time order. It comes in slices of time, each of which is put in order on any thread. */
 #ifndef SOURCE_ETL_FORMAT_MERGE_H
 #define SOURCE_ETL_FORMAT_MERGE_H
-
-#include "source/etl/format/reader.h"
+#include "source/etl/format/batch.h"
 
 struct slice {
-    const struct etl_record *const *records;
+    const void *const *items; /* records, unless the walk has a decoder */
     size_t count;
     void *own; /* zeros at first; later slices reuse it */
 };
@@ -15,11 +14,12 @@ static inline const struct etl_record *slice_record(const struct slice *slice, s
 {
     enum { NEAR = 12, FAR = 24 };
     if (place + FAR < slice->count) {
-        __builtin_prefetch(slice->records[place + FAR]);
-        __builtin_prefetch(slice->records[place + NEAR]->bytes + 32);
-        __builtin_prefetch(slice->records[place + NEAR]->bytes + 72);
+        const struct etl_record *near = slice->items[place + NEAR];
+        __builtin_prefetch(slice->items[place + FAR]);
+        __builtin_prefetch(near->bytes + 32);
+        __builtin_prefetch(near->bytes + 72);
     }
-    return slice->records[place];
+    return slice->items[place];
 }
 
 /* More for a slice's thread to do. */
@@ -30,6 +30,7 @@ struct slice_work {
     const void *context;
     /* Optional, and asked on any thread: which of the wanted records to have in the slices. */
     bool (*keeps)(const void *context, const struct etl_record *record);
+    const struct record_decoder *decoder; /* optional */
 };
 
 /* After the scan: the wanted records by time, with ties in file order. `work` may be NULL. */

@@ -201,9 +201,10 @@ static bool take_slice(void *context, const struct slice *slice)
     *all = (struct outcome){all->selected + more.selected, all->misfits + more.misfits,
                             all->misfits ? all->first_misfit : more.first_misfit};
     bool going = !own->done || maker_merge(walk->maker, &own->maker);
-    for (size_t i = own->done; going && i < slice->count; i++)
-        going = put_event(walk, walk->maker, &walk->decoding, slice_record(slice, i),
-                          schema_of(walk->maker, &walk->decoding, slice->records[i]));
+    for (size_t i = own->done; going && i < slice->count; i++) {
+        const struct etl_record *record = slice_record(slice, i);
+        going = put_event(walk, walk->maker, &walk->decoding, record, schema_of(walk->maker, &walk->decoding, record));
+    }
     return going;
 }
 

@@ -78,7 +78,7 @@ static void copy_records(const struct cut_choice *choice, struct etl_writer *wri
         if (is_needed(choice, &trace->buffers.items[i]))
             VEC_PUSH(order, i);
     struct etl_feed feed = {
-        .prototype = {.trace = trace, .wanted = etl_every_record(), .keeps = takes, .keeps_context = choice},
+        .prototype = {.trace = trace, .wanted = etl_every_record(), .keeps = takes, .context = choice},
         .order = order.items,
         .count = order.count};
     etl_feed_start(&feed);
