@@ -26,6 +26,18 @@ void *mem_resize(void *block, size_t count, size_t size) __attribute__((returns_
 void *mem_grow(void *items, size_t *capacity, size_t needed, size_t size) __attribute__((returns_nonnull));
 #define NEW(type) ((type *)mem_zeroed(1, sizeof(type)))
 
+/* CACHE_GAP is room after a block that one thread writes, which keeps the next block out of its cache lines. */
+enum { CACHE_LINE = 64, CACHE_GAP = 2 * CACHE_LINE };
+
+/* For a loop that goes through memory which another processor used last, by steps of up to two cache lines. The
+ * address may lie past the block's end, so it is worked out as a number. */
+__attribute__((always_inline)) static inline void prefetch_ahead(const void *at)
+{
+    enum { DISTANCE = 16 * CACHE_LINE };
+    __builtin_prefetch((const void *)((uintptr_t)at + DISTANCE));
+    __builtin_prefetch((const void *)((uintptr_t)at + DISTANCE + CACHE_LINE));
+}
+
 /* A growable array; all zeros is empty. Pointers into it die at the next push. */
 #define VEC(...) \
     struct { \

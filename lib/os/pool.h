@@ -5,9 +5,6 @@
 
 #include "base/mem.h"
 
-/* Room after a block that one thread writes, which keeps the next block out of its cache lines. */
-enum { CACHE_GAP = 128 };
-
 /* A ring of zeroed task records of `task_size` bytes, reused in turn. `release` frees what one holds. */
 struct pool *pool_new(size_t task_size, void (*work)(void *task), void (*release)(void *task));
 /* The next record to fill and then submit, or NULL if all are waiting to be collected.

@@ -18,8 +18,9 @@ static bool put_rows(struct row_batch *batch, struct row_sink *sink)
     const struct row_recipe recipe = batch->workers->recipe;
     bool more = true;
     for (; more && batch->done < batch->count; batch->done++) {
-        recipe.make(recipe.context, batch->items + batch->done * recipe.item_size, batch->count - batch->done,
-                    batch->cells);
+        const char *item = batch->items + batch->done * recipe.item_size;
+        prefetch_ahead(item);
+        recipe.make(recipe.context, item, batch->count - batch->done, batch->cells);
         more = sink->put(sink, batch->cells);
     }
     return more;

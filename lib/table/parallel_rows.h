@@ -32,6 +32,7 @@ static inline void *parallel_rows_add(struct parallel_rows *workers)
 {
     if (workers->next == workers->end)
         parallel_rows_next_batch(workers);
+    prefetch_ahead(workers->next);
     workers->next += workers->recipe.item_size;
     return workers->next - workers->recipe.item_size;
 }

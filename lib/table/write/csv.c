@@ -13,6 +13,7 @@ static void format_csv(const struct row_sink *sink, struct buf *buf, const struc
         buf_char(buf, ',');
     }
     char *out = buf_reserve(buf, room);
+    prefetch_ahead(out);
     for (; i < count; i++) {
         const struct cell *cell = &cells[shown[i]];
         if (cell->kind == CELL_UINT) {

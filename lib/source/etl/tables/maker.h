@@ -55,7 +55,9 @@ struct table_maker {
     struct row_sink *sink;
     struct diag *diag;
     size_t command_line; /* the place of that column */
-    uint64_t rows;       /* in scope */
+    /* Other threads read the members above for each row, while this one changes those below. */
+    char gap[CACHE_GAP];
+    uint64_t rows; /* in scope */
     struct ledger ledger;
     struct etl_filter claimed; /* the table gives each of these records its fate; account.c does the rest */
     struct model_view view;
