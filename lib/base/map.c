@@ -31,15 +31,8 @@ void map_reserve(struct map *map, size_t keys)
     free(old.slots);
 }
 
-uint64_t map_remove(struct map *map, uint64_t key)
+void map_close_hole(struct map *map, size_t hole)
 {
-    if (!map->count)
-        return MAP_ABSENT;
-    size_t hole = (size_t)(map_probe(map, key) - map->slots);
-    uint64_t value = ~map->slots[hole].inverted;
-    if (value == MAP_ABSENT)
-        return value;
-    /* Pull later entries back over the hole, so that probes need no tombstones. */
     for (size_t at = (hole + 1) & map->mask; map->slots[at].inverted; at = (at + 1) & map->mask) {
         if (((at - map_home(map, map->slots[at].key)) & map->mask) >= ((at - hole) & map->mask)) {
             map->slots[hole] = map->slots[at];
@@ -47,8 +40,6 @@ uint64_t map_remove(struct map *map, uint64_t key)
         }
     }
     map->slots[hole].inverted = 0;
-    map->count--;
-    return value;
 }
 
 void map_free(struct map *map)
@@ -107,12 +98,10 @@ size_t dict_add(struct dict *dict, struct str key)
     return add_hashed(dict, key, hash_of(key));
 }
 
-void dict_add_batch(struct dict *dict, const struct str *keys, size_t *numbers, size_t count)
+/* Hashes the keys, and fetches what looking them up will read. */
+static void prefetch_batch(const struct dict *dict, const struct str *keys, uint32_t *hashes, size_t count)
 {
-    uint32_t hashes[DICT_BATCH];
     const struct str *likely[DICT_BATCH];
-    if (!dict->slots)
-        dict_grow(dict);
     for (size_t i = 0; i < count; i++) {
         hashes[i] = hash_of(keys[i]);
         __builtin_prefetch(&dict->slots[hashes[i] & dict->mask]);
@@ -126,14 +115,36 @@ void dict_add_batch(struct dict *dict, const struct str *keys, size_t *numbers, 
         __builtin_prefetch(likely[i]->ptr);
         __builtin_prefetch(likely[i]->ptr + keys[i].len);
     }
+}
+
+void dict_add_batch(struct dict *dict, const struct str *keys, size_t *numbers, size_t count)
+{
+    uint32_t hashes[DICT_BATCH];
+    if (!dict->slots)
+        dict_grow(dict);
+    prefetch_batch(dict, keys, hashes, count);
     for (size_t i = 0; i < count; i++)
         numbers[i] = add_hashed(dict, keys[i], hashes[i]);
 }
 
+static size_t find_hashed(const struct dict *dict, struct str key, uint32_t hash)
+{
+    uint64_t slot = *dict_probe(dict, key, hash);
+    return slot ? (uint32_t)slot - 1 : NOT_FOUND;
+}
+
 size_t dict_find(const struct dict *dict, struct str key)
 {
-    uint64_t slot = dict->slots ? *dict_probe(dict, key, hash_of(key)) : 0;
-    return slot ? (uint32_t)slot - 1 : NOT_FOUND;
+    return dict->slots ? find_hashed(dict, key, hash_of(key)) : NOT_FOUND;
+}
+
+void dict_find_batch(const struct dict *dict, const struct str *keys, size_t *numbers, size_t count)
+{
+    uint32_t hashes[DICT_BATCH] = {0};
+    if (dict->slots)
+        prefetch_batch(dict, keys, hashes, count);
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = dict->slots ? find_hashed(dict, keys[i], hashes[i]) : NOT_FOUND;
 }
 
 void dict_clear(struct dict *dict)

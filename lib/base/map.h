@@ -56,7 +56,25 @@ static inline uint64_t map_put(struct map *map, uint64_t key, uint64_t value)
     return previous;
 }
 
-uint64_t map_remove(struct map *map, uint64_t key);
+/* Empties a slot, and moves later ones back over it, so that probes need no tombstones. */
+void map_close_hole(struct map *map, size_t hole);
+
+static inline uint64_t map_remove(struct map *map, uint64_t key)
+{
+    if (!map->count)
+        return MAP_ABSENT;
+    struct map_slot *slot = map_probe(map, key);
+    uint64_t value = ~slot->inverted;
+    if (value == MAP_ABSENT)
+        return value;
+    size_t place = (size_t)(slot - map->slots);
+    map->count--;
+    if (map->slots[(place + 1) & map->mask].inverted)
+        map_close_hole(map, place);
+    else
+        slot->inverted = 0;
+    return value;
+}
 
 /* Numbers the keys 0, 1, ... in order of arrival, for a map that nothing else changes. */
 static inline size_t map_number(struct map *map, uint64_t key)
@@ -97,9 +115,10 @@ size_t dict_find(const struct dict *dict, struct str key);
 void dict_clear(struct dict *dict);
 void dict_free(struct dict *dict);
 
-/* Like dict_add for each key in turn, but faster: their cache misses overlap. */
+/* Like dict_add or dict_find for each key in turn, but faster: their cache misses overlap. */
 enum { DICT_BATCH = 32 };
 void dict_add_batch(struct dict *dict, const struct str *keys, size_t *numbers, size_t count);
+void dict_find_batch(const struct dict *dict, const struct str *keys, size_t *numbers, size_t count);
 
 static inline struct str dict_intern(struct dict *dict, struct str key)
 {
