@@ -57,6 +57,7 @@ static inline uint64_t head_of(const uint8_t *bytes)
     return load_u64(bytes) & ~(UINT64_C(0xFFFF) << 32);
 }
 
+/* By opcode, group and size of pointer, so that the events of one group never share an entry. */
 static inline struct etl_kind *kind_for(struct etl_batch *batch, uint64_t head)
 {
     return &batch->kinds[((head >> 48) + 23 * (head >> 56) + (head >> 15 & 32)) % BATCH_KINDS];
@@ -236,8 +237,7 @@ static void keep_bytes(struct etl_batch *batch, struct loaded_buffer *loaded, si
 static void list_items(struct loaded_buffer *loaded)
 {
     const struct etl_record *records = loaded->records.items;
-    size_t count = loaded->items.count = loaded->records.count;
-    VEC_RESERVE(loaded->items, count);
+    size_t count = loaded->items.count;
     struct timed_item *items = loaded->items.items;
     for (size_t i = 0; i < count; i++)
         items[i] = (struct timed_item){records[i].ticks, &records[i]};
@@ -281,12 +281,14 @@ static void work(void *task)
         loaded->present = (struct etl_filter){0};
         loaded->load = etl_buffer_load(&trace->sources.items[buffer->source], buffer, &batch->body, &batch->packed);
         size_t kept = batch->scanning ? walk(batch, loaded, true) : walk(batch, loaded, false);
-        if (!batch->scanning)
-            list_items(loaded);
-        if (batch->decoder)
+        loaded->items.count = batch->scanning ? 0 : loaded->records.count;
+        VEC_RESERVE(loaded->items, loaded->items.count);
+        if (batch->decoder) {
             decode_records(batch, loaded);
-        else
+        } else {
             keep_bytes(batch, loaded, kept);
+            list_items(loaded);
+        }
     }
 }
 

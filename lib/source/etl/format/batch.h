@@ -35,7 +35,8 @@ struct loaded_buffer {
 struct record_decoder {
     size_t item_limit; /* the size of its largest item */
     size_t own_size;   /* of the state that `decode` keeps on each thread, which starts as zeros */
-    /* Makes an item of each record, in `room`, and points `loaded->items` at those. Returns the bytes used. */
+    /* Makes an item of each record, in `room`, and fills `loaded->items`, which has the right count. Returns the bytes
+     * used. */
     size_t (*decode)(const void *context, void *own, struct loaded_buffer *loaded, char *room);
 };
 

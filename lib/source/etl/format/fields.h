@@ -106,7 +106,7 @@ enum etl_slot {
 /* The fixed start of a built-in layout, for one size of pointer. */
 struct etl_shape {
     uint16_t size;
-    struct {
+    struct etl_slot_place {
         int16_t word_at;    /* of the 8 bytes that end with it, which may start in the record's header */
         uint8_t width;      /* 0: there is no such field */
         uint8_t spare_bits; /* in those bytes, below it */

@@ -9,17 +9,26 @@ struct slice {
     void *own; /* zeros at first; later slices reuse it */
 };
 
-/* Also fetches those that follow, which lie in several buffers. */
-static inline const struct etl_record *slice_record(const struct slice *slice, size_t place)
+/* These two also fetch what follows, which lies in several buffers. */
+static inline const void *slice_item(const struct slice *slice, size_t place)
 {
-    enum { NEAR = 12, FAR = 24 };
-    if (place + FAR < slice->count) {
-        const struct etl_record *near = slice->items[place + NEAR];
-        __builtin_prefetch(slice->items[place + FAR]);
-        __builtin_prefetch(near->bytes + 32);
-        __builtin_prefetch(near->bytes + 72);
+    enum { AHEAD = 24 };
+    if (place + AHEAD < slice->count) {
+        __builtin_prefetch(slice->items[place + AHEAD]);
+        __builtin_prefetch((const char *)slice->items[place + AHEAD] + 47);
     }
     return slice->items[place];
+}
+
+static inline const struct etl_record *slice_record(const struct slice *slice, size_t place)
+{
+    enum { AHEAD = 12 };
+    if (place + AHEAD < slice->count) {
+        const struct etl_record *later = slice->items[place + AHEAD];
+        __builtin_prefetch(later->bytes + 32);
+        __builtin_prefetch(later->bytes + 72);
+    }
+    return slice_item(slice, place);
 }
 
 /* More for a slice's thread to do. */

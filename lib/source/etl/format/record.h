@@ -153,12 +153,27 @@ static inline bool etl_has(const struct etl_record *record, enum etl_slot slot)
     return record->layout->shapes[record->wide].slots[slot].width;
 }
 
-/* Returns 0 if the layout has no such field. */
+/* Where a record's slots are, for code that reads several. */
+struct etl_slots {
+    const struct etl_shape *shape;
+    const uint8_t *payload;
+};
+
+static inline struct etl_slots etl_slots_of(const struct etl_record *record)
+{
+    return (struct etl_slots){&record->layout->shapes[record->wide], record->bytes + record->payload_at};
+}
+
+/* These two return 0 if the layout has no such field. */
+static inline uint64_t etl_slot(struct etl_slots slots, enum etl_slot slot)
+{
+    const struct etl_slot_place *place = &slots.shape->slots[slot];
+    return place->width ? load_u64(slots.payload + place->word_at) >> place->spare_bits : 0;
+}
+
 static inline uint64_t etl_get(const struct etl_record *record, enum etl_slot slot)
 {
-    const struct etl_shape *shape = &record->layout->shapes[record->wide];
-    const uint8_t *word = record->bytes + record->payload_at + shape->slots[slot].word_at;
-    return shape->slots[slot].width ? load_u64(word) >> shape->slots[slot].spare_bits : 0;
+    return etl_slot(etl_slots_of(record), slot);
 }
 
 /* What follows the fixed start. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/sort.h"
+#include "source/etl/join/file_events.h"
 
 enum { OWN_START, OWN_SECOND_START, OWN_END };
 enum { CONTEXT_OPEN, CONTEXT_NEXT_START };
@@ -37,36 +38,48 @@ static void add_path(struct file_walk *walk, struct pending *pending, const stru
     pending->used.is_always_needed |= record->role == ROLE_FILE_NEW_NAME;
 }
 
-static inline void describe(struct file_walk *walk, struct pending *pending, const struct etl_record *record)
+/* The decoder knew only the names that the scan found, and none of the renames. */
+static inline struct file_use use_of(struct namer *namer, const struct file_start *start)
 {
-    enum { IRP_PAGING = 0x2 };
+    struct file_use use = {start->head.role, start->head.ordinal, start->object, .name = start->name};
+    if (use.role == ROLE_FILE_CREATE)
+        use.name = use.name ? use.name : namer_add(namer, etl_tail_text(start->record));
+    else if (map_has(&namer->renamed, start->key))
+        use.name = namer_at(namer, start->key, start->head.ticks, &use.is_certain);
+    else
+        use.is_certain = start->head.has_certain_name;
+    return use;
+}
+
+static inline void describe(struct file_walk *walk, struct pending *pending, const struct file_start *start)
+{
     struct file_operation *operation = &pending->operation;
+    struct used_records *used = &pending->used;
+    struct found_name found = open_files_name(&walk->files, use_of(walk->files.namer, start), &used->follows);
     /* Entries are reused, and clearing the whole struct costs more than setting what the join changes. */
-    pending->used.count = 1;
-    pending->used.own[OWN_START] = record->ordinal;
-    pending->used.own[OWN_SECOND_START] = pending->used.own[OWN_END] = pending->used.context[CONTEXT_NEXT_START] = 0;
-    pending->used.is_always_needed = false;
-    struct found_name found = open_files_name(&walk->files, record, &pending->used.follows);
-    operation->layout = record->layout;
-    operation->actor =
-        view_thread(walk->view, (uint32_t)etl_get(record, SLOT_THREAD), record->ticks, logger_of(record));
-    operation->start = record->ticks;
+    used->count = 1;
+    used->own[OWN_START] = start->head.ordinal;
+    used->own[OWN_SECOND_START] = used->own[OWN_END] = used->context[CONTEXT_NEXT_START] = 0;
+    used->context[CONTEXT_OPEN] = found.record;
+    used->file_key = start->key;
+    used->is_always_needed = false;
+    used->may_be_needed = start->head.role == ROLE_FILE_CREATE;
+    operation->layout = start->layout;
+    operation->actor = start->actor;
+    operation->start = start->head.ticks;
     operation->end = UNKNOWN;
-    operation->offset = etl_get(record, SLOT_OFFSET);
-    operation->requested = (uint32_t)etl_get(record, SLOT_SIZE);
+    operation->offset = start->offset;
+    operation->requested = start->requested;
     operation->name = found.name;
     operation->new_name = 0;
-    operation->stack = walk->stacks ? stacks_of(walk->stacks, record, operation->actor.tid) : (struct stack){0};
-    operation->paging = etl_get(record, SLOT_FLAGS) & IRP_PAGING;
-    pending->used.context[CONTEXT_OPEN] = found.record;
-    pending->used.file_key = etl_get(record, SLOT_KEY);
-    pending->used.may_be_needed = record->role == ROLE_FILE_CREATE;
+    operation->stack = walk->stacks ? stacks_of(walk->stacks, start->record, start->actor.tid) : (struct stack){0};
+    operation->paging = start->head.is_paging;
     pending->serial = walk->serial++;
-    pending->object = etl_get(record, SLOT_OBJECT);
+    pending->object = start->object;
     pending->has_path = false;
-    pending->has_start = !etl_plays(record, PATH_EVENT_ROLES);
+    pending->has_start = !etl_plays(&start->head, PATH_EVENT_ROLES);
     if (!pending->has_start)
-        add_path(walk, pending, record);
+        add_path(walk, pending, start->record);
 }
 
 static inline bool finish(struct file_walk *walk, size_t entry)
@@ -78,36 +91,42 @@ static inline bool finish(struct file_walk *walk, size_t entry)
     return more;
 }
 
-static inline bool take_end(struct file_walk *walk, const struct etl_record *record)
+static inline bool take_end(struct file_walk *walk, const struct file_end *end)
 {
-    const uint32_t first_error = 0xC0000000u;
-    uint64_t entry = map_remove(&walk->in_flight, etl_get(record, SLOT_IRP));
+    const struct file_event_head *head = &end->head;
+    struct namer *namer = walk->files.namer;
+    const struct rename *rename = namer->renaming.count ? namer_take_end(namer, head->irp, end->status) : NULL;
+    if (rename)
+        found_name_put(&walk->files.by_object, rename->object, (struct found_name){rename->name, head->ordinal});
+
+    uint64_t entry = map_remove(&walk->in_flight, head->irp);
     if (entry == MAP_ABSENT) {
         /* Most operations end on the thread that began them. */
-        struct file_operation alone = {.actor = view_process(walk->view, record->pid, record->tid, record->ticks),
-                                       .start = record->ticks};
-        return walk->visit(walk->context, &alone, (struct used_records[]){one_record(record)});
+        struct file_operation alone = {.actor = view_process(walk->view, end->pid, end->tid, head->ticks),
+                                       .start = head->ticks};
+        return walk->visit(walk->context, &alone, &(struct used_records){.count = 1, .own = {head->ordinal}});
     }
     struct pending *pending = &walk->entries.items[entry];
-    pending->operation.end = record->ticks;
-    pending->operation.status = (uint32_t)etl_get(record, SLOT_STATUS);
-    pending->operation.moved = pending->operation.status >= first_error ? 0 : etl_get(record, SLOT_EXTRA);
-    pending->used.own[OWN_END] = record->ordinal;
+    pending->operation.end = head->ticks;
+    pending->operation.status = end->status;
+    pending->operation.moved = end->moved;
+    pending->used.own[OWN_END] = head->ordinal;
     pending->used.count++;
     return finish(walk, entry);
 }
 
 /* A start whose IRP is still in flight. Returns whether it has been dealt with, as a part of that operation. */
-static bool joins_pending(struct file_walk *walk, struct pending *pending, const struct etl_record *record, bool *more)
+static bool joins_pending(struct file_walk *walk, struct pending *pending, const struct file_start *start, bool *more)
 {
-    bool is_path = etl_plays(record, PATH_EVENT_ROLES), is_repeat = is_path ? pending->has_path : pending->has_start;
-    if (pending->object != etl_get(record, SLOT_OBJECT) || is_repeat)
+    bool is_path = etl_plays(&start->head, PATH_EVENT_ROLES),
+         is_repeat = is_path ? pending->has_path : pending->has_start;
+    if (pending->object != start->object || is_repeat)
         return false;
-    if (str_equal(file_operation_type(pending->operation.layout), file_operation_type(record->layout))) {
+    if (str_equal(file_operation_type(pending->operation.layout), file_operation_type(start->layout))) {
         if (is_path)
-            add_path(walk, pending, record);
+            add_path(walk, pending, start->record);
         pending->has_start = true;
-        pending->used.own[OWN_SECOND_START] = record->ordinal;
+        pending->used.own[OWN_SECOND_START] = start->head.ordinal;
         pending->used.count++;
         return true;
     }
@@ -115,15 +134,17 @@ static bool joins_pending(struct file_walk *walk, struct pending *pending, const
         return false;
     /* An open or a close can delete, and the end that follows is still its own. */
     struct pending aside = {0};
-    describe(walk, &aside, record);
+    describe(walk, &aside, start);
     aside.used.context[CONTEXT_NEXT_START] = pending->used.own[OWN_START];
     *more = walk->visit(walk->context, &aside.operation, &aside.used);
     return true;
 }
 
-static inline bool take_start(struct file_walk *walk, const struct etl_record *record)
+static inline bool take_start(struct file_walk *walk, const struct file_start *start)
 {
-    uint64_t irp = etl_get(record, SLOT_IRP);
+    uint64_t irp = start->head.irp;
+    if (start->head.role == ROLE_FILE_NEW_NAME)
+        namer_follow(walk->files.namer, start->record);
     if (!walk->free_entries.count) {
         VEC_PUSH(walk->free_entries, walk->entries.count);
         VEC_PUSH(walk->entries, (struct pending){0});
@@ -131,20 +152,20 @@ static inline bool take_start(struct file_walk *walk, const struct etl_record *r
     size_t entry = walk->free_entries.items[--walk->free_entries.count];
     uint64_t earlier = map_put(&walk->in_flight, irp, entry);
     bool more = true;
-    if (earlier != MAP_ABSENT && joins_pending(walk, &walk->entries.items[earlier], record, &more)) {
+    if (earlier != MAP_ABSENT && joins_pending(walk, &walk->entries.items[earlier], start, &more)) {
         map_put(&walk->in_flight, irp, earlier);
         walk->free_entries.count++;
         return more;
     }
     if (earlier != MAP_ABSENT) {
         /* Its end is not in the trace. */
-        walk->entries.items[earlier].used.context[CONTEXT_NEXT_START] = record->ordinal;
+        walk->entries.items[earlier].used.context[CONTEXT_NEXT_START] = start->head.ordinal;
         more = finish(walk, earlier);
     }
     /* A rename that has lost its end does not take another's. */
-    if (record->role != ROLE_FILE_NEW_NAME && walk->files.namer->renaming.count)
+    if (start->head.role != ROLE_FILE_NEW_NAME && walk->files.namer->renaming.count)
         map_remove(&walk->files.namer->renaming, irp);
-    describe(walk, &walk->entries.items[entry], record);
+    describe(walk, &walk->entries.items[entry], start);
     return more;
 }
 
@@ -187,19 +208,15 @@ static bool take_mapping(struct file_walk *walk, const struct etl_record *record
 static bool take_slice(void *context, const struct slice *slice)
 {
     struct file_walk *walk = context;
-    struct namer *namer = walk->files.namer;
     bool more = true;
     for (size_t i = 0; more && i < slice->count; i++) {
-        const struct etl_record *record = slice_record(slice, i);
-        bool ends = record->role == ROLE_FILE_END;
-        const struct rename *rename =
-            record->role == ROLE_FILE_NEW_NAME || (ends && namer->renaming.count) ? namer_follow(namer, record) : NULL;
-        if (rename)
-            found_name_put(&walk->files.by_object, rename->object, (struct found_name){rename->name, record->ordinal});
-        if (ends)
-            more = take_end(walk, record);
+        const struct file_event_head *head = slice_item(slice, i);
+        if (head->role == ROLE_FILE_END)
+            more = take_end(walk, (const struct file_end *)head);
+        else if (head->role == ROLE_FILE_MAP)
+            more = take_mapping(walk, ((const struct file_start *)head)->record);
         else
-            more = record->role == ROLE_FILE_MAP ? take_mapping(walk, record) : take_start(walk, record);
+            more = take_start(walk, (const struct file_start *)head);
     }
     return more;
 }
@@ -219,7 +236,11 @@ struct etl_filter file_join_records(const struct model *model)
 bool file_join(struct model_view *view, struct stacks *stacks, file_visitor *visit, void *context)
 {
     struct file_walk walk = {view, stacks, visit, context, .files.namer = &view->namer};
-    bool more = model_walk_slices(view->model, file_join_records(view->model), NULL, take_slice, &walk);
+    const struct file_decoding decoding = {view->model, .has_stacks = stacks};
+    const struct slice_work work = {.context = &decoding, .decoder = &file_event_decoder};
+    /* Few operations are in flight, but in a roomy map their IRPs seldom collide. */
+    map_reserve(&walk.in_flight, 256);
+    bool more = model_walk_slices(view->model, file_join_records(view->model), &work, take_slice, &walk);
     VEC_SORT(walk.entries, by_serial, NULL);
     for (size_t i = 0; more && i < walk.entries.count; i++)
         more = !walk.entries.items[i].operation.layout || finish(&walk, i);

@@ -8,13 +8,22 @@ struct etl_filter open_files_wanted(const struct model *model, struct etl_filter
     return model_with_renames(model, filter);
 }
 
+static uint32_t take_start(struct open_files *files, const struct etl_record *record)
+{
+    struct file_use use = {record->role, record->ordinal, .object = etl_get(record, SLOT_OBJECT)};
+    use.name = record->role == ROLE_FILE_CREATE
+                   ? namer_add(files->namer, etl_tail_text(record))
+                   : namer_at(files->namer, etl_get(record, SLOT_KEY), record->ticks, &use.is_certain);
+    return open_files_name(files, use, &(record_id){0}).name;
+}
+
 void open_files_follow(struct open_files *files, const struct etl_record *record)
 {
     if (!etl_plays(record, FILE_START_ROLES)) {
         namer_follow(files->namer, record);
         return;
     }
-    uint32_t name = open_files_name(files, record, &(record_id){0}).name;
+    uint32_t name = take_start(files, record);
     if (record->role != ROLE_FILE_CREATE)
         found_name_put(&files->by_key, etl_get(record, SLOT_KEY), (struct found_name){name, record->ordinal});
 }
@@ -48,7 +57,7 @@ static bool tie_names(void *context, const struct etl_record *record)
                                 ? (struct found_name){namer_add(files->namer, etl_tail_text(record)), 0}
                                 : found_name_of(map_get(&files->by_object, etl_get(record, SLOT_OBJECT)));
     if (record->role == ROLE_FILE_CREATE || record->role == ROLE_FILE_CLOSE)
-        open_files_name(files, record, &(record_id){0});
+        take_start(files, record);
     if (record->role == ROLE_FILE_CREATE || !own.name)
         return true;
 

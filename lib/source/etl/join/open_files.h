@@ -34,26 +34,31 @@ static inline struct found_name found_name_put(struct map *map, uint64_t key, st
                                     : map_remove(map, key));
 }
 
-/* Takes the starts of operations in time order. `*ended` is the open whose file object this record ends, or 0. */
-static inline struct found_name open_files_name(struct open_files *files, const struct etl_record *record,
-                                                record_id *ended)
+/* The start of an operation, as far as it bears on the name of its file. */
+struct file_use {
+    enum etl_role role;
+    record_id record;
+    uint64_t object;
+    uint32_t name;   /* an open's own, or else that of the file key */
+    bool is_certain; /* the time lies within the life of the key's name */
+};
+
+/* Takes the starts of operations in time order. `*ended` is the open whose file object this one ends, or 0. */
+static inline struct found_name open_files_name(struct open_files *files, struct file_use use, record_id *ended)
 {
-    uint64_t object = etl_get(record, SLOT_OBJECT);
-    if (record->role == ROLE_FILE_CREATE) {
-        struct found_name own = {namer_add(files->namer, etl_tail_text(record)), record->ordinal};
-        *ended = found_name_put(&files->by_object, object, own).record;
+    if (use.role == ROLE_FILE_CREATE) {
+        struct found_name own = {use.name, use.record};
+        *ended = found_name_put(&files->by_object, use.object, own).record;
         return own;
     }
-    bool certain;
-    struct found_name by_key = {namer_at(files->namer, etl_get(record, SLOT_KEY), record->ticks, &certain), 0},
-                      by_object = {0};
-    certain &= by_key.name != 0;
-    if (record->role == ROLE_FILE_CLOSE)
-        by_object = found_name_of(map_remove(&files->by_object, object));
-    else if (!certain)
-        by_object = found_name_of(map_get(&files->by_object, object));
-    *ended = record->role == ROLE_FILE_CLOSE ? by_object.record : 0;
-    return certain || !by_object.name ? by_key : by_object;
+    bool key_decides = use.is_certain && use.name;
+    struct found_name by_object = {0};
+    if (use.role == ROLE_FILE_CLOSE)
+        by_object = found_name_of(map_remove(&files->by_object, use.object));
+    else if (!key_decides)
+        by_object = found_name_of(map_get(&files->by_object, use.object));
+    *ended = use.role == ROLE_FILE_CLOSE ? by_object.record : 0;
+    return key_decides || !by_object.name ? (struct found_name){use.name, 0} : by_object;
 }
 
 /* For a join that has only file keys: what its walk needs besides its own records, and what to do with those. */

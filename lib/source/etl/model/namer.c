@@ -14,21 +14,27 @@ uint32_t namer_add(struct namer *namer, struct str utf16)
     return (uint32_t)(number == NOT_FOUND ? scanned->keys.count + dict_add(&namer->added, utf16) : number) + 1;
 }
 
-const struct rename *namer_follow(struct namer *namer, const struct etl_record *record)
+const struct rename *namer_take_end(struct namer *namer, uint64_t irp, uint32_t status)
 {
-    uint64_t irp = etl_get(record, SLOT_IRP);
-    if (record->role == ROLE_FILE_NEW_NAME) {
-        VEC_PUSH(namer->renames, (struct rename){etl_get(record, SLOT_KEY), etl_get(record, SLOT_OBJECT), record->ticks,
-                                                 namer_add(namer, etl_tail_text(record))});
-        map_put(&namer->renaming, irp, namer->renames.count - 1);
-        return NULL;
-    }
+    const uint32_t first_warning = 0x80000000u;
     uint64_t number = map_remove(&namer->renaming, irp);
     const struct rename *rename = number == MAP_ABSENT ? NULL : &namer->renames.items[number];
-    if (!rename || !rename->name || (uint32_t)etl_get(record, SLOT_STATUS) >= 0x80000000u)
+    if (!rename || !rename->name || status >= first_warning)
         return NULL;
     map_put(&namer->renamed, rename->key, number);
     return rename;
+}
+
+void namer_follow(struct namer *namer, const struct etl_record *record)
+{
+    uint64_t irp = etl_get(record, SLOT_IRP);
+    if (record->role != ROLE_FILE_NEW_NAME) {
+        namer_take_end(namer, irp, (uint32_t)etl_get(record, SLOT_STATUS));
+        return;
+    }
+    VEC_PUSH(namer->renames, (struct rename){etl_get(record, SLOT_KEY), etl_get(record, SLOT_OBJECT), record->ticks,
+                                             namer_add(namer, etl_tail_text(record))});
+    map_put(&namer->renaming, irp, namer->renames.count - 1);
 }
 
 uint32_t namer_at(struct namer *namer, uint64_t key, int64_t ticks, bool *certain)

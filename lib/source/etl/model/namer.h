@@ -27,8 +27,10 @@ struct namer {
 };
 
 uint32_t namer_add(struct namer *namer, struct str utf16);
-/* Takes ROLE_FILE_NEW_NAME and ROLE_FILE_END in time order. Returns a rename that has just succeeded, or NULL. */
-const struct rename *namer_follow(struct namer *namer, const struct etl_record *record);
+/* Takes ROLE_FILE_NEW_NAME and ROLE_FILE_END in time order. */
+void namer_follow(struct namer *namer, const struct etl_record *record);
+/* The same for an end alone. Returns the rename that it completes with success, or NULL. */
+const struct rename *namer_take_end(struct namer *namer, uint64_t irp, uint32_t status);
 /* The name of a file key. `*certain` is false if the time lies outside all the key's lives. */
 uint32_t namer_at(struct namer *namer, uint64_t key, int64_t ticks, bool *certain);
 /* Two names of one file: if one is a short form of the other, it is shown in full, and this returns true the first

@@ -20,6 +20,7 @@ struct names {
 };
 
 uint32_t names_add(struct names *names, struct str utf16);
+
 /* Takes the scan's records with NAME_ROLES and ROLE_VOLUME. */
 void names_take(struct names *names, const struct etl_record *record);
 void names_seal(struct names *names);

@@ -5,9 +5,19 @@
 #include "source/etl/model/model.h"
 #include "source/etl/model/namer.h"
 
+struct actor {
+    uint32_t pid, tid; /* NO_ID if not known */
+    const struct process *process;
+};
+
 struct model_view {
     const struct model *model;
-    struct timeline_memo threads, processes;
+    struct timeline_memo processes;
+    /* Most look-ups of a thread repeat a recent one. */
+    struct recent_actor {
+        struct actor actor;
+        int64_t from, until;
+    } actors[256];
     struct namer namer;
 };
 
@@ -20,11 +30,6 @@ static inline void view_close(struct model_view *view)
 {
     namer_free(&view->namer);
 }
-
-struct actor {
-    uint32_t pid, tid; /* NO_ID if not known */
-    const struct process *process;
-};
 
 #define NOBODY ((struct actor){NO_ID, NO_ID, NULL})
 /* As a logger, this places TID 0 in the Idle process even if the trace has no events of it. */
@@ -42,13 +47,18 @@ static inline struct actor view_process(struct model_view *view, uint32_t pid, u
     return (struct actor){pid, tid, mark ? &processes->all.items[mark->value] : NULL};
 }
 
+/* `recent` is set to the answer and the time for which it holds, unless the answer is a guess. */
+struct actor view_search_thread(struct model_view *view, struct recent_actor *recent, uint32_t tid, int64_t ticks,
+                                struct actor logger);
+
 /* `logger` is who the record's header names. It counts only if it is that very thread. */
 static inline struct actor view_thread(struct model_view *view, uint32_t tid, int64_t ticks, struct actor logger)
 {
-    struct timeline_hit seen = timeline_at(view->model->threads, &view->threads, tid, ticks);
-    /* Outside every known life of a TID, the header is better evidence than the nearest holder. */
-    bool trust_header = !seen.within_life && logger.tid == tid && logger.pid != NO_ID;
-    return view_process(view, trust_header ? logger.pid : seen.mark ? seen.mark->value : NO_ID, tid, ticks);
+    /* Windows gives out IDs in steps of 4. */
+    struct recent_actor *recent = &view->actors[tid / 4 % COUNT(view->actors)];
+    if (recent->actor.tid == tid && ticks >= recent->from && ticks < recent->until)
+        return recent->actor;
+    return view_search_thread(view, recent, tid, ticks, logger);
 }
 
 /* Who an event is about: the payload's process or thread where it names one, else the header's. */
