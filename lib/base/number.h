@@ -57,21 +57,28 @@ static inline char *put_four(char *out, uint64_t value)
     return out + 4;
 }
 
+/* Writes the `count` digits in a word, without the zeros before the last of them. */
+static inline char *put_digits(char *out, uint64_t digits, size_t count)
+{
+    const uint64_t values = count == 4 ? 0x0F0F0F0Fu : 0x0F0F0F0F0F0F0F0Fu, last = UINT64_C(1) << 8 * (count - 1);
+    unsigned zero_bits = (unsigned)__builtin_ctzll((digits & values) | last) & 56;
+    digits >>= zero_bits;
+    memcpy(out, &digits, 8);
+    return out + count - zero_bits / 8;
+}
+
 /* Of at most eight digits. */
 static inline char *put_small(char *out, uint64_t value)
 {
-    if (value < 10) {
-        *out = (char)('0' + value);
-        return out + 1;
+    uint32_t high, low;
+    if (value < 10000) {
+        memcpy(&low, four_digits[value], 4);
+        return put_digits(out, low, 4);
     }
-    uint32_t high, low, upper = (uint32_t)value / 10000;
+    uint32_t upper = (uint32_t)value / 10000;
     memcpy(&high, four_digits[upper], 4);
     memcpy(&low, four_digits[(uint32_t)value - upper * 10000], 4);
-    uint64_t digits = (uint64_t)low << 32 | high;
-    int leading_zeros = __builtin_ctzll((digits & 0x0F0F0F0F0F0F0F0Fu) | UINT64_C(1) << 56) / 8;
-    digits >>= 8 * leading_zeros;
-    memcpy(out, &digits, 8);
-    return out + 8 - leading_zeros;
+    return put_digits(out, (uint64_t)low << 32 | high, 8);
 }
 
 static inline char *put_uint(char *out, uint64_t value)
@@ -81,9 +88,13 @@ static inline char *put_uint(char *out, uint64_t value)
 
 static inline char *put_milliseconds(char *out, int64_t ns)
 {
-    uint64_t units = ((ns < 0 ? -(uint64_t)ns : (uint64_t)ns) + 50) / 100;
-    *out = '-';
-    out = put_uint(out + (ns < 0 && units), units / 10000);
+    uint64_t units = ((uint64_t)ns + 50) / 100;
+    if (ns < 0) {
+        units = (50 - (uint64_t)ns) / 100;
+        *out = '-';
+        out += units > 0;
+    }
+    out = put_uint(out, units / 10000);
     *out = '.';
     return put_four(out + 1, units % 10000);
 }
@@ -100,7 +111,7 @@ static inline uint64_t hex_digits(uint32_t value)
 
 static inline char *put_status(char *out, uint32_t status)
 {
-    uint64_t digits = hex_digits(status);
+    uint64_t digits = status ? hex_digits(status) : 0x3030303030303030u;
     out[0] = '0';
     out[1] = 'x';
     memcpy(out + 2, &digits, 8);

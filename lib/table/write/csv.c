@@ -7,25 +7,28 @@ static void format_csv(const struct row_sink *sink, struct buf *buf, const struc
 {
     const struct table_writer *writer = (const struct table_writer *)sink;
     const size_t *shown = writer->shown.items, count = writer->shown.count, room = count * (NUMBER_ROOM + 1) + 4;
-    size_t i = writer_must_quote(writer, cells);
-    if (i) {
-        buf_quoted(buf, "", text_at(cells, shown[0]));
+    const size_t *place = shown;
+    if (writer_must_quote(writer, cells)) {
+        buf_quoted(buf, "", text_at(cells, *place++));
         buf_char(buf, ',');
     }
     char *out = buf_reserve(buf, room);
     prefetch_ahead(out);
-    for (; i < count; i++) {
-        const struct cell *cell = &cells[shown[i]];
+    /* The frequent kinds come first, as a test costs less than a jump through a table. */
+    for (; place < shown + count; place++) {
+        const struct cell *cell = &cells[*place];
         if (cell->kind == CELL_UINT) {
             out = put_uint(out, cell->natural);
-        } else if (!cell_holds_text(cell)) {
-            out = put_cell(out, cell);
-        } else if (cell->text.len <= NUMBER_ROOM && (cell->kind == CELL_PLAIN || cell->kind == CELL_NUMERAL)) {
+        } else if ((cell->kind == CELL_PLAIN || cell->kind == CELL_NUMERAL) && cell->text.len <= NUMBER_ROOM) {
             out = copy_short(out, cell->text);
-        } else {
+        } else if (cell->kind == CELL_NS) {
+            out = put_milliseconds(out, cell->integer);
+        } else if (cell_holds_text(cell)) {
             buf_commit(buf, out);
             (cell->kind == CELL_PLAIN ? buf_add : buf_csv)(buf, cell->text);
             out = buf_reserve(buf, room);
+        } else if (cell->kind != CELL_EMPTY) {
+            out = put_cell(out, cell);
         }
         *out++ = ',';
     }
