@@ -48,10 +48,10 @@ TEST(the_vector_and_portable_fast_paths_equal_libcsv)
             buf_puts(&text, field % 3 < 2 ? "," : &"\r\n"[random_below(2)]);
         }
         split_all(buf_str(&text), NULL, &slow);
-        split_all(buf_str(&text), split_portable, &fast);
-        assert_string_equal(buf_cstr(&fast), buf_cstr(&slow));
-        split_all(buf_str(&text), split_best(), &fast);
-        assert_string_equal(buf_cstr(&fast), buf_cstr(&slow));
+        for (split_line *const *split = splitters(); *split; split++) {
+            split_all(buf_str(&text), *split, &fast);
+            assert_string_equal(buf_cstr(&fast), buf_cstr(&slow));
+        }
     }
     buf_free(&text);
     buf_free(&slow);

@@ -251,7 +251,7 @@ bool header_read(struct sheet *sheet)
     sheet->our_names |= sheet->from_json && has_our_keys(sheet);
     sheet->separator = records->separator;
     records->expected = sheet->from_json ? 0 : sheet->titles.count;
-    records->split = records->padded ? NULL : split_best();
+    records->split = records->padded ? NULL : *splitters();
     records->splits_quoted = sheet->our_names && records->separator == ',';
     for (size_t i = 0; i < COUNT(adapters) && sheet->titles.count && !sheet->our_names; i++)
         if (adapters[i]->take_rows && !adapters[i]->take_rows(sheet))

@@ -34,7 +34,7 @@ void records_switch(struct records *records, struct text_source source)
     records->next_line = 1;
     records->separator = ',';
     records->read = NULL;
-    records->split = split_best();
+    records->split = *splitters();
     records_fill(records, false);
 }
 

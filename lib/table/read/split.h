@@ -12,8 +12,7 @@ enum { SPLIT_SLACK = 72 };
  * each separator, and after the stop, from starts[1] on; returns how many offsets that is. */
 typedef size_t split_line(const char *text, char separator, uint32_t *starts, size_t limit);
 
-split_line split_portable;
-/* The fastest that this processor can run. */
-split_line *split_best(void);
+/* Those that this processor can run, from the fastest to the portable one, and then NULL. */
+split_line *const *splitters(void);
 
 #endif
