@@ -27,12 +27,6 @@ void sort_stable(void *items, size_t count, size_t size, sort_order *order, void
     free(spare);
 }
 
-static int by_key(const void *a, const void *b, void *context)
-{
-    (void)context;
-    return COMPARE(((const struct ranked *)a)->key, ((const struct ranked *)b)->key);
-}
-
 static void sort_by_insertion(struct ranked *items, size_t count)
 {
     for (size_t i = 1, at; i < count; i++) {
@@ -76,7 +70,7 @@ static void sort_by_radix(struct ranked *items, size_t count, uint64_t varying)
 
 void sort_ranked(struct ranked *items, size_t count)
 {
-    enum { MOST_TO_INSERT = 48, LEAST_FOR_RADIX = 256 };
+    enum { MOST_TO_INSERT = 128 };
     uint64_t varying = 0;
     bool sorted = true;
     for (size_t i = 1; i < count; i++) {
@@ -87,8 +81,7 @@ void sort_ranked(struct ranked *items, size_t count)
         return;
     if (count <= MOST_TO_INSERT)
         sort_by_insertion(items, count);
-    else if (count < LEAST_FOR_RADIX)
-        sort_stable(items, count, sizeof *items, by_key, NULL);
+
     else
         sort_by_radix(items, count, varying);
 }

@@ -10,37 +10,11 @@ int str_compare(struct str a, struct str b)
     return order ? order : COMPARE(a.len, b.len);
 }
 
-bool str_equal_nocase(struct str a, struct str b)
-{
-    if (a.len != b.len)
-        return false;
-    for (size_t i = 0; i < a.len; i++)
-        if (ascii_lower(a.ptr[i]) != ascii_lower(b.ptr[i]))
-            return false;
-    return true;
-}
-
-bool str_is_nocase(struct str a, const char *b)
-{
-    return str_equal_nocase(a, str_of(b));
-}
-
-bool str_starts(struct str text, const char *prefix)
-{
-    return str_is(str_head(text, strlen(prefix)), prefix);
-}
-
 bool str_take(struct str *text, const char *prefix)
 {
     bool there = text->len && text->ptr[0] == prefix[0] && str_starts(*text, prefix);
     *text = there ? str_skip(*text, strlen(prefix)) : *text;
     return there;
-}
-
-bool str_ends_nocase(struct str text, const char *suffix)
-{
-    size_t len = strlen(suffix);
-    return text.len >= len && str_is_nocase(str_skip(text, text.len - len), suffix);
 }
 
 size_t str_find(struct str text, const char *needle)

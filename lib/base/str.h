@@ -88,11 +88,35 @@ static inline bool is_letter(char c)
     return ascii_lower(c) >= 'a' && ascii_lower(c) <= 'z';
 }
 
+/* These are inline, so that the length of a literal is worked out by the compiler. */
+static inline bool str_equal_nocase(struct str a, struct str b)
+{
+    if (a.len != b.len)
+        return false;
+    for (size_t i = 0; i < a.len; i++)
+        if (ascii_lower(a.ptr[i]) != ascii_lower(b.ptr[i]))
+            return false;
+    return true;
+}
+
+static inline bool str_is_nocase(struct str a, const char *b)
+{
+    return str_equal_nocase(a, str_of(b));
+}
+
+static inline bool str_starts(struct str text, const char *prefix)
+{
+    size_t len = strlen(prefix);
+    return text.len >= len && str_is((struct str){text.ptr, len}, prefix);
+}
+
+static inline bool str_ends_nocase(struct str text, const char *suffix)
+{
+    size_t len = strlen(suffix);
+    return text.len >= len && str_is_nocase(str_skip(text, text.len - len), suffix);
+}
+
 int str_compare(struct str a, struct str b);
-bool str_equal_nocase(struct str a, struct str b);
-bool str_is_nocase(struct str a, const char *b);
-bool str_starts(struct str text, const char *prefix);
-bool str_ends_nocase(struct str text, const char *suffix);
 /* Takes the prefix off the text, if it is there. */
 bool str_take(struct str *text, const char *prefix);
 size_t str_find(struct str text, const char *needle);

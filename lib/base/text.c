@@ -131,8 +131,19 @@ static inline uint32_t next_in_lower_case(struct str *text)
 void buf_lower(struct buf *buf, struct str text)
 {
     char *out = buf_reserve(buf, 3 * text.len);
-    while (text.len)
-        out = put_codepoint(out, next_in_lower_case(&text));
+    const uint64_t ones = 0x0101010101010101u, tops = 0x80 * ones;
+    while (text.len) {
+        uint64_t word = text.len >= 8 ? load_u64(text.ptr) : tops;
+        if (word & tops) {
+            out = put_codepoint(out, next_in_lower_case(&text));
+            continue;
+        }
+        /* Eight ASCII characters at once: the first sum sets a byte's top bit from A on, and the second after Z. */
+        uint64_t capitals = (word + (0x80 - 'A') * ones) & ~(word + (0x7F - 'Z') * ones) & tops;
+        store_uint(out, word | capitals >> 2, 8);
+        out += 8;
+        text = str_skip(text, 8);
+    }
     buf_commit(buf, out);
 }
 

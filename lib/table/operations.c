@@ -29,6 +29,8 @@ bool status_is_failure(const struct cell *status)
 {
     const uint64_t first_error = 0xC0000000u;
     uint64_t number = status->natural;
+    if (cell_holds_text(status) && str_is(status->text, "0x00000000"))
+        return false;
     if (cell_holds_text(status) && !parse_uint(status->text, &number)) {
         const struct status_names *known = status_find(status);
         return !known || known->number >= first_error;
