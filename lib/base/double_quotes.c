@@ -1,6 +1,6 @@
 #include "base/double_quotes.h"
 
-char *double_quotes_portable(char *out, struct str text)
+static char *double_quotes_portable(char *out, struct str text)
 {
     for (size_t i = 0; i < text.len; i++) {
         out[0] = text.ptr[i];
@@ -38,13 +38,35 @@ __attribute__((target("ssse3,popcnt"))) static char *double_quotes_ssse3(char *o
     }
     return double_quotes_portable(out, text);
 }
-#endif
 
-char *double_quotes(char *out, struct str text)
+/* Follows each of 32 bytes with a quote, and then drops those that follow anything but a quote. */
+__attribute__((target("avx512f,avx512bw,avx512vl,avx512vbmi2,bmi2,popcnt"))) static char *
+double_quotes_avx512(char *out, struct str text)
 {
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("ssse3") && __builtin_cpu_supports("popcnt"))
-        return double_quotes_ssse3(out, text);
-#endif
-    return double_quotes_portable(out, text);
+    const uint64_t even = 0x5555555555555555u;
+    for (size_t at = 0; at < text.len; at += 32) {
+        unsigned count = (unsigned)MIN(text.len - at, 32);
+        __m256i bytes = _mm256_maskz_loadu_epi8(_bzhi_u32(UINT32_MAX, count), text.ptr + at);
+        uint32_t quotes = _mm256_cmpeq_epi8_mask(bytes, _mm256_set1_epi8('"'));
+        __m512i pairs = _mm512_cvtepu8_epi16(bytes) | _mm512_set1_epi16('"' << 8);
+        _mm512_storeu_si512(out, _mm512_maskz_compress_epi8(even | _pdep_u64(quotes, ~even), pairs));
+        out += count + (unsigned)__builtin_popcount(quotes);
+    }
+    return out;
 }
+
+quote_doubler *const *quote_doublers(void)
+{
+    static quote_doubler *const all[] = {double_quotes_avx512, double_quotes_ssse3, double_quotes_portable, NULL};
+    if (__builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512vl") &&
+        __builtin_cpu_supports("avx512bw"))
+        return all;
+    return __builtin_cpu_supports("ssse3") && __builtin_cpu_supports("popcnt") ? all + 1 : all + 2;
+}
+#else
+quote_doubler *const *quote_doublers(void)
+{
+    static quote_doubler *const all[] = {double_quotes_portable, NULL};
+    return all;
+}
+#endif

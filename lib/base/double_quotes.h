@@ -1,12 +1,19 @@
-/* Doubling the quotes in a text, which every row of JSON inside CSV needs. */
+/* Copies text with each quote doubled, as CSV needs. */
 #ifndef BASE_DOUBLE_QUOTES_H
 #define BASE_DOUBLE_QUOTES_H
 
 #include "base/str.h"
 
-/* Both need room for twice the text, and return the end of what they wrote. */
-char *double_quotes_portable(char *out, struct str text);
-/* The fastest way that this processor has. */
-char *double_quotes(char *out, struct str text);
+/* `out` needs room for twice the text, and this much more. Returns the end. */
+enum { DOUBLE_QUOTES_SLACK = 64 };
+typedef char *quote_doubler(char *out, struct str text);
+
+/* Those that this processor can run, from the fastest to the portable one, and then NULL. */
+quote_doubler *const *quote_doublers(void);
+
+static inline char *double_quotes(char *out, struct str text)
+{
+    return (*quote_doublers())(out, text);
+}
 
 #endif

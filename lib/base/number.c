@@ -61,15 +61,6 @@ char *put_int(char *out, int64_t value)
     return put_uint(out + (value < 0), value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
 
-char *put_hex(char *out, uint64_t value)
-{
-    int count = (67 - __builtin_clzll(value | 1)) / 4;
-    value <<= 64 - 4 * count;
-    put_status(out, (uint32_t)(value >> 32));
-    memcpy(out + 10, &(uint64_t){hex_digits((uint32_t)value)}, 8);
-    return out + 2 + count;
-}
-
 char *put_fixed(char *out, fixed value, int decimals)
 {
     bool small = value >= 0 && value <= INT64_MAX;

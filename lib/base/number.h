@@ -24,8 +24,9 @@ static inline bool fixed_add(fixed *sum, fixed value)
 {
     if (value == FIXED_NONE)
         return true;
-    *sum = *sum == FIXED_NONE ? value : *sum + value;
-    return fixed_abs(*sum) <= FIXED_LIMIT;
+    fixed total = value + (*sum == FIXED_NONE ? 0 : *sum);
+    *sum = total;
+    return (unsigned __int128)(total + FIXED_LIMIT) <= 2 * FIXED_LIMIT;
 }
 
 static inline double fixed_double(fixed value)
@@ -44,7 +45,7 @@ int64_t fixed_ns(fixed milliseconds);
 /* Each put_ writes fewer than NUMBER_ROOM bytes and returns the end of the number. */
 enum { NUMBER_ROOM = 64, DECIMALS_AS_NEEDED = -1 };
 char *put_int(char *out, int64_t value);
-char *put_hex(char *out, uint64_t value);
+
 char *put_large(char *out, uint64_t value);
 char *put_fixed(char *out, fixed value, int decimals);
 
@@ -99,23 +100,37 @@ static inline char *put_milliseconds(char *out, int64_t ns)
     return put_four(out + 1, units % 10000);
 }
 
-/* Eight hexadecimal digits, the first in the lowest byte. */
-static inline uint64_t hex_digits(uint32_t value)
+#define ALTERNATELY 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23
+#ifdef __clang__
+#define INTERLEAVE(a, b) __builtin_shufflevector(a, b, ALTERNATELY)
+#else
+#define INTERLEAVE(a, b) __builtin_shuffle(a, b, (__typeof__(a)){ALTERNATELY})
+#endif
+
+/* Writes 0x and the first `count` of a value's 16 hexadecimal digits. */
+static inline char *put_hex_digits(char *out, uint64_t value, size_t count)
 {
-    uint64_t nibbles = (value | (uint64_t)value << 16) & 0x0000FFFF0000FFFFu;
-    nibbles = (nibbles | nibbles << 8) & 0x00FF00FF00FF00FFu;
-    nibbles = (nibbles | nibbles << 4) & 0x0F0F0F0F0F0F0F0Fu;
-    uint64_t letters = ((nibbles + 0x0606060606060606u) >> 4) & 0x0101010101010101u;
-    return __builtin_bswap64(nibbles + 0x3030303030303030u + 7 * letters);
+    typedef int8_t sixteen __attribute__((vector_size(16)));
+    typedef uint64_t two __attribute__((vector_size(16)));
+    uint64_t bytes = __builtin_bswap64(value);
+    sixteen high = (sixteen)(two){bytes >> 4}, low = (sixteen)(two){bytes};
+    sixteen digits = INTERLEAVE(high, low) & 15;
+    digits += '0' + ((digits > 9) & ('A' - '9' - 1));
+    out[0] = '0';
+    out[1] = 'x';
+    memcpy(out + 2, &digits, sizeof digits);
+    return out + 2 + count;
+}
+
+static inline char *put_hex(char *out, uint64_t value)
+{
+    size_t count = (size_t)(67 - __builtin_clzll(value | 1)) / 4;
+    return put_hex_digits(out, value << (64 - 4 * count), count);
 }
 
 static inline char *put_status(char *out, uint32_t status)
 {
-    uint64_t digits = status ? hex_digits(status) : 0x3030303030303030u;
-    out[0] = '0';
-    out[1] = 'x';
-    memcpy(out + 2, &digits, 8);
-    return out + 10;
+    return put_hex_digits(out, (uint64_t)status << 32, 8);
 }
 
 void buf_uint(struct buf *buf, uint64_t value);

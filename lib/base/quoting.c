@@ -4,6 +4,9 @@
 #include "base/double_quotes.h"
 #include "base/text.h"
 
+/* The characters that are written as a backslash and a letter, and those letters. */
+static const char escaped[] = "\t\n\r\\", escape_letters[] = "tnr\\";
+
 bool csv_needs_quotes(struct str text)
 {
     typedef char block __attribute__((vector_size(16)));
@@ -24,9 +27,10 @@ bool csv_needs_quotes(struct str text)
 
 void buf_quoted(struct buf *buf, const char *prefix, struct str text)
 {
-    char *out = buf_reserve(buf, text.len * 2 + strlen(prefix) + 3);
-    *out++ = '"';
-    out = double_quotes(copy_short(out, str_of(prefix)), text);
+    buf_char(buf, '"');
+    if (*prefix)
+        buf_puts(buf, prefix);
+    char *out = double_quotes(buf_reserve(buf, text.len * 2 + DOUBLE_QUOTES_SLACK), text);
     *out++ = '"';
     buf_commit(buf, out);
 }
@@ -51,16 +55,19 @@ void buf_json(struct buf *buf, struct str text)
     char *out = buf_reserve(buf, text.len * 6 + 2);
     *out++ = '"';
     for (size_t i = 0; i < text.len; i++) {
-        char c = text.ptr[i];
-        if (c == '"' || c == '\\' || c == '\n' || c == '\r' || c == '\t') {
+        uint8_t c = (uint8_t)text.ptr[i];
+        if (c >= ' ') {
+            /* Paths have many backslashes, at places that a branch would mispredict. */
+            *out = '\\';
+            out += (c == '"') | (c == '\\');
+            *out++ = (char)c;
+        } else if (c == '\n' || c == '\r' || c == '\t') {
             *out++ = '\\';
-            *out++ = (char)(c == '\n' ? 'n' : c == '\r' ? 'r' : c == '\t' ? 't' : c);
-        } else if ((uint8_t)c < 0x20) {
+            *out++ = escape_letters[strchr(escaped, c) - escaped];
+        } else {
             const char escape[] = {'\\', 'u', '0', '0', (char)('0' + (c >> 4)), "0123456789abcdef"[c & 15]};
             memcpy(out, escape, sizeof escape);
             out += sizeof escape;
-        } else {
-            *out++ = c;
         }
     }
     *out++ = '"';
@@ -70,7 +77,7 @@ void buf_json(struct buf *buf, struct str text)
 static void add_visible(struct buf *buf, uint32_t c)
 {
     if (c == '\n' || c == '\r' || c == '\t')
-        buf_puts(buf, c == '\n' ? "\\n" : c == '\r' ? "\\r" : "\\t");
+        buf_printf(buf, "\\%c", escape_letters[strchr(escaped, (int)c) - escaped]);
     else if (c < 0x20 || (c >= 0x7F && c < 0xA0))
         buf_printf(buf, "\\x%02X", c);
     else if ((c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069) || c == 0xFFFE || c == 0xFFFF)
@@ -87,8 +94,12 @@ void buf_visible(struct buf *buf, struct str text)
 
 static void add_markup_safe(struct buf *buf, uint32_t c)
 {
-    if (c == '<' || c == '>' || c == '&')
-        buf_puts(buf, c == '<' ? "&lt;" : c == '>' ? "&gt;" : "&amp;");
+    if (c == '<')
+        buf_puts(buf, "&lt;");
+    else if (c == '>')
+        buf_puts(buf, "&gt;");
+    else if (c == '&')
+        buf_puts(buf, "&amp;");
     else
         add_visible(buf, c);
 }
@@ -137,8 +148,6 @@ void buf_hex(struct buf *buf, struct str bytes)
     }
     buf_commit(buf, out);
 }
-
-static const char escaped[] = "\t\n\r\\", escape_letters[] = "tnr\\";
 
 static bool is_dollar_quoted(struct str text)
 {

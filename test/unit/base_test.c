@@ -107,9 +107,11 @@ TEST(every_way_of_doubling_quotes_agrees)
         add_random_text(&text, pieces, 30);
         for (size_t i = 0; i < text.len; i++)
             buf_repeat(&expected, text.ptr[i], text.ptr[i] == '"' ? 2 : 1);
-        char *room = mem_zeroed(text.len, 2);
-        char *end = (trial % 2 ? double_quotes : double_quotes_portable)(room, buf_str(&text));
-        assert_true(str_equal((struct str){room, (size_t)(end - room)}, buf_str(&expected)));
+        char *room = mem_zeroed(2 * text.len + DOUBLE_QUOTES_SLACK, 1);
+        for (quote_doubler *const *doubler = quote_doublers(); *doubler; doubler++) {
+            memset(room, 0, 2 * text.len);
+            assert_true(str_equal(written(room, (*doubler)(room, buf_str(&text))), buf_str(&expected)));
+        }
         free(room);
     }
     buf_free(&text);
