@@ -39,6 +39,31 @@ static struct str distinct_name(struct arena *arena, struct dict *taken, uint16_
     return name;
 }
 
+static void mark_if_simple(struct etl_field *field)
+{
+    enum etl_type type = field->type;
+    bool is_address = type == ETL_PTR || type == ETL_HEX32 || type == ETL_HEX64;
+    bool is_amount = type == ETL_U8 || type == ETL_U16 || type == ETL_U32 || type == ETL_U64 || type == ETL_SIZE;
+    bool is_number = (is_address || is_amount) && (field->format == ETL_AS_DEFAULT || field->format == ETL_AS_HEX);
+    bool is_single = field->count_is == ETL_UNSTATED && field->length_is == ETL_UNSTATED;
+    if (!is_number || !is_single || field->map || field->key.len > SIMPLE_KEY_ROOM)
+        return;
+    field->simple_sizes[0] = (uint8_t)etl_type_size(type, 4);
+    field->simple_sizes[1] = (uint8_t)etl_type_size(type, 8);
+    field->is_hex = is_address || field->format == ETL_AS_HEX;
+}
+
+void etl_field_set_key(struct etl_field *field, struct str escaped, struct arena *arena)
+{
+    size_t len = escaped.len + strlen("\"\":");
+    char *key = arena_zeroed(arena, MAX(len, SIMPLE_KEY_ROOM), 1);
+    memcpy(key + 1, escaped.ptr, escaped.len);
+    key[0] = key[len - 2] = '"';
+    key[len - 1] = ':';
+    field->key = (struct str){key, len};
+    mark_if_simple(field);
+}
+
 struct etl_schema *etl_schema_new(struct arena *arena, const etl_fields *fields)
 {
     struct etl_field *copy = arena_copy(arena, fields->items, fields->count * sizeof *copy);
@@ -56,8 +81,7 @@ struct etl_schema *etl_schema_new(struct arena *arena, const etl_fields *fields)
         copy[i].name = distinct_name(arena, &taken, list_of[i], name.len ? name : STR("Field"), i);
         key.len = 0;
         buf_json(&key, copy[i].name);
-        buf_char(&key, ':');
-        copy[i].key = str_copy(arena, buf_str(&key));
+        etl_field_set_key(&copy[i], (struct str){key.ptr + 1, key.len - 2}, arena);
     }
     dict_free(&taken);
     buf_free(&key);

@@ -81,7 +81,14 @@ struct etl_field {
     uint16_t next, first_member; /* indexes, or ETL_NO_FIELD */
     bool optional;               /* absent if the payload ends before it */
     const struct etl_map *map;
+    /* For a field that is shown as one unsigned number, as most are: its bytes with each size of pointer. Otherwise 0.
+     */
+    uint8_t simple_sizes[2];
+    bool is_hex;
 };
+
+/* The key of a field with simple sizes is at most this long, and this many bytes of it can be read. */
+enum { SIMPLE_KEY_ROOM = 32 };
 
 /* Fields that the joining code reads at speed, whatever their place in each version. */
 enum etl_slot {
@@ -142,6 +149,8 @@ static inline size_t etl_type_size(enum etl_type type, size_t pointer_size)
 typedef VEC(struct etl_field) etl_fields;
 /* Adds a field to the list whose last member is `*last` (ETL_NO_FIELD at first), and returns it. */
 struct etl_field *etl_fields_add(etl_fields *fields, uint16_t *last);
+/* The last step in making a field. `escaped` is its name as it stands between quotes in JSON. */
+void etl_field_set_key(struct etl_field *field, struct str escaped, struct arena *arena);
 /* Copies the fields into a new schema, with names that are valid, distinct and ready for JSON. */
 struct etl_schema *etl_schema_new(struct arena *arena, const etl_fields *fields);
 /* A copy that is valid UTF-8, trimmed, and cut to ETL_MAX_NAME. */

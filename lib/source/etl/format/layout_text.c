@@ -40,12 +40,12 @@ static struct etl_field type_named(struct str word)
             return types[i].field;
     uint64_t length = 0;
     bool sized = parse_uint(str_skip(word, 1), &length) && length && length <= UINT16_MAX;
-    return (struct etl_field){.type = !sized                  ? ETL_UNKNOWN_TYPE
-                                      : str_starts(word, "w") ? ETL_WSTR
-                                      : str_starts(word, "b") ? ETL_BINARY
-                                                              : ETL_UNKNOWN_TYPE,
-                              .length_is = ETL_STATED,
-                              .length = (uint16_t)length};
+    struct etl_field field = {.type = ETL_UNKNOWN_TYPE, .length_is = ETL_STATED, .length = (uint16_t)length};
+    if (sized && str_starts(word, "w"))
+        field.type = ETL_WSTR;
+    else if (sized && str_starts(word, "b"))
+        field.type = ETL_BINARY;
+    return field;
 }
 
 static struct etl_field type_with_suffix(struct str word, layout_maps *maps, const etl_fields *fields,
@@ -86,12 +86,8 @@ void layout_parse(struct arena *arena, struct str text, layout_maps *maps, etl_f
             *field = model;
             if (str_is(name, "_"))
                 continue;
-            char *key = arena_alloc(arena, name.len + 3);
-            key[0] = key[name.len + 1] = '"';
-            key[name.len + 2] = ':';
             field->name = name;
-            field->key = (struct str){key, name.len + 3};
-            memcpy(key + 1, name.ptr, name.len);
+            etl_field_set_key(field, name, arena);
         }
     }
 }

@@ -121,27 +121,26 @@ static void read_plain_field(struct walk *walk, const struct etl_field *field, u
  * Returns the index of the field to read next. */
 static inline uint16_t read_simple_numbers(struct walk *walk, uint16_t index)
 {
-    const uint32_t hex = 1u << ETL_PTR | 1u << ETL_HEX32 | 1u << ETL_HEX64,
-                   decimal = 1u << ETL_U8 | 1u << ETL_U16 | 1u << ETL_U32 | 1u << ETL_U64 | 1u << ETL_SIZE;
+    enum { MOST_AT_ONCE = 32, MEMBER_ROOM = SIMPLE_KEY_ROOM + NUMBER_ROOM + 3 };
     struct buf *json = &walk->decoder->json;
     const struct etl_field *fields = walk->schema->fields;
     uint64_t *last_values = walk->decoder->last_values.items;
     const uint8_t *in = walk->cur.next, *in_end = in + walk->cur.left;
-    char *out = buf_reserve(json, KIB), *out_end = out + KIB;
-    for (bool follows = out[-1] != '{'; index != ETL_NO_FIELD; follows = true) {
+    const bool is_wide = walk->pointer_size == 8;
+    char *out = buf_reserve(json, (size_t)MOST_AT_ONCE * MEMBER_ROOM);
+    size_t comma = out[-1] != '{';
+    for (int taken = 0; taken < MOST_AT_ONCE && index != ETL_NO_FIELD; taken++, comma = 1) {
         const struct etl_field *field = &fields[index];
-        size_t size = etl_type_size(field->type, walk->pointer_size);
-        bool as_hex = (hex >> field->type & 1) || field->format;
-        if (!((hex | decimal) >> field->type & 1) || (field->format && field->format != ETL_AS_HEX) ||
-            field->count_is || field->length_is || field->map || !field->key.len || size > (size_t)(in_end - in) ||
-            field->key.len + NUMBER_ROOM + 3 > (size_t)(out_end - out))
+        size_t size = field->simple_sizes[is_wide];
+        if (!size || size > (size_t)(in_end - in))
             break;
         uint64_t value = last_values[index] = load_uint(in, size);
         in += size;
         index = field->next;
         *out = ',';
-        out = copy_text(out + follows, field->key);
-        if (as_hex) {
+        memcpy(out + comma, field->key.ptr, SIMPLE_KEY_ROOM);
+        out += comma + field->key.len;
+        if (field->is_hex) {
             *out = '"';
             out = put_hex(out + 1, value);
             *out++ = '"';
