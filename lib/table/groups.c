@@ -31,12 +31,16 @@ void groups_flush(struct groups *groups)
     groups_cover_keys(groups);
     for (size_t i = 0; i < distinct; i++)
         __builtin_prefetch(groups->sums.items + found[i] * width);
+    const fixed *value = groups->values;
+    bool fits = !groups->overflowed;
     for (size_t i = 0; i < count; i++) {
-        size_t group = groups->last = found[places[i]];
+        size_t group = found[places[i]];
         groups->rows.items[group] = groups->rows.items[group] ? 2 : 1;
-        for (size_t j = 0; j < width && !groups->overflowed; j++)
-            groups->overflowed = !fixed_add(&groups->sums.items[group * width + j], groups->values[i * width + j]);
+        for (fixed *sum = groups->sums.items + group * width, *end = sum + width; sum < end && fits; sum++)
+            fits = fixed_add(sum, *value++);
     }
+    groups->overflowed = !fits;
+    groups->last = found[places[count - 1]];
     groups->waiting = groups->pending.len = 0;
 }
 

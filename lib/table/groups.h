@@ -21,13 +21,20 @@ struct groups {
 
 void groups_flush(struct groups *groups);
 
-/* Ends the key in `pending`, and returns the row's values for the caller to fill. */
-static inline fixed *groups_row(struct groups *groups)
+/* The next row's values, for the caller to fill. */
+static inline fixed *groups_values(struct groups *groups)
 {
     if (!groups->values)
         groups->values = mem_zeroed(DICT_BATCH * groups->width, sizeof(fixed));
-    groups->ends[groups->waiting] = groups->pending.len;
-    return groups->values + groups->width * groups->waiting++;
+    return groups->values + groups->width * groups->waiting;
+}
+
+/* Ends the key in `pending`, and returns the row's values, which the caller may still fill. */
+static inline fixed *groups_row(struct groups *groups)
+{
+    fixed *values = groups_values(groups);
+    groups->ends[groups->waiting++] = groups->pending.len;
+    return values;
 }
 
 /* Call after filling each row. */

@@ -63,8 +63,11 @@ void key_take(struct str *key, enum column_unit unit, struct cell *cell)
 /* How far two keys agree, given that they do for `at` bytes, and looking no further than `len`. */
 static size_t common_length(struct str a, struct str b, size_t at, size_t len)
 {
-    while (at + 8 <= len && load_u64(a.ptr + at) == load_u64(b.ptr + at))
-        at += 8;
+    for (; at + 8 <= len; at += 8) {
+        uint64_t differing = load_u64(a.ptr + at) ^ load_u64(b.ptr + at);
+        if (differing)
+            return at + (size_t)__builtin_ctzll(differing) / 8;
+    }
     while (at < len && a.ptr[at] == b.ptr[at])
         at++;
     return at;
@@ -81,15 +84,28 @@ struct key_range {
     size_t count, depth; /* its keys agree for `depth` bytes */
 };
 
+__attribute__((always_inline)) static inline void prefetch_keys(const struct str *keys, struct key_range range,
+                                                                size_t place)
+{
+    enum { NEAR = 8, FAR = 16 };
+    if (place + FAR < range.count)
+        __builtin_prefetch(&keys[range.order[place + FAR].item]);
+    if (place + NEAR < range.count)
+        __builtin_prefetch(keys[range.order[place + NEAR].item].ptr + range.depth);
+}
+
 /* Gives each entry the first eight bytes in which the range's keys can differ, and returns where those end. */
 static size_t rank_range(const struct str *keys, struct key_range range)
 {
     struct str first = keys[range.order[0].item];
     size_t shared = first.len;
-    for (size_t i = 1; i < range.count && shared > range.depth; i++)
-        shared =
-            common_length(first, keys[range.order[i].item], range.depth, MIN(shared, keys[range.order[i].item].len));
+    for (size_t i = 1; i < range.count && shared > range.depth; i++) {
+        prefetch_keys(keys, range, i);
+        struct str other = keys[range.order[i].item];
+        shared = common_length(first, other, range.depth, MIN(shared, other.len));
+    }
     for (size_t i = 0; i < range.count; i++) {
+        prefetch_keys(keys, range, i);
         struct str rest = str_skip(keys[range.order[i].item], shared);
         char padded[8] = {0};
         if (rest.len < sizeof padded)

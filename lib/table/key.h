@@ -16,7 +16,7 @@ enum key_tag {
     KEY_END_OF_TEXT = 0xFF /* which UTF-8 never has */
 };
 
-static inline void key_add_text(struct buf *key, struct str text)
+__attribute__((always_inline)) static inline void key_add_text(struct buf *key, struct str text)
 {
     char *out = buf_reserve(key, text.len + 2);
     *out++ = text.len ? KEY_TEXT : KEY_EMPTY;
@@ -48,11 +48,11 @@ static inline void key_add_small(struct buf *key, uint32_t value)
 void key_add_number(struct buf *key, fixed value);
 void key_add_other(struct buf *key, const struct cell *cell);
 
-static inline void key_add_cell(struct buf *key, const struct cell *cell)
+__attribute__((always_inline)) static inline void key_add_cell(struct buf *key, const struct cell *cell)
 {
     if (cell_holds_text(cell))
         key_add_text(key, cell->text);
-    else if (cell->kind == CELL_INT && cell->natural <= UINT32_MAX)
+    else if ((cell->kind == CELL_INT || cell->kind == CELL_UINT) && cell->natural <= UINT32_MAX)
         key_add_small(key, (uint32_t)cell->natural);
     else
         key_add_other(key, cell);

@@ -16,6 +16,7 @@ struct partial {
     struct diag *diag;
     VEC(struct column) columns; /* the last is Count */
     column_choice sources;      /* NOT_FOUND for a Count that the table lacks */
+    VEC(bool) adds_up;          /* by column */
     struct cell *cells;
     struct arena arena;
     struct dict keys;
@@ -35,22 +36,20 @@ static void add_row(struct partial *partial, const struct cell *cells)
     const struct partial *plan = partial->plan;
     const fixed step = (fixed)PARTIAL_TIME_STEP_NS * FIXED_NS;
     struct buf *key = &partial->groups.pending;
-    fixed sums[COL_LIMIT], *sum = sums;
-    sums[0] = 0;
-    for (size_t i = 0; i < plan->columns.count; i++) {
-        const struct column *column = &plan->columns.items[i];
+    fixed *sum = groups_values(&partial->groups);
+    for (size_t i = 0, count = plan->columns.count; i < count; i++) {
         size_t source = plan->sources.items[i];
-        if (column_adds_up(column)) {
-            *sum = source == NOT_FOUND ? FIXED_ONE : cell_number(&cells[source]);
+        if (plan->adds_up.items[i]) {
+            fixed value = *sum++ = source == NOT_FOUND ? FIXED_ONE : cell_number(&cells[source]);
             /* Rows that lack a value stay apart, so that they can be counted. */
-            buf_char(key, (char)(*sum++ == FIXED_NONE));
-        } else if (column->id == COL_TIME && cells[source].kind != CELL_EMPTY) {
+            buf_char(key, (char)(value == FIXED_NONE));
+        } else if (plan->columns.items[i].id == COL_TIME && cells[source].kind != CELL_EMPTY) {
             key_add_number(key, floor_divide(cell_number(&cells[source]), step) * step);
         } else {
             key_add_cell(key, &cells[source]);
         }
     }
-    memcpy(groups_row(&partial->groups), sums, partial->groups.width * sizeof *sums);
+    groups_row(&partial->groups);
     groups_drain(&partial->groups);
 }
 
@@ -66,7 +65,7 @@ static bool write_sums(struct row_sink *sink, struct row_sink *from)
         const fixed *sum = groups->sums.items + group * groups->width;
         for (size_t i = 0; i < partial->columns.count; i++) {
             const struct column *column = &partial->columns.items[i];
-            if (column_adds_up(column)) {
+            if (partial->adds_up.items[i]) {
                 partial->cells[i] = cell_typed(*sum++, column->unit);
                 key = str_skip(key, 1);
             } else {
@@ -96,6 +95,7 @@ static void end(struct row_sink *sink)
     dict_free(&partial->keys);
     free(partial->columns.items);
     free(partial->sources.items);
+    free(partial->adds_up.items);
     arena_free(&partial->arena);
     free(partial);
 }
@@ -126,6 +126,8 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
     VEC_PUSH(partial->columns, column_of(COL_COUNT));
     VEC_PUSH(partial->sources, heading->at[COL_COUNT]);
     read_column(reading, heading->at[COL_COUNT]);
+    for (size_t i = 0; i < partial->columns.count; i++)
+        VEC_PUSH(partial->adds_up, column_adds_up(&partial->columns.items[i]));
     partial->cells = arena_zeroed(&partial->arena, partial->columns.count, sizeof *partial->cells);
     sink->needs.only_transfers = heading->is.operations;
     return sink_begin(partial->out, partial->columns.items, partial->columns.count);

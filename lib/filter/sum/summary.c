@@ -33,6 +33,8 @@ struct summary {
     uint64_t transfers, unknown_sizes;
     bool begun, saw_aggregates;
     struct buf text;
+    /* For each key, worked out once: the way from a row to its part of the group's key. */
+    VEC(enum key_way{TEXT_AS_READ, CELL_AS_READ, TEXT_MADE, FILE_STAND_IN, BUCKET_START}) ways;
 };
 
 static bool is_text_key(const struct term *term)
@@ -46,27 +48,50 @@ static inline void add_text_key(struct summary *summary, const struct term *term
     bool rewrites = term->is_path && summary->rules, is_job = term->derivation == JOB;
     if (rewrites && !is_job)
         text = rules_apply(summary->rules, text);
-    if (!(term->is_path && summary->defers_rules))
-        text = term_text(term, text, summary->plan->heading, &summary->text);
+
+    text = term_text(term, text, summary->plan->heading, &summary->text);
     if (rewrites && is_job)
         text = rules_apply(summary->rules, text);
     key_add_text(&summary->tally.groups.pending, text);
 }
 
-static inline void add_key(struct summary *summary, const struct term *term, const struct cell *cells)
+static enum key_way way_to_key(const struct summary *summary, const struct term *term)
+{
+    if (summary->follows_files && term->source == summary->gate.histories.name)
+        return FILE_STAND_IN;
+    if (!is_text_key(term))
+        return term->derivation == BUCKET ? BUCKET_START : CELL_AS_READ;
+    bool is_made_later = term->is_path && (summary->follows_files || summary->defers_rules);
+    bool is_changed = term->derivation != AS_READ || (term->is_path && summary->rules);
+    return is_changed && !is_made_later ? TEXT_MADE : TEXT_AS_READ;
+}
+
+static void choose_ways(struct summary *summary)
+{
+    for (size_t i = 0; i < summary->plan->keys.count; i++)
+        VEC_PUSH(summary->ways, way_to_key(summary, &summary->plan->keys.items[i]));
+}
+
+/* Adds the row's keys from the one at `first` on. */
+__attribute__((always_inline)) static inline void add_keys(struct summary *summary, const struct cell *cells,
+                                                           size_t first)
 {
     struct buf *key = &summary->tally.groups.pending;
-    if (summary->follows_files && term->source == summary->gate.histories.name) {
-        key_add_text(key, gate_rows_stand_in(&summary->gate));
-    } else if (summary->follows_files && is_text_key(term) && term->is_path) {
-        key_add_text(key, text_at(cells, term->source));
-    } else if (is_text_key(term)) {
-        add_text_key(summary, term, text_at(cells, term->source));
-    } else if (term->derivation == BUCKET) {
-        fixed time = number_at(cells, term->source), step = (fixed)summary->plan->request->bucket_ns * FIXED_NS;
-        key_add_number(key, time == FIXED_NONE ? time : floor_divide(time, step) * step);
-    } else {
-        key_add_cell(key, &cells[term->source]);
+    const struct term *term = summary->plan->keys.items + first;
+    for (size_t i = first, count = summary->ways.count; i < count; i++, term++) {
+        enum key_way way = summary->ways.items[i];
+        if (way == TEXT_AS_READ) {
+            key_add_text(key, text_at(cells, term->source));
+        } else if (way == CELL_AS_READ) {
+            key_add_cell(key, &cells[term->source]);
+        } else if (way == TEXT_MADE) {
+            add_text_key(summary, term, text_at(cells, term->source));
+        } else if (way == FILE_STAND_IN) {
+            key_add_text(key, gate_rows_stand_in(&summary->gate));
+        } else {
+            fixed time = number_at(cells, term->source), step = (fixed)summary->plan->request->bucket_ns * FIXED_NS;
+            key_add_number(key, time == FIXED_NONE ? time : floor_divide(time, step) * step);
+        }
     }
 }
 
@@ -90,8 +115,7 @@ static struct str keys_but_bucket(struct summary *summary, const struct cell *ce
 {
     struct buf *key = &summary->tally.groups.pending;
     size_t mark = key->len;
-    for (size_t i = 1; i < summary->plan->keys.count; i++)
-        add_key(summary, &summary->plan->keys.items[i], cells);
+    add_keys(summary, cells, 1);
     summary->other_keys.len = 0;
     buf_add(&summary->other_keys, str_skip(buf_str(key), mark));
     key->len = mark;
@@ -179,8 +203,7 @@ static bool put(struct row_sink *sink, const struct cell *cells)
     bool spreads = plan->spread_until != NOT_FOUND;
     if (spreads && !spread_begin(&row, plan, cells))
         return false;
-    for (size_t i = 0; i < plan->keys.count; i++)
-        add_key(summary, &plan->keys.items[i], cells);
+    add_keys(summary, cells, 0);
     fixed *values = groups_row(&summary->tally.groups);
     for (size_t i = 0; i <= count_at; i++)
         values[i] = number_at(cells, plan->sums.items[i].source);
@@ -214,6 +237,7 @@ static struct row_sink *fork_summary(const struct row_sink *sink)
     fork->weighs_mappings = summary->weighs_mappings;
     fork->tally.groups = (struct groups){.keys = &fork->tally.keys, .width = summary->plan->sums.count};
     selection_fork(&fork->selection, &summary->selection);
+    choose_ways(fork);
     return &fork->sink;
 }
 
@@ -314,6 +338,7 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
                              heading_has(heading, COL_FILE_NAME);
     if (summary->follows_files)
         gate_rows_begin(&summary->gate, &summary->heading, reading);
+    choose_ways(summary);
     summary->weighs_mappings = plan->request->stable && plan->request->own && sink->needs.only_transfers;
     bool needs_each_row =
         summary->follows_files || plan->request->stats || summary->warnings.watching || plan->spread_until != NOT_FOUND;
@@ -366,6 +391,7 @@ static void end(struct row_sink *sink)
     free(summary->whole_values.items);
     tally_free(&summary->tally);
     buf_free(&summary->text);
+    free(summary->ways.items);
     free(summary);
 }
 

@@ -85,6 +85,7 @@ bool writer_could_be_misread(const struct table_writer *writer, const struct cel
     struct str first = text_at(cells, shown[0]), label = STR("");
     if (!writer->begun)
         return false;
+
     if (str_ends_nocase(first, writer_column(writer, 0)->name) &&
         first.len <= strlen(writer_column(writer, 0)->name) + 8)
         return true;
