@@ -23,7 +23,7 @@ struct slice_task {
     VEC(struct part_head {
         int64_t ticks;
         size_t part;
-    }) heap; /* of the parts that have items left, earliest first */
+    }) tree; /* a tournament of the parts: each node has its loser */
     VEC(const void *) items;
     struct slice slice;
 };
@@ -48,54 +48,71 @@ static int by_first_ticks(const void *a, const void *b, void *context)
     return COMPARE(buffers[*(const size_t *)a].first_ticks, buffers[*(const size_t *)b].first_ticks);
 }
 
+/* A part that has ended is later than any record. */
+#define ENDED (TICKS_LIMIT + 1)
+
 static inline bool comes_before(struct part_head a, struct part_head b)
 {
-    return (a.ticks < b.ticks) | ((a.ticks == b.ticks) & (a.part < b.part));
+    return a.ticks - (a.part < b.part) < b.ticks;
 }
 
-/* Puts `head` where it belongs in the heap, at `place` or below it. The entry after the last must be later than all. */
-static inline void sift_down(struct part_head *heap, size_t count, size_t place, struct part_head head)
+/* Leaves the later of the two in the node, and returns the earlier. Which that is cannot be predicted, so this has no
+ * branch. */
+static inline struct part_head play(struct part_head *node, struct part_head head)
 {
-    for (size_t child; (child = 2 * place + 1) < count; place = child) {
-        child += comes_before(heap[child + 1], heap[child]);
-        if (comes_before(head, heap[child]))
-            break;
-        heap[place] = heap[child];
-    }
-    heap[place] = head;
+    int64_t swaps = -(int64_t)comes_before(*node, head), ticks = (node->ticks ^ head.ticks) & swaps;
+    size_t part = (node->part ^ head.part) & (size_t)swaps;
+    *node = (struct part_head){node->ticks ^ ticks, node->part ^ part};
+    return (struct part_head){head.ticks ^ ticks, head.part ^ part};
 }
 
-/* A processor often logs several records before another does, so each step takes all that come before the next part's
- * first. */
+/* The parent of node N is N / 2, and part P starts below node (count + P) / 2. Returns the winner. */
+static struct part_head start_tournament(struct part_head *tree, const struct stream *parts, size_t count)
+{
+    for (size_t node = 0; node < count; node++)
+        tree[node].part = NOT_FOUND;
+    for (size_t part = 0; part < count; part++) {
+        struct part_head head = {parts[part].next->ticks, part};
+        size_t node = (count + part) / 2;
+        for (; node && tree[node].part != NOT_FOUND; node /= 2)
+            head = play(&tree[node], head);
+        tree[node] = head;
+    }
+    return tree[0];
+}
+
+/* The time before which the winning part's items come before those of all others. */
+static inline int64_t winner_leads_until(const struct part_head *tree, size_t count, size_t winner)
+{
+    int64_t until = ENDED;
+    for (size_t node = (count + winner) / 2; node; node /= 2)
+        until = MIN(until, tree[node].ticks + (winner < tree[node].part));
+    return until;
+}
+
 static size_t merge_parts(struct slice_task *task)
 {
-    const struct part_head never = {INT64_MAX - 1, SIZE_MAX};
     struct stream *parts = task->parts.items;
-    size_t left = task->parts.count, total = 0;
-    VEC_RESERVE(task->heap, left + 2);
-    struct part_head *heap = task->heap.items;
-    heap[left] = heap[left + 1] = never;
-    for (size_t part = left; part-- > 0;) {
+    size_t count = task->parts.count, total = 0;
+    for (size_t part = 0; part < count; part++)
         total += (size_t)(parts[part].end - parts[part].next);
-        sift_down(heap, left, part, (struct part_head){parts[part].next->ticks, part});
-    }
     VEC_RESERVE(task->items, total);
-    for (const void **out = task->items.items; left;) {
-        size_t part = heap[0].part;
-        struct part_head rival = heap[1 + comes_before(heap[2], heap[1])];
-        int64_t until = rival.ticks + (part < rival.part);
-        const struct timed_item *next = parts[part].next, *end = parts[part].end;
-        do
-            *out++ = next++->item;
-        while (next < end && next->ticks < until);
-        parts[part].next = next;
-        if (next < end) {
-            sift_down(heap, left, 0, (struct part_head){next->ticks, part});
-        } else {
-            struct part_head last = heap[--left];
-            heap[left] = never;
-            sift_down(heap, left, 0, last);
-        }
+    VEC_RESERVE(task->tree, count);
+    struct part_head *tree = task->tree.items, winner = start_tournament(tree, parts, count);
+    const void **out = task->items.items;
+    for (size_t previous = NOT_FOUND; winner.ticks != ENDED;) {
+        const struct timed_item *next = parts[winner.part].next, *end = parts[winner.part].end;
+        *out++ = next++->item;
+        /* A part that wins twice often goes on winning, as one processor logs while the others are quiet. */
+        if (winner.part == previous)
+            for (int64_t until = winner_leads_until(tree, count, previous); next < end && next->ticks < until;)
+                *out++ = next++->item;
+        __builtin_prefetch(end - next > 16 ? next + 16 : next);
+        previous = winner.part;
+        parts[previous].next = next;
+        winner.ticks = next < end ? next->ticks : ENDED;
+        for (size_t node = (count + previous) / 2; node; node /= 2)
+            winner = play(&tree[node], winner);
     }
     return total;
 }
@@ -118,7 +135,7 @@ static void release(void *context)
         task->work->release(task->slice.own);
     free(task->slice.own);
     free(task->parts.items);
-    free(task->heap.items);
+    free(task->tree.items);
     free(task->items.items);
 }
 
