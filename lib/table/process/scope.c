@@ -60,7 +60,8 @@ size_t scope_mark(const struct scope *scope, const struct tracker *tracker,
 /* Compared as it is printed, so that a time copied from a table is inside its own bound. */
 static int64_t printed(int64_t ns)
 {
-    return (int64_t)fixed_divide(MIN(ns, INT64_MAX - 100), 100) * 100;
+    ns = MAX(MIN(ns, INT64_MAX - 100), INT64_MIN + 100);
+    return (ns < 0 ? ns - 50 : ns + 50) / 100 * 100;
 }
 
 bool scope_overlaps(const struct scope *scope, int64_t start_ns, int64_t end_ns)
