@@ -117,6 +117,10 @@ void forest_arrange(struct forest *forest)
     uint32_t *last_child = mem_zeroed(2 * forest->row_count + 1, sizeof *last_child);
     struct map missing = {0};
     for (size_t i = 0; i < forest->row_count; i++) {
+        enum { AHEAD = 12 };
+        size_t later = forest->by_age[MIN(i + AHEAD, forest->row_count - 1)].item;
+        __builtin_prefetch(&forest->nodes.items[later]);
+        __builtin_prefetch(&forest->tracker.lives.items[later].parent);
         uint32_t child = (uint32_t)forest->by_age[i].item;
         const struct life life = forest->tracker.lives.items[child];
         uint32_t parent = life.parent;

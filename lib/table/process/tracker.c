@@ -62,6 +62,21 @@ static void link_among_peers(struct tracker *tracker, const struct ranked *peers
     }
 }
 
+/* Lives are visited by age and not in the order in which they lie, so what the next ones need is fetched ahead. */
+__attribute__((always_inline)) static inline void prefetch_lives(const struct tracker *tracker,
+                                                                 const struct ranked *next, size_t left)
+{
+    enum { NEAR = 8, FAR = 16 };
+    if (left <= FAR)
+        return;
+    const struct life *near = &tracker->lives.items[next[NEAR].item];
+    const struct map *holders = &tracker->holders;
+    __builtin_prefetch(&tracker->lives.items[next[FAR].item].id);
+    __builtin_prefetch(&tracker->lives.items[next[FAR].item].parent_settled);
+    __builtin_prefetch(&holders->slots[map_home(holders, near->id)]);
+    __builtin_prefetch(&holders->slots[map_home(holders, near->parent_id)]);
+}
+
 struct ranked *tracker_link(struct tracker *tracker)
 {
     const size_t count = tracker->lives.count;
@@ -75,6 +90,7 @@ struct ranked *tracker_link(struct tracker *tracker)
     for (size_t first = 0, end; first < count; first = end) {
         for (end = first; end < count && by_age[end].key == by_age[first].key; end++) {
             struct life *life = &lives[by_age[end].item];
+            prefetch_lives(tracker, by_age + end, count - end);
             if (!life->parent_settled)
                 life->parent = last_possible_parent(tracker, life);
             hold(tracker, (uint32_t)by_age[end].item);

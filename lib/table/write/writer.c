@@ -79,6 +79,14 @@ void buf_amount_with_unit(struct buf *buf, const struct cell *cell, enum column_
     buf_puts(buf, time == FIXED_NONE ? "" : " ms");
 }
 
+static inline bool is_blank(const struct cell *cell)
+{
+    if (!cell_holds_text(cell))
+        return cell->kind == CELL_EMPTY;
+    bool starts_visibly = cell->text.len && (is_letter(*cell->text.ptr) || is_digit(*cell->text.ptr));
+    return !starts_visibly && !str_trim(cell->text).len;
+}
+
 bool writer_could_be_misread(const struct table_writer *writer, const struct cell *cells)
 {
     const size_t *shown = writer->shown.items;
@@ -92,10 +100,12 @@ bool writer_could_be_misread(const struct table_writer *writer, const struct cel
     /* A lone column does not show whether it is CSV or TSV. */
     if (writer->shown.count == 1 && needs_dollar_quotes(first))
         return true;
+    if (cells[shown[0]].kind == CELL_NUMERAL && !is_blank(&cells[shown[0]]))
+        return false;
     size_t filled = 0, texts = 0;
     for (size_t i = 0; i < writer->shown.count && texts < 2; i++) {
         const struct cell *cell = &cells[shown[i]];
-        if (cell->kind == CELL_EMPTY || (cell_holds_text(cell) && !str_trim(cell->text).len))
+        if (is_blank(cell))
             continue;
         label = filled++ ? label : text_at(cell, 0);
         texts += writer_column(writer, i)->unit == UNIT_TEXT;
