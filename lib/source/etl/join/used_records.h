@@ -19,11 +19,12 @@ struct used_records {
     record_id own[3];     /* a cut that keeps one of these keeps them all, and the context */
     record_id context[4]; /* gave the row a name or a time, and have their own fate */
     record_id follows;    /* if this is kept, so must the row be, or that record would be joined to another */
-    uint64_t file_key;    /* whose name events are needed, or 0 */
-    struct stack_owner stacks[2];
+
     bool is_always_needed; /* it changes the names of later rows */
     bool may_be_needed;    /* as the context of later rows, by its first own record */
     bool of_any_process;   /* a cut needs it for the time that it covers, whoever did it */
+    uint64_t file_key;     /* whose name events are needed, or 0 */
+    struct stack_owner stacks[2];
 };
 
 static inline struct used_records one_record(const struct etl_record *record)

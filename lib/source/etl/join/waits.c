@@ -83,14 +83,15 @@ static bool may_have_run_unseen(const struct wait_walk *walk, const struct wait 
 /* `event` is the switch in, or NULL at the end of the trace. */
 static bool end_wait(struct wait_walk *walk, const struct waiter *waiter, const struct switch_event *event)
 {
-    struct wait wait = {event ? WAIT_WHOLE : WAIT_UNFINISHED,
-                        view_thread(walk->view, waiter->tid, waiter->since, NOBODY),
-                        waiter->waker == NO_ID ? NOBODY : view_thread(walk->view, waiter->waker, waiter->ready, IDLE),
-                        waiter->since,
-                        waiter->ready,
-                        event ? event->ticks : walk->view->model->trace->last_ticks,
-                        waiter->state,
-                        waiter->reason,
+    struct wait wait = {.kind = event ? WAIT_WHOLE : WAIT_UNFINISHED,
+                        .state = waiter->state,
+                        .reason = waiter->reason,
+                        .actor = view_thread(walk->view, waiter->tid, waiter->since, NOBODY),
+                        .waker = waiter->waker == NO_ID ? NOBODY
+                                                        : view_thread(walk->view, waiter->waker, waiter->ready, IDLE),
+                        .start = waiter->since,
+                        .ready = waiter->ready,
+                        .end = event ? event->ticks : walk->view->model->trace->last_ticks,
                         .waker_stack = waiter->waker_stack};
     struct used_records used = {.context = {waiter->switch_out, waiter->wake, waiter->waker_switch_in},
                                 .stacks = {{waiter->waker, waiter->ready}},
@@ -134,7 +135,7 @@ static void take_wake(struct wait_walk *walk, const struct switch_event *event)
 
 static bool visit_broken(struct wait_walk *walk, uint32_t tid, int64_t start, int64_t end, uint32_t records)
 {
-    struct wait wait = {WAIT_BROKEN, view_thread(walk->view, tid, end, NOBODY), .start = start, .end = end};
+    struct wait wait = {WAIT_BROKEN, .actor = view_thread(walk->view, tid, end, NOBODY), .start = start, .end = end};
     return walk->visit(walk->context, &wait, &(struct used_records){.count = records});
 }
 

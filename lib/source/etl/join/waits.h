@@ -14,9 +14,10 @@ struct wait {
         WAIT_BROKEN,     /* switches are missing around it, so the thread may have run unseen */
         WAIT_NONE,       /* the switch ends no wait: it is a thread's first, or goes to the idle thread */
     } kind;
+    uint8_t state, reason;
     struct actor actor, waker;
     int64_t start, ready, end; /* `ready` may be UNKNOWN */
-    uint8_t state, reason;
+
     struct stack stack, waker_stack;
 };
 

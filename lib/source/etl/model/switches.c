@@ -166,21 +166,24 @@ bool switches_walk(const struct model *model, bool in_order,
     return more;
 }
 
-static struct str name_of(const char *const *names, size_t count, uint8_t code, char *room)
+/* A code that has no name is shown as its number. */
+static struct str name_of(const char *const *names, size_t count, uint8_t code)
 {
-    return code < count ? str_of(names[code])
-                        : (struct str){room, code == NO_CODE ? 0 : (size_t)(put_uint(room, code) - room)};
+    if (code < count)
+        return str_of(names[code]);
+    size_t digits = 1u + (code >= 10) + (code >= 100);
+    return (struct str){four_digits[code] + 4 - digits, code == NO_CODE ? 0 : digits};
 }
 
-struct str state_name(uint8_t state, char room[NUMBER_ROOM])
+struct str state_name(uint8_t state)
 {
     static const char *const names[] = {
         "Initialized", "Ready",      "Running",       "Standby",  "Terminated",
         "Waiting",     "Transition", "DeferredReady", "GateWait", "WaitingForProcessInSwap"};
-    return name_of(names, COUNT(names), state, room);
+    return name_of(names, COUNT(names), state);
 }
 
-struct str reason_name(uint8_t reason, char room[NUMBER_ROOM])
+struct str reason_name(uint8_t reason)
 {
     /* clang-format off */
     static const char *const names[] = {
@@ -191,5 +194,5 @@ struct str reason_name(uint8_t reason, char room[NUMBER_ROOM])
         "WrMutex", "WrQuantumEnd", "WrDispatchInt", "WrPreempted", "WrYieldExecution", "WrFastMutex", "WrGuardedMutex",
         "WrRundown", "WrAlertByThreadId", "WrDeferredPreempt", "WrPhysicalFault", "WrIoRing", "WrMdlCache", "WrRcu"};
     /* clang-format on */
-    return name_of(names, COUNT(names), reason, room);
+    return name_of(names, COUNT(names), reason);
 }

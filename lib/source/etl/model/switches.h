@@ -33,7 +33,7 @@ bool switches_walk(const struct model *model, bool in_order,
                    bool (*visit)(void *context, const struct switch_event *event), void *context);
 
 /* The kernel's names; a number that has none is written into `room`. Empty for NO_CODE. */
-struct str state_name(uint8_t state, char room[NUMBER_ROOM]);
-struct str reason_name(uint8_t reason, char room[NUMBER_ROOM]);
+struct str state_name(uint8_t state);
+struct str reason_name(uint8_t reason);
 
 #endif

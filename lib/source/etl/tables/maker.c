@@ -112,26 +112,33 @@ static int64_t clip(const struct table_maker *maker, int64_t ticks)
 
 int64_t maker_clipped_ns(const struct table_maker *maker, int64_t start, int64_t end)
 {
+    const struct scope *scope = &maker->query->scope;
+    int64_t whole = MAX(start, end) < TICKS_LIMIT ? etl_span_ns(maker->trace, end - start) : UNKNOWN;
+    if (!scope_has_window(scope))
+        return whole;
     int64_t from = clip(maker, start), until = clip(maker, end), length;
     if (from == window_ns(maker, start) && until == window_ns(maker, end))
-        return MAX(start, end) < TICKS_LIMIT ? etl_span_ns(maker->trace, end - start) : UNKNOWN;
+        return whole;
     return until == INT64_MAX || __builtin_sub_overflow(until, from, &length) ? UNKNOWN : length;
 }
 
-bool maker_put_clipped(struct table_maker *maker, struct cell *cells, struct actor actor, int64_t start, int64_t end,
-                       const struct used_records *used)
+bool maker_takes_clipped(struct table_maker *maker, struct actor actor, int64_t start, int64_t end,
+                         const struct used_records *used)
 {
-    if (!scope_has_window(&maker->query->scope))
-        return maker_put_life(maker, cells, actor, start, end, used);
-    int64_t length = maker_clipped_ns(maker, start, end);
-    bool only_touches = !length && start != end;
-    if (!maker_gives_fate(maker, only_touches ? REASON_OTHER_TIME : REASON_USED, actor, start, end, used))
-        return true;
+    bool only_touches = scope_has_window(&maker->query->scope) && start != end && !maker_clipped_ns(maker, start, end);
+    return maker_gives_fate(maker, only_touches ? REASON_OTHER_TIME : REASON_USED, actor, start, end, used);
+}
+
+void maker_fill_clipped(const struct table_maker *maker, struct cell *cells, struct actor actor, int64_t start,
+                        int64_t end)
+{
     maker_fill_life(maker, cells, actor, start, end);
+    if (!scope_has_window(&maker->query->scope))
+        return;
+    int64_t length = maker_clipped_ns(maker, start, end);
     cells[LIFE_START] = cell_ns(clip(maker, start));
     cells[LIFE_END] = length == UNKNOWN ? NO_CELL : cell_ns(clip(maker, end));
     cells[LIFE_DURATION] = cell_ns(length);
-    return maker_put(maker, cells, used);
 }
 
 struct cell maker_clipped_at_end(const struct table_maker *maker)

@@ -220,13 +220,18 @@ static inline void maker_fill_action(const struct table_maker *maker, struct cel
 void maker_fill_life(const struct table_maker *maker, struct cell *cells, struct actor actor, int64_t start,
                      int64_t end);
 
-/* Each of these takes a row, fills its first columns and puts it. The last cuts two known times to the window. */
+/* Like maker_takes and maker_fill_life, for two known times that are cut to the window. */
+bool maker_takes_clipped(struct table_maker *maker, struct actor actor, int64_t start, int64_t end,
+                         const struct used_records *used);
+void maker_fill_clipped(const struct table_maker *maker, struct cell *cells, struct actor actor, int64_t start,
+                        int64_t end);
+
+/* Each of these takes a row, fills its first columns and puts it. */
 bool maker_put_action(struct table_maker *maker, struct cell *cells, struct actor actor, int64_t ticks,
                       const struct used_records *used);
 bool maker_put_life(struct table_maker *maker, struct cell *cells, struct actor actor, int64_t start, int64_t end,
                     const struct used_records *used);
-bool maker_put_clipped(struct table_maker *maker, struct cell *cells, struct actor actor, int64_t start, int64_t end,
-                       const struct used_records *used);
+
 /* When something of a process that the trace does not see end is cut: with the trace, or UNKNOWN if the process ends
  * first. */
 static inline int64_t maker_end_of(const struct table_maker *maker, struct actor actor)

@@ -2,7 +2,8 @@
 #include <inttypes.h>
 
 #include "source/etl/join/cpu_slices.h"
-#include "source/etl/tables/maker.h"
+
+#include "source/etl/tables/row_queue.h"
 
 static const column_ref columns[] = {
     LIFE_COLUMNS,
@@ -16,11 +17,39 @@ static const column_ref columns[] = {
     ON_REQUEST(COL_CLIPPED),
 };
 
+enum { CPU = LIFE_COLUMN_COUNT, STATE, WAIT_REASON, COMMAND_LINE, STACK, STATE_NAME, REASON, CLIPPED };
+
+struct cpu_row {
+    struct actor actor;
+    int64_t start, end;
+    struct str stack;
+    uint16_t cpu;
+    /* Of the switch that ends it: */
+    uint8_t state, raw_state, reason;
+    bool is_compact, has_switch;
+};
+
+static void fill_row(const void *context, const void *item, size_t left, struct cell *cells)
+{
+    (void)left;
+    const struct table_maker *maker = context;
+    const struct cpu_row *row = item;
+    maker_fill_clipped(maker, cells, row->actor, row->start, row->end);
+    cells[CPU] = cell_uint(row->cpu);
+    cells[STATE] = row->is_compact && row->raw_state == NO_CODE ? NO_CELL : cell_uint(row->raw_state);
+    cells[WAIT_REASON] = row->is_compact || row->state != STATE_WAITING ? NO_CELL : cell_uint(row->reason);
+    cells[STACK] = cell_text(row->stack);
+    cells[STATE_NAME] = cell_of(CELL_PLAIN, state_name(row->state));
+    cells[REASON] = cell_of(CELL_PLAIN, reason_name(row->reason));
+    cells[CLIPPED] = row->has_switch ? NO_CELL : maker_clipped_at_end(maker);
+}
+
 static bool put_cpu_slice(void *context, const struct cpu_slice *slice, const struct used_records *used)
 {
     static const struct switch_event no_switch = {
         .state = NO_CODE, .reason = NO_CODE, .raw_state = NO_CODE, .is_compact = true};
-    struct table_maker *maker = context;
+    struct row_queue *queue = context;
+    struct table_maker *maker = queue->maker;
     const struct switch_event *last = slice->last ? slice->last : &no_switch;
     /* Which slices and waits are in doubt then depends on switches far from a cut's window. */
     if (maker->cut && (slice->is_broken || !slice->last || slice->actor.pid == NO_ID))
@@ -31,23 +60,32 @@ static bool put_cpu_slice(void *context, const struct cpu_slice *slice, const st
         ledger_add(&maker->ledger, REASON_GIVES_CONTEXT, used->count);
     if (!cpu_slice_is_whole(slice))
         return true;
-    char state[NUMBER_ROOM], reason[NUMBER_ROOM];
-    struct cell cells[COUNT(columns)] = {
-        [LIFE_COLUMN_COUNT] = cell_uint(slice->cpu),
-        last->is_compact && last->raw_state == NO_CODE ? NO_CELL : cell_uint(last->raw_state),
-        last->is_compact || last->state != STATE_WAITING ? NO_CELL : cell_uint(last->reason),
-        NO_CELL,
-        maker_stack_cell(maker, slice->stack, slice->actor, slice->start),
-        cell_of(CELL_PLAIN, state_name(last->state, state)),
-        cell_of(CELL_PLAIN, reason_name(last->reason, reason)),
-        slice->last ? NO_CELL : maker_clipped_at_end(maker)};
-    return maker_put_clipped(maker, cells, slice->actor, slice->start, slice->end, used);
+    struct str stack = maker_stack_cell(maker, slice->stack, slice->actor, slice->start).text;
+    if (!maker_takes_clipped(maker, slice->actor, slice->start, slice->end, used))
+        return true;
+    *(struct cpu_row *)row_queue_item(queue) = (struct cpu_row){.actor = slice->actor,
+                                                                .start = slice->start,
+                                                                .end = slice->end,
+                                                                .stack = stack,
+                                                                .cpu = slice->cpu,
+                                                                .state = last->state,
+                                                                .raw_state = last->raw_state,
+                                                                .reason = last->reason,
+                                                                .is_compact = last->is_compact,
+                                                                .has_switch = slice->last};
+    return row_queue_put(queue, used);
 }
 
 static void write_cpu(struct table_maker *maker)
 {
     maker_claim(maker, CLASSIC(ROLE_SWITCH));
-    if (!maker_begin(maker) || !cpu_slices_join(&maker->view, maker_stacks(maker), put_cpu_slice, maker))
+    if (!maker_begin(maker))
+        return;
+    struct row_queue queue;
+    const struct row_recipe recipe = {fill_row, .width = COUNT(columns), .item_size = sizeof(struct cpu_row)};
+    row_queue_start(&queue, maker, recipe, maker->callers);
+    bool is_whole = cpu_slices_join(&maker->view, maker_stacks(maker), put_cpu_slice, &queue);
+    if (!row_queue_finish(&queue) || !is_whole)
         return;
     uint64_t broken = maker_broken_switches(maker);
     if (broken)

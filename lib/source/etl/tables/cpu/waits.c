@@ -4,7 +4,7 @@
 
 #include "source/etl/join/wait_chain.h"
 #include "source/etl/join/waits.h"
-#include "source/etl/tables/maker.h"
+#include "source/etl/tables/row_queue.h"
 
 enum {
     STATE = LIFE_COLUMN_COUNT,
@@ -36,37 +36,56 @@ static const column_ref columns[] = {
 };
 
 struct wait_rows {
-    struct table_maker *maker;
+    struct row_queue queue;
     wait_list held; /* for --chain */
 };
 
-static bool put_wait(struct table_maker *maker, const struct wait *wait, const struct used_records *used, int64_t depth)
+struct wait_row {
+    struct wait wait;
+    int64_t depth;
+    struct str stack, ready_stack;
+};
+
+static void fill_row(const void *context, const void *item, size_t left, struct cell *cells)
 {
-    char state[NUMBER_ROOM], reason[NUMBER_ROOM];
-    struct cell cells[COUNT(columns)];
-    cells[STATE] = cell_of(CELL_PLAIN, state_name(wait->state, state));
-    cells[REASON] = cell_of(CELL_PLAIN, reason_name(wait->reason, reason));
+    (void)left;
+    const struct table_maker *maker = context;
+    const struct wait_row *row = item;
+    const struct wait *wait = &row->wait;
+    maker_fill_clipped(maker, cells, wait->actor, wait->start, wait->end);
+    cells[STATE] = cell_of(CELL_PLAIN, state_name(wait->state));
+    cells[REASON] = cell_of(CELL_PLAIN, reason_name(wait->reason));
     cells[READY_DURATION] = wait->ready == UNKNOWN ? NO_CELL : cell_ns(maker_clipped_ns(maker, wait->ready, wait->end));
     cells[READY_PID] = id_cell(wait->waker.pid);
     cells[READY_TID] = id_cell(wait->waker.tid);
     cells[READY_IMAGE] = wait->waker.process ? wait->waker.process->image : NO_CELL;
-    cells[STACK] = cells[READY_STACK] = NO_CELL;
-    cells[DEPTH] = cell_int(depth);
+    cells[STACK] = cell_text(row->stack);
+    cells[READY_STACK] = cell_text(row->ready_stack);
+    cells[DEPTH] = cell_int(row->depth);
     cells[CLIPPED] = wait->kind == WAIT_UNFINISHED ? maker_clipped_at_end(maker) : NO_CELL;
+}
+
+static bool put_wait(struct row_queue *queue, const struct wait *wait, const struct used_records *used, int64_t depth)
+{
+    struct table_maker *maker = queue->maker;
+    struct str stack = STR(""), ready_stack = STR("");
     if (maker->callers) {
         /* The text of a stack lives only until the next one's is made. */
         maker->text.len = 0;
         buf_add(&maker->text, callers_text(maker->callers, wait->waker_stack, wait->waker, wait->ready));
-        cells[READY_STACK] = cell_text(buf_str(&maker->text));
-        cells[STACK] = maker_stack_cell(maker, wait->stack, wait->actor, wait->end);
+        ready_stack = buf_str(&maker->text);
+        stack = maker_stack_cell(maker, wait->stack, wait->actor, wait->end).text;
     }
-    return maker_put_clipped(maker, cells, wait->actor, wait->start, wait->end, used);
+    if (!maker_takes_clipped(maker, wait->actor, wait->start, wait->end, used))
+        return true;
+    *(struct wait_row *)row_queue_item(queue) = (struct wait_row){*wait, depth, stack, ready_stack};
+    return row_queue_put(queue, used);
 }
 
 static bool take_wait(void *context, const struct wait *wait, const struct used_records *used)
 {
     struct wait_rows *rows = context;
-    struct table_maker *maker = rows->maker;
+    struct table_maker *maker = rows->queue.maker;
     if (wait->kind == WAIT_NONE)
         ledger_add(&maker->ledger, REASON_GIVES_CONTEXT, used->count);
     else if (wait->kind == WAIT_BROKEN)
@@ -74,16 +93,17 @@ static bool take_wait(void *context, const struct wait *wait, const struct used_
     else if (maker->query->chain && maker_overlaps(maker, wait->start, wait->end))
         VEC_PUSH(rows->held, (struct chained_wait){*wait, *used, UNKNOWN});
     else
-        return put_wait(maker, wait, used, UNKNOWN);
+        return put_wait(&rows->queue, wait, used, UNKNOWN);
     return true;
 }
 
-static void put_chain(struct table_maker *maker, wait_list waits)
+static void put_chain(struct row_queue *queue, wait_list waits)
 {
+    struct table_maker *maker = queue->maker;
     size_t count, *order = wait_chain_find(waits, (uint32_t)MIN(maker->query->chain, NO_ID), &count);
     bool more = true;
     for (size_t i = 0; more && i < count; i++)
-        more = put_wait(maker, &waits.items[order[i]].wait, &waits.items[order[i]].used, waits.items[order[i]].depth);
+        more = put_wait(queue, &waits.items[order[i]].wait, &waits.items[order[i]].used, waits.items[order[i]].depth);
     for (size_t i = 0; i < waits.count; i++)
         if (waits.items[i].depth == UNKNOWN)
             ledger_add(&maker->ledger, REASON_NOT_IN_CHAIN, waits.items[i].used.count);
@@ -98,14 +118,18 @@ static void put_chain(struct table_maker *maker, wait_list waits)
 
 static void write_waits(struct table_maker *maker)
 {
-    struct wait_rows rows = {.maker = maker};
+
     maker_claim(maker, CLASSIC(ROLE_SWITCH));
     bool needs_callers = picks_have(maker->query->picks, COL_STACK) || picks_have(maker->query->picks, COL_READY_STACK);
-    bool is_whole = sink_begin_known(maker->sink, columns, maker->query->chain ? DEPTH + 1 : DEPTH) &&
-                    (!needs_callers || maker_need_callers(maker)) &&
-                    waits_join(&maker->view, maker_stacks(maker), take_wait, &rows);
-    if (is_whole && maker->query->chain)
-        put_chain(maker, rows.held);
+    if (!sink_begin_known(maker->sink, columns, maker->query->chain ? DEPTH + 1 : DEPTH) ||
+        (needs_callers && !maker_need_callers(maker)))
+        return;
+    struct wait_rows rows = {0};
+    const struct row_recipe recipe = {fill_row, .width = COUNT(columns), .item_size = sizeof(struct wait_row)};
+    row_queue_start(&rows.queue, maker, recipe, needs_callers);
+    if (waits_join(&maker->view, maker_stacks(maker), take_wait, &rows) && maker->query->chain)
+        put_chain(&rows.queue, rows.held);
+    row_queue_finish(&rows.queue);
     free(rows.held.items);
     uint64_t broken = maker_broken_switches(maker);
     if (broken)

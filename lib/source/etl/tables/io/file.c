@@ -1,9 +1,8 @@
 /* The file table. */
 #include "source/etl/join/file.h"
 
-#include "source/etl/tables/maker.h"
+#include "source/etl/tables/row_queue.h"
 #include "table/operations.h"
-#include "table/parallel_rows.h"
 
 enum { STACK = FILE_COLUMN_COUNT };
 static const column_ref columns[] = {FILE_COLUMNS, ON_REQUEST(COL_STACK)};
@@ -16,10 +15,8 @@ struct file_row {
 };
 
 struct file_rows {
-    struct table_maker *maker;
-    struct parallel_rows workers;
+    struct row_queue queue;
     struct dict texts;
-    struct file_row alone;
 };
 
 static void fill_mapping(const struct file_operation *operation, struct cell *cells)
@@ -70,12 +67,11 @@ static enum reason reason_to_skip(const struct row_sink *sink, const struct file
 static bool put_operation(void *context, const struct file_operation *operation, const struct used_records *used)
 {
     struct file_rows *rows = context;
-    struct table_maker *maker = rows->maker;
+    struct table_maker *maker = rows->queue.maker;
     enum reason reason = operation->layout ? reason_to_skip(maker->sink, operation) : REASON_END_WITHOUT_START;
     if (!maker_gives_fate(maker, reason, operation->actor, operation->start, operation->start, used))
         return true;
-    /* A row that a condition may drop is put at once, so that all its records share its fate. */
-    struct file_row *row = maker->query->has_conditions ? &rows->alone : parallel_rows_add(&rows->workers);
+    struct file_row *row = row_queue_item(&rows->queue);
     row->operation = *operation;
     row->name = namer_path(&maker->view.namer, operation->name);
     row->new_name = row->stack = NULL;
@@ -85,11 +81,7 @@ static bool put_operation(void *context, const struct file_operation *operation,
         row->stack = dict_intern(&rows->texts,
                                  callers_text(maker->callers, operation->stack, operation->actor, operation->start))
                          .ptr;
-    if (row != &rows->alone)
-        return !rows->workers.stopped;
-    struct cell cells[COUNT(columns)];
-    fill_row(maker, row, 1, cells);
-    return maker_put(maker, cells, used);
+    return row_queue_put(&rows->queue, used);
 }
 
 static void write_file(struct table_maker *maker)
@@ -102,11 +94,11 @@ static void write_file(struct table_maker *maker)
                  maker->name, maker->table->advice);
     if (!maker_begin(maker) || !maker_learn_long_names(maker))
         return;
-    struct file_rows rows = {.maker = maker};
-    parallel_rows_start(&rows.workers, maker->sink,
-                        (struct row_recipe){fill_row, maker, COUNT(columns), sizeof(struct file_row)});
+    struct file_rows rows = {0};
+    const struct row_recipe recipe = {fill_row, .width = COUNT(columns), .item_size = sizeof(struct file_row)};
+    row_queue_start(&rows.queue, maker, recipe, false);
     file_join(&maker->view, maker_stacks(maker), put_operation, &rows);
-    parallel_rows_finish(&rows.workers);
+    row_queue_finish(&rows.queue);
     dict_free(&rows.texts);
 }
 
