@@ -4,18 +4,32 @@
 #include <stdlib.h>
 
 #include "source/etl/symbols/inline_sites.h"
+#include "source/etl/symbols/sections.h"
 
+enum { INFO_STREAM = 1, TYPE_STREAM = 2, DBI_STREAM = 3, ID_STREAM = 4, NO_STREAM = 0xFFFF };
+
+/* Offsets in the info stream. */
+enum { INFO_AGE = 8, INFO_GUID = 12, INFO_SIZE = 28 };
+
+/* Offsets in the header of DBI. Its parts follow, in the order of read_functions. */
 enum {
-    INFO_STREAM = 1,
-    TYPE_STREAM,
-    DBI_STREAM,
-    ID_STREAM,
-    NO_STREAM = 0xFFFF,
-    DBI_HEADER_SIZE = 64,
-    SECTION_SIZE = 40,
-    MACHINE_X86 = 0x14C
+    DBI_AGE = 8,
+    DBI_PUBLICS_STREAM = 16,
+    DBI_SYMBOLS_STREAM = 20,
+    DBI_MODULES_SIZE = 24,
+    DBI_CONTRIBUTIONS_SIZE = 28,
+    DBI_SECTION_MAP_SIZE = 32,
+    DBI_SOURCES_SIZE = 36,
+    DBI_TYPE_SERVERS_SIZE = 40,
+    DBI_DEBUG_STREAMS_SIZE = 48,
+    DBI_EDIT_AND_CONTINUE_SIZE = 52,
+    DBI_MACHINE = 58,
+    DBI_HEADER_SIZE = 64
 };
-enum { DEBUG_TO_SOURCE = 3, DEBUG_SECTIONS = 5, DEBUG_ORIGINAL_SECTIONS = 10, SECTION_EXECUTES = 0x20000000 };
+enum { MACHINE_X86 = 0x14C };
+
+/* Places in DBI's list of debug streams. */
+enum { DEBUG_TO_SOURCE = 3, DEBUG_SECTIONS = 5, DEBUG_ORIGINAL_SECTIONS = 10 };
 
 struct pdb {
     struct file_part file;
@@ -60,50 +74,75 @@ static bool read_stream(struct pdb *pdb, size_t stream, uint64_t most, struct bu
     into->len = 0;
     if (stream == NO_STREAM)
         return true;
-    uint64_t size = stream < pdb->block_lists.count ? MIN(stream_size(pdb, stream), most) : 0;
-    return stream < pdb->block_lists.count &&
-           read_blocks(
-               pdb, str_head(str_skip(buf_str(&pdb->directory), pdb->block_lists.items[stream]), list_size(pdb, size)),
-               size, into);
+    if (stream >= pdb->block_lists.count)
+        return false;
+    uint64_t size = MIN(stream_size(pdb, stream), most);
+    struct str list = str_skip(buf_str(&pdb->directory), pdb->block_lists.items[stream]);
+    return read_blocks(pdb, str_head(list, list_size(pdb, size)), size, into);
 }
 
 static bool read_directory(struct pdb *pdb)
 {
-    struct buf *head = &pdb->stream;
-    if (!file_part_read(pdb->file, 0, 512, head) || !str_starts(buf_str(head), "Microsoft C/C++ MSF 7.00\r\n"))
+    enum { BLOCK_SIZE_OFFSET = 32, DIRECTORY_SIZE_OFFSET = 44, BLOCK_MAP_OFFSET = 52, SMALLEST_BLOCK = 512 };
+    struct buf *head = &pdb->stream, *directory_blocks = &pdb->dbi; /* both are free until later */
+    if (!file_part_read(pdb->file, 0, SMALLEST_BLOCK, head) ||
+        !str_starts(buf_str(head), "Microsoft C/C++ MSF 7.00\r\n"))
         return false;
-    pdb->block_size = load_u32(head->ptr + 32);
-    uint64_t size = load_u32(head->ptr + 44);
-    if (pdb->block_size < 512 || !read_blocks(pdb, str_skip(buf_str(head), 52), list_size(pdb, size), &pdb->dbi) ||
-        !read_blocks(pdb, buf_str(&pdb->dbi), size, &pdb->directory) || size < 4 ||
-        load_u32(pdb->directory.ptr) > size / 4 - 1)
+    pdb->block_size = load_u32(head->ptr + BLOCK_SIZE_OFFSET);
+    uint64_t size = load_u32(head->ptr + DIRECTORY_SIZE_OFFSET);
+    if (pdb->block_size < SMALLEST_BLOCK || size < 4)
         return false;
+    if (!read_blocks(pdb, str_skip(buf_str(head), BLOCK_MAP_OFFSET), list_size(pdb, size), directory_blocks) ||
+        !read_blocks(pdb, buf_str(directory_blocks), size, &pdb->directory))
+        return false;
+    /* The directory has the number of streams, their sizes, and then their lists of blocks. */
     size_t count = load_u32(pdb->directory.ptr);
+    if (count > size / 4 - 1)
+        return false;
     for (size_t i = 0, at = 4 + 4 * count; i < count; at += list_size(pdb, stream_size(pdb, i++)))
         VEC_PUSH(pdb->block_lists, at);
     return true;
 }
 
-/* 0 if that is no place in code. */
-static uint32_t address_of(const struct pdb *pdb, size_t section, uint32_t offset)
+/* Sections are numbered from 1. Returns 0 if that is no place in code. */
+static uint32_t address_of(const struct pdb *pdb, size_t number, uint32_t offset)
 {
-    const char *header = section && section <= pdb->sections.len / SECTION_SIZE
-                             ? pdb->sections.ptr + (section - 1) * SECTION_SIZE
-                             : NULL;
-    return header && load_u32(header + 36) & SECTION_EXECUTES ? load_u32(header + 12) + offset : 0;
+    if (!number || number > section_count(buf_str(&pdb->sections)))
+        return 0;
+    struct section section = section_at(buf_str(&pdb->sections), number - 1);
+    return section.has_code ? section.address + offset : 0;
 }
 
-/* Where each kind of record has its parts; 0 for one that it lacks. */
+enum symbol_kind {
+    S_THUNK32 = 0x1102,
+    S_PUB32 = 0x110E,
+    S_LPROC32 = 0x110F,
+    S_GPROC32 = 0x1110,
+    S_TRAMPOLINE = 0x112C, /* of an incremental link */
+    S_SEPCODE = 0x1132,    /* the cold part of a procedure */
+    S_LPROC32_ID = 0x1146,
+    S_GPROC32_ID = 0x1147,
+    S_INLINESITE = 0x114D,
+    S_INLINESITE2 = 0x115D /* with a count of calls */
+};
+
+#define PROCEDURE_FORM .offset = 28, .section = 32, .size = 12, .size_width = 4, .name = 35
+
+/* Where each kind of record has its parts; 0 for one that it lacks. `name` is also its least length. */
 static const struct record_form {
-    uint16_t kind;
+    enum symbol_kind kind;
     uint8_t offset, section, size, size_width, target, target_section, name;
 } forms[] = {
-    {0x110E, 4, 8, .name = 10},          /* public */
-    {0x110F, 28, 32, 12, 4, .name = 35}, /* procedures, local and global */
-    {0x1110, 28, 32, 12, 4, .name = 35}, {0x1146, 28, 32, 12, 4, .name = 35},
-    {0x1147, 28, 32, 12, 4, .name = 35}, {0x1102, 12, 16, 18, 2, .name = 21}, /* thunk */
-    {0x112C, 4, 12, 2, 2, 8, 14, 16},                                         /* trampoline of an incremental link */
-    {0x1132, 16, 24, 8, 4, 20, 26, 28},                                       /* the cold part of a procedure */
+    {S_PUB32, .offset = 4, .section = 8, .name = 10},
+    {S_LPROC32, PROCEDURE_FORM},
+    {S_GPROC32, PROCEDURE_FORM},
+    {S_LPROC32_ID, PROCEDURE_FORM},
+    {S_GPROC32_ID, PROCEDURE_FORM},
+    {S_THUNK32, .offset = 12, .section = 16, .size = 18, .size_width = 2, .name = 21},
+    {S_TRAMPOLINE, .offset = 4, .section = 12, .size = 2, .size_width = 2, .target = 8, .target_section = 14,
+     .name = 16},
+    {S_SEPCODE, .offset = 16, .section = 24, .size = 8, .size_width = 4, .target = 20, .target_section = 26,
+     .name = 28},
 };
 
 static void take_record(struct pdb *pdb, const struct record_form *form, struct str body)
@@ -123,30 +162,36 @@ static void take_record(struct pdb *pdb, const struct record_form *form, struct 
 
 static bool read_symbols(struct pdb *pdb, size_t stream, uint64_t size, size_t skip)
 {
-    enum { INLINE_SITE = 0x114D, COUNTED_INLINE_SITE = 0x115D };
+
     if (!read_stream(pdb, stream, size, &pdb->stream))
         return false;
     struct cursor cur = cursor_over(str_skip(buf_str(&pdb->stream), skip));
     while (cur.left && !cur.failed) {
         struct str record = cursor_bytes(&cur, cursor_uint(&cur, 2));
-        for (const struct record_form *form = forms; record.len >= 2 && form < forms + COUNT(forms); form++)
-            if (load_u16(record.ptr) == form->kind && record.len - 2 >= form->name)
-                take_record(pdb, form, str_skip(record, 2));
-        unsigned kind = record.len >= 2 && pdb->functions->reads_inlined ? load_u16(record.ptr) : 0;
-        if (kind == INLINE_SITE || kind == COUNTED_INLINE_SITE)
-            inline_site_take(pdb->functions, str_skip(record, 2), kind == COUNTED_INLINE_SITE, &pdb->types, &pdb->ids);
+        if (record.len < 2)
+            continue;
+        unsigned kind = load_u16(record.ptr);
+        struct str body = str_skip(record, 2);
+        for (const struct record_form *form = forms; form < forms + COUNT(forms); form++)
+            if (kind == form->kind && body.len >= form->name)
+                take_record(pdb, form, body);
+        if (pdb->functions->reads_inlined && (kind == S_INLINESITE || kind == S_INLINESITE2))
+            inline_site_take(pdb->functions, body, kind == S_INLINESITE2, &pdb->types, &pdb->ids);
     }
     return !cur.failed;
 }
 
 static bool read_modules(struct pdb *pdb, struct str list)
 {
+    enum { STREAM = 34, SYMBOLS_SIZE = 36, HEAD_SIZE = 64 };
+    enum { SIGNATURE_SIZE = 4 };
     for (struct cursor cur = cursor_over(list); cur.left;) {
-        struct str head = cursor_bytes(&cur, 64);
-        cursor_text(&cur, 1);
-        cursor_text(&cur, 1);
+        struct str head = cursor_bytes(&cur, HEAD_SIZE);
+        cursor_text(&cur, 1); /* the module's name */
+        cursor_text(&cur, 1); /* its object file's */
         cursor_bytes(&cur, cur.left % 4);
-        if (cur.failed || !read_symbols(pdb, load_u16(head.ptr + 34), load_u32(head.ptr + 36), 4))
+        if (cur.failed ||
+            !read_symbols(pdb, load_u16(head.ptr + STREAM), load_u32(head.ptr + SYMBOLS_SIZE), SIGNATURE_SIZE))
             return false;
     }
     return true;
@@ -157,28 +202,31 @@ static bool read_thunks(struct pdb *pdb, size_t stream)
 {
     if (!read_stream(pdb, stream, UINT32_MAX, &pdb->stream))
         return false;
+    enum { HASH_SIZE = 0, ADDRESS_MAP_SIZE = 4, COUNT = 8, THUNK_SIZE = 12, SECTION = 16, OFFSET = 20, HEAD_SIZE = 28 };
     const char *head = pdb->stream.ptr;
-    if (pdb->stream.len < 28)
+    if (pdb->stream.len < HEAD_SIZE)
         return true;
-    struct str targets = str_skip(buf_str(&pdb->stream), 28 + (uint64_t)load_u32(head) + load_u32(head + 4));
-    uint32_t size = load_u32(head + 12), start = address_of(pdb, load_u16(head + 16), load_u32(head + 20));
-    for (uint32_t i = 0; start && i < MIN(load_u32(head + 8), targets.len / 4); i++)
+    uint64_t targets_at = HEAD_SIZE + (uint64_t)load_u32(head + HASH_SIZE) + load_u32(head + ADDRESS_MAP_SIZE);
+    struct str targets = str_skip(buf_str(&pdb->stream), targets_at);
+    uint32_t size = load_u32(head + THUNK_SIZE),
+             start = address_of(pdb, load_u16(head + SECTION), load_u32(head + OFFSET));
+    for (uint32_t i = 0; start && i < MIN(load_u32(head + COUNT), targets.len / 4); i++)
         functions_add_alias(pdb->functions, start + i * size, size, load_u32(targets.ptr + 4 * i));
     return true;
 }
 
 /* A public name ends with its section and its object file's part, or it would be given to static functions beyond. */
-static void mark_ends(struct pdb *pdb, struct str parts)
+static void mark_ends(struct pdb *pdb, struct str contributions)
 {
-    size_t size = parts.len >= 4 && load_u32(parts.ptr) == 0xEFFE0000u + 20140516 ? 32 : 28;
-    for (size_t at = 4; at + size <= parts.len; at += size)
-        functions_add_mark(
-            pdb->functions,
-            address_of(pdb, load_u16(parts.ptr + at), load_u32(parts.ptr + at + 4) + load_u32(parts.ptr + at + 8)),
-            STR(""));
-    for (size_t at = 0; at + SECTION_SIZE <= pdb->sections.len; at += SECTION_SIZE)
-        functions_add_mark(pdb->functions, load_u32(pdb->sections.ptr + at + 12) + load_u32(pdb->sections.ptr + at + 8),
-                           STR(""));
+    enum { SECTION = 0, OFFSET = 4, SIZE = 8 };
+    const uint32_t second_version = 0xEFFE0000u + 20140516;
+    struct cursor cur = cursor_over(contributions);
+    size_t entry_size = cursor_uint(&cur, 4) == second_version ? 32 : 28;
+    for (struct str entry; (entry = cursor_bytes(&cur, entry_size)).len;) {
+        uint32_t end = load_u32(entry.ptr + OFFSET) + load_u32(entry.ptr + SIZE);
+        functions_add_mark(pdb->functions, address_of(pdb, load_u16(entry.ptr + SECTION), end), STR(""));
+    }
+    sections_mark_ends(buf_str(&pdb->sections), pdb->functions);
 }
 
 static size_t debug_stream(struct str list, size_t which)
@@ -190,42 +238,45 @@ static bool read_functions(struct pdb *pdb)
 {
     const char *head = pdb->dbi.ptr;
     struct cursor cur = cursor_over(str_skip(buf_str(&pdb->dbi), DBI_HEADER_SIZE));
-    struct str modules = cursor_bytes(&cur, load_u32(head + 24)), parts = cursor_bytes(&cur, load_u32(head + 28));
-    cursor_bytes(&cur, (uint64_t)load_u32(head + 32) + load_u32(head + 36) + load_u32(head + 40) + load_u32(head + 52));
-    struct str debug = cursor_bytes(&cur, load_u32(head + 48));
+    struct str modules = cursor_bytes(&cur, load_u32(head + DBI_MODULES_SIZE));
+    struct str contributions = cursor_bytes(&cur, load_u32(head + DBI_CONTRIBUTIONS_SIZE));
+    cursor_bytes(&cur, load_u32(head + DBI_SECTION_MAP_SIZE));
+    cursor_bytes(&cur, load_u32(head + DBI_SOURCES_SIZE));
+    cursor_bytes(&cur, load_u32(head + DBI_TYPE_SERVERS_SIZE));
+    cursor_bytes(&cur, load_u32(head + DBI_EDIT_AND_CONTINUE_SIZE));
+    struct str debug = cursor_bytes(&cur, load_u32(head + DBI_DEBUG_STREAMS_SIZE));
     struct buf *to_source = &pdb->functions->to_source;
-    pdb->functions->is_x86 = load_u16(head + 58) == MACHINE_X86;
-    if (cur.failed || !read_stream(pdb, debug_stream(debug, DEBUG_TO_SOURCE), UINT32_MAX, to_source) ||
-        !read_stream(pdb,
-                     debug_stream(debug, to_source->len && debug_stream(debug, DEBUG_ORIGINAL_SECTIONS) != NO_STREAM
-                                             ? DEBUG_ORIGINAL_SECTIONS
-                                             : DEBUG_SECTIONS),
-                     UINT32_MAX, &pdb->sections))
+    pdb->functions->is_x86 = load_u16(head + DBI_MACHINE) == MACHINE_X86;
+    if (cur.failed || !read_stream(pdb, debug_stream(debug, DEBUG_TO_SOURCE), UINT32_MAX, to_source))
         return false;
-    mark_ends(pdb, parts);
+    /* The symbols of an image that was reordered after linking refer to its sections as they were before. */
+    bool is_reordered = to_source->len && debug_stream(debug, DEBUG_ORIGINAL_SECTIONS) != NO_STREAM;
+    if (!read_stream(pdb, debug_stream(debug, is_reordered ? DEBUG_ORIGINAL_SECTIONS : DEBUG_SECTIONS), UINT32_MAX,
+                     &pdb->sections))
+        return false;
+    mark_ends(pdb, contributions);
     if (pdb->functions->reads_inlined && read_stream(pdb, TYPE_STREAM, UINT32_MAX, &pdb->types.bytes) &&
         read_stream(pdb, ID_STREAM, UINT32_MAX, &pdb->ids.bytes)) {
         type_stream_index(&pdb->types);
         type_stream_index(&pdb->ids);
     }
-    return read_modules(pdb, modules) && read_symbols(pdb, load_u16(head + 20), UINT32_MAX, 0) &&
-           read_thunks(pdb, load_u16(head + 16));
+    return read_modules(pdb, modules) && read_symbols(pdb, load_u16(head + DBI_SYMBOLS_STREAM), UINT32_MAX, 0) &&
+           read_thunks(pdb, load_u16(head + DBI_PUBLICS_STREAM));
 }
 
 enum symbol_file pdb_read(struct file_part file, const struct module_identity *identity, struct functions *functions)
 {
     struct pdb pdb = {.file = file, .budget = 2 * file.size, .functions = functions};
     enum symbol_file outcome = SYMBOLS_UNREADABLE;
-    if (read_directory(&pdb) && read_stream(&pdb, INFO_STREAM, 28, &pdb.stream) && pdb.stream.len == 28 &&
+    if (read_directory(&pdb) && read_stream(&pdb, INFO_STREAM, INFO_SIZE, &pdb.stream) && pdb.stream.len == INFO_SIZE &&
         read_stream(&pdb, DBI_STREAM, UINT32_MAX, &pdb.dbi) && pdb.dbi.len >= DBI_HEADER_SIZE) {
         /* Adding source information later raises the first age, and not the one in DBI. */
-        uint32_t age = load_u32(load_u32(pdb.dbi.ptr + 8) ? pdb.dbi.ptr + 8 : pdb.stream.ptr + 8);
-        if (age != identity->age || memcmp(pdb.stream.ptr + 12, identity->guid, sizeof identity->guid) != 0)
+        uint32_t age = load_u32(pdb.dbi.ptr + DBI_AGE);
+        age = age ? age : load_u32(pdb.stream.ptr + INFO_AGE);
+        if (age != identity->age || memcmp(pdb.stream.ptr + INFO_GUID, identity->guid, sizeof identity->guid) != 0)
             outcome = SYMBOLS_OF_ANOTHER_BUILD;
         else if (read_functions(&pdb))
             outcome = SYMBOLS_READ;
-        else
-            outcome = SYMBOLS_UNREADABLE;
     }
     if (outcome == SYMBOLS_READ)
         functions_seal(functions);
