@@ -48,8 +48,9 @@ static struct str file_type(unsigned operation, uint64_t detail)
         return STR("Rename");
     if (operation == SET_INFORMATION && (detail == DISPOSITION || detail == DISPOSITION_EX))
         return STR("Delete");
-    return operation == DIRECTORY_CONTROL && detail >= 2 ? STR("DirNotify")
-                                                         : str_of(operation < COUNT(types) ? types[operation] : NULL);
+    if (operation == DIRECTORY_CONTROL && detail >= 2)
+        return STR("DirNotify");
+    return str_of(operation < COUNT(types) ? types[operation] : NULL);
 }
 
 enum reason pml_reason_without_type(enum procmon_class class, unsigned operation)
@@ -77,16 +78,18 @@ static void read_file(struct pml_file *file, const struct pml_event *raw, struct
                       struct procmon_event *event, struct buf *path)
 {
     enum { IRP_PAGING = 0x2 };
+    /* The parameters are this long, plus five pointers. A transfer's offset lies two pointers after its length. */
+    enum { PARAMETERS_SIZE = 0x14, IRP_FLAGS_AT = 4, LENGTH_AT = 12 };
     event->type = file_type(raw->operation, cursor_uint(cur, 4) & 0xFF);
-    struct str parameters = cursor_bytes(cur, 5 * file->pointer_size + 0x14);
+    struct str parameters = cursor_bytes(cur, 5 * file->pointer_size + PARAMETERS_SIZE);
     pml_take_text(cur, cursor_uint(cur, 4), path);
     if (cur->failed)
         return;
     if (str_equal(event->type, STR("Read")) || str_equal(event->type, STR("Write"))) {
         struct str moved = pml_extra(file, raw);
-        event->paging = load_u32(parameters.ptr + 4) & IRP_PAGING;
-        event->length = load_u32(moved.len >= 4 && !raw->status ? moved.ptr : parameters.ptr + 12);
-        event->offset = (int64_t)load_u64(parameters.ptr + 12 + 2 * file->pointer_size);
+        event->paging = load_u32(parameters.ptr + IRP_FLAGS_AT) & IRP_PAGING;
+        event->length = load_u32(moved.len >= 4 && !raw->status ? moved.ptr : parameters.ptr + LENGTH_AT);
+        event->offset = (int64_t)load_u64(parameters.ptr + LENGTH_AT + 2 * file->pointer_size);
     } else if (str_equal(event->type, STR("Map"))) {
         enum { SYNC_TYPE_AT = 12, PROTECTION_AT = 16, ANY_EXECUTE = 0xF0 };
         event->maps_no_data =

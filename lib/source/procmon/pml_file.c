@@ -7,12 +7,49 @@
 #include "base/text.h"
 #include "os/os.h"
 
+enum { KNOWN_VERSION = 9, INDEX_ENTRY_SIZE = 5, PART_LIMIT = 16 * 1024 * 1024 };
+
+/* Offsets in the file's header. */
 enum {
-    HEADER_SIZE = 0x3A8,
-    KNOWN_VERSION = 9,
-    EVENT_HEAD_SIZE = 0x34,
-    INDEX_ENTRY_SIZE = 5,
-    PART_LIMIT = 16 * 1024 * 1024
+    HEADER_VERSION = 4,
+    HEADER_IS_64_BITS = 8,
+    HEADER_EVENT_COUNT = 0x234,
+    HEADER_INDEX = 0x248,
+    HEADER_PROCESSES = 0x250,
+    HEADER_STRINGS = 0x258,
+    HEADER_SIZE = 0x3A8
+};
+
+/* In a process. Its head also has one pointer, and ends with the number of its modules. */
+enum {
+    PROCESS_NUMBER = 0,
+    PROCESS_PID = 4,
+    PROCESS_PARENT_PID = 8,
+    PROCESS_SESSION = 0x18,
+    PROCESS_START = 0x20,
+    PROCESS_END = 0x28,
+    PROCESS_USER = 0x3C,
+    PROCESS_NAME = 0x40,
+    PROCESS_COMMAND_LINE = 0x48,
+    PROCESS_HEAD_SIZE = 0x64
+};
+
+/* In a module, after two pointers, the second of which is its base. */
+enum { MODULE_IMAGE_SIZE = 0, MODULE_PATH = 4, MODULE_TIMESTAMP = 20, MODULE_SIZE = 0x30 };
+
+/* In an event. Its frames and its detail follow. */
+enum {
+    EVENT_PROCESS = 0,
+    EVENT_TID = 4,
+    EVENT_CLASS = 8,
+    EVENT_OPERATION = 0xC,
+    EVENT_DURATION = 0x14,
+    EVENT_TIME = 0x1C,
+    EVENT_STATUS = 0x24,
+    EVENT_FRAME_COUNT = 0x28,
+    EVENT_DETAIL_SIZE = 0x2C,
+    EVENT_EXTRA = 0x30,
+    EVENT_HEAD_SIZE = 0x34
 };
 
 /* A cursor that has failed if the bytes are not all in the file. They live until the window's next use. */
@@ -38,12 +75,17 @@ static uint64_t number_at_offset(const struct pml_file *file, struct pml_window 
     return cursor_uint(&cur, width);
 }
 
+/* The table of strings has their count, and then the offset of each from its own start. */
+static uint64_t string_offset(struct pml_file *file, uint64_t number)
+{
+    return file->strings_at + number_at_offset(file, &file->tables, file->strings_at + 4 + 4 * number, 4);
+}
+
 void pml_string(struct pml_file *file, uint32_t number, struct buf *text)
 {
     if (number >= file->string_count)
         return;
-    uint64_t at =
-        file->strings_at + number_at_offset(file, &file->tables, file->strings_at + 4 + 4 * (uint64_t)number, 4);
+    uint64_t at = string_offset(file, number);
     struct cursor cur =
         bytes_at(file, &file->strings, at + 4, MIN(number_at_offset(file, &file->strings, at, 4), 64 * KIB));
     buf_utf16(text, cursor_text(&cur, 2), false);
@@ -58,24 +100,31 @@ static int by_base(const void *a, const void *b, void *context)
 /* `*budget` is what is left of the file: processes that overlap could otherwise take any amount of memory. */
 static bool read_process(struct pml_file *file, uint64_t at, uint64_t *budget)
 {
-    size_t head = 0x64 + file->pointer_size, module_size = 0x30 + 2 * file->pointer_size;
+    size_t head = PROCESS_HEAD_SIZE + file->pointer_size, module_size = MODULE_SIZE + 2 * file->pointer_size;
     struct cursor cur = bytes_at(file, &file->tables, at, head);
     if (cur.failed)
         return false;
-    const uint8_t *p = cur.next;
-    struct pml_process process = {load_u32(p + 4),       load_u32(p + 8),    load_u32(p + 0x18),
-                                  load_u32(p + 0x3C),    load_u32(p + 0x40), load_u32(p + 0x48),
-                                  load_u64(p + 0x20),    load_u64(p + 0x28), NULL,
-                                  load_u32(p + head - 4)};
-    uint32_t number = load_u32(p);
+    const uint8_t *bytes = cur.next;
+    struct pml_process process = {.pid = load_u32(bytes + PROCESS_PID),
+                                  .parent_pid = load_u32(bytes + PROCESS_PARENT_PID),
+                                  .session = load_u32(bytes + PROCESS_SESSION),
+                                  .user = load_u32(bytes + PROCESS_USER),
+                                  .name = load_u32(bytes + PROCESS_NAME),
+                                  .command_line = load_u32(bytes + PROCESS_COMMAND_LINE),
+                                  .start = load_u64(bytes + PROCESS_START),
+                                  .end = load_u64(bytes + PROCESS_END),
+                                  .module_count = load_u32(bytes + head - 4)};
+    uint32_t number = load_u32(bytes + PROCESS_NUMBER);
     cur = bytes_at(file, &file->tables, at + head, process.module_count * module_size);
     if (cur.failed || __builtin_sub_overflow(*budget, head + cur.left, budget))
         return false;
     process.modules = arena_zeroed(&file->arena, process.module_count, sizeof *process.modules);
     for (size_t i = 0; i < process.module_count; i++) {
-        p = cur.next + i * module_size + 2 * file->pointer_size;
-        process.modules[i] = (struct pml_module){load_uint(p - file->pointer_size, file->pointer_size), load_u32(p),
-                                                 load_u32(p + 20), load_u32(p + 4), NULL};
+        const uint8_t *base = cur.next + i * module_size + file->pointer_size, *rest = base + file->pointer_size;
+        process.modules[i] = (struct pml_module){.base = load_uint(base, file->pointer_size),
+                                                 .size = load_u32(rest + MODULE_IMAGE_SIZE),
+                                                 .timestamp = load_u32(rest + MODULE_TIMESTAMP),
+                                                 .path = load_u32(rest + MODULE_PATH)};
     }
     sort_stable(process.modules, process.module_count, sizeof *process.modules, by_base, NULL);
     VEC_PUSH(file->processes, process);
@@ -88,17 +137,18 @@ bool pml_open(struct pml_file *file)
     struct cursor header = bytes_at(file, &file->events, 0, HEADER_SIZE);
     if (header.failed)
         return diag_fail(file->diag, "%s: offset 0: the header is cut short; copy the log again", file->name);
-    const uint8_t *h = header.next;
-    if (load_u32(h + 4) != KNOWN_VERSION)
+    const uint8_t *bytes = header.next;
+    uint32_t version = load_u32(bytes + HEADER_VERSION);
+    if (version != KNOWN_VERSION)
         return diag_fail(file->diag,
                          "%s: offset 4: this log is of version %" PRIu32
                          ", and only %d is known; in Process Monitor, save it as CSV",
-                         file->name, load_u32(h + 4), KNOWN_VERSION);
-    file->pointer_size = load_u32(h + 8) ? 8 : 4;
-    file->event_count = load_u32(h + 0x234);
-    file->index_at = load_u64(h + 0x248);
-    file->strings_at = load_u64(h + 0x258);
-    uint64_t processes_at = load_u64(h + 0x250), budget = file->size;
+                         file->name, version, KNOWN_VERSION);
+    file->pointer_size = load_u32(bytes + HEADER_IS_64_BITS) ? 8 : 4;
+    file->event_count = load_u32(bytes + HEADER_EVENT_COUNT);
+    file->index_at = load_u64(bytes + HEADER_INDEX);
+    file->strings_at = load_u64(bytes + HEADER_STRINGS);
+    uint64_t processes_at = load_u64(bytes + HEADER_PROCESSES), budget = file->size;
     if (!file->index_at || !file->strings_at || !processes_at)
         return diag_fail(
             file->diag,
@@ -109,12 +159,10 @@ bool pml_open(struct pml_file *file)
                  file->event_count * INDEX_ENTRY_SIZE <= file->size - file->index_at;
     uint64_t count = number_at_offset(file, &file->tables, processes_at, 4);
     file->string_count = number_at_offset(file, &file->tables, file->strings_at, 4);
+    /* The strings come last, so a file that is cut short lacks the last of them. */
     sound = sound && file->string_count &&
-            !bytes_at(file, &file->strings,
-                      file->strings_at +
-                          number_at_offset(file, &file->tables, file->strings_at + 4 * file->string_count, 4),
-                      4)
-                 .failed;
+            !bytes_at(file, &file->strings, string_offset(file, file->string_count - 1), 4).failed;
+    /* The table of processes has their count, their numbers, and then their offsets. */
     for (uint64_t i = 0; sound && i < count; i++)
         sound = read_process(
             file, processes_at + number_at_offset(file, &file->index, processes_at + 4 + 4 * (count + i), 4), &budget);
@@ -137,17 +185,18 @@ bool pml_event(struct pml_file *file, uint64_t number, struct pml_event *event)
     uint64_t at = number_at_offset(file, &file->index, file->index_at + INDEX_ENTRY_SIZE * number, 4);
     struct cursor cur = bytes_at(file, &file->events, at, EVENT_HEAD_SIZE);
     if (!cur.failed) {
-        const uint8_t *e = cur.next;
-        *event = (struct pml_event){at,
-                                    load_u64(e + 0x1C),
-                                    load_u64(e + 0x14),
-                                    load_u32(e + 4),
-                                    load_u32(e + 8),
-                                    load_u32(e + 0x24),
-                                    load_u32(e + 0x30),
-                                    load_u16(e + 0xC),
-                                    .process = map_get(&file->process_places, load_u32(e))};
-        size_t frames = load_u16(e + 0x28) * file->pointer_size, detail = load_u32(e + 0x2C);
+        const uint8_t *head = cur.next;
+        *event = (struct pml_event){.offset = at,
+                                    .time = load_u64(head + EVENT_TIME),
+                                    .duration = load_u64(head + EVENT_DURATION),
+                                    .tid = load_u32(head + EVENT_TID),
+                                    .class = load_u32(head + EVENT_CLASS),
+                                    .status = load_u32(head + EVENT_STATUS),
+                                    .extra_at = load_u32(head + EVENT_EXTRA),
+                                    .operation = load_u16(head + EVENT_OPERATION),
+                                    .process = map_get(&file->process_places, load_u32(head + EVENT_PROCESS))};
+        size_t frames = load_u16(head + EVENT_FRAME_COUNT) * file->pointer_size,
+               detail = load_u32(head + EVENT_DETAIL_SIZE);
         cur = bytes_at(file, &file->events, at + EVENT_HEAD_SIZE, frames + detail);
         event->frames = cursor_bytes(&cur, frames);
         event->detail = cursor_bytes(&cur, detail);

@@ -43,7 +43,7 @@ struct pml_file {
     struct pml_window index, events, extras, strings, tables;
     uint64_t strings_at, string_count;
     VEC(struct pml_process) processes;
-    struct map process_places; /* the file's number to a place + 1 */
+    struct map process_places; /* the file's number to a place in `processes` */
     struct arena arena;
 };
 

@@ -34,8 +34,12 @@ static bool is_trace(struct input *input)
     struct str start = input_peek(input, 4);
     if (start.len < 4 || start.ptr[3] || (start.ptr[0] && !start.ptr[1] && start.ptr[2] > 0x10))
         return false;
-    start = input_peek(input, 80);
-    return start.len >= 80 && (start.ptr[74] == 1 || start.ptr[74] == 2) && start.ptr[75] == '\xC0';
+    /* Its first record, after a buffer's header, has the type and the marker of a system event. */
+    enum { TYPE_OFFSET = 74, MARKER_OFFSET = 75, ENOUGH = 80 };
+    start = input_peek(input, ENOUGH);
+    if (start.len < ENOUGH)
+        return false;
+    return (start.ptr[TYPE_OFFSET] == 1 || start.ptr[TYPE_OFFSET] == 2) && start.ptr[MARKER_OFFSET] == '\xC0';
 }
 
 /* Moves to the next file or archive member. */

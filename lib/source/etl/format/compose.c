@@ -29,42 +29,74 @@ static void add_value(struct buf *out, const struct etl_field *field, struct etl
     }
 }
 
+static void fill_type(char *header, enum header_type type)
+{
+    store_uint(header + HEADER_TYPE_OFFSET, type, 1);
+    store_uint(header + HEADER_MARKER_OFFSET, HEADER_MARKER, 1);
+}
+
+static void fill_thread_and_time(char *header, struct etl_emit event)
+{
+    store_uint(header + THREAD_OFFSET, event.tid, 4);
+    store_uint(header + PROCESS_OFFSET, event.pid, 4);
+    store_uint(header + TICKS_OFFSET, (uint64_t)event.ticks, 8);
+}
+
 /* The part that classic and event headers share. */
-static void fill_header(struct buf *record, unsigned type, struct etl_emit event, const uint8_t *guid)
+static void fill_header(struct buf *record, enum header_type type, struct etl_emit event, const uint8_t *guid)
 {
     store_uint(record->ptr, record->len, 2);
-    store_uint(record->ptr + 2, 0xC000u + type, 2);
-    store_uint(record->ptr + 8, (uint64_t)event.pid << 32 | event.tid, 8);
-    store_uint(record->ptr + 16, (uint64_t)event.ticks, 8);
-    memcpy(record->ptr + 24, guid, GUID_SIZE);
+    fill_type(record->ptr, type);
+    fill_thread_and_time(record->ptr, event);
+    memcpy(record->ptr + EVENT_PROVIDER_OFFSET, guid, GUID_SIZE);
+}
+
+static void fill_kernel_header(struct buf *record, bool wide, struct etl_emit event)
+{
+    char *header = record->ptr;
+    store_uint(header + KERNEL_VERSION_OFFSET, event.version, 1);
+    store_uint(header + KERNEL_SIZE_OFFSET, record->len, 2);
+    store_uint(header + KERNEL_OPCODE_OFFSET, event.opcode, 1);
+    store_uint(header + KERNEL_GROUP_OFFSET, event.class, 1);
+    if (event.tid == NO_ID) {
+        fill_type(header, wide ? TYPE_PERFINFO64 : TYPE_PERFINFO32);
+        store_uint(header + PERFINFO_TICKS_OFFSET, (uint64_t)event.ticks, 8);
+    } else {
+        fill_type(header, wide ? TYPE_SYSTEM64 : TYPE_SYSTEM32);
+        fill_thread_and_time(header, event);
+    }
+}
+
+static size_t header_size(const struct etl_schema *layout, struct etl_emit event)
+{
+    if (layout->of_manifest)
+        return EVENT_HEADER_SIZE;
+    if (event.class >= CLASS_GROUP_LIMIT)
+        return CLASSIC_HEADER_SIZE;
+    return event.tid == NO_ID ? PERFINFO_HEADER_SIZE : SYSTEM_HEADER_SIZE;
 }
 
 void etl_compose(struct buf *record, const struct etl_catalog *catalog, bool wide, struct etl_emit event,
                  const struct etl_argument *arguments, size_t count)
 {
     const struct etl_schema *layout = etl_catalog_find(catalog, event.class, event.opcode, event.version);
-    bool of_group = event.class < CLASS_GROUP_LIMIT, perfinfo = of_group && event.tid == NO_ID,
-         manifest = layout->of_manifest;
     record->len = 0;
-    buf_repeat(record, 0, manifest ? EVENT_HEADER_SIZE : !of_group ? 48 : perfinfo ? 16 : 32);
+    buf_repeat(record, 0, header_size(layout, event));
     for (size_t i = 0, used = 0; i < layout->field_count && (used < count || !layout->fields[i].optional); i++) {
         bool given = layout->fields[i].name.len && used < count;
         add_value(record, &layout->fields[i], given ? arguments[used++] : (struct etl_argument){0}, wide ? 8 : 4);
     }
-    char *header = record->ptr;
-    if (!of_group) {
-        fill_header(record, manifest ? 18u + wide : 10u + 10u * wide, event, catalog->guids[event.class]);
-        store_uint(header + (manifest ? 40 : 4), event.opcode, 1);
-        store_uint(header + (manifest ? 42 : 6), event.version, 1);
-        return;
+    if (event.class < CLASS_GROUP_LIMIT) {
+        fill_kernel_header(record, wide, event);
+    } else if (layout->of_manifest) {
+        fill_header(record, wide ? TYPE_EVENT64 : TYPE_EVENT32, event, catalog->guids[event.class]);
+        store_uint(record->ptr + EVENT_ID_OFFSET, event.opcode, 1);
+        store_uint(record->ptr + EVENT_VERSION_OFFSET, event.version, 1);
+    } else {
+        fill_header(record, wide ? TYPE_CLASSIC64 : TYPE_CLASSIC32, event, catalog->guids[event.class]);
+        store_uint(record->ptr + CLASSIC_OPCODE_OFFSET, event.opcode, 1);
+        store_uint(record->ptr + CLASSIC_VERSION_OFFSET, event.version, 1);
     }
-    store_uint(header, event.version, 1);
-    store_uint(header + 2, 0xC000u + (perfinfo ? 16u : 1u) + wide, 2);
-    store_uint(header + 4, record->len, 2);
-    store_uint(header + 6, (unsigned)event.class << 8 | event.opcode, 2);
-    store_uint(header + (perfinfo ? 8 : 16), (uint64_t)event.ticks, 8);
-    if (!perfinfo)
-        store_uint(header + 8, (uint64_t)event.pid << 32 | event.tid, 8);
 }
 
 /* Both items start with their own size; that of the schema then has a byte of tags. */
@@ -108,10 +140,10 @@ void etl_compose_tracelogging(struct buf *record, struct etl_emit event, const s
     add_item(record, ITEM_PROVIDER, content->provider, STR(""));
     add_item(record, ITEM_SCHEMA, content->name, content->fields);
     buf_add(record, content->payload);
-    fill_header(record, 19, event, content->guid);
-    record->ptr[4] = 1; /* it has items */
-    record->ptr[43] = CHANNEL_TRACELOGGING;
-    record->ptr[44] = LEVEL_INFORMATION;
-    record->ptr[45] = (char)event.opcode;
-    store_uint(record->ptr + 64, content->activity, 8);
+    fill_header(record, TYPE_EVENT64, event, content->guid);
+    record->ptr[EVENT_FLAGS_OFFSET] = EVENT_HAS_ITEMS;
+    record->ptr[EVENT_CHANNEL_OFFSET] = CHANNEL_TRACELOGGING;
+    record->ptr[EVENT_LEVEL_OFFSET] = LEVEL_INFORMATION;
+    record->ptr[EVENT_OPCODE_OFFSET] = (char)event.opcode;
+    store_uint(record->ptr + EVENT_ACTIVITY_OFFSET, content->activity, 8);
 }

@@ -24,13 +24,14 @@ static enum buffer_state judge(const struct walk *walk, const uint8_t *header, u
                                struct etl_buffer *buffer)
 {
     *buffer = (struct etl_buffer){.offset = offset,
-                                  .size = load_u32(header),
-                                  .sequence = load_u64(header + 24),
-                                  .filled = load_u32(header + 48),
-                                  .flags = load_u16(header + 52)};
-    buffer->cpu = load_u16(header + 40) & (buffer->flags & BUFFER_WIDE_CPU ? 0x7FF : 0xFF);
-    if (buffer->size < BUFFER_HEADER_SIZE || buffer->size > BUFFER_SIZE_LIMIT || buffer->filled < BUFFER_HEADER_SIZE ||
-        buffer->filled > (buffer->flags & BUFFER_COMPRESSED ? BUFFER_SIZE_LIMIT : buffer->size))
+                                  .size = load_u32(header + BUFFER_SIZE_OFFSET),
+                                  .sequence = load_u64(header + BUFFER_SEQUENCE_OFFSET),
+                                  .filled = load_u32(header + BUFFER_FILLED_OFFSET),
+                                  .flags = load_u16(header + BUFFER_FLAGS_OFFSET)};
+    buffer->cpu = load_u16(header + BUFFER_CPU_OFFSET) & (buffer->flags & BUFFER_WIDE_CPU ? MAX_CPUS - 1 : UINT8_MAX);
+    uint32_t most_filled = buffer->flags & BUFFER_COMPRESSED ? BUFFER_SIZE_LIMIT : buffer->size;
+    bool has_sound_size = buffer->size >= BUFFER_HEADER_SIZE && buffer->size <= BUFFER_SIZE_LIMIT;
+    if (!has_sound_size || buffer->filled < BUFFER_HEADER_SIZE || buffer->filled > most_filled)
         return all_zero(header, BUFFER_HEADER_SIZE) ? ZEROS : NONSENSE;
     return buffer->size > walk->source->size - offset ? CUT_SHORT : INTACT;
 }

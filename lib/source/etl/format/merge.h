@@ -22,11 +22,11 @@ static inline const void *slice_item(const struct slice *slice, size_t place)
 
 static inline const struct etl_record *slice_record(const struct slice *slice, size_t place)
 {
-    enum { AHEAD = 12 };
+    enum { AHEAD = 12, USUAL_PAYLOAD_SIZE = 40 };
     if (place + AHEAD < slice->count) {
         const struct etl_record *later = slice->items[place + AHEAD];
-        __builtin_prefetch(later->bytes + 32);
-        __builtin_prefetch(later->bytes + 72);
+        __builtin_prefetch(later->bytes + SYSTEM_HEADER_SIZE);
+        __builtin_prefetch(later->bytes + SYSTEM_HEADER_SIZE + USUAL_PAYLOAD_SIZE);
     }
     return slice_item(slice, place);
 }

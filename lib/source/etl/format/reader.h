@@ -8,7 +8,7 @@
 #include "source/etl/format/census.h"
 #include "source/etl/format/source.h"
 
-enum { MAX_SOURCES = 255, MAX_CPUS = 2048 };
+enum { MAX_SOURCES = 255 };
 
 static inline bool etl_is_classic(const struct etl_record *record)
 {

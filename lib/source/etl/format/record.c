@@ -2,15 +2,12 @@
 
 #include "base/number.h"
 
-enum { EVENT_HAS_ITEMS = 1, EVENT_TEXT_ONLY = 4 };
-enum { WPP_SEQUENCE = 1, WPP_GUID = 2, WPP_COMPONENT = 4, WPP_TIME = 0x18, WPP_IDS = 0x20, WPP_NARROW = 0x40 };
-
 /* Steps over an event record's extended data, keeping the item of type `wanted`. */
 static struct str walk_items(struct cursor *cur, unsigned wanted)
 {
     struct str found = STR("");
     for (bool more = true; more && !cur->failed;) {
-        cursor_uint(cur, 2);
+        cursor_uint(cur, 2); /* the item's whole size, which follows from the rest */
         uint64_t type = cursor_uint(cur, 2);
         more = cursor_uint(cur, 2) & 1;
         struct str data = cursor_bytes(cur, cursor_uint(cur, 2));
@@ -36,12 +33,20 @@ struct str etl_record_item(const struct etl_record *record, enum etl_item type)
     return walk_items(&cur, type);
 }
 
+/* A message names its source by a GUID, by a shorter number, or not at all. */
+static struct str take_wpp_source(struct cursor *cur, unsigned flags)
+{
+    cursor_bytes(cur, flags & WPP_SEQUENCE ? 4 : 0);
+    if (flags & WPP_COMPONENT)
+        return cursor_bytes(cur, 4);
+    return cursor_bytes(cur, flags & WPP_GUID ? GUID_SIZE : 0);
+}
+
 static bool parse_wpp(struct etl_record *record)
 {
-    unsigned flags = load_u16(record->bytes + 6);
-    struct cursor cur = after_header(record, 8);
-    cursor_bytes(&cur, flags & WPP_SEQUENCE ? 4 : 0);
-    cursor_bytes(&cur, flags & WPP_COMPONENT ? 4 : flags & WPP_GUID ? GUID_SIZE : 0);
+    unsigned flags = load_u16(record->bytes + WPP_FLAGS_OFFSET);
+    struct cursor cur = after_header(record, WPP_HEADER_SIZE);
+    take_wpp_source(&cur, flags);
     record->ticks = flags & WPP_TIME ? ticks_bounded(cursor_uint(&cur, 8)) : 0;
     record->tid = flags & WPP_IDS ? (uint32_t)cursor_uint(&cur, 4) : NO_ID;
     record->pid = flags & WPP_IDS ? (uint32_t)cursor_uint(&cur, 4) : NO_ID;
@@ -59,13 +64,14 @@ static const struct etl_schema *event_layout(const struct etl_catalog *catalog, 
     if ((class == CLASS_COUNT && id != MANIFEST_EVENT_ID) || etl_record_item(record, ITEM_SCHEMA).len)
         return NULL;
     if (id == MANIFEST_EVENT_ID) {
+        enum { MAGIC_OFFSET = 3, MAGIC = 0x5B, ENVELOPE_SIZE = 8 };
         struct str payload = etl_payload(record);
-        return payload.len >= 8 && payload.ptr[3] == 0x5B ? etl_catalog_find(catalog, CLASS_EVENT_SOURCE, 0, 0) : NULL;
+        bool is_manifest = payload.len >= ENVELOPE_SIZE && payload.ptr[MAGIC_OFFSET] == MAGIC;
+        return is_manifest ? etl_catalog_find(catalog, CLASS_EVENT_SOURCE, 0, 0) : NULL;
     }
     /* A relogger can give a classic class an event header; the opcode still identifies the event. */
-    return etl_catalog_find(catalog, class,
-                            class < CLASS_COUNT && !etl_classes[class].of_manifest ? record->bytes[EVENT_OPCODE_OFFSET]
-                                                                                   : id,
+    bool is_classic = class < CLASS_COUNT && !etl_classes[class].of_manifest;
+    return etl_catalog_find(catalog, class, is_classic ? etl_record_opcode(record) : id,
                             record->bytes[EVENT_VERSION_OFFSET]);
 }
 
@@ -76,17 +82,17 @@ bool etl_record_parse_other(const struct etl_catalog *catalog, const uint8_t *by
     record->size = load_u16(bytes);
     if (record->size > left)
         return false;
-    if (bytes[3] == 0x90)
+    if (bytes[HEADER_MARKER_OFFSET] == WPP_MARKER)
         return parse_wpp(record);
-    unsigned type = bytes[3] == 0xC0 ? bytes[2] : 0;
-    bool event = type == 18 || type == 19;
+    unsigned type = bytes[HEADER_MARKER_OFFSET] == HEADER_MARKER ? bytes[HEADER_TYPE_OFFSET] : 0;
+    bool event = type == TYPE_EVENT32 || type == TYPE_EVENT64;
     size_t header_size;
     if (event)
         header_size = EVENT_HEADER_SIZE;
-    else if (type == 10 || type == 20)
-        header_size = 48;
-    else if (type == 11 || type == 21)
-        header_size = 72;
+    else if (type == TYPE_CLASSIC32 || type == TYPE_CLASSIC64)
+        header_size = CLASSIC_HEADER_SIZE;
+    else if (type == TYPE_INSTANCE32 || type == TYPE_INSTANCE64)
+        header_size = INSTANCE_HEADER_SIZE;
     else
         header_size = 0;
     struct cursor cur = after_header(record, header_size);
@@ -95,7 +101,7 @@ bool etl_record_parse_other(const struct etl_catalog *catalog, const uint8_t *by
     if (!header_size || cur.failed)
         return false;
     record->header = event ? HEADER_EVENT : HEADER_CLASSIC;
-    record->wide = type >= 19;
+    record->wide = type == TYPE_EVENT64 || type == TYPE_CLASSIC64 || type == TYPE_INSTANCE64;
     record->payload_at = (uint16_t)(record->size - cur.left);
     record->tid = load_u32(bytes + THREAD_OFFSET);
     record->pid = load_u32(bytes + PROCESS_OFFSET);
@@ -125,14 +131,15 @@ int64_t etl_record_cpu_time(const struct etl_record *record)
 {
     size_t at;
     if (record->header == HEADER_SYSTEM)
-        at = 24;
+        at = SYSTEM_CPU_TIME_OFFSET;
     else if (record->header == HEADER_CLASSIC)
-        at = 40;
+        at = CLASSIC_CPU_TIME_OFFSET;
     else if (record->header == HEADER_EVENT)
-        at = 56;
+        at = EVENT_CPU_TIME_OFFSET;
     else
-        at = 0;
-    return at ? (int64_t)load_u32(record->bytes + at) + load_u32(record->bytes + at + 4) : -1;
+        return -1;
+    uint32_t kernel = load_u32(record->bytes + at), user = load_u32(record->bytes + at + sizeof kernel);
+    return (int64_t)kernel + user;
 }
 
 void etl_record_identity(const struct etl_catalog *catalog, const struct etl_record *record, struct buf *identity)
@@ -152,12 +159,10 @@ void etl_record_identity(const struct etl_catalog *catalog, const struct etl_rec
         head.id = bytes[CLASSIC_OPCODE_OFFSET];
         head.version = bytes[CLASSIC_VERSION_OFFSET];
     } else if (record->header == HEADER_WPP) {
-        unsigned flags = load_u16(bytes + 6);
-        memcpy(head.guid, bytes + (flags & WPP_SEQUENCE ? 12 : 8),
-               flags & WPP_COMPONENT ? 4
-               : flags & WPP_GUID    ? GUID_SIZE
-                                     : 0);
-        head.id = load_u16(bytes + 4);
+        struct cursor cur = after_header(record, WPP_HEADER_SIZE);
+        struct str source = take_wpp_source(&cur, load_u16(bytes + WPP_FLAGS_OFFSET));
+        memcpy(head.guid, source.ptr, source.len);
+        head.id = load_u16(bytes + WPP_NUMBER_OFFSET);
     } else {
         head.group = bytes[KERNEL_GROUP_OFFSET];
         head.id = bytes[KERNEL_OPCODE_OFFSET];

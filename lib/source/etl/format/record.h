@@ -3,33 +3,9 @@
 #define SOURCE_ETL_FORMAT_RECORD_H
 
 #include "source/etl/format/catalog.h"
+#include "source/etl/format/offsets.h"
 
 #define NO_ID UINT32_MAX
-/* Places in the header of a manifest or TraceLogging event. A classic header has its provider in the same place. */
-enum {
-    EVENT_PROVIDER_OFFSET = 24,
-    EVENT_ID_OFFSET = 40,
-    EVENT_VERSION_OFFSET = 42,
-    EVENT_OPCODE_OFFSET = 45,
-    EVENT_TASK_OFFSET = 46,
-    EVENT_ACTIVITY_OFFSET = 64,
-    EVENT_HEADER_SIZE = 80,
-    EVENT_FLAGS_OFFSET = 4,
-    CLASSIC_OPCODE_OFFSET = 4,
-    CLASSIC_VERSION_OFFSET = 6
-};
-
-/* Places in the kernel's own headers. */
-enum {
-    KERNEL_VERSION_OFFSET = 0,
-    KERNEL_SIZE_OFFSET = 4,
-    KERNEL_OPCODE_OFFSET = 6,
-    KERNEL_GROUP_OFFSET = 7,
-    PERFINFO_TICKS_OFFSET = 8
-};
-
-/* Places in every header but a PERFINFO or WPP one. */
-enum { THREAD_OFFSET = 8, PROCESS_OFFSET = 12, TICKS_OFFSET = 16 };
 
 enum etl_header { HEADER_SYSTEM, HEADER_COMPACT, HEADER_PERFINFO, HEADER_CLASSIC, HEADER_EVENT, HEADER_WPP };
 
@@ -71,35 +47,40 @@ static inline void etl_record_classify(struct etl_record *record, const struct e
 __attribute__((always_inline)) static inline bool
 etl_record_parse(const struct etl_catalog *catalog, const uint8_t *bytes, size_t left, struct etl_record *record)
 {
-    unsigned type = load_u16(bytes + 2) - 0xC000u;
-    bool perfinfo = type - 16 < 2;
-    if (!perfinfo && type - 1 >= 4) {
+    unsigned type = bytes[HEADER_MARKER_OFFSET] == HEADER_MARKER ? bytes[HEADER_TYPE_OFFSET] : 0;
+    bool perfinfo = type == TYPE_PERFINFO32 || type == TYPE_PERFINFO64;
+    if (perfinfo) {
+        record->header = HEADER_PERFINFO;
+        record->payload_at = PERFINFO_HEADER_SIZE;
+    } else if (type == TYPE_COMPACT32 || type == TYPE_COMPACT64) {
+        record->header = HEADER_COMPACT;
+        record->payload_at = COMPACT_HEADER_SIZE;
+    } else if (type == TYPE_SYSTEM32 || type == TYPE_SYSTEM64) {
+        record->header = HEADER_SYSTEM;
+        record->payload_at = SYSTEM_HEADER_SIZE;
+    } else {
         /* Through a copy, so that the caller's record can stay in registers. */
         struct etl_record other = {.cpu = record->cpu, .source = record->source};
         bool sound = etl_record_parse_other(catalog, bytes, left, &other);
         *record = other;
         return sound;
     }
-    size_t size = load_u16(bytes + KERNEL_SIZE_OFFSET), counters = (bytes[1] & 7u) + (bytes[1] >> 7);
-    size_t payload_at = (perfinfo ? 16 : type > 2 ? 24 : 32) + 8 * counters;
+    /* Up to seven hardware counters can follow the header, and one more value if the top bit is set. */
+    size_t counters = (bytes[KERNEL_COUNTERS_OFFSET] & 7u) + (bytes[KERNEL_COUNTERS_OFFSET] >> 7);
+    size_t size = load_u16(bytes + KERNEL_SIZE_OFFSET), payload_at = record->payload_at + 8 * counters;
     if (size > left || size < payload_at)
         return false;
     record->bytes = bytes;
     record->size = (uint16_t)size;
     record->payload_at = (uint16_t)payload_at;
-    if (perfinfo)
-        record->header = HEADER_PERFINFO;
-    else if (type > 2)
-        record->header = HEADER_COMPACT;
-    else
-        record->header = HEADER_SYSTEM;
-    record->wide = (uint8_t)((type & 1) == perfinfo);
+    record->wide = type == TYPE_SYSTEM64 || type == TYPE_COMPACT64 || type == TYPE_PERFINFO64;
     record->ticks = ticks_bounded(load_u64(bytes + (perfinfo ? PERFINFO_TICKS_OFFSET : TICKS_OFFSET)));
     record->tid = perfinfo ? NO_ID : load_u32(bytes + THREAD_OFFSET);
     record->pid = perfinfo ? NO_ID : load_u32(bytes + PROCESS_OFFSET);
     unsigned opcode = bytes[KERNEL_OPCODE_OFFSET], group = bytes[KERNEL_GROUP_OFFSET];
     /* The load of an image is logged in the group of processes. */
-    if (group == CLASS_PROCESS && opcode == 10)
+    enum { OPCODE_IMAGE_LOAD = 10 };
+    if (group == CLASS_PROCESS && opcode == OPCODE_IMAGE_LOAD)
         group = CLASS_IMAGE;
     etl_record_classify(record, group < CLASS_GROUP_LIMIT
                                     ? etl_catalog_find(catalog, group, opcode, bytes[KERNEL_VERSION_OFFSET])

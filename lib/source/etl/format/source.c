@@ -2,49 +2,55 @@
 
 #include <errno.h>
 
+#include "base/date.h"
 #include "os/os.h"
 #include "source/etl/format/xpress.h"
 
+/* A trace starts with a buffer whose first record is a system event with group and opcode 0. */
 bool etl_has_signature(struct str start)
 {
-    const uint8_t *bytes = (const uint8_t *)start.ptr;
-    return start.len >= ETL_SIGNATURE_SIZE && (bytes[74] == 1 || bytes[74] == 2) && bytes[75] == 0xC0 && !bytes[78] &&
-           !bytes[79];
+    if (start.len < ETL_SIGNATURE_SIZE)
+        return false;
+    const uint8_t *record = (const uint8_t *)start.ptr + BUFFER_HEADER_SIZE;
+    bool is_system = record[HEADER_TYPE_OFFSET] == TYPE_SYSTEM32 || record[HEADER_TYPE_OFFSET] == TYPE_SYSTEM64;
+    return is_system && record[HEADER_MARKER_OFFSET] == HEADER_MARKER && !load_u16(record + KERNEL_OPCODE_OFFSET);
 }
 
 static bool parse_logfile(const struct etl_record *record, struct etl_logfile *header)
 {
-    struct cursor cur = cursor_over(etl_payload(record));
-    header->origin = record->ticks;
-    header->pointer_size = (uint8_t)etl_pointer_size(record);
-    header->buffer_size = (uint32_t)cursor_uint(&cur, 4);
-    header->major = (uint8_t)cursor_uint(&cur, 1);
-    header->minor = (uint8_t)cursor_uint(&cur, 1);
-    cursor_bytes(&cur, 2);
-    header->build = (uint32_t)cursor_uint(&cur, 4);
-    header->cpus = (uint32_t)cursor_uint(&cur, 4);
-    header->end_time = cursor_uint(&cur, 8);
-    header->timer_resolution = (uint32_t)cursor_uint(&cur, 4);
-    header->max_size = cursor_uint(&cur, 4);
-    header->mode = (uint32_t)cursor_uint(&cur, 4);
+    size_t pointers = 2 * etl_pointer_size(record);
+    if (etl_payload(record).len < LOGFILE_SIZE + pointers)
+        return false;
+    const uint8_t *first = record->bytes + record->payload_at, *later = first + pointers;
+    *header = (struct etl_logfile){
+        .origin = record->ticks,
+        .pointer_size = (uint8_t)etl_pointer_size(record),
+        .buffer_size = load_u32(first + LOGFILE_BUFFER_SIZE),
+        .major = first[LOGFILE_MAJOR],
+        .minor = first[LOGFILE_MINOR],
+        .build = load_u32(first + LOGFILE_BUILD),
+        .cpus = load_u32(first + LOGFILE_CPUS),
+        .end_time = load_u64(first + LOGFILE_END_TIME),
+        .timer_resolution = load_u32(first + LOGFILE_TIMER_RESOLUTION),
+        .max_size = load_u32(first + LOGFILE_MAX_SIZE),
+        .mode = load_u32(first + LOGFILE_MODE),
+        .buffers_written = load_u32(first + LOGFILE_BUFFERS_WRITTEN),
+        .events_lost = load_u32(first + LOGFILE_EVENTS_LOST),
+        .cpu_mhz = load_u32(first + LOGFILE_CPU_MHZ),
+        .boot_time = load_u64(later + LOGFILE_BOOT_TIME),
+        .perf_frequency = load_u64(later + LOGFILE_PERF_FREQUENCY),
+        .start_time = load_u64(later + LOGFILE_START_TIME),
+        .clock_type = load_u32(later + LOGFILE_CLOCK_TYPE),
+        .buffers_lost = load_u32(later + LOGFILE_BUFFERS_LOST),
+    };
     header->max_size *= header->mode & MODE_SIZE_IN_KIB ? KIB : MIB;
-    header->buffers_written = (uint32_t)cursor_uint(&cur, 4);
-    cursor_bytes(&cur, 8);
-    header->events_lost = (uint32_t)cursor_uint(&cur, 4);
-    header->cpu_mhz = (uint32_t)cursor_uint(&cur, 4);
-    cursor_bytes(&cur, 2 * (size_t)header->pointer_size + 176); /* two pointers and the time zone */
-    header->boot_time = cursor_uint(&cur, 8);
-    header->perf_frequency = cursor_uint(&cur, 8);
-    header->start_time = cursor_uint(&cur, 8);
-    header->clock_type = (uint32_t)cursor_uint(&cur, 4);
-    header->buffers_lost = (uint32_t)cursor_uint(&cur, 4);
-    if (header->clock_type == 2)
-        header->hz = 10000000;
-    else if (header->clock_type == 3)
+    if (header->clock_type == CLOCK_SYSTEM_TIME)
+        header->hz = FILETIME_SECOND;
+    else if (header->clock_type == CLOCK_CPU_CYCLES)
         header->hz = header->cpu_mhz * UINT64_C(1000000);
     else
         header->hz = header->perf_frequency;
-    return !cur.failed;
+    return true;
 }
 
 bool etl_source_start(struct etl_source *source, const struct etl_catalog *catalog, struct diag *diag)
@@ -65,8 +71,9 @@ bool etl_source_start(struct etl_source *source, const struct etl_catalog *catal
         return diag_fail(diag,
                          "%s: offset 72: the clock's frequency is 0, so no time can be told; record the trace again",
                          source->name);
-    unsigned algorithm = load_u16(start + 44);
-    if ((source->header.mode & MODE_COMPRESSED) && (algorithm == 2 || algorithm == 4))
+    enum { LZNT1 = 2, XPRESS_HUFFMAN = 4 };
+    unsigned algorithm = load_u16(start + BUFFER_STATE_OFFSET);
+    if ((source->header.mode & MODE_COMPRESSED) && (algorithm == LZNT1 || algorithm == XPRESS_HUFFMAN))
         return diag_fail(diag,
                          "%s: offset 44: compression algorithm %u is not supported, only 3 (XPRESS); on Windows, "
                          "rewrite the trace with xperf -merge",

@@ -5,7 +5,7 @@
 #include "base/diag.h"
 #include "source/etl/format/record.h"
 
-enum { BUFFER_HEADER_SIZE = 72, BUFFER_SIZE_LIMIT = 16 * 1024 * 1024 };
+enum { MAX_CPUS = 2048, BUFFER_SIZE_LIMIT = 16 * 1024 * 1024 };
 enum { MODE_CIRCULAR = 0x2, MODE_SIZE_IN_KIB = 0x2000, MODE_COMPRESSED = 0x04000000 };
 enum { BUFFER_EVENTS_LOST = 0x02, BUFFER_WIDE_CPU = 0x20, BUFFER_COMPRESSED = 0x40 };
 

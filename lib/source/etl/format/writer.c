@@ -9,7 +9,7 @@
 #include "source/etl/format/reader.h"
 #include "source/etl/format/xpress.h"
 
-enum { SYSTEM_HEADER_SIZE = 32, STATE_FLUSHED = 3, FLUSH_MARKER = 1, TYPE_HEADER = 4, FIRST_SEQUENCE = 3 };
+enum { STATE_FLUSHED = 3, FLUSH_MARKER = 1, TYPE_HEADER = 4, FIRST_SEQUENCE = 3 };
 
 struct etl_writer {
     struct output *out;
@@ -28,7 +28,7 @@ struct etl_logfile etl_usual_logfile(uint64_t start_time)
                                 .cpus = 1,
                                 .timer_resolution = 156250,
                                 .cpu_mhz = 3000,
-                                .clock_type = 1,
+                                .clock_type = CLOCK_COUNTER,
                                 .mode = MODE_MERGED,
                                 .pointer_size = 8,
                                 .start_time = start_time,
@@ -39,32 +39,34 @@ struct etl_logfile etl_usual_logfile(uint64_t start_time)
                                 .origin = uptime};
 }
 
+/* The members that can still change are left to write_first_buffer. */
 static void make_header_record(struct buf *record, const struct etl_logfile *header)
 {
-    size_t clock = SYSTEM_HEADER_SIZE + 232 + 2 * (size_t)header->pointer_size;
-    buf_repeat(record, 0, clock + 32);
+    enum { VERSION = 2, SYSTEM_TID = 8, SYSTEM_PID = 4 };
+    size_t pointers = 2 * (size_t)header->pointer_size;
+    buf_repeat(record, 0, SYSTEM_HEADER_SIZE + LOGFILE_SIZE + pointers);
     buf_to_utf16(record, STR("Relogger\0[etwpipe]\0"));
-    const struct {
-        size_t at, width;
-        uint64_t value;
-    } fields[] = {{0, 4, header->pointer_size == 8 ? 0xC0020002 : 0xC0010002},
-                  {4, 2, record->len},
-                  {8, 4, 8},
-                  {12, 4, 4},
-                  {16, 8, (uint64_t)header->origin},
-                  {36, 4, 0x20000u | (unsigned)header->minor << 8 | header->major},
-                  {40, 4, header->build},
-                  {44, 4, header->cpus},
-                  {56, 4, header->timer_resolution},
-                  {72, 4, 1},
-                  {76, 4, header->pointer_size},
-                  {84, 4, header->cpu_mhz},
-                  {clock, 8, header->boot_time},
-                  {clock + 8, 8, header->perf_frequency},
-                  {clock + 16, 8, header->start_time},
-                  {clock + 24, 4, header->clock_type}};
-    for (size_t i = 0; i < COUNT(fields); i++)
-        store_uint(record->ptr + fields[i].at, fields[i].value, fields[i].width);
+    char *bytes = record->ptr, *first = bytes + SYSTEM_HEADER_SIZE, *later = first + pointers;
+    store_uint(bytes + KERNEL_VERSION_OFFSET, VERSION, 1);
+    store_uint(bytes + HEADER_TYPE_OFFSET, header->pointer_size == 8 ? TYPE_SYSTEM64 : TYPE_SYSTEM32, 1);
+    store_uint(bytes + HEADER_MARKER_OFFSET, HEADER_MARKER, 1);
+    store_uint(bytes + KERNEL_SIZE_OFFSET, record->len, 2);
+    store_uint(bytes + THREAD_OFFSET, SYSTEM_TID, 4);
+    store_uint(bytes + PROCESS_OFFSET, SYSTEM_PID, 4);
+    store_uint(bytes + TICKS_OFFSET, (uint64_t)header->origin, 8);
+    store_uint(first + LOGFILE_MAJOR, header->major, 1);
+    store_uint(first + LOGFILE_MINOR, header->minor, 1);
+    store_uint(first + LOGFILE_SUBVERSION, VERSION, 1);
+    store_uint(first + LOGFILE_BUILD, header->build, 4);
+    store_uint(first + LOGFILE_CPUS, header->cpus, 4);
+    store_uint(first + LOGFILE_TIMER_RESOLUTION, header->timer_resolution, 4);
+    store_uint(first + LOGFILE_START_BUFFERS, 1, 4);
+    store_uint(first + LOGFILE_POINTER_SIZE, header->pointer_size, 4);
+    store_uint(first + LOGFILE_CPU_MHZ, header->cpu_mhz, 4);
+    store_uint(later + LOGFILE_BOOT_TIME, header->boot_time, 8);
+    store_uint(later + LOGFILE_PERF_FREQUENCY, header->perf_frequency, 8);
+    store_uint(later + LOGFILE_START_TIME, header->start_time, 8);
+    store_uint(later + LOGFILE_CLOCK_TYPE, header->clock_type, 4);
 }
 
 /* Replaces the content of `packed`. */
@@ -81,16 +83,21 @@ static struct str pack(struct etl_writer *writer, struct str body, uint16_t cpu,
         buf_add(out, body);
         buf_repeat(out, '\xFF', packed_file ? -filled % 512 : writer->header.buffer_size - filled);
     }
-    store_uint(out->ptr, out->len, 4);
-    store_uint(out->ptr + 4, filled, 4);
-    store_uint(out->ptr + 8, first ? 0 : filled, 4);
-    store_uint(out->ptr + 16, first ? 0 : writer->header.end_time, 8);
-    store_uint(out->ptr + 24, first ? 0 : FIRST_SEQUENCE + writer->buffer_count - 2, 8);
-    store_uint(out->ptr + 40, cpu, 2);
-    store_uint(out->ptr + 44, STATE_FLUSHED, 4);
-    store_uint(out->ptr + 48, filled, 4);
-    store_uint(out->ptr + 52, first ? FLUSH_MARKER : BUFFER_WIDE_CPU | (packed_file ? BUFFER_COMPRESSED : 0), 2);
-    store_uint(out->ptr + 54, first ? TYPE_HEADER : 0, 2);
+    char *head = out->ptr;
+    store_uint(head + BUFFER_SIZE_OFFSET, out->len, 4);
+    store_uint(head + BUFFER_SAVED_OFFSET, filled, 4);
+    store_uint(head + BUFFER_CPU_OFFSET, cpu, 2);
+    store_uint(head + BUFFER_STATE_OFFSET, STATE_FLUSHED, 4);
+    store_uint(head + BUFFER_FILLED_OFFSET, filled, 4);
+    if (first) {
+        store_uint(head + BUFFER_FLAGS_OFFSET, FLUSH_MARKER, 2);
+        store_uint(head + BUFFER_TYPE_OFFSET, TYPE_HEADER, 2);
+    } else {
+        store_uint(head + BUFFER_CURRENT_OFFSET, filled, 4);
+        store_uint(head + BUFFER_TIME_OFFSET, writer->header.end_time, 8);
+        store_uint(head + BUFFER_SEQUENCE_OFFSET, FIRST_SEQUENCE + writer->buffer_count - 2, 8);
+        store_uint(head + BUFFER_FLAGS_OFFSET, BUFFER_WIDE_CPU | (packed_file ? BUFFER_COMPRESSED : 0), 2);
+    }
     return buf_str(out);
 }
 
@@ -102,12 +109,12 @@ static void write_first_buffer(struct etl_writer *writer)
     etl_record_parse(catalog, (const uint8_t *)writer->first.ptr, writer->first.len, &record);
     etl_catalog_free(catalog);
     char *payload = writer->first.ptr + record.payload_at;
-    store_uint(payload, header->buffer_size, 4);
-    store_uint(payload + 16, header->end_time, 8);
-    store_uint(payload + 32, header->mode, 4);
-    store_uint(payload + 36, header->buffers_written, 4);
-    store_uint(payload + 48, header->events_lost, 4);
-    store_uint(payload + 260 + 2 * etl_pointer_size(&record), header->buffers_lost, 4);
+    store_uint(payload + LOGFILE_BUFFER_SIZE, header->buffer_size, 4);
+    store_uint(payload + LOGFILE_END_TIME, header->end_time, 8);
+    store_uint(payload + LOGFILE_MODE, header->mode, 4);
+    store_uint(payload + LOGFILE_BUFFERS_WRITTEN, header->buffers_written, 4);
+    store_uint(payload + LOGFILE_EVENTS_LOST, header->events_lost, 4);
+    store_uint(payload + LOGFILE_BUFFERS_LOST + 2 * etl_pointer_size(&record), header->buffers_lost, 4);
     buf_repeat(&writer->first, 0, -writer->first.len & 7);
     output_add(writer->out, pack(writer, buf_str(&writer->first), 0, true));
 }

@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-enum { READY_IN_DPC = 1 };
+/* In a ReadyThread event. */
+enum { READY_FLAGS_OFFSET = 6, READY_IN_DPC = 1 };
 
 struct batch {
     int64_t earliest;     /* of this one and all later ones */
@@ -39,26 +40,62 @@ static uint8_t reason_count(uint32_t build)
     return counts[i].count;
 }
 
+/* One switch in a batch. */
+struct packet {
+    uint64_t ticks;    /* since the one before */
+    uint32_t tid;      /* that leaves the processor; 0 for the idle thread */
+    uint8_t raw_state; /* or NO_CODE */
+};
+
+/* A packet's two lowest bits give its form. A thread is named by its place in the batch's table of 16. */
+static struct packet take_packet(struct cursor *cur, const char *tids)
+{
+    enum { IDLE_SHORT = 0, IDLE_LONG = 1, LITE = 2 }; /* and 3 is the full form */
+    enum { THREAD_MASK = 15, STATE_MASK = 63 };
+    unsigned form = *cur->next & 3;
+    if (form == IDLE_SHORT || form == IDLE_LONG)
+        return (struct packet){cursor_uint(cur, form == IDLE_LONG ? 4 : 2) >> 2, 0, NO_CODE};
+    if (form == LITE) {
+        enum { THREAD_SHIFT = 2, STATE_SHIFT = 9, TICKS_SHIFT = 15 };
+        uint64_t bits = cursor_uint(cur, 4);
+        return (struct packet){bits >> TICKS_SHIFT, load_u32(tids + 4 * (bits >> THREAD_SHIFT & THREAD_MASK)),
+                               bits >> STATE_SHIFT & STATE_MASK};
+    }
+    enum { STATE_SHIFT = 4 };
+    uint64_t ticks = cursor_uint(cur, 4) >> 2, bits = cursor_uint(cur, 4);
+    return (struct packet){ticks, load_u32(tids + 4 * (bits & THREAD_MASK)), bits >> STATE_SHIFT & STATE_MASK};
+}
+
 static void unpack(struct walk *walk, const struct etl_record *record)
 {
-    const uint8_t reason_total = reason_count(walk->model->trace->sources.items[record->source].header.build);
-    const char *tids = etl_payload(record).ptr + 8;
+    const struct etl_trace *trace = walk->model->trace;
+    const uint8_t reason_total = reason_count(trace->sources.items[record->source].header.build);
     uint64_t written = etl_get(record, SLOT_TIME);
+    const char *tids = etl_payload(record).ptr + sizeof written;
     walk->unpacked.count = 0;
     for (struct cursor cur = cursor_over(etl_tail(record)); cur.left >= 2;) {
-        unsigned kind = *cur.next & 3;
-        uint64_t packet = cursor_uint(&cur, kind == 0 ? 2 : kind == 3 ? 8 : 4);
+        struct packet packet = take_packet(&cur, tids);
         if (cur.failed)
             break;
-        written += kind == 2 ? packet >> 15 : (packet & UINT32_MAX) >> 2;
-        uint8_t raw = (uint8_t)(kind < 2 ? NO_CODE : packet >> (kind == 2 ? 9 : 36) & 63);
-        uint32_t tid = kind < 2 ? 0 : load_u32(tids + 4 * (packet >> (kind == 2 ? 2 : 32) & 15));
-        uint8_t state = raw < reason_total ? STATE_WAITING : (uint8_t)(raw - reason_total);
+        written += packet.ticks;
+        struct switch_event event = {.ticks = etl_ticks(trace, record->source, written),
+                                     .kind = SWITCHED,
+                                     .from = packet.tid,
+                                     .to = NO_ID,
+                                     .cpu = record->cpu,
+                                     .state = NO_CODE,
+                                     .reason = NO_CODE,
+                                     .raw_state = packet.raw_state,
+                                     .is_compact = true};
+        if (packet.raw_state < reason_total) {
+            event.state = STATE_WAITING;
+            event.reason = packet.raw_state;
+        } else if (packet.raw_state != NO_CODE) {
+            event.state = (uint8_t)(packet.raw_state - reason_total);
+        }
         if (walk->unpacked.count)
-            VEC_LAST(walk->unpacked).to = tid;
-        VEC_PUSH(walk->unpacked, (struct switch_event){etl_ticks(walk->model->trace, record->source, written), SWITCHED,
-                                                       tid, NO_ID, 0, record->cpu, raw == NO_CODE ? NO_CODE : state,
-                                                       raw < reason_total ? raw : NO_CODE, raw, .is_compact = true});
+            VEC_LAST(walk->unpacked).to = packet.tid;
+        VEC_PUSH(walk->unpacked, event);
     }
 }
 
@@ -134,7 +171,7 @@ static bool visit_record(void *context, const struct etl_record *record)
     struct switch_event event = {record->ticks, record->role == ROLE_READY ? READIED : CREATED, record->tid,
                                  (uint32_t)etl_get(record, SLOT_THREAD), .cpu = record->cpu};
     event.record = record->ordinal;
-    event.by_interrupt = record->role == ROLE_READY && payload[6] & READY_IN_DPC;
+    event.by_interrupt = record->role == ROLE_READY && payload[READY_FLAGS_OFFSET] & READY_IN_DPC;
     if (record->role == ROLE_SWITCH) {
         event.kind = SWITCHED;
         event.from = (uint32_t)etl_get(record, SLOT_OLD_THREAD);

@@ -17,6 +17,10 @@ struct owner {
     uint32_t pid;
 };
 
+/* Offsets in the envelope before each chunk of a manifest that an EventSource logs. */
+enum { ENVELOPE_FORMAT = 0, ENVELOPE_CHUNK_COUNT = 4, ENVELOPE_CHUNK_INDEX = 6 };
+enum { FORMAT_XML = 1 };
+
 struct chunk {
     struct owner owner;
     int64_t ticks;
@@ -127,13 +131,13 @@ void etl_schemas_take(struct etl_schemas *schemas, const struct etl_record *reco
         metadata_add_event(&schemas->metadata, payload);
     } else if (record->role == ROLE_MAP_INFO) {
         metadata_add_map(&schemas->metadata, payload);
-    } else if (payload.ptr[0] == 1) {
+    } else if (payload.ptr[ENVELOPE_FORMAT] == FORMAT_XML) {
         struct chunk chunk = {.owner.pid = record->pid,
                               .ticks = record->ticks,
-                              .total = load_u16(payload.ptr + 4),
-                              .index = load_u16(payload.ptr + 6),
+                              .total = load_u16(payload.ptr + ENVELOPE_CHUNK_COUNT),
+                              .index = load_u16(payload.ptr + ENVELOPE_CHUNK_INDEX),
                               .text = dict_intern(&schemas->pieces, etl_tail(record))};
-        memcpy(chunk.owner.guid, record->bytes + 24, GUID_SIZE);
+        memcpy(chunk.owner.guid, etl_record_provider(record), GUID_SIZE);
         VEC_PUSH(schemas->chunks, chunk);
     }
 }
@@ -199,12 +203,15 @@ static struct etl_manifest *embedded_manifest(struct etl_schemas *schemas, const
     return embedded->manifest;
 }
 
-/* The manifests to try for an event, by rank: its own process's, any process's, then the user's. */
+/* The manifests to try for an event, in this order. */
+enum { RANK_OWN_PROCESS = 0, RANK_ANY_PROCESS = 1, RANK_FIRST_GIVEN = 2 };
+
 static struct etl_manifest *manifest_ranked(struct etl_schemas *schemas, const struct etl_identity *identity,
                                             size_t rank)
 {
-    return rank < 2 ? embedded_manifest(schemas, identity->guid, rank ? NO_ID : identity->pid)
-                    : schemas->given.items[rank - 2];
+    if (rank >= RANK_FIRST_GIVEN)
+        return schemas->given.items[rank - RANK_FIRST_GIVEN];
+    return embedded_manifest(schemas, identity->guid, rank == RANK_ANY_PROCESS ? NO_ID : identity->pid);
 }
 
 static struct str provider_name(struct etl_schemas *schemas, const struct etl_identity *identity)
@@ -212,7 +219,7 @@ static struct str provider_name(struct etl_schemas *schemas, const struct etl_id
     enum etl_class class = etl_catalog_class(schemas->trace->catalog, identity->guid);
     struct str name =
         class < CLASS_COUNT ? str_of(etl_classes[class].name) : metadata_provider(&schemas->metadata, identity->guid);
-    for (size_t rank = 0; !name.len && rank < 2 + schemas->given.count; rank++) {
+    for (size_t rank = 0; !name.len && rank < RANK_FIRST_GIVEN + schemas->given.count; rank++) {
         struct etl_manifest *manifest = manifest_ranked(schemas, identity, rank);
         name = manifest ? manifest_provider(manifest, identity->guid) : name;
     }
@@ -234,7 +241,8 @@ static const struct etl_schema *find_version(struct etl_schemas *schemas, const 
 {
     bool event = identity->header == HEADER_EVENT;
     const struct etl_schema *found = metadata_find(&schemas->metadata, identity->guid, !event, identity->id, version);
-    for (size_t rank = 0; event && (!found || found->opaque) && rank < 2 + schemas->given.count; rank++) {
+    for (size_t rank = 0; event && (!found || found->opaque) && rank < RANK_FIRST_GIVEN + schemas->given.count;
+         rank++) {
         struct etl_manifest *manifest = manifest_ranked(schemas, identity, rank);
         const struct etl_schema *other =
             manifest ? manifest_find(manifest, identity->guid, identity->id, version) : NULL;

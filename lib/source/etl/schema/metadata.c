@@ -5,7 +5,7 @@
 #include "base/bytes.h"
 #include "base/text.h"
 
-/* Offsets in a TRACE_EVENT_INFO, and flags of its EVENT_PROPERTY_INFO. */
+/* Offsets in a TRACE_EVENT_INFO. */
 enum {
     AT_EVENT_GUID = 16,
     AT_ID = 32,
@@ -17,11 +17,27 @@ enum {
     AT_OPCODE_NAME = 72,
     AT_PROPERTY_COUNT = 100,
     AT_TOP_COUNT = 104,
-    AT_PROPERTIES = 112,
+    AT_PROPERTIES = 112
+};
+enum { SOURCE_CLASSIC = 1 };
+
+/* Offsets in an EVENT_PROPERTY_INFO, and its flags. A struct has its first member and their count in place of types. */
+enum {
+    PROPERTY_FLAGS = 0,
+    PROPERTY_NAME = 4,
+    PROPERTY_IN_TYPE = 8,
+    PROPERTY_OUT_TYPE = 10,
+    PROPERTY_MAP_NAME = 12,
+    PROPERTY_COUNT = 16,
+    PROPERTY_LENGTH = 18,
     PROPERTY_SIZE = 24
 };
 enum { IS_STRUCT = 1, LENGTH_IN_FIELD = 2, COUNT_IN_FIELD = 4, LENGTH_STATED = 0x10, COUNT_STATED = 0x20 };
-enum { MAP_HEADER_SIZE = 16 };
+
+/* Offsets in an EVENT_MAP_INFO, and in each of its entries, which start with their name. */
+enum { MAP_KIND = 4, MAP_ENTRY_COUNT = 8, MAP_HEADER_SIZE = 16, MAP_ENTRY_VALUE = 4, MAP_ENTRY_SIZE = 8 };
+enum { MAP_OF_VALUES = 1, MAP_OF_BITS = 2 };
+
 enum key_kind { MANIFEST_EVENT, CLASSIC_EVENT, PROVIDER, MAP };
 
 static struct str make_key(struct etl_metadata *metadata, enum key_kind kind, const void *guid, struct str rest)
@@ -70,7 +86,7 @@ void metadata_add_event(struct etl_metadata *metadata, struct str payload)
 {
     if (payload.len < AT_PROPERTIES)
         return;
-    bool classic = load_u32(payload.ptr + AT_SOURCE) == 1;
+    bool classic = load_u32(payload.ptr + AT_SOURCE) == SOURCE_CLASSIC;
     const char *guid = payload.ptr + (classic ? AT_EVENT_GUID : 0);
     uint16_t id = classic ? (uint8_t)payload.ptr[AT_OPCODE] : load_u16(payload.ptr + AT_ID);
     add_entry(metadata, event_key(metadata, guid, classic, id, (uint8_t)payload.ptr[AT_VERSION]), payload);
@@ -90,13 +106,14 @@ static const struct etl_map *find_map(struct etl_metadata *metadata, const char 
     if (!entry || entry->parsed)
         return entry ? entry->parsed : NULL;
     struct str block = entry->payload;
-    uint32_t kind = load_u32(block.ptr + 4), count = load_u32(block.ptr + 8);
-    if ((kind != 1 && kind != 2) || count > (block.len - MAP_HEADER_SIZE) / 8)
+    uint32_t kind = load_u32(block.ptr + MAP_KIND), count = load_u32(block.ptr + MAP_ENTRY_COUNT);
+    if ((kind != MAP_OF_VALUES && kind != MAP_OF_BITS) || count > (block.len - MAP_HEADER_SIZE) / MAP_ENTRY_SIZE)
         return NULL;
     struct etl_map *map = arena_alloc(&metadata->arena, sizeof *map);
-    *map = (struct etl_map){kind == 2, count, arena_zeroed(&metadata->arena, count, sizeof *map->entries)};
-    for (size_t i = 0, at = MAP_HEADER_SIZE; i < count; i++, at += 8)
-        map->entries[i] = (struct etl_map_entry){load_u32(block.ptr + at + 4), name_at(metadata, block, at)};
+    *map = (struct etl_map){kind == MAP_OF_BITS, count, arena_zeroed(&metadata->arena, count, sizeof *map->entries)};
+    for (size_t i = 0, at = MAP_HEADER_SIZE; i < count; i++, at += MAP_ENTRY_SIZE)
+        map->entries[i] =
+            (struct etl_map_entry){load_u32(block.ptr + at + MAP_ENTRY_VALUE), name_at(metadata, block, at)};
     etl_map_sort(map);
     entry->parsed = map;
     return map;
@@ -123,12 +140,13 @@ static bool link_members(etl_fields *fields, size_t first, size_t count)
 static bool parse_property(struct etl_metadata *metadata, struct str payload, etl_fields *fields, size_t index)
 {
     size_t at = AT_PROPERTIES + index * PROPERTY_SIZE;
-    uint32_t flags = load_u32(payload.ptr + at);
-    uint16_t in = load_u16(payload.ptr + at + 8), out = load_u16(payload.ptr + at + 10);
+    const char *property = payload.ptr + at;
+    uint32_t flags = load_u32(property + PROPERTY_FLAGS);
+    uint16_t in = load_u16(property + PROPERTY_IN_TYPE), out = load_u16(property + PROPERTY_OUT_TYPE);
     struct etl_field *field = &fields->items[index];
-    field->name = name_at(metadata, payload, at + 4);
-    field->count = load_u16(payload.ptr + at + 16);
-    field->length = load_u16(payload.ptr + at + 18);
+    field->name = name_at(metadata, payload, at + PROPERTY_NAME);
+    field->count = load_u16(property + PROPERTY_COUNT);
+    field->length = load_u16(property + PROPERTY_LENGTH);
     if (flags & COUNT_IN_FIELD)
         field->count_is = ETL_IN_FIELD;
     else if ((flags & COUNT_STATED) || field->count > 1)
@@ -151,7 +169,7 @@ static bool parse_property(struct etl_metadata *metadata, struct str payload, et
     }
     field->type = in <= ETL_COUNTED_BINARY && in != ETL_STRUCT ? (enum etl_type)in : ETL_UNKNOWN_TYPE;
     field->format = metadata_format(out);
-    field->map = find_map(metadata, payload.ptr, raw_name(payload, at + 12));
+    field->map = find_map(metadata, payload.ptr, raw_name(payload, at + PROPERTY_MAP_NAME));
     return true;
 }
 

@@ -152,16 +152,22 @@ static struct cell show_real(struct str bytes, struct buf *text)
     double wide = 0;
     memcpy(bytes.len == 4 ? (void *)&narrow : &wide, bytes.ptr, bytes.len);
     double value = bytes.len == 4 ? narrow : wide;
-    if (!__builtin_isfinite(value))
-        return cell_text(__builtin_isnan(value) ? STR("NaN") : value > 0 ? STR("Infinity") : STR("-Infinity"));
+    if (__builtin_isnan(value))
+        return cell_text(STR("NaN"));
+    if (__builtin_isinf(value))
+        return cell_text(value > 0 ? STR("Infinity") : STR("-Infinity"));
     buf_real(text, value, bytes.len == 4);
     return cell_of(CELL_NUMERAL, buf_str(text));
 }
 
 static void add_systemtime(struct buf *text, const char *at)
 {
-    buf_printf(text, "%04u-%02u-%02uT%02u:%02u:%02u.%03u", load_u16(at), load_u16(at + 2), load_u16(at + 6),
-               load_u16(at + 8), load_u16(at + 10), load_u16(at + 12), load_u16(at + 14));
+    struct {
+        uint16_t year, month, weekday, day, hour, minute, second, millisecond;
+    } time;
+    memcpy(&time, at, sizeof time);
+    buf_printf(text, "%04u-%02u-%02uT%02u:%02u:%02u.%03u", time.year, time.month, time.day, time.hour, time.minute,
+               time.second, time.millisecond);
 }
 
 struct cell etl_value_show(const struct etl_field *field, struct str bytes, struct buf *text)

@@ -9,6 +9,13 @@ static struct cell yes_or_no(bool yes)
     return cell_text(yes ? STR("yes") : STR("no"));
 }
 
+static struct str clock_name(uint32_t type)
+{
+    if (type == CLOCK_SYSTEM_TIME)
+        return STR("system time");
+    return type == CLOCK_CPU_CYCLES ? STR("CPU cycles") : STR("performance counter");
+}
+
 static void write_info(struct table_maker *maker)
 {
     const struct etl_trace *trace = maker->trace;
@@ -30,9 +37,7 @@ static void write_info(struct table_maker *maker)
         {"WindowsVersion", cell_text(buf_str(&version))},
         {"Cpus", cell_uint(header->cpus)},
         {"PointerSize", cell_uint(header->pointer_size)},
-        {"Clock", cell_text(str_of(header->clock_type == 2   ? "system time"
-                                   : header->clock_type == 3 ? "CPU cycles"
-                                                             : "performance counter"))},
+        {"Clock", cell_text(clock_name(header->clock_type))},
         {"ClockHz", cell_uint(header->hz)},
         {"StartUtc", cell_text(buf_str(&start))},
         {"Length", time_cell(maker, trace->last_ticks)},

@@ -97,7 +97,7 @@ static void pair_runtime_stack(struct choosing *choosing, const struct etl_recor
 
 static bool choose_record(void *context, const struct etl_record *record)
 {
-    enum { WPP_FLAGS_OFFSET = 6, WPP_HAS_TIME = 0x18 };
+
     struct choosing *choosing = context;
     struct table_maker *maker = choosing->maker;
     struct cut_records *records = choosing->records;
@@ -114,7 +114,7 @@ static bool choose_record(void *context, const struct etl_record *record)
             map_put(&records->stacks, stack_key((struct stack_owner){tid, record->ticks}), true);
     }
     /* A message with no time of its own has that of the record before it. */
-    if (record->header != HEADER_WPP || record->bytes[WPP_FLAGS_OFFSET] & WPP_HAS_TIME)
+    if (record->header != HEADER_WPP || record->bytes[WPP_FLAGS_OFFSET] & WPP_TIME)
         choosing->last_timed[record->cpu] = record->ordinal;
     else if (cut_has(records, record->ordinal))
         cut_keep(records, choosing->last_timed[record->cpu]);

@@ -140,7 +140,7 @@ static void write_cut(const struct cut_choice *choice, struct output *out)
     bool intact = buffer && etl_buffer_load(&trace->sources.items[buffer->source], buffer, &body, &packed) == LOAD_OK &&
                   etl_body_continues(&body, 0) &&
                   etl_record_parse(trace->catalog, (const uint8_t *)body.ptr, body.len, &first) &&
-                  etl_payload(&first).len >= 264 + 2 * etl_pointer_size(&first);
+                  etl_payload(&first).len >= LOGFILE_SIZE + 2 * etl_pointer_size(&first);
     struct etl_logfile header = header_of_cut(choice);
     struct etl_writer *writer = etl_writer_open(out, &header, intact ? bytes_of(&first) : STR(""));
     if (trace->sources.count == 1)
