@@ -168,11 +168,21 @@ void buf_duration(struct buf *buf, fixed milliseconds)
         return;
     }
     bool in_seconds = size >= (fixed)1000 * FIXED_ONE, tiny = size && size < FIXED_ONE;
-    if (in_seconds)
-        size = size / 1000;
-    else if (tiny)
-        size = size * 1000;
+    const char *prefix = "m";
+    if (in_seconds) {
+        size /= 1000;
+        prefix = "";
+    } else if (tiny) {
+        size *= 1000;
+        prefix = "\xC2\xB5";
+    }
 
-    buf_fixed(buf, size, !size || size >= (fixed)100 * FIXED_ONE ? 0 : size >= (fixed)10 * FIXED_ONE || tiny ? 1 : 2);
-    buf_puts(buf, in_seconds ? " s" : tiny ? " \xC2\xB5s" : " ms");
+    /* Three digits in all, but no more than one decimal of a microsecond. */
+    int decimals = 2;
+    if (!size || size >= (fixed)100 * FIXED_ONE)
+        decimals = 0;
+    else if (size >= (fixed)10 * FIXED_ONE || tiny)
+        decimals = 1;
+    buf_fixed(buf, size, decimals);
+    buf_printf(buf, " %ss", prefix);
 }

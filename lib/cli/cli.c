@@ -231,7 +231,8 @@ static void apply_common(struct cli *cli, const struct common *common)
         cli_misuse(cli, "--decimal: \"%s\" is not a mark; give point or comma", common->decimal);
     if (order.len && !str_among(order, "dmy mdy"))
         cli_misuse(cli, "--date-order: \"%s\" is not an order; give dmy or mdy", common->date_order);
-    cli->reading.decimal_mark = (char)(!decimal.len ? 0 : str_among(decimal, "point .") ? '.' : ',');
+    if (decimal.len)
+        cli->reading.decimal_mark = str_among(decimal, "point .") ? '.' : ',';
     if (!order.len)
         cli->reading.date_order = DATES_UNSETTLED;
     else if (str_is_nocase(order, "dmy"))

@@ -88,7 +88,9 @@ static la_int64_t seek_to(struct archive *archive, void *context, la_int64_t off
 {
     (void)archive;
     struct unpack *unpack = context;
-    uint64_t target = (whence == SEEK_SET ? 0 : whence == SEEK_CUR ? unpack->offset : unpack->size) + (uint64_t)offset;
+    uint64_t target = (uint64_t)offset;
+    if (whence != SEEK_SET)
+        target += whence == SEEK_CUR ? unpack->offset : unpack->size;
     if (target > INT64_MAX)
         return ARCHIVE_FATAL;
     unpack->offset = target;

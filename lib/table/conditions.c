@@ -56,10 +56,12 @@ static bool read_operand(struct condition *condition, struct diag *diag)
         return (condition->pattern = pattern_new(condition->operand, PATTERN_ANY_CASE, condition->text, diag));
     if (fits || condition->relation->test == BY_GLOB)
         return true;
-    return diag_fail(diag, "--where %s: %s", condition->text,
-                     column->unit == UNIT_TEXT ? "that column is text; match it with = or ~"
-                     : is_number               ? "that is not a unit of this column; use another, or none"
-                                 : "not a number; write it, in quotes, like 'Size>1.5MiB' or 'IODuration>=20ms'");
+    if (column->unit == UNIT_TEXT)
+        return diag_fail(diag, "--where %s: that column is text; match it with = or ~", condition->text);
+    if (is_number)
+        return diag_fail(diag, "--where %s: that is not a unit of this column; use another, or none", condition->text);
+    return diag_fail(diag, "--where %s: not a number; write it, in quotes, like 'Size>1.5MiB' or 'IODuration>=20ms'",
+                     condition->text);
 }
 
 struct str condition_name(const char *text)
@@ -140,10 +142,13 @@ static bool holds(struct conditions *conditions, const struct condition *conditi
     /* A field's number can be printed in hexadecimal, which makes it text. */
     if (cell_holds_text(&cell) && condition->term.column.unit == UNIT_ANY && condition->number != FIXED_NONE)
         number = number_in_text(cell.text);
-    if (relation->test == BY_SIZE)
-        return number != FIXED_NONE && (number < condition->number   ? relation->below
-                                        : number > condition->number ? relation->above
-                                                                     : relation->equal);
+    if (relation->test == BY_SIZE) {
+        if (number == FIXED_NONE)
+            return false;
+        if (number == condition->number)
+            return relation->equal;
+        return number < condition->number ? relation->below : relation->above;
+    }
     char digits[NUMBER_ROOM];
     struct str text =
         cell_holds_text(&cell) ? cell.text : (struct str){digits, (size_t)(put_cell(digits, &cell) - digits)};

@@ -23,7 +23,8 @@ static inline void frame_add(struct buf *stack, struct str module, struct str fu
 {
     size_t start = stack->len;
     buf_add(stack, module);
-    buf_puts(stack, !module.len ? "" : function.len ? "!" : "+");
+    if (module.len)
+        buf_puts(stack, function.len ? "!" : "+");
     buf_add(stack, function);
     if (!function.len)
         buf_commit(stack, put_hex(buf_reserve(stack, NUMBER_ROOM), offset));

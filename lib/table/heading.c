@@ -198,15 +198,16 @@ static bool is_titled(const struct column *column, struct str name)
 
 size_t heading_find(const struct heading *heading, struct str name)
 {
-    for (int round = 0; round < 3; round++) {
-        for (size_t i = 0; i < heading->count; i++) {
-            const struct column *column = &heading->columns[i];
-            if (round == 0   ? str_is(name, column->name)
-                : round == 1 ? names_match(name, str_of(column->name))
-                             : is_titled(column, name))
-                return i;
-        }
-    }
+    /* A closer match anywhere beats a looser one. */
+    for (size_t i = 0; i < heading->count; i++)
+        if (str_is(name, heading->columns[i].name))
+            return i;
+    for (size_t i = 0; i < heading->count; i++)
+        if (names_match(name, str_of(heading->columns[i].name)))
+            return i;
+    for (size_t i = 0; i < heading->count; i++)
+        if (is_titled(&heading->columns[i], name))
+            return i;
     return NOT_FOUND;
 }
 

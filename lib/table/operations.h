@@ -29,8 +29,9 @@ void transfers_mark_unknown(uint64_t unknown, uint64_t transfers, const char *na
 /* Windows then makes the same request the slow way. */
 static inline bool is_refused_fast_io(const struct cell *status)
 {
-    return status->kind == CELL_STATUS ? status->natural == STATUS_FAST_IO_REFUSED
-                                       : str_equal(cell_holds_text(status) ? status->text : STR(""), STR("0xC01C0004"));
+    if (status->kind == CELL_STATUS)
+        return status->natural == STATUS_FAST_IO_REFUSED;
+    return cell_holds_text(status) && str_is(status->text, "0xC01C0004");
 }
 
 /* Whether a Status tells of a failure. One that is empty does not, nor a warning of Windows. */

@@ -45,9 +45,11 @@ static size_t diff_rank(const struct diff *diff, size_t metric, bool all, struct
 {
     /* Whole units sort in linear time; the rare delta that is too large for that falls back to comparing. */
     enum column_unit type = diff->runs.measures.metrics.items[metric].unit;
-    const int64_t step = type == UNIT_BYTES || type == UNIT_WHOLE ? FIXED_ONE / 2
-                         : type == UNIT_MS                        ? 100 * FIXED_NS
-                                                                  : 1;
+    int64_t step = 1;
+    if (type == UNIT_BYTES || type == UNIT_WHOLE)
+        step = FIXED_ONE / 2; /* a median can lie between two */
+    else if (type == UNIT_MS)
+        step = 100 * (int64_t)FIXED_NS;
     size_t count = 0;
     bool exact = true;
     for (size_t key = 0; key < diff->runs.keys.keys.count; key++) {

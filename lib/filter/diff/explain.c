@@ -75,17 +75,21 @@ static void write_opening(struct explanation *explanation, const struct gate *ga
     for (size_t i = 0; !gate_is_set(gate) && i < gaps->count; i++)
         table_write_prose(explanation->out, explanation->form, PROSE_FAIL, str_of(gaps->causes[i]));
     if (!gate_is_set(gate) && !diff->too_few) {
-        buf_puts(&explanation->text, diff_has_changes(diff) ? "The two differ. No limit was set."
-                                     : diff->tested         ? "No change beyond noise."
-                                                            : "No change.");
+        if (diff_has_changes(diff))
+            buf_puts(&explanation->text, "The two differ. No limit was set.");
+        else
+            buf_puts(&explanation->text, diff->tested ? "No change beyond noise." : "No change.");
         say(explanation, PROSE_TEXT);
     }
     if (diff->tested || runs_are_repeated(&diff->runs)) {
-        buf_printf(&explanation->text, "Medians of %zu old and %zu new runs%s.", diff->runs.counts[OLD],
-                   diff->runs.counts[NEW],
-                   diff->too_few  ? ", which are too few to tell a change from noise"
-                   : diff->tested ? "; P is the chance of so clear a change from noise alone"
-                                  : ", not tested against noise");
+        buf_printf(&explanation->text, "Medians of %zu old and %zu new runs", diff->runs.counts[OLD],
+                   diff->runs.counts[NEW]);
+        if (diff->too_few)
+            buf_puts(&explanation->text, ", which are too few to tell a change from noise.");
+        else if (diff->tested)
+            buf_puts(&explanation->text, "; P is the chance of so clear a change from noise alone.");
+        else
+            buf_puts(&explanation->text, ", not tested against noise.");
         say(explanation, PROSE_TEXT);
     }
 }
@@ -125,9 +129,7 @@ static size_t only_side(const struct diff *diff, size_t key)
     bool old = diff->sides[OLD]->rows.items[key], new = diff->sides[NEW]->rows.items[key];
     if (old == new)
         return NOT_FOUND;
-    if (old)
-        return OLD;
-    return NEW;
+    return old ? OLD : NEW;
 }
 
 /* A row with its path reduced to the name, and its first amount. */
@@ -199,7 +201,9 @@ static int by_falling_weight(const void *a, const void *b, void *context)
 static size_t shown_of(const struct explanation *explanation, size_t count)
 {
     const struct diff_request *request = explanation->diff->request;
-    return MIN(count, request->top ? request->top : request->all ? count : USUAL_TOP);
+    if (request->top)
+        return MIN(count, request->top);
+    return request->all ? count : MIN(count, USUAL_TOP);
 }
 
 /* Sums the rows by one key, or by the folder of that key. `names` gets each group's key. */

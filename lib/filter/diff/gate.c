@@ -113,10 +113,9 @@ static void judge_rows(struct diff *diff, struct finding *finding)
         finding->verdict = PASS;
     worst = &found[finding->verdict];
     size_t over = finding->verdict == PASS ? 0 : worst->count;
-    buf_printf(&finding->sentence, "%zu row%s %s over the limit", over, over == 1 ? "" : "s",
-               finding->verdict == NO_VERDICT ? "may be"
-               : over == 1                    ? "is"
-                                              : "are");
+    const char *are = over == 1 ? "is" : "are";
+    buf_printf(&finding->sentence, "%zu row%s %s over the limit", over, plural_s(over),
+               finding->verdict == NO_VERDICT ? "may be" : are);
     if (!over)
         return;
     buf_puts(&finding->sentence, over == 1 ? ": " : "; the largest: ");
@@ -237,9 +236,10 @@ static void warn_of_halving(struct gate *gate, const struct diff *diff, struct d
 
 static void name_obstacle(struct gate *gate, const struct diag *diag)
 {
-    buf_puts(&gate->obstacle, diag->gaps.count ? "a table is incomplete"
-                              : diag->failed   ? diag->error
-                                               : "a table is damaged; mend it");
+    if (diag->gaps.count)
+        buf_puts(&gate->obstacle, "a table is incomplete");
+    else
+        buf_puts(&gate->obstacle, diag->failed ? diag->error : "a table is damaged; mend it");
     for (size_t i = 0; i < diag->gaps.count; i++)
         buf_printf(&gate->obstacle, " %s", diag->gaps.causes[i]);
     buf_puts(&gate->obstacle, diag->gaps.count ? "; record or make it again" : "");

@@ -6,9 +6,10 @@ static void add_case(struct buf *xml, const char *class, const char *name, enum 
 {
     buf_printf(xml, "<testcase classname=\"tsdiff.%s\" name=\"", class);
     buf_xml(xml, str_of(name));
-    buf_puts(xml, verdict == PASS   ? "\"><system-out>"
-                  : verdict == FAIL ? "\"><failure message=\""
-                                    : "\"><error message=\"NO VERDICT: ");
+    if (verdict == PASS)
+        buf_puts(xml, "\"><system-out>");
+    else
+        buf_puts(xml, verdict == FAIL ? "\"><failure message=\"" : "\"><error message=\"NO VERDICT: ");
     buf_xml(xml, sentence);
     buf_puts(xml, verdict == PASS ? "</system-out></testcase>\n" : "\"/></testcase>\n");
 }

@@ -103,10 +103,12 @@ void runs_values(const struct runs *runs, size_t key, size_t metric, fixed *valu
     size_t width = runs->measures.metrics.count;
     bool listed = key != ALL_KEYS && runs_are_repeated(runs);
     runs_presence(runs, key, present);
-    for (size_t run = 0; run < runs->counts[OLD] + runs->counts[NEW]; run++)
-        values[run] = key == ALL_KEYS ? runs->totals.items[run * width + metric]
-                      : listed        ? FIXED_NONE
-                                      : runs->single[run].sums.items[key * width + metric];
+    for (size_t run = 0; run < runs->counts[OLD] + runs->counts[NEW]; run++) {
+        if (key == ALL_KEYS)
+            values[run] = runs->totals.items[run * width + metric];
+        else
+            values[run] = listed ? FIXED_NONE : runs->single[run].sums.items[key * width + metric];
+    }
     for (uint32_t entry = listed ? runs->latest.items[key] : 0; entry; entry = runs->entries.items[entry - 1].earlier)
         values[runs->entries.items[entry - 1].run] = runs->values.items[(entry - 1) * width + metric];
 }

@@ -72,7 +72,8 @@ static bool put(struct row_sink *sink, const struct cell *cells)
         quantiles_add(&stats->durations, VEC_LAST(stats->facts).program, (fixed)duration * FIXED_NS);
     if (!stats->request.length_ns && number_at(cells, stats->length_at) > 0)
         stats->request.length_ns = fixed_ns(number_at(cells, stats->length_at));
-    stats->first = MIN(stats->first, start != UNKNOWN ? start : end != UNKNOWN ? end : 0);
+    int64_t first_known = start == UNKNOWN ? end : start;
+    stats->first = MIN(stats->first, first_known == UNKNOWN ? 0 : first_known);
     stats->last = MAX(stats->last, MAX(start, end));
     return true;
 }

@@ -72,13 +72,13 @@ void plot_series_as_bars(struct plot *plot)
         high = fmax(high, value_of(&bars[i]));
         label_width = fmin(fmax(label_width, svg_text_width(bars[i].name)), 440);
     }
-    buf_printf(&plot->title, "%s%s",
-               !diverging                     ? ""
-               : plot->amount.id == COL_DELTA ? "Change"
-                                              : "Change in ",
-               plot->amount.id == COL_DELTA ? "" : plot->amount.name);
+    if (plot->amount.id != COL_DELTA)
+        buf_printf(&plot->title, "%s%s", diverging ? "Change in " : "", plot->amount.name);
+    else if (diverging)
+        buf_puts(&plot->title, "Change");
     plot_describe_keys(plot, &plot->title);
-    buf_puts(&plot->subtitle, !diverging ? "" : count ? "Orange rose, blue fell." : "Nothing changed.");
+    if (diverging)
+        buf_puts(&plot->subtitle, count ? "Orange rose, blue fell." : "Nothing changed.");
     double top = HEADING_HEIGHT + 4, bottom = top + ROW_HEIGHT * (double)MAX(count, 1);
     struct axis axis =
         axis_make(low, high, plot->amount.unit, MARGIN + label_width + 12, PAGE_WIDTH - MARGIN - VALUE_ROOM);

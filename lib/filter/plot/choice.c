@@ -20,10 +20,10 @@ static const struct painter *choose_painter(const struct plot *plot)
         if (str_is_nocase(str_of(request->kind), painters[i]->name))
             return painters[i];
     size_t x = request->x ? heading_find(heading, str_of(request->x)) : NOT_FOUND;
+    if (x != NOT_FOUND && heading->columns[x].unit == UNIT_TEXT)
+        return &bar_painter;
     if (x != NOT_FOUND)
-        return heading->columns[x].unit == UNIT_TEXT         ? &bar_painter
-               : str_is_nocase(str_of(request->y), "Offset") ? &scatter_painter
-                                                             : &line_painter;
+        return str_is_nocase(str_of(request->y), "Offset") ? &scatter_painter : &line_painter;
     if (heading->is.changes || !heading->count)
         return &bar_painter;
     if (heading->is.lives && (HAS(PID) || heading->is.steps) && !request->y)

@@ -97,9 +97,16 @@ static unsigned colour_of(struct str frame)
     return str_starts(frame, "0x") ? GREY : sum % COLOURS;
 }
 
-static void close_frame(struct plot *plot, struct flame *flame)
+static unsigned colour_of_change(double change)
 {
     enum { BLUE = 0, RED = 5 };
+    if (fabs(change) < 0.02)
+        return GREY;
+    return change > 0 ? RED : BLUE;
+}
+
+static void close_frame(struct plot *plot, struct flame *flame)
+{
     const struct open_frame *frame = &flame->open[--flame->depth];
     struct weights own = {flame->passed.now - frame->from.now, flame->passed.before - frame->from.before,
                           flame->passed.width - frame->from.width};
@@ -128,11 +135,7 @@ static void close_frame(struct plot *plot, struct flame *flame)
                "<g class=\"frame\" data-function=\"%zu\"><rect x=\"%.3f\" y=\"%.0f\" width=\"%.3f\" height=\"16\" "
                "class=\"c%u\" "
                "fill-opacity=\"%.2f\"><title>",
-               frame->function, x, y, own.width * scale,
-               !compares             ? colour_of(frame->name)
-               : fabs(change) < 0.02 ? GREY
-               : change > 0          ? RED
-                                     : BLUE,
+               frame->function, x, y, own.width * scale, compares ? colour_of_change(change) : colour_of(frame->name),
                compares ? 0.15 + 0.45 * fabs(change) : 0.42);
     buf_xml(body, buf_str(text));
     buf_puts(body, "</title></rect>");

@@ -58,9 +58,11 @@ static void read_bars(struct chart *chart, size_t start, size_t end)
             bar.depth = (size_t)fmin(fmax(time_of(cell_at(chart->cells, plot->heading.at[COL_DEPTH]), 0), 0), 10);
         VEC_PUSH(chart->bars, bar);
         bool has_start = bar.start > -HUGE_VAL, has_end = bar.end < HUGE_VAL;
-        program->weight += has_start || has_end;
-        chart->first = fmin(chart->first, has_start ? bar.start : has_end ? bar.end : HUGE_VAL);
-        chart->last = fmax(chart->last, has_end ? bar.end : has_start ? bar.start : -HUGE_VAL);
+        if (has_start || has_end) {
+            program->weight++;
+            chart->first = fmin(chart->first, has_start ? bar.start : bar.end);
+            chart->last = fmax(chart->last, has_end ? bar.end : bar.start);
+        }
     }
 }
 
@@ -158,10 +160,10 @@ static void draw_lane(struct chart *chart, const struct axis *axis, const struct
         buf_printf(&plot->text, "; %.*s", STR_ARG(chart->cells[command_line].text));
     double left = axis_place(axis, fmax(start, axis->low)), right = axis_place(axis, fmin(end, axis->high)),
            gap = height >= 4 ? height / 6 : 0;
-    svg_rect(plot->svg, left, y + gap, fmax(right - left, 1.5), fmax(height - 2 * gap, 0.8),
-             critical ? (height < 4 ? "critical fine" : "critical")
-             : whole  ? ""
-                      : "open",
+    const char *style = whole ? "" : "open";
+    if (critical)
+        style = height < 4 ? "critical fine" : "critical";
+    svg_rect(plot->svg, left, y + gap, fmax(right - left, 1.5), fmax(height - 2 * gap, 0.8), style,
              chart->colours[bars->program], buf_str(&plot->text));
 }
 

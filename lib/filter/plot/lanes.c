@@ -99,10 +99,12 @@ static void draw(struct plot *plot)
             pixels[stretch->lane * width + x].time[colours[stretch->series]] +=
                 fmin(right, (double)x + 1) - fmax(left, (double)x);
     }
-    double height = count <= 32    ? 20
-                    : count <= 128 ? 7
-                                   : 2,
-           top = HEADING_HEIGHT + plot_legend(plot, NULL) + 8, bottom = top + height * (double)count;
+    double height = 2;
+    if (count <= 32)
+        height = 20;
+    else if (count <= 128)
+        height = 7;
+    double top = HEADING_HEIGHT + plot_legend(plot, NULL) + 8, bottom = top + height * (double)count;
     buf_puts(&plot->title, "Processors over time");
     buf_puts(&plot->subtitle, count ? "What ran longest at each moment; pale is partly idle." : "");
     plot_begin(plot, bottom + 52);

@@ -128,7 +128,7 @@ double svg_legend(struct buf *svg, double top, const struct legend_entry *entrie
 
 static double unit_for(double magnitude, enum column_unit type, const char **name)
 {
-    static const struct {
+    static const struct shown_unit {
         double from, worth;
         const char *name;
     } sizes[] = {{0, 1, "B"},
@@ -139,7 +139,11 @@ static double unit_for(double magnitude, enum column_unit type, const char **nam
       times[] = {{0, 1e-3, "\xC2\xB5s"}, {1, 1, "ms"}, {2e3, 1e3, "s"}, {6e5, 6e4, "min"}, {2e7, 3.6e6, "h"}},
       counts[] = {
           {0, 1, ""}, {1e5, 1e3, "thousand"}, {1e6, 1e6, "million"}, {1e9, 1e9, "billion"}, {1e12, 1e12, "trillion"}};
-    const __typeof__(sizes[0]) *units = type == UNIT_BYTES ? sizes : type == UNIT_MS ? times : counts;
+    const struct shown_unit *units = counts;
+    if (type == UNIT_BYTES)
+        units = sizes;
+    else if (type == UNIT_MS)
+        units = times;
     size_t pick = COUNT(sizes) - 1;
     while (pick && magnitude < units[pick].from)
         pick--;
@@ -151,17 +155,23 @@ void buf_amount(struct buf *text, double value, enum column_unit type)
 {
     const char *name;
     double scaled = value / unit_for(value != 0 || type == UNIT_BYTES ? fabs(value) : 1, type, &name);
-    buf_printf(text,
-               fabs(scaled) >= 1000                       ? "%.0f%s%s"
-               : type == UNIT_BYTES && fabs(scaled) < 999 ? "%.3g%s%s"
-                                                          : "%.4g%s%s",
-               scaled, *name ? " " : "", name);
+    int digits = type == UNIT_BYTES && fabs(scaled) < 999 ? 3 : 4;
+    if (fabs(scaled) >= 1000)
+        buf_printf(text, "%.0f", scaled);
+    else
+        buf_printf(text, "%.*g", digits, scaled);
+    if (*name)
+        buf_printf(text, " %s", name);
 }
 
 double round_step(double least)
 {
     double power = pow(10, floor(log10(least)));
-    return power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
+    static const double factors[] = {1, 2, 5};
+    for (size_t i = 0; i < COUNT(factors); i++)
+        if (least <= factors[i] * power)
+            return factors[i] * power;
+    return 10 * power;
 }
 
 struct axis axis_make(double low, double high, enum column_unit type, double from, double to)

@@ -126,7 +126,9 @@ static void put_slice(struct exporter *exporter, size_t number, fixed start, fix
     }
     exporter->serial += lane == LANE_LIMIT;
     for (int part = 0; part < (lane == LANE_LIMIT ? 2 : 1); part++) {
-        struct buf *json = begin_event(exporter, lane < LANE_LIMIT ? "X" : part ? "e" : "b", group->pid);
+        /* X is a whole slice; b and e are the two ends of one that has no lane. */
+        const char *end_phase = part ? "e" : "b";
+        struct buf *json = begin_event(exporter, lane < LANE_LIMIT ? "X" : end_phase, group->pid);
         buf_puts(json, ",\"tid\":");
         buf_uint(json, group->lanes.items[lane % LANE_LIMIT].tid);
         add_microseconds(json, ",\"ts\":", part ? end : start);
@@ -183,7 +185,8 @@ static bool put_row_as_slice(struct row_sink *sink, const struct cell *cells)
     }
     size_t group = group_of(exporter, process_of_row(exporter, cells), exporter->category);
     describe_row(exporter, cells);
-    start = start == FIXED_NONE ? MIN(end == FIXED_NONE ? 0 : end, 0) : start;
+    if (start == FIXED_NONE)
+        start = end == FIXED_NONE ? 0 : MIN(end, 0);
     end = exporter->lives ? end : start + MAX(end, 0);
     /* Viewers drop what begins below 0, so it is cut there. */
     start = MAX(start, 0);

@@ -161,10 +161,9 @@ bool runs_find(struct workspace *work, const char *path, run_list *runs, struct 
     run_list_add(path, &work->arena, &paths, diag);
     for (size_t i = 0; i < paths.count; i++) {
         /* A shown command reads the same on every system. */
-        const char *file = is_folder
-                               ? workspace_text(work, "%s%s%s", path, str_ends_nocase(str_of(path), "/") ? "" : "/",
-                                                path_base(str_of(paths.items[i])).ptr)
-                               : path;
+        const char *slash = str_ends_nocase(str_of(path), "/") ? "" : "/",
+                   *name = path_base(str_of(paths.items[i])).ptr;
+        const char *file = is_folder ? workspace_text(work, "%s%s%s", path, slash, name) : path;
         if (!is_folder || str_ends_nocase(str_of(file), ".csv") || str_ends_nocase(str_of(file), ".failed"))
             take_file(&search, file);
     }

@@ -6,10 +6,9 @@
 
 static size_t id_column(const struct heading *heading, bool of_parent)
 {
-    bool instances = heading_has(heading, COL_INSTANCE) && heading_has(heading, COL_PARENT_INSTANCE);
-    return heading->at[instances   ? (of_parent ? COL_PARENT_INSTANCE : COL_INSTANCE)
-                       : of_parent ? COL_PARENT_PID
-                                   : COL_PID];
+    if (heading_has(heading, COL_INSTANCE) && heading_has(heading, COL_PARENT_INSTANCE))
+        return heading->at[of_parent ? COL_PARENT_INSTANCE : COL_INSTANCE];
+    return heading->at[of_parent ? COL_PARENT_PID : COL_PID];
 }
 
 static void classify(struct sum_warnings *warnings, const struct column *sum)

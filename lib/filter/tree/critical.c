@@ -50,7 +50,10 @@ static size_t choose_root(const struct search *search)
         bool waited = false;
         for (size_t below = i + 1; whole && below < members[i].after; below++)
             waited |= members[below].end > members[i].start && members[below].end <= members[i].end;
-        fixed score = whole ? (fixed)members[i].end - members[i].start + (waited ? FIXED_LIMIT : 0) : -1;
+        /* One that waited for a child beats any that did not. */
+        fixed score = -1;
+        if (whole)
+            score = (fixed)members[i].end - members[i].start + (waited ? FIXED_LIMIT : 0);
         best = score > best_score ? i : best;
         best_score = MAX(best_score, score);
         i = whole ? members[i].after : i + 1;

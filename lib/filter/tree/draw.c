@@ -122,7 +122,10 @@ static void draw_json(struct drawing *drawing, struct tree_walk walk, const stru
 {
     if (!node->is_row)
         return;
-    buf_puts(drawing->out, walk.leaving ? "]}" : drawing->follows_sibling ? ",\n{" : "\n{");
+    if (walk.leaving)
+        buf_puts(drawing->out, "]}");
+    else
+        buf_puts(drawing->out, drawing->follows_sibling ? ",\n{" : "\n{");
     drawing->follows_sibling = walk.leaving;
     if (walk.leaving)
         return;

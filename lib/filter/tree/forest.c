@@ -62,9 +62,10 @@ bool forest_begin(struct forest *forest, const struct heading *given, struct for
         return true;
     }
     forest->id_column = heading_require(heading, str_of(ids.id ? ids.id : "Pid"), advice, diag);
-    forest->parent_column = ids.may_be_flat
-                                ? heading->at[COL_PARENT_PID]
-                                : heading_require(heading, str_of(ids.parent ? ids.parent : "ParentPid"), advice, diag);
+    if (ids.may_be_flat)
+        forest->parent_column = heading->at[COL_PARENT_PID];
+    else
+        forest->parent_column = heading_require(heading, str_of(ids.parent ? ids.parent : "ParentPid"), advice, diag);
     return !diag->failed;
 }
 

@@ -32,14 +32,19 @@ static double *levelled(const fixed *values, size_t count)
     return series;
 }
 
-/* From the differences between neighbours, which few steps touch. If most are 0, the upper quartile speaks. */
+/* Estimates the noise's standard deviation from the differences between neighbours, since a step changes only one of
+ * them. It goes by their median or, if that is 0, by their upper quartile. */
 static double deviation_of(const double *series, size_t count, double *scratch)
 {
     for (size_t i = 1; i < count; i++)
         scratch[i - 1] = fabs(series[i] - series[i - 1]);
     sort_stable(scratch, count - 1, sizeof *scratch, by_size, NULL);
     double middle = scratch[(count - 1) / 2], upper = scratch[(count - 2) * 3 / 4];
-    return fmax(middle > 0 ? middle / 0.954 : count < 20 ? 0 : upper / 1.627, 1e-14);
+    /* For normal noise, those two are so many standard deviations. */
+    const double median_in_deviations = 0.954, quartile_in_deviations = 1.627, least = 1e-14;
+    if (middle > 0)
+        return fmax(middle / median_in_deviations, least);
+    return count < 20 ? least : fmax(upper / quartile_in_deviations, least);
 }
 
 static size_t choose_levels(const double *series, size_t count, double deviation, double *levels)

@@ -104,8 +104,8 @@ static void fill_file(const struct procmon_event *event, struct cell *cells)
     bool succeeded = event->status.kind == CELL_STATUS && !event->status.natural;
     cells[FILE_OP_NAME] = cell_text(event->path);
     cells[FILE_OP_OFFSET] = event->offset < 0 ? NO_CELL : cell_int(event->offset);
-    cells[FILE_OP_SIZE] =
-        transfer && event->status.kind != CELL_EMPTY ? cell_int(succeeded ? event->length : 0) : NO_CELL;
+    int64_t moved = succeeded ? event->length : 0;
+    cells[FILE_OP_SIZE] = transfer && event->status.kind != CELL_EMPTY ? cell_int(moved) : NO_CELL;
     if (event->maps_no_data)
         cells[FILE_OP_SIZE] = cell_uint(0);
     cells[FILE_OP_REQUESTED] = cell_int(event->length);

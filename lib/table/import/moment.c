@@ -13,6 +13,14 @@ static int take_number(struct str *text, size_t least, size_t most)
     return count < least ? -1 : value;
 }
 
+/* 0 if there is none. */
+static int take_sign(struct str *text)
+{
+    if (str_take(text, "+"))
+        return 1;
+    return str_take(text, "-") ? -1 : 0;
+}
+
 static int64_t take_fraction(struct str *text)
 {
     int64_t fraction = 0, worth = FILETIME_SECOND;
@@ -134,7 +142,7 @@ static bool parse_dmtf(struct str text, struct moment *moment)
         if ((parts[i] = take_number(&text, i ? 2 : 4, i ? 2 : 4)) < 0)
             return false;
     int64_t fraction = take_fraction(&text);
-    int sign = str_take(&text, "+") ? 1 : str_take(&text, "-") ? -1 : 0, zone = take_number(&text, 3, 3);
+    int sign = take_sign(&text), zone = take_number(&text, 3, 3);
     int64_t time =
         (((int64_t)parts[3] * 60 + parts[4] - (int64_t)sign * zone) * 60 + parts[5]) * FILETIME_SECOND + fraction;
     moment->day_first = moment->month_first = filetime_of(parts[0], parts[1], parts[2], time);
@@ -152,13 +160,7 @@ static bool parse_time_of_day(struct str text, int64_t *time, bool *utc)
     if (text.len && (!clock_parse(&text, time) || *time > FILETIME_DAY))
         return false;
     text = str_trim(text);
-    int sign;
-    if (str_take(&text, "+"))
-        sign = 1;
-    else if (str_take(&text, "-"))
-        sign = -1;
-    else
-        sign = 0;
+    int sign = take_sign(&text);
     *utc = sign || str_take(&text, "Z") || str_take(&text, "UTC");
     if (sign) {
         int hours = take_number(&text, 2, 2);

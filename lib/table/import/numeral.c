@@ -41,7 +41,11 @@ bool is_missing(struct str text)
 static char take_mark(struct str *text)
 {
     struct str rest = *text;
-    char mark = (char)(str_take(&rest, ".") ? '.' : str_take(&rest, ",") ? ',' : 0);
+    char mark = 0;
+    if (str_take(&rest, "."))
+        mark = '.';
+    else if (str_take(&rest, ","))
+        mark = ',';
     if (!mark && (str_take(&rest, " ") || str_take(&rest, "\xC2\xA0") || str_take(&rest, "\xE2\x80\xAF") ||
                   str_take(&rest, "\xE2\x80\x89") || str_take(&rest, "'") || str_take(&rest, "\xE2\x80\x99")))
         mark = ' ';
@@ -83,7 +87,10 @@ static bool parse_digits_and_marks(struct str *text, struct numeral *numeral)
     if (!marks)
         return first > 0;
     if (last_mark == group_mark || last_mark == ' ') {
-        numeral->decimal_mark = (char)(last_mark == ',' ? '.' : last_mark == '.' ? ',' : 0);
+        /* If one of point and comma groups the digits, the other is the decimal mark. */
+        numeral->decimal_mark = 0;
+        if (last_mark == ',' || last_mark == '.')
+            numeral->decimal_mark = last_mark == ',' ? '.' : ',';
         return groups_well && last == 3 && (!group_mark || last_mark == group_mark);
     }
     numeral->exponent -= (int)last;

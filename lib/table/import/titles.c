@@ -136,11 +136,12 @@ static struct str view_unescaped(struct field *field, struct str text)
 static void finish_field(const struct sheet *sheet, struct field *field)
 {
     const struct text_source *source = &sheet->records.source;
-    if (!field->view && !column_is_numeric(&field->column))
-        field->view = source->has_bom && !source->encoding ? view_unguarded
-                      : sheet->our_quoting && (sheet->separator == '\t' || sheet->separator == NO_SEPARATOR)
-                          ? view_unescaped
-                          : NULL;
+    bool is_bare_text = !field->view && !column_is_numeric(&field->column);
+    bool may_be_our_tsv = sheet->our_quoting && (sheet->separator == '\t' || sheet->separator == NO_SEPARATOR);
+    if (is_bare_text && source->has_bom && !source->encoding)
+        field->view = view_unguarded;
+    else if (is_bare_text && may_be_our_tsv)
+        field->view = view_unescaped;
     field->column.title = field->title.len ? field->title.ptr : NULL;
     field->strict = !field->view && !field->needs_unit && !field->absent_as_number && field->minus == NOT_FOUND &&
                     (field->column.id != COL_CREATED || sheet->our_names) &&

@@ -75,5 +75,7 @@ struct str cmdline_app_pool(struct str line, struct buf *pool)
 
 struct str counter_name(int64_t pid, struct str image)
 {
-    return !pid ? STR("Idle") : str_head(image, image.len - (str_ends_nocase(image, ".exe") ? 4 : 0));
+    if (!pid)
+        return STR("Idle");
+    return str_ends_nocase(image, ".exe") ? str_head(image, image.len - strlen(".exe")) : image;
 }

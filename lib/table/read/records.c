@@ -40,7 +40,9 @@ size_t records_line_end(struct records *records, size_t from, size_t *next)
         bool settled = at < left && (text[at] == '\n' || at + 2 < left || (at + 1 < left && text[at + 1] == '\n'));
         if (settled || records->exhausted) {
             struct str ending = {text + at, left - at};
-            *next = at + (str_starts(ending, "\r\r\n") ? 3 : str_starts(ending, "\r\n") ? 2 : MIN(ending.len, 1));
+            if (!str_take(&ending, "\r\r\n") && !str_take(&ending, "\r\n"))
+                ending = str_skip(ending, 1);
+            *next = left - ending.len;
             return at;
         }
         if (at > RECORD_SIZE_LIMIT) {

@@ -8,9 +8,13 @@ void buf_cell_json(struct buf *buf, const struct cell *cell)
         buf_json(buf, cell->text);
         return;
     }
-    buf_puts(buf, cell->kind == CELL_EMPTY ? "null" : cell->kind == CELL_STATUS ? "\"" : "");
-    buf_cell(buf, cell);
-    buf_puts(buf, cell->kind == CELL_STATUS ? "\"" : "");
+    char digits[NUMBER_ROOM];
+    if (cell->kind == CELL_EMPTY)
+        buf_puts(buf, "null");
+    else if (cell->kind == CELL_STATUS)
+        buf_json(buf, cell_as_text(cell, digits).text);
+    else
+        buf_cell(buf, cell);
 }
 
 static void add_object(const struct table_writer *writer, struct buf *buf, const struct cell *cells)

@@ -47,7 +47,9 @@ static struct actor issuer_of(struct disk_walk *walk, const struct etl_record *r
         tid = (uint32_t)etl_get(record, SLOT_THREAD);
     if (tid == NO_ID)
         tid = logger.tid;
-    return tid == NO_ID ? NOBODY : view_thread(walk->view, tid, start, record->tid == tid ? logger_of(record) : logger);
+    if (tid == NO_ID)
+        return NOBODY;
+    return view_thread(walk->view, tid, start, record->tid == tid ? logger_of(record) : logger);
 }
 
 static bool take_completion(struct disk_walk *walk, const struct etl_record *record)

@@ -50,7 +50,9 @@ static struct str classify(const struct etl_catalog *catalog, const struct etl_r
     mark->may_be_lone = is_of_runtime(mark->schema);
     /* With no name to go by, the two share a task. */
     bool nameless = str_equal(name, mark->schema->digits) || str_among(name, "Start Stop End");
-    return nameless ? (struct str){(const char *)record->bytes + EVENT_TASK_OFFSET, is_event ? 2 : 0} : mark->name;
+    if (!nameless)
+        return mark->name;
+    return (struct str){(const char *)record->bytes + EVENT_TASK_OFFSET, is_event ? sizeof(uint16_t) : 0};
 }
 
 /* Never 0, which is no key. */

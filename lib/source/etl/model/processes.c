@@ -101,17 +101,17 @@ static void apply_event(struct processes *processes, const struct process_event 
     merge_facts(&processes->all.items[holder].facts, &event->facts);
     /* A rundown lists processes oldest first. */
     uint32_t *listed = &life->listed[event->role != ROLE_PROCESS_DCSTART];
-    if (starts)
+    enum mark_kind kind = MARK_ALIVE;
+    if (starts) {
         life->start = event->ticks;
-    else if (ends)
+        kind = MARK_BEGIN;
+    } else if (ends) {
         life->end = event->ticks;
-    else if (!*listed)
+        kind = MARK_END;
+    } else if (!*listed) {
         *listed = place;
-    timeline_add(&processes->by_pid, event->pid, event->ticks,
-                 starts ? MARK_BEGIN
-                 : ends ? MARK_END
-                        : MARK_ALIVE,
-                 holder);
+    }
+    timeline_add(&processes->by_pid, event->pid, event->ticks, kind, holder);
 }
 
 static int by_ticks(const void *a, const void *b, void *context)

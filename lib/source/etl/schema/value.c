@@ -38,7 +38,9 @@ struct str etl_value_take(struct cursor *cur, const struct etl_field *field, siz
     case ETL_BINARY:
         if (field->length_is == ETL_TO_END)
             return cursor_bytes(cur, cur->left);
-        return cursor_bytes(cur, length != NO_LENGTH ? length : field->format == ETL_AS_IPV6 ? 16 : 0);
+        if (length != NO_LENGTH)
+            return cursor_bytes(cur, length);
+        return cursor_bytes(cur, field->format == ETL_AS_IPV6 ? 16 : 0);
     case ETL_COUNTED_WSTR:
     case ETL_COUNTED_STR:
     case ETL_COUNTED_BINARY: return cursor_bytes(cur, cursor_uint(cur, 2));

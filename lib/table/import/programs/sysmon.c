@@ -38,10 +38,14 @@ static void rewrite_event(struct rewrite *out, const struct records *records, si
     struct str message = STR("");
     for (size_t i = 0; i < records->count; i++)
         message = is_message(record_field(records, i)) ? record_field(records, i) : message;
-    rewrite_field(out, id < records->count                         ? record_field(records, id)
-                       : str_starts(message, "Process Create")     ? STR("1")
-                       : str_starts(message, "Process terminated") ? STR("5")
-                                                                   : STR("0"));
+    struct str event_id = STR("0");
+    if (id < records->count)
+        event_id = record_field(records, id);
+    else if (str_starts(message, "Process Create"))
+        event_id = STR("1");
+    else if (str_starts(message, "Process terminated"))
+        event_id = STR("5");
+    rewrite_field(out, event_id);
     for (struct str names = STR(FIELDS); names.len;)
         rewrite_field(out, message_field(message, str_word(&names)));
     rewrite_end_row(out);
