@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "table/common_tables.h"
-#include "table/key.h"
+#include "table/packed.h"
 #include "table/process/tracker.h"
 
 #define ADVICE "try: procwatch -- COMMAND | proclife, or: etl2csv -t processes TRACE | proclife"
@@ -25,7 +25,7 @@ const enum column_id pairing_reads[] = {
     COL_TIME, COL_EVENT,        COL_PID,      COL_PARENT_PID,  COL_IMAGE_NAME, COL_EXIT_CODE,   COL_SESSION,
     COL_USER, COL_COMMAND_LINE, COL_CPU_TIME, COL_PEAK_MEMORY, COL_READ_BYTES, COL_WRITE_BYTES, COL_NONE};
 
-/* A row of the input. Its cells are packed like a key, so that it owns them. */
+/* A row of the input. It owns its cells, which are packed. */
 struct event {
     int64_t time;
     uint64_t id, guid, parent_id, parent_guid; /* 0 for none */
@@ -50,9 +50,12 @@ struct pairing {
 
 static void unpack(const struct buf *packed, struct cell *cells)
 {
-    struct str rest = buf_str(packed);
-    for (size_t i = 0; i < COUNT(columns); i++)
-        cells[i] = rest.len ? key_next(&rest, column_of(columns[i]).unit) : NO_CELL;
+    const char *at = packed->ptr;
+    for (size_t i = 0; i < COUNT(columns); i++) {
+        cells[i] = NO_CELL;
+        if (packed->len)
+            at = unpack_cell(at, &cells[i]);
+    }
 }
 
 static int64_t span(int64_t start, int64_t end)
@@ -66,7 +69,8 @@ static bool is_open(const struct pairing *pairing, uint32_t life)
     return life != NO_LIFE && pairing->starts.items[life].cells.len;
 }
 
-/* What the exit says wins, as a process can have become another program; but its parent is the one that made it. */
+/* The exit row's cells replace the start row's, as a process can have become another program. The parent is the
+ * exception: it stays the process that made this one. */
 static void finish(struct pairing *pairing, uint32_t place, const struct event *exit)
 {
     struct life *life = &pairing->tracker.lives.items[place];
@@ -149,7 +153,9 @@ static void pack(const struct pairing *pairing, const struct cell *cells, struct
 {
     for (size_t i = 0; i < COUNT(columns); i++) {
         struct cell cell = cell_at(cells, pairing->sources[i]);
-        key_add_cell(packed, &cell);
+        cell =
+            cell_holds_text(&cell) ? cell_text(cell.text) : cell_typed(cell_number(&cell), column_of(columns[i]).unit);
+        pack_cell(packed, &cell);
     }
 }
 
@@ -228,7 +234,8 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
     return !pairing->diag->failed && pairing->out->begin(pairing->out, &made);
 }
 
-/* At one time, a GUID starts before it exits; a PID can also do the reverse. */
+/* With GUIDs, a start sorts before an exit of the same time. Without them the order stays, as a PID can be freed and
+ * reused in one moment. */
 static int by_time(const void *left, const void *right, void *context)
 {
     const struct event *a = left, *b = right;
