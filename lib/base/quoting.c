@@ -74,13 +74,20 @@ void buf_json(struct buf *buf, struct str text)
     buf_commit(buf, out);
 }
 
+/* Those that end a line, change the direction of text, or are no characters at all. */
+static bool disturbs_text(uint32_t c)
+{
+    bool is_separator_or_override = c >= 0x2028 && c <= 0x202E, is_isolate = c >= 0x2066 && c <= 0x2069;
+    return is_separator_or_override || is_isolate || c == 0xFFFE || c == 0xFFFF;
+}
+
 static void add_visible(struct buf *buf, uint32_t c)
 {
     if (c == '\n' || c == '\r' || c == '\t')
         buf_printf(buf, "\\%c", escape_letters[strchr(escaped, (int)c) - escaped]);
     else if (c < 0x20 || (c >= 0x7F && c < 0xA0))
         buf_printf(buf, "\\x%02X", c);
-    else if ((c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069) || c == 0xFFFE || c == 0xFFFF)
+    else if (disturbs_text(c))
         buf_printf(buf, "\\u%04X", c);
     else
         buf_codepoint(buf, c);

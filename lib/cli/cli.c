@@ -66,7 +66,7 @@ static void before_output(void *context)
     clear_progress(context);
 }
 
-/* Nothing here may allocate. */
+/* Memory has run out, so this handler must not allocate. */
 static void on_no_memory(void)
 {
     clear_progress(running);
@@ -260,7 +260,7 @@ const char *cli_input_at(const struct cli *cli, const char *path)
 
 #define REPLACES_INPUT "%s %s: that is also an input, which this would destroy; write to another file"
 
-/* Also before the file is there. */
+/* Whether two paths name one output file, even if that file does not exist yet. */
 static bool is_same_output(const char *path, const char *other)
 {
     if (os_kind_of(path) != OS_MISSING)

@@ -43,12 +43,14 @@ static void declare(struct parser *parser, const struct cli_option *options)
 static bool store_time(struct parser *parser, const struct cli_option *option, const char *value)
 {
     int64_t *ns = option->target;
-    bool bare = is_digit(value[strlen(value) - 1]);
-    return (parse_duration(str_of(value), ns) &&
-            !(option->kind == OPTION_SECONDS && bare && __builtin_mul_overflow(*ns, 1000, ns)) &&
-            (option->kind == OPTION_TIME || *ns >= 100)) ||
-           diag_fail(parser->diag, "--%s: \"%s\" is not a usable time; write it like 250ms or 1.5s", option->name,
-                     value);
+    bool is_usable = parse_duration(str_of(value), ns), has_unit = !is_digit(value[strlen(value) - 1]);
+    if (is_usable && option->kind == OPTION_SECONDS && !has_unit)
+        is_usable = !__builtin_mul_overflow(*ns, 1000, ns);
+    /* A length of time must be at least the 100 ns that a table can show. */
+    if (is_usable && option->kind != OPTION_TIME)
+        is_usable = *ns >= 100;
+    return is_usable || diag_fail(parser->diag, "--%s: \"%s\" is not a usable time; write it like 250ms or 1.5s",
+                                  option->name, value);
 }
 
 static bool store(struct parser *parser, const struct cli_option *option, const char *value)
@@ -107,7 +109,7 @@ bool options_parse(const struct cli_tool *tool, const struct cli_option *common,
     buf_puts(&parser.letters, "-:"); /* operands in their order, and no messages */
     declare(&parser, tool->options);
     declare(&parser, common);
-    /* It goes on after a misuse, since the tool may need to know its other options to clean up. */
+    /* Parsing goes on after a wrong option, since the tool may need to know its other options to clean up. */
     while (!((tool->traits & CLI_TAKES_COMMAND) && arguments->operands.count)) {
         struct str word = str_of(argv[MIN(optind, argc)]);
         int code = getopt_long(argc, argv, buf_cstr(&parser.letters), parser.longs, NULL);

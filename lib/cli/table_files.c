@@ -18,8 +18,8 @@ static bool has_column(const struct trace_table *table, enum column_id id)
     return has;
 }
 
-/* Of the columns to add, those that the table has. Beside the processes no other table gets a Job, which would make the
- * name ambiguous in a join of the two. */
+/* Returns those of the -c columns that this table has. If the processes table is written too, only that gets a Job: in
+ * a join of two tables, the name would be ambiguous. */
 static const char *picks_for(table_list tables, const struct trace_table *table, const char *picks, struct buf *own)
 {
     bool job_is_elsewhere = false;

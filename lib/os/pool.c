@@ -34,15 +34,15 @@ struct pool *pool_new(size_t task_size, void (*work)(void *task), void (*release
 {
     size_t threads = thread_count();
     struct pool *pool = NEW(struct pool);
-    *pool =
-        (struct pool){.work = work,
-                      .release = release,
-                      .monitor = os_monitor_new(),
-                      /* Each task holds a megabyte or two, so with many threads the ring grows more slowly. */
-                      .ring_size = threads > 1 ? MIN(2 * threads + 2, threads / 4 + 7) : 1,
-                      .helpers_wanted = MIN(threads - 1, threads / 4 + 7),
-                      /* With more threads than processors it need not, which shows how much only the caller can do. */
-                      .caller_works = threads <= os_cpu_count()};
+    *pool = (struct pool){.work = work,
+                          .release = release,
+                          .monitor = os_monitor_new(),
+                          /* Each task holds a megabyte or two, so with many threads the ring grows more slowly. */
+                          .ring_size = threads > 1 ? MIN(2 * threads + 2, threads / 4 + 7) : 1,
+                          .helpers_wanted = MIN(threads - 1, threads / 4 + 7),
+                          /* With more threads than processors, the caller leaves all tasks to the helpers. Its own CPU
+                             time then shows the serial part of the work. */
+                          .caller_works = threads <= os_cpu_count()};
     pool->older = tracks ? newest : NULL;
     newest = tracks ? pool : NULL;
     for (size_t i = 0; i < pool->ring_size; i++)

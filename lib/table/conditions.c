@@ -7,7 +7,7 @@
 #include "table/import/numeral.h"
 #include "table/status.h"
 
-/* A longer sign comes before one that it starts with. */
+/* The signs are tried in this order, so <= must come before <. */
 static const struct relation {
     const char *sign;
     enum { BY_GLOB, BY_PATTERN, BY_SIZE } test;
@@ -47,10 +47,11 @@ static struct str split_condition(struct condition *condition, const struct head
 static bool read_operand(struct condition *condition, struct diag *diag)
 {
     const struct column *column = &condition->term.column;
-    const struct unit *unit;
+    const struct unit *unit = NULL;
     bool is_number = parse_amount(condition->operand, &condition->number, &unit);
-    bool fits = is_number && column->unit != UNIT_TEXT &&
-                (!unit || unit->measures == column->unit || column->unit == UNIT_NUMBER || column->unit == UNIT_ANY);
+    bool takes_any_unit = column->unit == UNIT_NUMBER || column->unit == UNIT_ANY;
+    bool unit_fits = !unit || takes_any_unit || unit->measures == column->unit;
+    bool fits = is_number && column->unit != UNIT_TEXT && unit_fits;
     condition->number = fits ? condition->number : FIXED_NONE;
     if (condition->relation->test == BY_PATTERN)
         return (condition->pattern = pattern_new(condition->operand, PATTERN_ANY_CASE, condition->text, diag));
@@ -150,12 +151,14 @@ static bool holds(struct conditions *conditions, const struct condition *conditi
         return number < condition->number ? relation->below : relation->above;
     }
     char digits[NUMBER_ROOM];
-    struct str text =
-        cell_holds_text(&cell) ? cell.text : (struct str){digits, (size_t)(put_cell(digits, &cell) - digits)};
+    struct str text = cell_as_text(&cell, digits).text;
     text = term_text(&condition->term, text, conditions->heading, &conditions->text);
     enum column_id id = condition->term.column.id;
-    if (matches_text(condition, text) || (id == COL_STATUS && matches_status_name(condition, &cell)) ||
-        ((id == COL_LOCAL_ADDRESS || id == COL_REMOTE_ADDRESS) && matches_other_spelling(condition, text)))
+    if (matches_text(condition, text))
+        return true;
+    if (id == COL_STATUS && matches_status_name(condition, &cell))
+        return true;
+    if ((id == COL_LOCAL_ADDRESS || id == COL_REMOTE_ADDRESS) && matches_other_spelling(condition, text))
         return true;
     return relation->test == BY_GLOB &&
            ((number != FIXED_NONE && number == condition->number) ||

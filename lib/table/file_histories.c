@@ -53,7 +53,8 @@ static uint32_t name_of(struct file_histories *histories, struct str path)
     return name;
 }
 
-/* Whether the name's last file has left it. Until another takes it, what is still open goes by it. */
+/* Whether the file that last had this name has been deleted or renamed. Operations on it that come later still have the
+ * name. */
 static bool is_vacant(const struct file_histories *histories, uint32_t name)
 {
     const struct file_history *file = &histories->files.items[histories->by_name.items[name].file];
@@ -158,7 +159,7 @@ bool file_histories_is_temporary(const struct file_histories *histories, uint32_
     return histories->files.items[file].is_deleted && !histories->files.items[file].was_there;
 }
 
-/* What follows the dot in tmp.Xa81Qz or conftest.4711 is as random as the rest. */
+/* Returns the extension, unless it looks as random as the rest of the name, as in tmp.Xa81Qz or conftest.4711. */
 static struct str stable_extension(struct str name)
 {
     size_t dot = name.len;

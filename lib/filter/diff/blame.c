@@ -34,7 +34,8 @@ static bool matches_any(struct str path, const char *globs)
     return false;
 }
 
-/* More readers raise Size and Count alike, so a file has grown only if each read moves more, or it takes more reads. */
+/* More readers raise a file's Size and Count by the same factor. So the file itself has grown only if Size per Count
+ * has changed. */
 static bool has_grown(const struct file_sums *file)
 {
     if (file->sizes[NEW] <= file->sizes[OLD])
@@ -44,7 +45,8 @@ static bool has_grown(const struct file_sums *file)
     return !file->counts[NEW] || ratio > 1 + 1e-12 || ratio < 1 - 1e-12;
 }
 
-/* An edit to include another file changes the one that includes it, which therefore comes first. */
+/* Files of the project come before those of the system, and files that grew before new ones: when someone adds an
+ * #include, the edited file is the one that grew. */
 static int by_likelihood(const void *left, const void *right, void *context)
 {
     (void)context;
@@ -61,8 +63,9 @@ changed_sources blame_find(const struct diff *diff, size_t metric)
                  image = measures_key(measures, COL_IMAGE_NAME), job = measures_key(measures, COL_JOB),
                  size = metric_of(diff, COL_SIZE), count = metric_of(diff, COL_COUNT);
     changed_sources found = {0};
-    if (name == NOT_FOUND || type == NOT_FOUND || size == NOT_FOUND || (metric != size && metric != count) ||
-        change_delta(&diff->totals[metric]) <= 0)
+    bool has_columns = name != NOT_FOUND && type != NOT_FOUND && size != NOT_FOUND;
+    bool is_of_io = metric == size || metric == count;
+    if (!has_columns || !is_of_io || change_delta(&diff->totals[metric]) <= 0)
         return found;
 
     struct cell *cells = mem_zeroed(measures->keys.count, sizeof *cells);
@@ -88,7 +91,8 @@ changed_sources blame_find(const struct diff *diff, size_t metric)
             file->sizes[side] += value_of(diff, side, key, size);
             file->counts[side] += value_of(diff, side, key, count);
         }
-        /* What a compiler reads more of, its assembler and linker do too, so a quarter of the rise is enough. */
+        /* When a compiler reads more, so do its assembler and linker. A program is therefore counted as a cause if it
+         * has a quarter of the total rise. */
         file->is_read_by_riser |= 4 * rises.items[map_get(&by_program, hash_text(text_at(cells, image)))] >=
                                   change_delta(&diff->totals[metric]);
     }

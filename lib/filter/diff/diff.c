@@ -42,7 +42,7 @@ static struct contrast contrast_gathered(const struct diff *diff)
     return contrast_of(diff->values, diff->runs.counts, diff->values + diff->runs.counts[OLD] + diff->runs.counts[NEW]);
 }
 
-/* Such a key is zero at every place that is looked at. */
+/* Whether at most a quarter of each side's runs have the key. Its medians and quartiles are then all zero. */
 static bool is_rare(const struct diff *diff, size_t key)
 {
     size_t present[2];
@@ -78,7 +78,8 @@ static struct comparison compare_runs(const struct diff *diff, struct rank_test 
     if (!diff->tested || is_rare(diff, key))
         return result;
     result.split = contrast_is_split(&contrast) && !diff->too_few;
-    /* Among many rows, some have two values that happen to fall cleanly; the ranks allow for that. */
+    /* Among many rows, some have only two distinct values, which fall one on each side by chance. Those are left to the
+     * rank test. */
     if (result.split && (contrast.chance_error > 0 || key == ALL_KEYS || !diff->by_ranks))
         result.robust_p = contrast_p(&contrast);
     if (diff->by_ranks || diff->too_few)

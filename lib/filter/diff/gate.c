@@ -40,7 +40,8 @@ void describe_change(struct buf *text, const struct change *change, enum column_
     }
 }
 
-/* `tests` is how many things this limit judges, since one of many stands out by chance. */
+/* `tests` is the number of rows that this limit judges. The more there are, the likelier it is that one passes it by
+ * chance. */
 static enum verdict weigh(const struct diff *diff, const struct limit *limit, const struct contrast *contrast,
                           size_t tests)
 {
@@ -48,7 +49,7 @@ static enum verdict weigh(const struct diff *diff, const struct limit *limit, co
     size_t far = limit->sign > 0, near = !far;
     bool exceeded = limit_is_exceeded(limit, old->median, new->median);
     bool surely = limit_is_exceeded(limit, old->inner[far], new->inner[near]);
-    /* The median of two runs is their mean, which one odd run drags anywhere. */
+    /* The median of two runs is their mean, which a single outlier can move by any amount. */
     if ((diff->runs.counts[OLD] == 2 || diff->runs.counts[NEW] == 2) &&
         surely != limit_is_exceeded(limit, old->inner[near], new->inner[far]))
         return NO_VERDICT;
@@ -132,8 +133,8 @@ static bool moves_no_data(const struct diff *diff, size_t key, struct cell *cell
     return !may_move_data(type) || operation_of(&type) == MAPPING || str_is(type, "Miss");
 }
 
-/* A row that is there without its value could hide a rise, or feign one. Returns whether the metric can be seen at all.
- */
+/* A row whose value is unknown could hide a rise, or look like one. Returns whether any of the metric's values is
+ * known. */
 static bool weigh_unknowns(const struct diff *diff, struct finding *finding, struct diag *diag)
 {
     const struct measures *measures = &diff->runs.measures;

@@ -39,7 +39,8 @@ static struct side_spread spread_of(fixed *values, size_t count)
         median, {values[inner], values[count - 1 - inner]}, {values[outer], values[count - 1 - outer]}};
 }
 
-/* The median distance of a run from its side's median, in billionths of that. The middle run itself says nothing. */
+/* The median distance of a run from its side's median, in billionths of that median. The run that is the median is left
+ * out, as its distance is always 0. */
 static double relative_noise(const fixed *sorted, const size_t counts[2], const struct side_spread sides[2],
                              fixed *scratch)
 {
@@ -65,7 +66,8 @@ struct contrast contrast_of(fixed *values, const size_t counts[2], fixed *scratc
     contrast.chance_error = noise * old * sqrt(shares[0] + shares[1]);
     for (size_t i = 0; i < counts[0] + counts[1]; i++)
         contrast.strays += values[i] != contrast.sides[i >= counts[0]].median;
-    /* A median distance is worth about a third as many runs as a standard deviation. */
+    /* The median distance estimates noise only 37% as efficiently as the standard deviation, so it has fewer degrees of
+     * freedom. */
     contrast.freedom = MAX((counts[0] + counts[1] - 2) * 37 / 100, 1);
     return contrast;
 }

@@ -7,7 +7,7 @@ bool run_list_add(const char *path, struct arena *arena, os_paths *paths, struct
     size_t first = paths->count, kept = first;
     if (!input_expand(path, arena, paths, diag))
         return false;
-    /* The report and the CI recipe keep how summaries were made beside them. */
+    /* A .settings file is not a run. The report and the CI recipe use it to record how the summaries were made. */
     for (size_t i = first; i < paths->count; i++)
         if (paths->items[i] == path || !str_ends_nocase(str_of(paths->items[i]), ".settings"))
             paths->items[kept++] = paths->items[i];

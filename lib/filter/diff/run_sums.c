@@ -92,7 +92,8 @@ struct run_facts run_sums_read(struct table *table, const struct measures *measu
 {
     struct run_sink run = {.sink = {.begin = begin, .put = put}, .measures = measures, .sums = sums, .diag = diag};
     const char *name = table_heading(table)->origin->name;
-    /* A table that is only a gap has no numbers either, and the gap is the thing to say. */
+    /* A table that has only a gap row has no columns of numbers either. Then the gap is reported, and not the missing
+     * numbers. */
     if (!table_has_rows(table) || (!measures->metrics.count && diag->gaps.count))
         return run.facts;
     if (!measures->metrics.count)

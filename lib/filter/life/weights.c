@@ -9,7 +9,7 @@ struct sweep {
         uint32_t children;
         bool alive;
     } * states;
-    fixed *weights, share; /* what one that had always been working would have by now */
+    fixed *weights, share; /* the weight so far of a process that had been working from the start */
     int64_t working;
 };
 

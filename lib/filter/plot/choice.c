@@ -10,8 +10,9 @@ static const struct painter *choose_painter(const struct plot *plot)
                                                      &scatter_painter, &treemap_painter, &flame_painter};
     const struct plot_request *request = plot->request;
     const struct heading *heading = &plot->heading;
-    if (heading->is.lives && HAS(CPU) && !request->x && !request->y &&
-        (!request->kind || str_is_nocase(str_of(request->kind), lanes_painter.name)))
+    bool may_be_lanes = !request->kind || str_is_nocase(str_of(request->kind), lanes_painter.name);
+    bool has_axes = request->x || request->y;
+    if (heading->is.lives && HAS(CPU) && may_be_lanes && !has_axes)
         return &lanes_painter;
     if (heading->is.history && !request->x &&
         (!request->kind || str_is_nocase(str_of(request->kind), trend_painter.name)))
@@ -89,11 +90,12 @@ static bool choose_keys(struct plot *plot)
     if (plot->request->by)
         return !plot->diag->failed;
     bool bars = plot->painter == &bar_painter;
+    bool has_usual_key = heading->usual_keys && !heading->is.waits && !heading->is.spans && !heading->is.summary;
+    bool suits_usual_key = bars || !heading->is.compiles;
     size_t one;
     if (heading->is.spans && plot->x == NOT_FOUND)
         one = heading->at[COL_NAME];
-    else if (heading->usual_keys && !heading->is.waits && !heading->is.spans && !heading->is.summary &&
-             plot->x == NOT_FOUND && (bars || !heading->is.compiles))
+    else if (has_usual_key && suits_usual_key && plot->x == NOT_FOUND)
         one = heading->at[heading->usual_keys[0]];
     else if (heading->is.lives && HAS(JOB) && !bars)
         one = heading->at[COL_IMAGE_NAME];
@@ -134,8 +136,10 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
         return false;
     plot->reading = sink_reads(sink, heading, &plot->arena);
     plot->windowed = plot->request->from_ns != UNKNOWN || plot->request->to_ns != UNKNOWN;
-    if (plot->windowed && heading->count && !HAS(TIME) &&
-        !(heading->is.lives && (plot->painter->needs_number_x || str_is(str_of(plot->painter->name), "gantt"))))
+    bool has_time_axis =
+        plot->painter->needs_number_x || plot->painter == &gantt_painter || plot->painter == &lanes_painter;
+    bool has_times = HAS(TIME) || (heading->is.lives && has_time_axis);
+    if (plot->windowed && heading->count && !has_times)
         return heading_require(heading, STR("Time"), "--from and --to need it; give them to etl2csv instead",
                                plot->diag) != NOT_FOUND;
     read_number(plot->reading, plot->windowed ? heading->at[COL_TIME] : NOT_FOUND);

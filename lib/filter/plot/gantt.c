@@ -66,7 +66,7 @@ static void read_bars(struct chart *chart, size_t start, size_t end)
     }
 }
 
-/* In a long list, what ran all along says little, unless it started something that did not. */
+/* Drops the processes that ran through the whole recording, unless one of their descendants is kept. */
 static void drop_bystanders(struct chart *chart)
 {
     size_t kept = chart->bars.count, wanted_depth = 0;

@@ -128,7 +128,7 @@ static void draw_line(struct plot *plot, const struct frame *frame, size_t index
     buf_puts(plot->svg, "\"/>\n");
 }
 
-/* Points that cannot be seen carry the tooltips of a long series. They keep clear of all others. */
+/* A long series has its tooltips on invisible points, which are placed where they overlap no other point. */
 static void draw_tooltips(struct plot *plot, const struct frame *frame)
 {
     enum { FEW = 30 };
@@ -164,7 +164,7 @@ static double put_in_buckets(struct plot *plot)
     return step;
 }
 
-/* One moment makes no line. */
+/* Whether all points are at one time, so that no line can be drawn. */
 static bool has_one_moment(const struct series_set *set)
 {
     for (size_t i = 0; i < set->all.count; i++)
@@ -186,7 +186,8 @@ static void draw_lines(struct plot *plot)
     }
     double step = events && set->all.count ? put_in_buckets(plot) : 0;
     size_t all = set->all.count;
-    /* Ratios, and counters of different things, have no sum to show as the rest. */
+    /* Ratios cannot be summed into one series for the rest, nor can different counters, so the smaller series are
+     * dropped. */
     series_rank(set);
     for (; (ratio || heading->is.intervals) && set->all.count > GREY + 1; set->all.count--)
         free(VEC_LAST(set->all).points.items);
@@ -196,8 +197,10 @@ static void draw_lines(struct plot *plot)
     plot_fold_series(plot);
     for (size_t i = 0; i < set->all.count; i++)
         series_merge(&set->all.items[i], ratio);
-    if ((events || (timed && !ratio && (heading->is.buckets || plot->amount.id == COL_LOAD))) &&
-        (step = series_fill_gaps(set, step)) > 0) {
+    bool has_buckets = timed && (heading->is.buckets || plot->amount.id == COL_LOAD);
+    /* Where rows are summed by time, a time with no row has the sum 0. */
+    bool is_summed = events || (has_buckets && !ratio);
+    if (is_summed && (step = series_fill_gaps(set, step)) > 0) {
         buf_puts(&plot->subtitle, plot->subtitle.len ? " Summed every " : "Summed every ");
         buf_amount(&plot->subtitle, step, UNIT_MS);
         buf_char(&plot->subtitle, '.');

@@ -26,7 +26,7 @@ struct str series_name(struct series_set *set, const struct heading *heading, co
     for (size_t i = 0; i < keys->count; i++) {
         const struct column *column = &heading->columns[keys->items[i]];
         struct cell cell = cells[keys->items[i]];
-        /* wperf notes a lone event as "e", which says nothing. */
+        /* wperf gives an event that is in no group the Note "e", which is of no use in a name. */
         if (cell.kind == CELL_EMPTY || (column->id == COL_NOTE && str_is(cell.text, "e")))
             continue;
         buf_puts(&set->name, set->name.len ? " " : "");

@@ -178,7 +178,8 @@ struct axis axis_make(double low, double high, enum column_unit type, double fro
 {
     struct axis axis = {.from = from, .to = to};
     high = high - low > fabs(low) * 1e-9 ? high : low + fmax(1, fabs(low) * 1e-6);
-    /* A few seconds, hours into a recording, are still told in seconds. */
+    /* The unit of time suits the length of the axis, so a few seconds late in a long recording are still shown in
+     * seconds. */
     axis.unit = unit_for(type == UNIT_MS ? high - low : fmax(fabs(low), fabs(high)), type, &axis.unit_name);
     axis.step = round_step((high - low) / axis.unit / fmax(fabs(to - from) / (to > from ? 70 : 45), 2)) * axis.unit;
     axis.step = type == UNIT_WHOLE || type == UNIT_BYTES ? fmax(axis.step, 1) : axis.step;

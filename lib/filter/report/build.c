@@ -14,10 +14,13 @@ enum { TREE_ROWS = 2000 };
 /* One command was recorded or chosen, or a compiler or a linker ran from its start to its end. */
 bool view_is_build(struct view *view, bool has_scope)
 {
-    return view_ask(view, TABLE_PROCESSES, "iosum --by Job --where Job~. --where Duration>0 --top 1") ||
-           ((has_scope || view->run->is_of_command) && !view->run->tables[TABLE_HANGS].path &&
-            view_ask(view, TABLE_PROCESSES, "iosum --total --where Duration>0") &&
-            strtoull(view_value(view, "Count"), NULL, 10) > 1);
+    if (view_ask(view, TABLE_PROCESSES, "iosum --by Job --where Job~. --where Duration>0 --top 1"))
+        return true;
+    bool is_one_command = has_scope || view->run->is_of_command;
+    if (!is_one_command || view->run->tables[TABLE_HANGS].path)
+        return false;
+    return view_ask(view, TABLE_PROCESSES, "iosum --total --where Duration>0") &&
+           strtoull(view_value(view, "Count"), NULL, 10) > 1;
 }
 
 static void write_flow(struct view *view, const struct flow *flow, enum run_table table, const char *name)

@@ -139,9 +139,11 @@ static void take_lives(struct search *search, const char *path, bool may_be_alon
         struct run *run = &search->runs->items[i];
         const char *files = run->tables[TABLE_FILE].path;
         bool is_only_pair = search->runs->count == search->first + 1 && search->lives.count == 1;
-        if (files && !run->tables[TABLE_PROCESSES].path &&
-            (strcmp(path, events_beside(work, files, '.')) == 0 || strcmp(path, events_beside(work, files, '-')) == 0 ||
-             (is_only_pair && start_alike(work, path, files))))
+        if (!files || run->tables[TABLE_PROCESSES].path)
+            continue;
+        bool is_named_alike =
+            strcmp(path, events_beside(work, files, '.')) == 0 || strcmp(path, events_beside(work, files, '-')) == 0;
+        if (is_named_alike || (is_only_pair && start_alike(work, path, files)))
             owner = run;
     }
     if (!owner && !may_be_alone)

@@ -27,8 +27,11 @@ static bool is_kept(const struct partial *partial, const struct column *column)
 {
     if (column->optional || column->id == COL_TIME || column->id == COL_STATUS || column->id == COL_ADDRESS)
         return picks_have(partial->picks, column->id);
-    return column->id == COL_PID || column->id == COL_INSTANCE || column->kind == KIND_KEY ||
-           column->kind == KIND_AMOUNT || (column->kind == KIND_IDENTIFIER && picks_have(partial->picks, column->id));
+    if (column->id == COL_PID || column->id == COL_INSTANCE)
+        return true;
+    if (column->kind == KIND_IDENTIFIER)
+        return picks_have(partial->picks, column->id);
+    return column->kind == KIND_KEY || column->kind == KIND_AMOUNT;
 }
 
 static void add_row(struct partial *partial, const struct cell *cells)

@@ -20,8 +20,11 @@ static bool is_unfamiliar(const struct heading *heading)
 
 bool plan_needs_units(const struct heading *heading, const struct summary_request *request)
 {
-    return (!request->by && !request->total && !heading->is.summary && !is_by_process(heading)) ||
-           (!request->sum && !heading->is.io && (heading->is.readings || is_unfamiliar(heading)));
+    bool has_known_keys = request->by || request->total || heading->is.summary || is_by_process(heading);
+    if (!has_known_keys)
+        return true;
+    bool has_known_sums = request->sum || heading->is.io;
+    return !has_known_sums && (heading->is.readings || is_unfamiliar(heading));
 }
 
 bool plan_has_key(const struct plan *plan, size_t source)
@@ -125,9 +128,9 @@ static bool add_usual_sums(struct plan *plan)
     bool sums_io = heading->is.io && !request_keeps_keys(plan->request, heading);
     bool lacks_size = !heading_has(heading, COL_SIZE) && heading->count &&
                       !request_keeps_keys(plan->request, heading) && !plan->request->by && !plan->request->stats;
-    if (lacks_size &&
-        ((is_unfamiliar(heading) && !HAS_ANY(heading, COL_REBUILD_DURATION, COL_FROM_JOB, COL_OTHER_JOB)) ||
-         (heading_has(heading, COL_FILE_NAME) && heading_has(heading, COL_TYPE) && !heading->is.io)))
+    bool is_of_no_tool = is_unfamiliar(heading) && !HAS_ANY(heading, COL_REBUILD_DURATION, COL_FROM_JOB, COL_OTHER_JOB);
+    bool resembles_io = heading_has(heading, COL_FILE_NAME) && heading_has(heading, COL_TYPE) && !heading->is.io;
+    if (lacks_size && (is_of_no_tool || resembles_io))
         return heading_require(heading, STR("Size"),
                                "try: etl2csv -t disk TRACE | iosum, or name the columns with --by and --sum",
                                plan->diag) != NOT_FOUND;
@@ -159,8 +162,8 @@ static bool plan_spreading(struct plan *plan)
     for (size_t i = 0; lasts && i < plan->sums.count; i++)
         plan->sums.items[i].spreads =
             plan->sums.items[i].column.kind == KIND_AMOUNT || plan->sums.items[i].column.kind == KIND_UNKNOWN;
-    if (load && heading->count &&
-        (!bucketed || duration == NOT_FOUND || heading_has(heading, COL_LOAD) || heading->is.buckets))
+    bool has_single_durations = duration != NOT_FOUND && !heading_has(heading, COL_LOAD) && !heading->is.buckets;
+    if (load && heading->count && !(bucketed && has_single_durations))
         return diag_fail(plan->diag, "Load needs --bucket, and single rows with a Duration or an IODuration; try: "
                                      "etl2csv -t cpu TRACE | iosum --bucket 100ms -c +Load");
     if (load)
@@ -247,7 +250,7 @@ static int by_sort_rank(const void *a, const void *b, void *context)
     return sort_rank(a) - sort_rank(b);
 }
 
-/* Unless the table's own column of that name is written. */
+/* Adds a column that is shown on request. Returns NOT_FOUND if the result has a column of that name already. */
 static size_t add_optional(struct plan *plan, enum column_id id)
 {
     for (size_t i = 0; i < plan->columns.count; i++)

@@ -39,7 +39,7 @@ struct rules *rules_new(struct diag *diag)
     return rules;
 }
 
-/* A backslash is itself; two are one, as in the pattern beside it. */
+/* In a replacement, two backslashes stand for one, as they do in the pattern. A single backslash stands for itself. */
 static struct str read_replacement(struct rules *rules, struct str text)
 {
     struct buf *plain = &rules->texts[0];

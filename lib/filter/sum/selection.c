@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-/* Asking for rows by name overrides the usual choice. */
+/* A condition on Type, Source or Status turns off the usual choice of rows by that column. */
 static void give_way(struct selection *selection, const struct condition *condition)
 {
     size_t *usual[] = {&selection->type, &selection->source, &selection->status};
@@ -27,9 +27,9 @@ static bool suits_partial_sums(const struct selection *selection, const struct s
     for (size_t i = 0; i < selection->conditions.list.count; i++) {
         const struct condition *condition = &selection->conditions.list.items[i];
         const struct column *column = &condition->term.column;
-        if (column_adds_up(column) || column->id == COL_TIME ||
-            (column->id == COL_TYPE && heading->is.operations && !condition->is_negated &&
-             !str_among(condition->operand, "Read Write")))
+        bool asks_for_type = column->id == COL_TYPE && heading->is.operations && !condition->is_negated;
+        bool asks_for_dropped_type = asks_for_type && !str_among(condition->operand, "Read Write");
+        if (column_adds_up(column) || column->id == COL_TIME || asks_for_dropped_type)
             needs = condition->text;
     }
     return !needs ||

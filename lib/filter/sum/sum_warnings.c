@@ -16,8 +16,8 @@ static void classify(struct sum_warnings *warnings, const struct column *sum)
     const struct heading *heading = warnings->plan->heading;
     bool value = sum->id == COL_VALUE || sum->id == COL_SCALED;
     /* Shares of one total add up, and so can a payload's field of any name. */
-    if ((value && heading->is.rates) ||
-        (sum->id != COL_NONE && sum->id != COL_PERCENT && sum->kind != KIND_UNKNOWN && !column_adds_up(sum)))
+    bool may_add_up = sum->id == COL_NONE || sum->id == COL_PERCENT || sum->kind == KIND_UNKNOWN || column_adds_up(sum);
+    if (!may_add_up || (value && heading->is.rates))
         warnings->unaddable = sum;
     else if (!warnings->level && (sum->kind == KIND_LEVEL || heading->is.snapshots))
         warnings->level = sum;
@@ -36,7 +36,7 @@ void sum_warnings_start(struct sum_warnings *warnings, const struct plan *plan, 
     for (size_t i = 0; i + 1 < plan->sums.count; i++)
         if (plan->sums.items[i].source != NOT_FOUND && plan->sums.items[i].derivation != LOAD)
             classify(warnings, &plan->sums.items[i].column);
-    /* Whoever asks for the spread of a column knows that its sum says little. */
+    /* With --stats or Load, the user is not after the sum, so there is no warning that it means little. */
     if (plan->request->stats || plan->request->load)
         warnings->unaddable = warnings->level = warnings->lifetime = NULL;
     warnings->watching =

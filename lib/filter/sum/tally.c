@@ -24,7 +24,7 @@ static void fill_label(const struct plan *plan, struct cell *cells, const char *
         cells[best % plan->columns.count] = cell_text(str_of(label));
 }
 
-/* A row that stands for several buckets has none. */
+/* Load is empty in the rows (total) and (other), which cover several buckets. */
 static struct cell load_cell(const struct tally *tally, fixed duration, size_t group)
 {
     bool known = duration != FIXED_NONE && group < tally->keys.keys.count;
@@ -32,7 +32,7 @@ static struct cell load_cell(const struct tally *tally, fixed duration, size_t g
                  : NO_CELL;
 }
 
-/* The total is no `group`. */
+/* `group` is NOT_FOUND for the total. */
 static void fill_numbers(const struct tally *tally, struct cell *cells, const fixed *sums, size_t group)
 {
     const struct plan *plan = &tally->plan;
@@ -140,8 +140,9 @@ bool tally_write(struct tally *tally, struct row_sink *sink)
     keys_sort(tally->keys.keys.items, order, count);
     quantiles_seal(&tally->quantiles, NULL);
     quantiles_seal(&tally->all_quantiles, NULL);
-    more = more && (!(request->sort || request->top) || sort_by_column(tally, order, cells)) &&
-           add_up(tally, order + shown, count - shown, rest) &&
+    if (more && (request->sort || request->top))
+        more = sort_by_column(tally, order, cells);
+    more = more && add_up(tally, order + shown, count - shown, rest) &&
            sink_begin(sink, tally->plan.columns.items, tally->plan.columns.count);
     tally->whole =
         more && tally->whole != FIXED_NONE && sink_uses(sink, tally->plan.percent_place) ? tally->whole : FIXED_NONE;

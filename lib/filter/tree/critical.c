@@ -13,7 +13,8 @@ struct member {
 
 struct search {
     VEC(struct member) members;
-    /* A tournament for the latest end. As time goes back, those that end later leave it. */
+    /* A tournament tree that finds the member with the latest end. The search goes back in time, and removes members
+     * that end after its position. */
     uint32_t *winners;
     struct ranked *by_end;
     size_t left;
@@ -61,7 +62,7 @@ static size_t choose_root(const struct search *search)
     return count && members[0].after == count ? 0 : best;
 }
 
-/* Of two that end together, the outer one. */
+/* Returns the member that ends later or, if they end together, the one that is first in tree order. */
 static uint32_t later(const struct search *search, uint32_t a, uint32_t b)
 {
     if (a == NO_NODE || b == NO_NODE)

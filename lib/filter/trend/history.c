@@ -76,7 +76,7 @@ static bool add_totals(struct history *history, struct table *table, const struc
     return counts;
 }
 
-/* Its gaps and damage are its own, so it is read with a diag of its own. */
+/* The table is read with a separate diag, so that its gaps and damage are not taken for those of the whole history. */
 static bool add_table(struct history *history, const char *path, const struct diff_request *request, struct diag *diag)
 {
     struct diag own = {

@@ -6,8 +6,8 @@
 #include "base/sort.h"
 #include "filter/diff/robust.h"
 
-/* In squared standard deviations. One odd value can gain no more than the first, so it takes three to pay for a step.
- */
+/* Costs are in squared standard deviations. One outlier costs at most ODD_COST, so it takes three values to make a step
+ * worth STEP_COST. */
 #define ODD_COST 9.0
 #define STEP_COST 23.0
 #define STEP_LEVEL 0.001
@@ -20,7 +20,8 @@ static int by_size(const void *a, const void *b, void *context)
     return COMPARE(*(const double *)a, *(const double *)b);
 }
 
-/* Noise grows with what is measured, so where it can, this works on logarithms. */
+/* Returns the logarithms of the values, since noise grows with what is measured. If any value is negative, it returns
+ * the values. */
 static double *levelled(const fixed *values, size_t count)
 {
     bool positive = true;
@@ -94,7 +95,8 @@ static double middle_of(const double *series, size_t count, double *scratch)
     return (scratch[(count - 1) / 2] + scratch[count / 2]) / 2;
 }
 
-/* Student's t on values that are pulled in to near their level, times the places that the step could have had. */
+/* The p-value of a step: Student's t test on values whose outliers are clamped, multiplied by the number of places
+ * where the step could have been. */
 static double chance_of(const struct step *step, const double *series, size_t count, double deviation, double *scratch)
 {
     const size_t bounds[] = {step->from, step->at, step->until}, both = step->until - step->from;

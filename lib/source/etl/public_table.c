@@ -48,8 +48,12 @@ static bool take_option(etl_table *table, const char *option)
     size_t i = 0;
     while (i < COUNT(known) && !str_is(name, known[i].name))
         i++;
-    if (i == COUNT(known) || !value.len || (known[i].time && !parse_duration(value, known[i].time)) ||
-        (str_is(name, "pid") && !parse_uint(value, &(uint64_t){0})))
+    bool is_sound = i < COUNT(known) && value.len;
+    if (is_sound && known[i].time)
+        is_sound = parse_duration(value, known[i].time);
+    if (is_sound && str_is(name, "pid"))
+        is_sound = parse_uint(value, &(uint64_t){0});
+    if (!is_sound)
         return diag_fail(&table->diag, "\"%.200s\" is not an option; write it like under=msbuild.exe or from=1.5s",
                          option);
     if (known[i].list)

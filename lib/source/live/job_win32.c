@@ -150,9 +150,12 @@ static void follow(struct watch *watch, HANDLE job, HANDLE port, HANDLE root, in
         if (ending)
             TerminateJobObject(job, STATUS_CONTROL_C_EXIT);
         bool drained = !news || message == JOB_OBJECT_MSG_ACTIVE_PROCESS_ZERO;
-        if (root_end != UNKNOWN &&
-            ((drained && !watch->live.count) || (!ending && !news && watch_now(watch) - root_end >= linger_ns) ||
-             watch_now(watch) - root_end - 10 * WATCH_TICK_NS >= linger_ns))
+        if (root_end == UNKNOWN)
+            continue;
+        int64_t lingered = watch_now(watch) - root_end;
+        bool all_have_ended = drained && !watch->live.count, is_quiet = !ending && !news;
+        /* Messages that are still coming get a little more time. */
+        if (all_have_ended || (is_quiet && lingered >= linger_ns) || lingered - 10 * WATCH_TICK_NS >= linger_ns)
             return;
     }
 }

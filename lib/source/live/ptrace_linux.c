@@ -213,7 +213,7 @@ bool proc_watch_command(struct watch *watch, const char *const *argv, bool outpu
         sigprocmask(SIG_SETMASK, &before, NULL);
         become(argv, output_to_stderr, calls, go[0], report[1]);
     }
-    /* Without its tracer, every call that the filter stops would fail, so the command is better ended. */
+    /* A call that the seccomp filter stops would fail if the tracer were gone, so the command is then killed. */
     long options = TRACE_OPTIONS | (calls ? PTRACE_O_EXITKILL : 0);
     if (tracer.root < 0 || trace(PTRACE_SEIZE, tracer.root, options) != 0 || !adopt(&tracer, tracer.root) ||
         write(go[1], "", 1) != 1)

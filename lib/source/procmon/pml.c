@@ -49,7 +49,7 @@ static uint32_t life_of(struct pml *pml, size_t place)
                                       text_of(pml, 2, own->command_line),
                                       .announced = false};
     uint32_t life = tracker_holder(&log->tracker, life_id(own->pid));
-    /* One of the next file of a log, too, is known already. */
+    /* A log can go on in a further file, which lists the same process again. */
     if (life != NO_LIFE &&
         (log->processes.items[life].announced || (own->start && log->processes.items[life].created == own->start)))
         procmon_log_describe(log, life, process);
@@ -188,7 +188,8 @@ static void add_the_rest(struct pml *pml)
             continue;
         uint32_t place = life_of(pml, by_age[i].item);
         struct life *life = &pml->log->tracker.lives.items[place];
-        /* Registry is stamped as older than System, which started it. */
+        /* Windows gives the Registry process an earlier start than System, its parent, so System is listed first by
+         * hand. */
         life->listed[0] = process->pid <= SYSTEM_PID ? 1 : (uint32_t)i + 2;
         if (life->start == UNKNOWN && process->start > pml->origin)
             life->start = ns_of(process->start - pml->origin);

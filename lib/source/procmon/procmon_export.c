@@ -176,7 +176,8 @@ static int64_t duration_of(struct export_rows *rows)
     return fixed_ns(value);
 }
 
-/* The row's process. Handles are closed after Process Exit, so only a start or another name begins a new one. */
+/* Finds the row's process. A process still closes handles after its Process Exit, so a PID gets a new holder only with
+ * a start or another name. */
 static uint32_t row_process(struct export_rows *rows, bool starts)
 {
     struct procmon_log *log = &rows->log;

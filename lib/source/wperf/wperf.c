@@ -237,7 +237,8 @@ static void put_lines(struct conversion *conversion, const json_t *event, struct
     }
 }
 
-/* wperf lists only the first symbols of an event. Each share is of all its samples, which tells how many those are. */
+/* wperf lists only the top symbols of an event. Their shares are of all its samples, from which the total is worked
+ * out. */
 static void put_symbols(struct conversion *conversion, const json_t *event, struct cell interval, size_t row_limit)
 {
     const json_t *samples = json_object_get(event, "samples"), *sample;

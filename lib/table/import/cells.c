@@ -94,6 +94,19 @@ static bool read_time(struct sheet *sheet, const struct field *field, struct str
     return read;
 }
 
+/* Some programs write a number where they have no value: centuries for "never", 0 for "before the trace", and -1,
+ * signed or not, for no ID. */
+static bool stands_for_absence(const struct sheet *sheet, const struct field *field, fixed value)
+{
+    const fixed never = (fixed)FIXED_ONE * 1000 * 1000000000;
+    const struct column *column = &field->column;
+    if (field->absent_as_number)
+        return value > never || (!value && column->id == COL_START);
+    if (column->kind != KIND_IDENTIFIER || column->unit != UNIT_WHOLE)
+        return false;
+    return value == -FIXED_ONE || (value == (fixed)UINT64_MAX * FIXED_ONE && !sheet->our_names);
+}
+
 /* False if the cell holds something other than a number or a mark of absence. */
 static bool read_numeric_cell(struct sheet *sheet, struct field *field, fixed *value)
 {
@@ -101,11 +114,7 @@ static bool read_numeric_cell(struct sheet *sheet, struct field *field, fixed *v
     struct str text = field_text(field, &sheet->records);
     bool may_be_time = column->unit == UNIT_MS || column->kind == KIND_UNKNOWN;
     if (read_numeral(sheet, field, text, value) || (may_be_time && read_time(sheet, field, text, value))) {
-        const fixed never = (fixed)FIXED_ONE * 1000 * 1000000000;
-        bool absent = field->absent_as_number ? *value > never || (!*value && column->id == COL_START)
-                                              : column->kind == KIND_IDENTIFIER && column->unit == UNIT_WHOLE &&
-                                                    (*value == -FIXED_ONE ||
-                                                     (*value == (fixed)UINT64_MAX * FIXED_ONE && !sheet->our_names));
+        bool absent = stands_for_absence(sheet, field, *value);
         *value = absent ? FIXED_NONE : *value;
         return true;
     }

@@ -24,7 +24,7 @@ static bool is_filler(struct str line)
 
 enum layout { NOT_FOLDED, FOLDED, FOLDED_TWICE };
 
-/* No table has a header that ends in a space and a number. A function's name can, but not that of every line. */
+/* Folded stacks are known by lines that all end in a space and a number, which the header of a table never does. */
 static enum layout layout_of(struct input *input)
 {
     struct buf text = {0};

@@ -46,9 +46,11 @@ static char take_mark(struct str *text)
         mark = '.';
     else if (str_take(&rest, ","))
         mark = ',';
-    if (!mark && (str_take(&rest, " ") || str_take(&rest, "\xC2\xA0") || str_take(&rest, "\xE2\x80\xAF") ||
-                  str_take(&rest, "\xE2\x80\x89") || str_take(&rest, "'") || str_take(&rest, "\xE2\x80\x99")))
-        mark = ' ';
+    /* A space, a no-break space, a narrow and a thin one, and both apostrophes. */
+    static const char *const group_marks[] = {" ", "\xC2\xA0", "\xE2\x80\xAF", "\xE2\x80\x89", "'", "\xE2\x80\x99"};
+    for (size_t i = 0; !mark && i < COUNT(group_marks); i++)
+        if (str_take(&rest, group_marks[i]))
+            mark = ' ';
     if (!mark || !rest.len || !is_digit(rest.ptr[0]))
         return 0;
     *text = rest;
@@ -77,8 +79,9 @@ static bool parse_digits_and_marks(struct str *text, struct numeral *numeral)
     char group_mark = 0, last_mark = 0;
     for (char mark; marks < 16 && (mark = take_mark(text)); marks++) {
         /* The mark before this one was not the decimal one. India groups by two, except at the end. */
-        if (marks && (!groups_well || (group_mark && last_mark != group_mark) ||
-                      (last != 3 && (last != 2 || mark != last_mark))))
+        bool is_whole_group = last == 3 || (last == 2 && mark == last_mark);
+        bool changes_mark = group_mark && last_mark != group_mark;
+        if (marks && (!groups_well || changes_mark || !is_whole_group))
             return false;
         group_mark = last_mark;
         last_mark = mark;

@@ -66,9 +66,12 @@ static inline bool is_plain_row(const struct plan *plan, const struct records *r
     char first = *record_field(records, 0).ptr;
     if (records->count != plan->width || records->garbled || records->next_line != records->line + 1)
         return false;
-    return is_digit(first) || (plan->text_places[1] != NOT_FOUND && record_field(records, plan->text_places[0]).len &&
-                               record_field(records, plan->text_places[1]).len && is_letter(first) &&
-                               !str_equal(record_field(records, 0), plan->first_title));
+    if (is_digit(first))
+        return true;
+    const size_t *texts = plan->text_places;
+    bool has_two_texts =
+        texts[1] != NOT_FOUND && record_field(records, texts[0]).len && record_field(records, texts[1]).len;
+    return has_two_texts && is_letter(first) && !str_equal(record_field(records, 0), plan->first_title);
 }
 
 static inline bool take_row(struct piece *piece)

@@ -14,9 +14,10 @@ static bool is_filler(const struct sheet *sheet, const struct records *records)
         header = header && str_equal(field, sheet->titles.items[i]);
     }
     struct str first = record_field(records, 0);
-    return blank || header ||
-           (records->count == 1 && records->expected > 1 &&
-            (str_is(first, "```") || str_is(first, "\x1A") || str_starts(first, "#TYPE ")));
+    /* The end of a Markdown block, DOS's end of file, and the first line of another PowerShell export. */
+    bool is_marker = str_is(first, "```") || str_is(first, "\x1A") || str_starts(first, "#TYPE ");
+    bool is_lone_field = records->count == 1 && records->expected > 1;
+    return blank || header || (is_lone_field && is_marker);
 }
 
 /* Empty unless every cell that is filled names a gap. */

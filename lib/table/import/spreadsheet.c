@@ -98,7 +98,8 @@ static bool is_words(struct str text)
     return text.len > 1;
 }
 
-/* With no word that we know, it must close a table that we did not write, and stand out by its empty keys. */
+/* Whether a row with no label like "Total" is a total all the same. It must be the last row of a table that we did not
+ * write, have empty keys, and equal the sum of the rows above. */
 static bool is_nameless_total(struct totals *totals, struct sheet *sheet, const struct look *look, fixed value)
 {
     bool not_ours = !sheet->our_names || !sheet->our_quoting ||

@@ -28,7 +28,8 @@ static void survey_numeral(struct field *field, struct str text, const struct nu
     field->saw_point |= numeral->decimal_mark == '.';
     field->saw_comma |= numeral->decimal_mark == ',';
     field->cell_unit = numeral->unit ? numeral->unit : field->cell_unit;
-    /* Among whole numbers: "1.024" can only be grouped, and a plain 512 shows that decimals are not always written. */
+    /* In a column of whole numbers, "1.024" must be a thousand and 24, and a plain 512 shows that decimals are not
+     * always written. */
     field->saw_grouping |= numeral->ambiguous
                                ? numeral->digits % 1000 != 0
                                : !numeral->exponent && !numeral->decimal_mark && fixed_abs(numeral->digits) < 1000;

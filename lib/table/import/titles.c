@@ -10,7 +10,8 @@ static const struct adapter *const adapters[] = {ADAPTERS};
 static const char other_titles[] = "Operation Result Detail TimeOfDay Value Old New Delta";
 static const char labels[] = "Line# MaxOffset IRP FileObject Sequence UniqueKey DataPtr Handle";
 
-/* A name whose cells decide its unit is too common a word to count. */
+/* The column that a title names. A name with no fixed unit, like Value, is too common a word to show that a line is the
+ * header. */
 static enum column_id firm_id(struct str title)
 {
     enum column_id id = column_named(title);
@@ -50,8 +51,9 @@ bool title_is_known(struct str title)
 static bool give_name(struct sheet *sheet, struct dict *taken, struct field *field, struct column column)
 {
     const struct unit *unit = field->unit;
-    bool suits = !unit || unit->measures == column.unit || column.kind == KIND_RATIO ||
-                 (column.kind == KIND_IDENTIFIER && column.unit == UNIT_WHOLE && unit->whole);
+    bool is_whole_identifier = column.kind == KIND_IDENTIFIER && column.unit == UNIT_WHOLE;
+    bool takes_any_unit = column.kind == KIND_RATIO;
+    bool suits = !unit || takes_any_unit || unit->measures == column.unit || (is_whole_identifier && unit->whole);
     if (field->column.name || !suits || dict_find(taken, str_of(column.name)) != NOT_FOUND)
         return false;
     dict_add(taken, str_of(column.name));
@@ -101,7 +103,7 @@ static void name_as_titled(struct sheet *sheet, struct dict *taken, struct field
         column.kind = KIND_IDENTIFIER;
     }
     struct buf name = {0};
-    /* A name ends at a NUL, so a number after one would not tell it from another. */
+    /* The title is cut at any NUL. A name ends there, so a number added after it would not make the name distinct. */
     struct str rest = label ? field->title : field->bare_title, title = str_cut(&rest, '\0');
     buf_add(&name, title.len ? title : STR("Column"));
     while (!field->column.name) {
@@ -112,7 +114,7 @@ static void name_as_titled(struct sheet *sheet, struct dict *taken, struct field
     buf_free(&name);
 }
 
-/* Such a column is not taken for the one that it resembles, whose total would then be empty. */
+/* A title like "Size (blocks)" is not taken for Size. This says so, as the total of Size is then empty. */
 static void warn_of_strange_unit(const struct sheet *sheet, const struct field *field)
 {
     struct str rest = field->title, name = str_cut(&rest, '(');
@@ -143,9 +145,10 @@ static void finish_field(const struct sheet *sheet, struct field *field)
     else if (is_bare_text && may_be_our_tsv)
         field->view = view_unescaped;
     field->column.title = field->title.len ? field->title.ptr : NULL;
-    field->strict = !field->view && !field->needs_unit && !field->absent_as_number && field->minus == NOT_FOUND &&
-                    (field->column.id != COL_CREATED || sheet->our_names) &&
-                    (!field->unit || field->unit->worth == FIXED_ONE);
+    bool is_converted = field->view || field->absent_as_number || field->minus != NOT_FOUND;
+    bool has_our_unit = !field->needs_unit && (!field->unit || field->unit->worth == FIXED_ONE);
+    bool may_be_a_date = field->column.id == COL_CREATED && !sheet->our_names;
+    field->strict = !is_converted && has_our_unit && !may_be_a_date;
 }
 
 void titles_resolve(struct sheet *sheet)

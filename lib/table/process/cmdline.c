@@ -26,7 +26,7 @@ static size_t take_argument(struct str line, struct buf *argument)
         if (before_quote ? slashes % 2 : !slashes) {
             buf_char(argument, line.ptr[at++]);
         } else if (before_quote) {
-            /* Inside quotes, two make one and also end the quoting. */
+            /* Inside quotes, a doubled quote is one literal quote, and it also ends the quoting. */
             if (++at < line.len && quoting && line.ptr[at] == '"')
                 buf_char(argument, line.ptr[at++]);
             quoting = !quoting;

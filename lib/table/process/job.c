@@ -34,38 +34,48 @@ static bool has_extension(struct str path, const char *extensions)
     return dot > 1 && str_among(str_skip(path, dot), extensions);
 }
 
-/* An option like /FIall.h looks like a path on Linux, where that would have another slash. */
-static bool is_source(struct str word)
+/* Microsoft's options start with a slash, as paths on Linux do. But such a path has a second slash, and no backslash.
+ */
+static bool is_option(struct str word)
 {
-    bool option =
-        str_starts(word, "-") || str_starts(word, "@") || str_starts(word, "/FI") || str_starts(word, "/Y") ||
-        (str_starts(word, "/") && (str_find(str_skip(word, 1), "/") == NOT_FOUND || str_find(word, "\\") != NOT_FOUND));
-    return !option && has_extension(word, SOURCES);
+    if (!str_starts(word, "/"))
+        return str_starts(word, "-") || str_starts(word, "@");
+    if (str_starts(word, "/FI") || str_starts(word, "/Y"))
+        return true;
+    return str_find(str_skip(word, 1), "/") == NOT_FOUND || str_find(word, "\\") != NOT_FOUND;
 }
 
 struct str job_of(struct str command_line, struct buf *job)
 {
     struct argument_walk walk = {command_line, false};
     struct buf word = {0}, output = {0};
-    bool any = cmdline_next(&walk, &word), links = any && program_is_among(buf_str(&word), LINKERS),
-         known = links || (any && program_is_among(buf_str(&word), COMPILERS));
-    bool driver = !program_is_among(buf_str(&word), "cc1 cc1plus cc1obj"), is_output = false, is_value = false;
+    bool has_program = cmdline_next(&walk, &word);
+    bool links = has_program && program_is_among(buf_str(&word), LINKERS);
+    bool compiles = has_program && !links && program_is_among(buf_str(&word), COMPILERS);
+    /* -MD and -MMD take a value only for gcc's inner compilers. */
+    bool is_inner = program_is_among(buf_str(&word), "cc1 cc1plus cc1obj");
+    bool follows_dash_o = false, is_value = false;
     size_t sources = job->len = 0;
-    while (known && cmdline_next(&walk, &word)) {
-        struct str text = buf_str(&word), head = str_head(str_skip(text, 1), 4);
-        bool names_output = str_is_nocase(head, "out:"), typed = str_take(&text, "/Tp") || str_take(&text, "/Tc");
-        if (is_output || names_output || (links && !output.len && !is_value && has_extension(text, "a"))) {
+    while ((links || compiles) && cmdline_next(&walk, &word)) {
+        struct str text = buf_str(&word);
+        bool is_out_option = str_is_nocase(str_head(str_skip(text, 1), strlen("out:")), "out:");
+        bool has_language = str_take(&text, "/Tp") || str_take(&text, "/Tc");
+        bool is_source = has_language ? text.len > 0 : !is_option(text) && has_extension(text, SOURCES);
+        bool is_first_archive = links && !output.len && has_extension(text, "a");
+        if (follows_dash_o || is_out_option || (is_first_archive && !is_value)) {
             output.len = 0;
-            buf_add(&output, str_skip(text, names_output ? 5 : 0));
-        } else if (!links && !is_value && (typed || is_source(text)) && text.len && !sources++) {
-            buf_add(job, text);
+            buf_add(&output, str_skip(text, is_out_option ? strlen("/out:") : 0));
+        } else if (compiles && is_source && !is_value) {
+            if (!sources++)
+                buf_add(job, text);
         }
-        is_output = str_is(text, "-o");
-        is_value = str_among(text, TAKE_A_VALUE) && !(driver && str_among(text, "-MD -MMD"));
+        follows_dash_o = str_is(text, "-o");
+        is_value = str_among(text, TAKE_A_VALUE) && (is_inner || !str_among(text, "-MD -MMD"));
     }
     if (sources > 1)
         buf_printf(job, " and %zu more", sources - 1);
-    buf_add(job, sources ? STR("") : buf_str(&output));
+    if (!sources)
+        buf_add(job, buf_str(&output));
     buf_free(&word);
     buf_free(&output);
     return buf_str(job);

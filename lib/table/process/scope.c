@@ -66,6 +66,7 @@ static int64_t printed(int64_t ns)
 
 bool scope_overlaps(const struct scope *scope, int64_t start_ns, int64_t end_ns)
 {
-    return (scope->from_ns == UNKNOWN || end_ns == UNKNOWN || printed(end_ns) >= scope->from_ns) &&
-           (scope->to_ns == UNKNOWN || start_ns == UNKNOWN || printed(start_ns) < scope->to_ns);
+    bool ends_before = scope->from_ns != UNKNOWN && end_ns != UNKNOWN && printed(end_ns) < scope->from_ns;
+    bool starts_after = scope->to_ns != UNKNOWN && start_ns != UNKNOWN && printed(start_ns) >= scope->to_ns;
+    return !ends_before && !starts_after;
 }

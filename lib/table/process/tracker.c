@@ -33,7 +33,8 @@ void tracker_adopt(struct tracker *tracker, uint32_t child, uint32_t candidate)
     lives[child].parent_settled = true;
 }
 
-/* One that is listed after the child is younger, and has only inherited the ID of its parent. */
+/* Skips holders of the parent's ID that are listed after the child. They are younger than it, and have only reused that
+ * ID. */
 static uint32_t last_possible_parent(const struct tracker *tracker, const struct life *child)
 {
     enum { TRIES = 1024 }; /* keeps crafted input from taking quadratic time */
@@ -105,7 +106,7 @@ void tracker_cut_loops(struct tracker *tracker, void (*tell)(void *context, uint
 {
     struct life *lives = tracker->lives.items;
     size_t count = tracker->lives.count, peers = 0;
-    /* A loop has a member that is no younger than its parent. */
+    /* Every loop has a member that is no younger than its parent, so without one there is nothing to cut. */
     while (peers < count && (lives[peers].parent == NO_LIFE || lives[lives[peers].parent].start < lives[peers].start))
         peers++;
     uint32_t *walked = peers < count ? mem_zeroed(count, sizeof *walked) : NULL; /* by which walk, from 1 */

@@ -186,7 +186,7 @@ static int on_array_end(void *context)
     return true;
 }
 
-/* All but the row that was being read are whole. */
+/* Where the JSON breaks off, the rows before the one that was being read are still written. */
 static void report_break(struct conversion *json)
 {
     size_t unfinished = json->open_rows.count && !json->in_children && VEC_LAST(json->open_rows) + 1 == json->held_rows;

@@ -18,8 +18,8 @@ void gap_rows_prepare(struct table_writer *writer)
     if (!writer->form->delimiter || writer->live || !(diag->gaps.count || diag->gaps.may_follow) ||
         gap_unit(writer) != UNIT_WHOLE)
         return;
-    /* With nowhere to hold them, the rows go out at once. A gap's row is then longer than the header, which a reader
-     * takes for damage. */
+    /* If there is no temporary file to hold them, the rows go out at once. A gap's row then has more fields than the
+     * header, which a reader takes for damage. */
     writer->held = (struct output){.diag = diag, .fd = os_temporary(), .name = "a temporary file"};
     if (writer->held.fd < 0)
         return;

@@ -50,8 +50,9 @@ static bool next_block(struct unpacker *unpacker)
     /* No block is shorter than its table of codes, unless it is stored as it is; that bounds how far a stream expands.
      */
     bool is_stored = packed_size == size && packed_crc == crc;
-    if (!size || size > HUFFMAN_BLOCK_LIMIT || packed_size > 2 * (uint64_t)HUFFMAN_BLOCK_LIMIT ||
-        (packed_size < 256 && !is_stored) || !read_packed(unpacker, packed_size))
+    bool has_sound_sizes = size && size <= HUFFMAN_BLOCK_LIMIT && packed_size <= 2 * (uint64_t)HUFFMAN_BLOCK_LIMIT;
+    bool has_room_for_codes = packed_size >= 256 || is_stored;
+    if (!has_sound_sizes || !has_room_for_codes || !read_packed(unpacker, packed_size))
         return false;
     buf_repeat(&unpacker->plain, 0, size);
     if (is_stored)

@@ -49,7 +49,8 @@ static enum buffer_state inspect(const struct walk *walk, uint64_t offset, struc
     return CUT_SHORT;
 }
 
-/* The strict test for an offset that no earlier buffer vouches for. */
+/* Whether a buffer really starts here. The test is strict, as this offset was found by searching and not from the
+ * buffer before it. */
 static bool proves_itself(struct walk *walk, const struct etl_buffer *buffer)
 {
     uint64_t cost = (uint64_t)buffer->size + buffer->filled;

@@ -65,8 +65,9 @@ static bool crosses_hole(const struct wait_walk *walk, int64_t start, int64_t en
     return low < walk->holes.count && walk->holes.items[low].from < end;
 }
 
-/* A filtered trace has all switches only of the threads that it describes. `waited` is the kernel's own count of the
- * wait, which is coarse, but shows a much shorter one. */
+/* Whether switches of this thread may be missing. A filtered trace has all switches only of the threads that it
+ * describes. `waited` is the kernel's own coarse count of the wait, which shows if that was much shorter than it seems.
+ */
 static bool may_have_run_unseen(const struct wait_walk *walk, const struct wait *wait, uint32_t waited)
 {
     const struct model *model = walk->view->model;

@@ -67,7 +67,8 @@ struct cell namer_dos_path(struct namer *namer, struct str nt_path)
             nt_path = str_skip(nt_path, volume->nt.len);
             break;
         }
-        /* What was loaded before the volumes had names is on the system's: \Windows\... */
+        /* A driver that was loaded before the volumes had names has a path like \Windows\..., which is on the system
+         * volume. */
         if (str_is_nocase(volume->nt, "\\SystemRoot\\") && volume->dos.len > 3 &&
             str_equal_nocase(str_head(nt_path, volume->dos.len - 2), str_skip(volume->dos, 2))) {
             prefix = str_head(volume->dos, 2);
@@ -98,7 +99,8 @@ static struct str next_part(struct str *path)
     return part;
 }
 
-/* A file can also be renamed, or have two links, so each part must be the same or short. */
+/* Whether `brief` is `full` with some parts in their 8.3 form. Two names of one file can also differ by a rename or a
+ * link. */
 static bool abbreviates(struct str brief, struct str full)
 {
     while (brief.len && full.len) {

@@ -91,10 +91,12 @@ const struct range *ranges_find(const struct ranges *ranges, uint64_t space, uin
     for (size_t tries = 0; end && tries < TRIES && sorted[end - 1].space == space && sorted[end - 1].reach > address;
          tries++, end = sorted[end - 1].first) {
         const struct range_entry *entry = occupant(sorted, sorted[end - 1].first, end, ticks, valid);
-        /* Where two overlap, the one known to be there more lately, or else the one that went first. */
-        if (entry && address - entry->base < ranges->all.items[entry->range].size &&
-            (!best || entry->life.from > best->life.from ||
-             (entry->life.from == best->life.from && entry->life.until < best->life.until)))
+        if (!entry || address - entry->base >= ranges->all.items[entry->range].size)
+            continue;
+        /* Of two ranges that overlap, the one whose life began later is taken, or else the one whose life ended first.
+         */
+        bool began_with_best = best && entry->life.from == best->life.from;
+        if (!best || entry->life.from > best->life.from || (began_with_best && entry->life.until < best->life.until))
             best = entry;
     }
     return best ? &ranges->all.items[best->range] : NULL;

@@ -60,7 +60,8 @@ struct timeline_hit timeline_search(const struct timeline *timeline, struct rece
     const struct mark *marks = timeline->marks.items;
     uint32_t next = first_after(marks, span, ticks);
     bool has_previous = next > span->first, has_next = next < span->end;
-    /* The second case is how the closing rundown names what came before it. */
+    /* A holder is known from the mark before, unless that ended it; or from the mark after, as when only the closing
+     * rundown names it. */
     const struct mark *life;
     if (has_previous && marks[next - 1].kind != MARK_END)
         life = &marks[next - 1];

@@ -61,8 +61,9 @@ static enum etl_type add_value(struct converter *converter, const struct cell *c
 {
     fixed number = cell_number(cell), whole = number / FIXED_ONE;
     bool counts = unit == UNIT_WHOLE || unit == UNIT_BYTES;
-    if (number != FIXED_NONE && whole * FIXED_ONE == number && (counts || !fits_double(number)) && whole >= INT64_MIN &&
-        whole <= UINT64_MAX) {
+    bool is_whole = number != FIXED_NONE && whole * FIXED_ONE == number;
+    bool fits_64_bits = whole >= INT64_MIN && whole <= UINT64_MAX;
+    if (is_whole && fits_64_bits && (counts || !fits_double(number))) {
         buf_uint_le(&converter->payload, (uint64_t)whole, 8);
         return whole > INT64_MAX ? ETL_U64 : ETL_I64;
     }

@@ -33,8 +33,8 @@ static bool read_last_build(struct sheet *sheet)
                         sheet_place(sheet).text);
             continue;
         }
-        /* Steps are logged as they end, and each once, so anything else is the start of another build. But two outputs
-         * of the same moment are of one. */
+        /* ninja logs each output once, as its step ends. So an earlier end or a repeated output starts another build,
+         * unless the two lines have the same modification time. */
         uint64_t modified = 0;
         parse_uint(record_field(records, MODIFIED), &modified);
         bool goes_back = end < last_end && (!modified || modified != last_modified);

@@ -22,14 +22,15 @@ static const struct alias aliases[] = {
 static void adjust(struct sheet *sheet)
 {
     struct field *fields = sheet->fields.items;
-    /* WPA has a processor's number beside "Process Name", which has a space there. */
+    /* In Get-Process, CPU is seconds of CPU time. In WPA it is a processor's number, but there the title "Process Name"
+     * has a space. */
     size_t cpu = sheet_titled(sheet, "CPU"), name = sheet_titled(sheet, "ProcessName");
     if (cpu != NOT_FOUND && name != NOT_FOUND && fields[cpu].column.id == COL_CPU &&
         str_is(fields[name].title, "ProcessName") && sheet_titled(sheet, "CpuTime") == NOT_FOUND) {
         fields[cpu].column = column_of(COL_CPU_TIME);
         fields[cpu].unit = unit_named(STR("s"));
     }
-    /* Its 32-bit columns overflow, each beside a sound one whose name ends in 64. */
+    /* The 32-bit columns of Get-Process overflow. Each has a 64-bit twin whose name ends in 64. */
     bool has_wide = sheet_titled(sheet, "WorkingSet64 VirtualMemorySize64") != NOT_FOUND;
     for (size_t i = 0; has_wide && i < sheet->fields.count; i++) {
         struct str wide = fields[i].bare_title;

@@ -71,7 +71,7 @@ static bool refuse(struct sheet *sheet)
     return true;
 }
 
-/* Its titles are the user's choice, so these two are all that tells it. */
+/* The user chooses the columns of an export, so it is known by Operation and Detail alone. */
 static bool refuse_procmon(struct sheet *sheet)
 {
     return sheet->options->accept_procmon || sheet_titled(sheet, "Operation") == NOT_FOUND ||

@@ -7,7 +7,8 @@
 enum { STACK = FILE_COLUMN_COUNT };
 static const column_ref columns[] = {FILE_COLUMNS, ON_REQUEST(COL_STACK)};
 
-/* Names and stacks are looked up in time order, and the rest of a row is made on any thread. */
+/* Names and stacks must be looked up in time order, so the join's thread does that. Any thread makes the rest of the
+ * row. */
 struct file_row {
     struct file_operation operation;
     struct cell name;
@@ -59,7 +60,7 @@ static enum reason reason_to_skip(const struct row_sink *sink, const struct file
         return REASON_USED;
     if (!file_operation_is_transfer(operation))
         return REASON_NO_TRANSFER;
-    /* Without its Status, a refusal would pass for a transfer. */
+    /* If the sink has no Status column, it would take a refused fast I/O for a transfer. */
     bool is_refused = operation->end != UNKNOWN && operation->status == STATUS_FAST_IO_REFUSED;
     return is_refused && !sink_uses(sink, FILE_OP_STATUS) ? REASON_REFUSED_FAST_IO : REASON_USED;
 }
