@@ -6,11 +6,25 @@
 
 enum { MARK_LIMIT = (1 << 30) - 1 };
 
+/* The places of one identifier's marks. A map holds it as one value, which saves each search a cache miss. */
+struct mark_span {
+    uint32_t first, end;
+};
+
+static inline struct mark_span span_of(const struct timeline *timeline, uint64_t identifier)
+{
+    uint64_t stored = map_get(&timeline->identifiers, identifier);
+    return stored == MAP_ABSENT ? (struct mark_span){0}
+                                : (struct mark_span){(uint32_t)stored, (uint32_t)(stored >> 32)};
+}
+
 void timeline_add(struct timeline *timeline, uint64_t identifier, int64_t ticks, enum mark_kind kind, uint32_t value)
 {
     if (timeline->marks.count == MARK_LIMIT)
         mem_exhausted();
     size_t number = map_number(&timeline->identifiers, identifier);
+    if (number == timeline->by_number.count)
+        VEC_PUSH(timeline->by_number, identifier);
     VEC_PUSH(timeline->marks, (struct mark){ticks, value, number & MARK_LIMIT, kind & 3});
 }
 
@@ -24,7 +38,7 @@ void timeline_seal(struct timeline *timeline)
 {
     size_t count = timeline->marks.count;
     struct mark *arrived = timeline->marks.items, *grouped = mem_resize(NULL, count, sizeof *grouped);
-    struct mark_span *spans = timeline->spans = mem_zeroed(timeline->identifiers.count, sizeof *spans);
+    struct mark_span *spans = mem_zeroed(timeline->identifiers.count, sizeof *spans);
     for (size_t i = 0; i < count; i++)
         spans[arrived[i].identifier].end++;
     for (uint32_t i = 0, first = 0; i < timeline->identifiers.count; i++) {
@@ -37,14 +51,17 @@ void timeline_seal(struct timeline *timeline)
     free(arrived);
     timeline->marks.items = grouped;
     timeline->marks.capacity = count;
-    for (size_t i = 0; i < timeline->identifiers.count; i++)
+    for (size_t i = 0; i < timeline->by_number.count; i++) {
         sort_stable(grouped + spans[i].first, spans[i].end - spans[i].first, sizeof *grouped, by_ticks, NULL);
+        map_put(&timeline->identifiers, timeline->by_number.items[i], (uint64_t)spans[i].end << 32 | spans[i].first);
+    }
+    free(spans);
 }
 
 /* The index of the span's first mark later than `ticks`. */
-static inline uint32_t first_after(const struct mark *marks, const struct mark_span *span, int64_t ticks)
+static inline uint32_t first_after(const struct mark *marks, struct mark_span span, int64_t ticks)
 {
-    uint32_t low = span->first, left = span->end - low;
+    uint32_t low = span.first, left = span.end - low;
     for (; left > 1; left -= left / 2)
         low += left / 2 & -(uint32_t)(marks[low + left / 2 - 1].ticks <= ticks);
     return low + (marks[low].ticks <= ticks);
@@ -53,13 +70,12 @@ static inline uint32_t first_after(const struct mark *marks, const struct mark_s
 struct timeline_hit timeline_search(const struct timeline *timeline, struct recent_life *recent, uint64_t identifier,
                                     int64_t ticks)
 {
-    uint64_t number = map_get(&timeline->identifiers, identifier);
-    if (number == MAP_ABSENT)
+    const struct mark_span span = span_of(timeline, identifier);
+    if (!span.end)
         return (struct timeline_hit){0};
-    const struct mark_span *span = &timeline->spans[number];
     const struct mark *marks = timeline->marks.items;
     uint32_t next = first_after(marks, span, ticks);
-    bool has_previous = next > span->first, has_next = next < span->end;
+    bool has_previous = next > span.first, has_next = next < span.end;
     /* A holder is known from the mark before, unless that ended it; or from the mark after, as when only the closing
      * rundown names it. */
     const struct mark *life;
@@ -91,16 +107,16 @@ const struct mark *timeline_life(const struct timeline *timeline, uint64_t ident
 
 const struct mark *timeline_from(const struct timeline *timeline, uint64_t identifier, int64_t ticks)
 {
-    uint64_t number = map_get(&timeline->identifiers, identifier);
-    if (number == MAP_ABSENT)
+    const struct mark_span span = span_of(timeline, identifier);
+    if (!span.end)
         return NULL;
-    uint32_t next = first_after(timeline->marks.items, &timeline->spans[number], ticks - 1);
-    return next < timeline->spans[number].end ? &timeline->marks.items[next] : NULL;
+    uint32_t next = first_after(timeline->marks.items, span, ticks - 1);
+    return next < span.end ? &timeline->marks.items[next] : NULL;
 }
 
 void timeline_free(struct timeline *timeline)
 {
     map_free(&timeline->identifiers);
     free(timeline->marks.items);
-    free(timeline->spans);
+    free(timeline->by_number.items);
 }

@@ -16,11 +16,9 @@ struct mark {
 
 /* All zeros is empty. Add marks in any order, seal, then look up. */
 struct timeline {
-    struct map identifiers;
+    struct map identifiers; /* to a number, and once sealed to the span of its marks */
     VEC(struct mark) marks;
-    struct mark_span {
-        uint32_t first, end;
-    } * spans;
+    VEC(uint64_t) by_number; /* the identifiers, until it is sealed */
 };
 
 /* Most look-ups repeat a recent one. Each thread has its own of these; all zeros is empty. */
