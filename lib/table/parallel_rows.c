@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { BATCH_ROWS = 2048 };
+enum { BATCH_ROWS = 1024 };
 
 struct row_batch {
     const struct parallel_rows *workers;

@@ -7,7 +7,7 @@
 #include "table/operations.h"
 #include "table/read/strict.h"
 
-#define PIECE_SIZE (384 * KIB)
+#define PIECE_SIZE (192 * KIB)
 
 /* What the threads read, and do not change. */
 struct plan {

@@ -7,7 +7,7 @@
 #include "base/sort.h"
 
 #define OVERLAP_LIMIT (1024 * MIB)
-#define SLICE_BYTES (768 * KIB)
+#define SLICE_BYTES (384 * KIB)
 
 /* What is left of a run, or a slice's part of it. */
 struct stream {
