@@ -83,9 +83,9 @@ load helpers/common
     od -An -v -tx1 t.etl | tr -d ' \n' | grep -q eaa45fce00ab02548b769f76ac858fb5
 }
 
-@test "threads of two processes have different IDs for Perfetto" {
-    mktrace --units 2 | etl2csv -t processes,disk --into ./
-    gives 'csv2trace processes.csv disk.csv | jq -c "[.traceEvents[] | select(.ph == \"X\")] | group_by(.tid) | [length > 1, (map(map(.pid) | unique | length) | max)]"' '[true,1]'
+@test "for Perfetto, no thread has the ID of another thread or of a process" {
+    table t.csv Time,Pid,Tid,ImageName,Type,FileName,Size,IODuration 1,2,500,a.exe,Read,x,1,1 5,1,500,b.exe,Read,x,1,1
+    gives 'csv2trace t.csv | jq "[.traceEvents[] | select(.ph == \"X\") | .tid, .pid] | unique | length"' 4
 }
 
 @test "a member of an archive may have any name, in any locale" {
@@ -159,4 +159,33 @@ t.event(1, "Own", 1, 0, b"", opcode=1)
 END
     run -0 --separate-stderr etl2csv -t spans t.etl
     says '1 Start has no Stop'
+}
+
+@test "a manifest event's cached stack is found by its key" {
+    crafted t.etl <<'END'
+t.program(0, 3, 100, 101, "a.exe")
+t.image(0, 3, 100, 0x1000, 0x1000, "C:\\a.exe")
+t.event(10, "Own", 1, 0, b"", who=(100, 101), items=[(18, t.pack("QQ", 0, 77))])
+t.kernel(20, STACK, 35, 2, t.pack("QQQ", 77, 0x1010, 0x1020))
+t.event(30, "Own", 1, 0, b"", who=(100, 101), items=[(18, t.pack("QQ", 0, 77))])
+t.kernel(40, STACK, 36, 2, t.pack("QQ", 77, 0x1030))
+END
+    gives 'etl2csv -q --where Pid=100 --where Provider=1111* -c Time,Stack t.etl' Time,Stack '10.0000,a.exe+0x20;a.exe+0x10' 30.0000,a.exe+0x30
+}
+
+@test "compact switches name the later wait reasons, and a preempted thread's state" {
+    crafted t.etl <<'END'
+t.program(0, 3, 100, 101, "a.exe")
+packets = b"".join(t.pack("I", 2 | code << 9 | 10000 << 15) + t.pack("H", 100 << 2) for code in (6, 37, 38, 42 + 1))
+t.kernel(20, THREAD, 37, 2, t.pack("Q16I16x", t.ticks(1), *[101] * 16) + t.pack("H", 0) + packets)
+END
+    gives 'etl2csv -qt waits --where Tid=101 -c State,Reason t.etl' State,Reason Waiting,UserRequest Waiting,WrAlertByThreadId \
+        Waiting,WrDeferredPreempt Ready,
+}
+
+@test "the runtime's history of the heap has its fields" {
+    crafted t.etl <<'END'
+t.event(1, "e13c0d23-ccbc-4e12-931b-d9cc2eee27e4", 205, 2, t.pack("Qi4IHII", 4096, 8, 2, 0, 1, 0, 7, 3, 55))
+END
+    gives 'etl2csv -f jsonl --event "*/GCGlobalHeapHistory_V2" t.etl | jq -c ".Fields | [.NumHeaps, .CondemnedGeneration, .MemoryPressure]"' '[8,2,55]'
 }

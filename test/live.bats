@@ -128,3 +128,8 @@ thread.join()' >threads.py
     gives 'procwatch -t file -c Type --linger 0.1 -- sh -c "exec sleep 1 >/dev/null 2>&1 3>&- &" | tail -n 1' '(gap: 1 process outlives the command)'
     refuses 'procwatch -t file --events x.csv -o ./x.csv -- true' "another output goes there"
 }
+
+@test "a tracer that lingers keeps none of the caller's pipes open" {
+    timeout 20 bash -c 'procwatch -q -t file --linger 0.1 -o t.csv -- sh -c "sleep 40 >/dev/null 2>&1 3>&- 7>&- & echo \$! >pid" 7>&1 >/dev/null 2>&1 3>&- | cat'
+    kill "$(cat pid)"
+}

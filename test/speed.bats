@@ -9,6 +9,12 @@ load helpers/common
         ETWPIPE_THREADS=1 etl2csv -t $name -o $name.csv t.etl
         for threads in 2 13; do ETWPIPE_THREADS=$threads etl2csv -t $name t.etl | cmp - $name.csv; done
     done
+    mktrace --units 1 --switches 20000 -o switches.etl
+    for name in cpu waits; do
+        # With a condition, one thread makes each row.
+        etl2csv -t $name --where 'Duration>=0' -o $name.csv switches.etl
+        for threads in 1 2 13; do ETWPIPE_THREADS=$threads etl2csv -t $name switches.etl | cmp - $name.csv; done
+    done
     # With --stats, one thread adds each row.
     iosum --stats Size -c ImageName,Pid,Type,FileName,Size,ServiceDuration,IODuration,Count file.csv >careful.csv
     for threads in 1 2 13; do ETWPIPE_THREADS=$threads iosum file.csv | cmp - careful.csv; done
@@ -47,7 +53,7 @@ load helpers/common
     refuses 'etl2csv -t file,cpu t.etl' "need --into"
 }
 
-@test "the file table's usual row is the same with and without cells" {
+@test "a row of the file table is the same in plain CSV and in Excel's" {
     mktrace --units 20 --regress 9 --header 'D:\a, b.h' -o t.etl
     for trace in t.etl "$CRAFTED"/names.etl "$FAULTS"/gate/{cold,fastio}.etl; do
         same "etl2csv -qt file $trace" "etl2csv -qt file -f excel $trace | tail -c +4"
@@ -65,4 +71,23 @@ load helpers/common
         }
         for (key in sum) printf "%s,%.0f,%d\n", key, sum[key], count[key] | "sort >expected" }' >rows.csv
     iosum -q --by Pid,FileName --sum Size rows.csv | tail -n +2 | cmp - expected
+}
+
+@test "records come in time order, and ties in file order, however the processors take turns" {
+    crafted t.etl <<'END'
+import random
+random.seed(7)
+ticks, cpu = ORIGIN, 0
+for number in range(40000):
+    ticks += random.choice([0, 0, 1, 30])
+    # Stretches in which one processor logs alone, and others in which they all do.
+    cpu = random.randrange(7) if random.random() < (0.02 if number // 2000 % 2 else 0.9) else cpu
+    t.kernel(0, PERF, 51, 2, t.pack("P", number), cpu=cpu, ticks=ticks)
+t.bytes()
+in_file = [struct.unpack_from("<QQ", body, at + 8) for _, body in t.buffers for at in range(0, len(body), 24)]
+open("expected", "w").writelines(f"0x{number:X}\n" for _, number in sorted(in_file, key=lambda record: record[0]))
+END
+    for threads in 1 2 13; do
+        ETWPIPE_THREADS=$threads etl2csv -q --event PerfInfo -c Fields.SysCallAddress t.etl | tail -n +2 | cmp - expected
+    done
 }

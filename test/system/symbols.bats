@@ -99,3 +99,30 @@ END
     printf 'PATH:%s' "$PWD/app.pdb" >"pointer/$key/file.ptr"
     for store in levels packed pointer; do gives "names --symbols $store app.etl" start; done
 }
+
+@test "a server that refuses one file is still asked for the others" {
+    crafted t.etl <<'END'
+for base, name in (0x10000, "a"), (0x20000, "b"):
+    t.classic(0, "b3e675d7-2554-4f18-830b-2762732560de", 36, 2, t.pack("PI16sI", base, 100, bytes(range(16)), 1) + name.encode() + b".pdb\0")
+    t.image(0, 3, 100, base, 0x1000, f"C:\\{name}.dll")
+END
+    python3 -u - >server.log 2>&1 3>&- <<'END' &
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(403 if "a.pdb" in self.path else 200)
+        self.end_headers()
+        self.wfile.write(b"Microsoft C/C++ MSF 7.00\r\n")
+
+server = HTTPServer(("127.0.0.1", 0), Handler)
+print("port", server.server_port)
+server.serve_forever()
+END
+    eventually grep -q '^port ' server.log
+    run "$ROOT/share/fetch-symbols.sh" "http://127.0.0.1:$(sed -n 's/^port //p' server.log)" store t.etl
+    kill $!
+    assert_failure 2
+    assert_output --partial "a.pdb: 403"
+    gives 'find store -type f -printf "%f\n"' b.pdb
+}

@@ -118,7 +118,35 @@ TEST(every_way_of_doubling_quotes_agrees)
     buf_free(&expected);
 }
 
-RUN_TESTS(cmocka_unit_test(every_way_of_doubling_quotes_agrees),
+TEST(lower_case_changes_the_letters_and_none_of_their_neighbours)
+{
+    static const char *const pairs[][2] = {{"@", "@"},
+                                           {"A", "a"},
+                                           {"Z", "z"},
+                                           {"[", "["},
+                                           {"`", "`"},
+                                           {"az{", "az{"},
+                                           {"\x7F", "\x7F"},
+                                           {"\xC3\x9C", "\xC3\xBC"},
+                                           {"SRC\\X.H", "src\\x.h"}};
+    struct buf text = {0}, expected = {0}, lower = {0};
+    for (int trial = 0; trial < 1000; trial++) {
+        text.len = expected.len = lower.len = 0;
+        for (uint64_t left = random_below(30); left; left--) {
+            const char *const *pair = pairs[random_below(COUNT(pairs))];
+            buf_puts(&text, pair[0]);
+            buf_puts(&expected, pair[1]);
+        }
+        buf_lower(&lower, buf_str(&text));
+        assert_string_equal(buf_cstr(&lower), buf_cstr(&expected));
+    }
+    buf_free(&text);
+    buf_free(&expected);
+    buf_free(&lower);
+}
+
+RUN_TESTS(cmocka_unit_test(lower_case_changes_the_letters_and_none_of_their_neighbours),
+          cmocka_unit_test(every_way_of_doubling_quotes_agrees),
           cmocka_unit_test(integers_are_written_as_printf_writes_them), cmocka_unit_test(times_round_to_nearest),
           cmocka_unit_test(an_empty_text_is_no_number_and_changes_nothing),
           cmocka_unit_test(dates_agree_with_the_c_library), cmocka_unit_test(bad_text_becomes_valid),
