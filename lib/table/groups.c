@@ -34,13 +34,13 @@ void groups_flush(struct groups *groups)
     const fixed *value = groups->values;
     bool fits = !groups->overflowed;
     for (size_t i = 0; i < count; i++) {
-        size_t group = found[places[i]];
+        size_t group = groups->last = found[places[i]];
         groups->rows.items[group] = groups->rows.items[group] ? 2 : 1;
         for (fixed *sum = groups->sums.items + group * width, *end = sum + width; sum < end && fits; sum++)
             fits = fixed_add(sum, *value++);
     }
     groups->overflowed = !fits;
-    groups->last = found[places[count - 1]];
+
     groups->waiting = groups->pending.len = 0;
 }
 

@@ -77,8 +77,7 @@ static const char *start_of(struct workspace *work, const struct run *run)
 static const char *choose_colours(struct view *view)
 {
     enum { COLOURS = 7 };
-    const enum run_table tables[] = {TABLE_SAMPLES, sums_by_name(view->run->gated),
-                                     TABLE_PROCESSES};
+    const enum run_table tables[] = {TABLE_SAMPLES, sums_by_name(view->run->gated), TABLE_PROCESSES};
     struct dict names = {0};
     const char *list = NULL;
     for (size_t i = 0; i < COUNT(tables); i++) {

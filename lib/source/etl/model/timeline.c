@@ -14,8 +14,9 @@ struct mark_span {
 static inline struct mark_span span_of(const struct timeline *timeline, uint64_t identifier)
 {
     uint64_t stored = map_get(&timeline->identifiers, identifier);
-    return stored == MAP_ABSENT ? (struct mark_span){0}
-                                : (struct mark_span){(uint32_t)stored, (uint32_t)(stored >> 32)};
+    if (stored == MAP_ABSENT)
+        return (struct mark_span){0};
+    return (struct mark_span){(uint32_t)stored, (uint32_t)(stored >> 32)};
 }
 
 void timeline_add(struct timeline *timeline, uint64_t identifier, int64_t ticks, enum mark_kind kind, uint32_t value)
