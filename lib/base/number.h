@@ -84,6 +84,9 @@ static inline char *put_small(char *out, uint64_t value)
 
 static inline char *put_uint(char *out, uint64_t value)
 {
+    /* The first test is put_small's own, which the commonest numbers then pass only once. */
+    if (value < 10000)
+        return put_small(out, value);
     return value < 100000000 ? put_small(out, value) : put_large(out, value);
 }
 

@@ -81,28 +81,36 @@ uint32_t utf8_next(struct str *text)
     return len ? c : REPLACEMENT_CHARACTER;
 }
 
-size_t utf8_valid_length(struct str bytes)
+/* How many bytes at the start are ASCII. */
+static inline size_t ascii_length(struct str bytes)
 {
+    typedef uint64_t words __attribute__((vector_size(16), aligned(1), may_alias));
     const uint64_t high_bits = 0x8080808080808080u;
     size_t at = 0;
-    while (at < bytes.len) {
-        const char *p = bytes.ptr + at;
-        if (at + 32 <= bytes.len &&
-            !((load_u64(p) | load_u64(p + 8) | load_u64(p + 16) | load_u64(p + 24)) & high_bits)) {
-            at += 32;
-            continue;
-        }
-        while (at + 8 <= bytes.len && !(load_u64(bytes.ptr + at) & high_bits))
-            at += 8;
-        while (at < bytes.len && !(bytes.ptr[at] & 0x80))
-            at++;
+    for (; at + 4 * sizeof(words) <= bytes.len; at += 4 * sizeof(words)) {
+        const words *block = (const words *)(bytes.ptr + at), any = block[0] | block[1] | block[2] | block[3];
+        if ((any[0] | any[1]) & high_bits)
+            break;
+    }
+    for (; at + 8 <= bytes.len; at += 8)
+        if (load_u64(bytes.ptr + at) & high_bits)
+            return at + (size_t)__builtin_ctzll(load_u64(bytes.ptr + at) & high_bits) / 8;
+    while (at < bytes.len && !(bytes.ptr[at] & 0x80))
+        at++;
+    return at;
+}
+
+size_t utf8_valid_length(struct str bytes)
+{
+    size_t at = 0;
+    while ((at += ascii_length(str_skip(bytes, at))) < bytes.len) {
         /* Most letters of European languages take two bytes. */
         if (at + 2 <= bytes.len && (uint8_t)bytes.ptr[at] - 0xC2u < 0x1E && (bytes.ptr[at + 1] & 0xC0) == 0x80) {
             at += 2;
             continue;
         }
         uint32_t c;
-        size_t len = at < bytes.len ? decode_sequence(str_skip(bytes, at), &c) : 0;
+        size_t len = decode_sequence(str_skip(bytes, at), &c);
         if (!len)
             break;
         at += len;
