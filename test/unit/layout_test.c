@@ -93,8 +93,8 @@ TEST(every_layout_has_the_fields_that_its_role_reads)
         const struct etl_schema *layout = catalog->layouts.items[i];
         bool sound = !layout->older || layout->older->version < layout->version;
         for (unsigned slot = 0; slot < SLOT_COUNT; slot++)
-            sound &= !(needs[layout->role] >> slot & 1) ||
-                     (layout->shapes[0].slots[slot].width && layout->shapes[1].slots[slot].width);
+            sound &=
+                !(needs[layout->role] >> slot & 1) || (layout->shapes[0].masks[slot] && layout->shapes[1].masks[slot]);
         if (!sound)
             fail_msg("%.*s/%.*s version %u", STR_ARG(layout->provider), STR_ARG(layout->name), layout->version);
     }

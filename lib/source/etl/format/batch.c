@@ -93,6 +93,7 @@ static int by_ticks(const void *a, const void *b, void *context)
     return COMPARE(((const struct etl_record *)a)->ticks, ((const struct etl_record *)b)->ticks);
 }
 
+/* The start of a buffer's body, up to `end`. */
 struct stretch {
     size_t end;
     uint32_t count;
@@ -106,9 +107,9 @@ __attribute__((noinline)) static void pass_over(struct etl_batch *batch, struct 
     const uint8_t *body = (const uint8_t *)batch->body.ptr;
     size_t at = stretch->end, len = batch->body.len;
     int64_t earliest = stretch->earliest, latest = stretch->latest, last = stretch->last;
-    uint32_t count = 0;
+    uint32_t count = stretch->count;
     for (; at + 8 <= len; count++) {
-        __builtin_prefetch(body + MIN(at + 512, len));
+        __builtin_prefetch((const void *)((uintptr_t)body + at + 512));
         uint64_t head = head_of(body + at);
         struct etl_kind *kind = kind_for(batch, head);
         size_t size = load_u16(body + at + KERNEL_SIZE_OFFSET);
@@ -126,93 +127,100 @@ __attribute__((noinline)) static void pass_over(struct etl_batch *batch, struct 
     *stretch = (struct stretch){at, count, earliest, latest, last};
 }
 
-/* Inlined twice, so that neither pass tests `scanning` for each record. Returns the bytes wanted. */
+/* Fills in what differs between the records of a kind, or was left to the caller by etl_record_parse. */
+static inline void place_record(struct etl_record *record, const struct etl_buffer *buffer, int64_t ticks,
+                                uint32_t number)
+{
+    record->ticks = ticks;
+    record->ordinal = buffer->first_ordinal + number;
+    record->cpu = buffer->cpu;
+    record->source = buffer->source;
+}
+
+/* Lists a buffer's wanted records. It is inlined twice, so that neither pass tests `scanning` for each record. Returns
+ * the bytes wanted. */
 __attribute__((always_inline)) static inline size_t walk(struct etl_batch *batch, struct loaded_buffer *loaded,
                                                          bool scanning)
 {
     const struct etl_trace *trace = batch->trace;
     const struct etl_buffer buffer = trace->buffers.items[loaded->buffer];
     const struct buf body = batch->body;
-    bool foreign_clock = &trace->sources.items[buffer.source].header != trace->header, in_order = true;
-    int64_t previous = scanning ? UNKNOWN : buffer.inherited_ticks, earliest = INT64_MAX, latest = UNKNOWN,
-            last_wanted = INT64_MIN;
+    const bool foreign_clock = &trace->sources.items[buffer.source].header != trace->header;
+    struct stretch seen = {
+        .earliest = INT64_MAX, .latest = UNKNOWN, .last = scanning ? UNKNOWN : buffer.inherited_ticks};
     size_t kept = 0;
-    uint32_t count = 0;
-    struct etl_record other = {0};
-    for (size_t at = 0, size; etl_body_continues(&body, at); at += etl_record_stride(size), count++) {
-        const uint8_t *bytes = (const uint8_t *)body.ptr + at;
-        struct etl_kind *kind = kind_for(batch, head_of(bytes));
-        const struct etl_record *prototype = &kind->prototype;
-        bool wanted = kind->wanted, needs_look = kind->needs_look;
-        int64_t ticks;
-        size = load_u16(bytes + KERNEL_SIZE_OFFSET);
-        if (kind->head == head_of(bytes) && kind->least_size - 1u < size && size <= body.len - at) {
-            ticks = ticks_bounded(load_u64(bytes + kind->ticks_at));
-            kind->count++;
-        } else if (parse_and_learn(batch, loaded, bytes, body.len - at, &other)) {
-            prototype = &other;
-            size = other.size;
-            ticks = other.ticks;
-            wanted = etl_filter_takes(&batch->wanted, &other);
-            needs_look = batch->seeks_short_names && etl_plays(&other, NAMING_ROLES);
-        } else {
-            loaded->bad_at = BUFFER_HEADER_SIZE + at;
-            break;
-        }
-        if (!ticks) {
-            ticks = previous;
-            loaded->starts_untimed |= !count;
-        } else {
-            ticks = foreign_clock ? etl_ticks(trace, buffer.source, (uint64_t)ticks) : ticks;
-            earliest = MIN(earliest, ticks);
-            latest = MAX(latest, ticks);
-        }
-        previous = ticks;
-        if (scanning && needs_look) {
-            size_t tail = prototype->payload_at + prototype->layout->shapes[prototype->wide].size;
-            if (etl_is_short_name((struct str){(const char *)bytes + tail, size - tail}))
-                etl_filter_add(&loaded->present, false, ROLE_SHORT_NAME);
-        }
-        if (!wanted && !foreign_clock) {
-            struct stretch passed = {at + etl_record_stride(size), 0, earliest, latest, previous};
-            pass_over(batch, &passed);
-            size = passed.end - at;
-            count += passed.count;
-            earliest = passed.earliest;
-            latest = passed.latest;
-            previous = passed.last;
-        }
-        if (!wanted)
-            continue;
-        in_order &= ticks >= last_wanted;
-        last_wanted = ticks;
+    while (etl_body_continues(&body, seen.end)) {
+        /* Each record is made in the place where it stays if it is wanted. */
         VEC_RESERVE(loaded->records, loaded->records.count + 1);
         struct etl_record *record = &loaded->records.items[loaded->records.count];
-        *record = *prototype;
-        if (prototype != &other && prototype->header != HEADER_PERFINFO) {
-            record->tid = load_u32(bytes + THREAD_OFFSET);
-            record->pid = load_u32(bytes + PROCESS_OFFSET);
+        const uint8_t *bytes = (const uint8_t *)body.ptr + seen.end;
+        struct etl_kind *kind = kind_for(batch, head_of(bytes));
+        size_t size = load_u16(bytes + KERNEL_SIZE_OFFSET);
+        bool wanted, needs_look;
+        int64_t ticks;
+        if (kind->head == head_of(bytes) && kind->least_size - 1u < size && size <= body.len - seen.end) {
+            *record = kind->prototype;
+            record->bytes = bytes;
+            record->size = (uint16_t)size;
+            if (kind->prototype.header != HEADER_PERFINFO) {
+                record->tid = load_u32(bytes + THREAD_OFFSET);
+                record->pid = load_u32(bytes + PROCESS_OFFSET);
+            }
+            ticks = ticks_bounded(load_u64(bytes + kind->ticks_at));
+            wanted = kind->wanted;
+            needs_look = kind->needs_look;
+            kind->count += scanning;
+        } else if (parse_and_learn(batch, loaded, bytes, body.len - seen.end, record)) {
+            size = record->size;
+            ticks = record->ticks;
+            wanted = etl_filter_takes(&batch->wanted, record);
+            needs_look = batch->seeks_short_names && etl_plays(record, NAMING_ROLES);
+        } else {
+            loaded->bad_at = BUFFER_HEADER_SIZE + seen.end;
+            break;
         }
-        record->bytes = bytes;
-        record->ticks = ticks;
-        record->ordinal = buffer.first_ordinal + count;
-        record->size = (uint16_t)size;
-        record->cpu = buffer.cpu;
-        record->source = buffer.source;
-        if (scanning || !batch->keeps || batch->keeps(batch->context, record)) {
+
+        /* A record with no time has that of the one before it. */
+        if (ticks)
+            seen.last = foreign_clock ? etl_ticks(trace, buffer.source, (uint64_t)ticks) : ticks;
+        if (scanning && ticks) {
+            seen.earliest = MIN(seen.earliest, seen.last);
+            seen.latest = MAX(seen.latest, seen.last);
+        }
+        if (scanning && !ticks && !seen.count)
+            loaded->starts_untimed = true;
+        if (scanning && needs_look && etl_is_short_name(etl_tail(record)))
+            etl_filter_add(&loaded->present, false, ROLE_SHORT_NAME);
+        place_record(record, &buffer, seen.last, seen.count++);
+        seen.end += etl_record_stride(size);
+
+        if (wanted && (scanning || !batch->keeps || batch->keeps(batch->context, record))) {
             loaded->records.count++;
             kept += size;
+        } else if (!wanted && !foreign_clock) {
+            struct stretch further = seen;
+            pass_over(batch, &further);
+            seen = further;
         }
     }
     for (size_t i = 0; scanning && i < BATCH_KINDS; i++)
         settle(batch, loaded, &batch->kinds[i]);
-    loaded->record_count = count;
-    loaded->earliest = latest == UNKNOWN ? UNKNOWN : earliest;
-    loaded->latest = latest;
-    loaded->last = previous;
-    if (!scanning && !in_order)
-        VEC_SORT(loaded->records, by_ticks, NULL);
+    loaded->record_count = seen.count;
+    loaded->earliest = seen.latest == UNKNOWN ? UNKNOWN : seen.earliest;
+    loaded->latest = seen.latest;
+    loaded->last = seen.last;
     return kept;
+}
+
+/* A processor's records are nearly always in order already. */
+static void sort_records(record_list *records)
+{
+    for (size_t i = 1; i < records->count; i++) {
+        if (records->items[i].ticks < records->items[i - 1].ticks) {
+            VEC_SORT(*records, by_ticks, NULL);
+            return;
+        }
+    }
 }
 
 /* A few records are copied out, so that the next buffer loads into memory that is still in the cache. */
@@ -226,7 +234,7 @@ static void keep_bytes(struct etl_batch *batch, struct loaded_buffer *loaded, si
         return;
     }
     loaded->bytes.len = 0;
-    char *out = buf_reserve(&loaded->bytes, kept);
+    char *out = buf_reserve(&loaded->bytes, kept + RECORD_SLACK);
     for (size_t i = 0; i < loaded->records.count; i++) {
         struct etl_record *record = &loaded->records.items[i];
         record->bytes = memcpy(out, record->bytes, record->size);
@@ -246,7 +254,8 @@ static void list_items(struct loaded_buffer *loaded)
 const struct etl_record *loaded_buffer_copy(struct loaded_buffer *loaded, const struct etl_record *record)
 {
     struct etl_record *copy = arena_copy(&loaded->copies, record, sizeof *record);
-    copy->bytes = arena_copy(&loaded->copies, record->bytes, record->size);
+    copy->bytes =
+        memcpy(arena_alloc(&loaded->copies, record->size + (size_t)RECORD_SLACK), record->bytes, record->size);
     return copy;
 }
 
@@ -281,6 +290,8 @@ static void work(void *task)
         loaded->present = (struct etl_filter){0};
         loaded->load = etl_buffer_load(&trace->sources.items[buffer->source], buffer, &batch->body, &batch->packed);
         size_t kept = batch->scanning ? walk(batch, loaded, true) : walk(batch, loaded, false);
+        if (!batch->scanning)
+            sort_records(&loaded->records);
         loaded->items.count = batch->scanning ? 0 : loaded->records.count;
         VEC_RESERVE(loaded->items, loaded->items.count);
         if (batch->decoder) {

@@ -26,7 +26,7 @@ struct loaded_buffer {
     uint32_t record_count; /* wanted or not, like the rest below */
     uint32_t short_count;  /* records that a table needs, with too short a payload */
     struct etl_filter present;
-    int64_t earliest, latest, last; /* UNKNOWN if no record has a time */
+    int64_t earliest, latest, last; /* of the scan; UNKNOWN if no record has a time */
     bool starts_untimed;
 };
 

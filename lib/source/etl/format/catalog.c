@@ -72,14 +72,14 @@ static struct etl_shape shape_of(const etl_fields *fields, size_t pointer_size)
     for (size_t i = 0; i < fields->count; i++) {
         const struct etl_field *field = &fields->items[i];
         size_t scalar = etl_type_size(field->type, pointer_size);
-        size_t size = field->length_is == ETL_STATED ? field->length * (field->type == ETL_WSTR ? 2u : 1u) : scalar;
+        size_t character = field->type == ETL_WSTR ? 2 : 1;
+        size_t size = field->length_is == ETL_STATED ? field->length * character : scalar;
         if (!size || field->optional || field->count_is != ETL_UNSTATED)
             break;
         for (size_t n = 0; n < COUNT(slot_names) && scalar && size <= 8 && shape.size <= UINT8_MAX; n++) {
             if (str_equal(slot_names[n].name, field->name)) {
-                shape.slots[slot_names[n].slot].word_at = (int16_t)(shape.size + size - 8);
-                shape.slots[slot_names[n].slot].spare_bits = (uint8_t)(64 - 8 * size);
-                shape.slots[slot_names[n].slot].width = (uint8_t)size;
+                shape.offsets[slot_names[n].slot] = (uint8_t)shape.size;
+                shape.masks[slot_names[n].slot] = UINT64_MAX >> (64 - 8 * size);
             }
         }
         shape.size = (uint16_t)(shape.size + size);

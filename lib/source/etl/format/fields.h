@@ -113,11 +113,8 @@ enum etl_slot {
 /* The fixed start of a built-in layout, for one size of pointer. */
 struct etl_shape {
     uint16_t size;
-    struct etl_slot_place {
-        int16_t word_at;    /* of the 8 bytes that end with it, which may start in the record's header */
-        uint8_t width;      /* 0: there is no such field */
-        uint8_t spare_bits; /* in those bytes, below it */
-    } slots[SLOT_COUNT];
+    uint8_t offsets[SLOT_COUNT];
+    uint64_t masks[SLOT_COUNT]; /* the slot's bits among the 8 bytes at its offset; 0 if there is no such field */
 };
 
 struct etl_schema {

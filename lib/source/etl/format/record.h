@@ -9,6 +9,9 @@
 
 enum etl_header { HEADER_SYSTEM, HEADER_COMPACT, HEADER_PERFINFO, HEADER_CLASSIC, HEADER_EVENT, HEADER_WPP };
 
+/* Slots are read 8 bytes at a time, so a record that is handed to a model or a join has this many more after it. */
+enum { RECORD_SLACK = 8 };
+
 struct etl_record {
     const uint8_t *bytes;
     const struct etl_schema *layout; /* the built-in one, or NULL */
@@ -59,11 +62,8 @@ etl_record_parse(const struct etl_catalog *catalog, const uint8_t *bytes, size_t
         record->header = HEADER_SYSTEM;
         record->payload_at = SYSTEM_HEADER_SIZE;
     } else {
-        /* Through a copy, so that the caller's record can stay in registers. */
-        struct etl_record other = {.cpu = record->cpu, .source = record->source};
-        bool sound = etl_record_parse_other(catalog, bytes, left, &other);
-        *record = other;
-        return sound;
+
+        return etl_record_parse_other(catalog, bytes, left, record);
     }
     /* Up to seven hardware counters can follow the header, and one more value if the top bit is set. */
     size_t counters = (bytes[KERNEL_COUNTERS_OFFSET] & 7u) + (bytes[KERNEL_COUNTERS_OFFSET] >> 7);
@@ -131,7 +131,7 @@ static inline bool etl_fits(const struct etl_record *record)
 /* The next three need a record that fits. */
 static inline bool etl_has(const struct etl_record *record, enum etl_slot slot)
 {
-    return record->layout->shapes[record->wide].slots[slot].width;
+    return record->layout->shapes[record->wide].masks[slot];
 }
 
 /* Where a record's slots are, for code that reads several. */
@@ -148,8 +148,7 @@ static inline struct etl_slots etl_slots_of(const struct etl_record *record)
 /* These two return 0 if the layout has no such field. */
 static inline uint64_t etl_slot(struct etl_slots slots, enum etl_slot slot)
 {
-    const struct etl_slot_place *place = &slots.shape->slots[slot];
-    return place->width ? load_u64(slots.payload + place->word_at) >> place->spare_bits : 0;
+    return load_u64(slots.payload + slots.shape->offsets[slot]) & slots.shape->masks[slot];
 }
 
 static inline uint64_t etl_get(const struct etl_record *record, enum etl_slot slot)

@@ -81,6 +81,8 @@ bool etl_source_start(struct etl_source *source, const struct etl_catalog *catal
     return true;
 }
 
+_Static_assert((int)XPRESS_SLACK >= (int)RECORD_SLACK, "a buffer's last record needs its slack too");
+
 enum etl_load etl_buffer_load(const struct etl_source *source, const struct etl_buffer *buffer, struct buf *body,
                               struct buf *packed)
 {

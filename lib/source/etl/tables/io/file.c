@@ -23,8 +23,7 @@ struct file_rows {
 static void fill_mapping(const struct file_operation *operation, struct cell *cells)
 {
     cells[FILE_OP_TYPE] = cell_of(CELL_PLAIN, operation->mapping == MAPS_FOR_WRITING ? STR("MapWrite") : STR("Map"));
-    cells[FILE_OP_OFFSET] =
-        operation->layout->shapes[0].slots[SLOT_OFFSET].width ? cell_uint(operation->offset) : NO_CELL;
+    cells[FILE_OP_OFFSET] = operation->layout->shapes[0].masks[SLOT_OFFSET] ? cell_uint(operation->offset) : NO_CELL;
     cells[FILE_OP_SIZE] = cell_uint(operation->mapping == MAPS_CODE ? 0 : operation->moved);
     cells[FILE_OP_REQUESTED] = cell_uint(operation->moved);
     cells[FILE_OP_DURATION] = NO_CELL;
