@@ -57,10 +57,10 @@ static inline uint64_t head_of(const uint8_t *bytes)
     return load_u64(bytes) & ~(UINT64_C(0xFFFF) << 32);
 }
 
-/* By opcode, group and size of pointer, so that the events of one group never share an entry. */
-static inline struct etl_kind *kind_for(struct etl_batch *batch, uint64_t head)
+/* With this multiplier, no two of the kernel's frequent events share an entry. */
+static inline struct etl_kind *kind_for(struct etl_batch *batch, const uint8_t *bytes)
 {
-    return &batch->kinds[((head >> 48) + 23 * (head >> 56) + (head >> 15 & 32)) % BATCH_KINDS];
+    return &batch->kinds[(bytes[KERNEL_OPCODE_OFFSET] + 57u * bytes[KERNEL_GROUP_OFFSET]) % BATCH_KINDS];
 }
 
 /* Parses a record in full, and remembers its kind if it has one. */
@@ -74,7 +74,9 @@ static bool parse_and_learn(struct etl_batch *batch, struct loaded_buffer *loade
     if (record->header == HEADER_EVENT || record->header == HEADER_CLASSIC || record->header == HEADER_WPP ||
         !etl_fits(record))
         return true;
-    struct etl_kind *kind = kind_for(batch, head_of(bytes));
+    struct etl_kind *kind = kind_for(batch, bytes);
+    if (!kind->least_size)
+        VEC_PUSH(batch->kinds_in_use, (size_t)(kind - batch->kinds));
     settle(batch, loaded, kind);
     *kind = (struct etl_kind){head_of(bytes),
                               *record,
@@ -111,7 +113,7 @@ __attribute__((noinline)) static void pass_over(struct etl_batch *batch, struct 
     for (; at + 8 <= len; count++) {
         __builtin_prefetch((const void *)((uintptr_t)body + at + 512));
         uint64_t head = head_of(body + at);
-        struct etl_kind *kind = kind_for(batch, head);
+        struct etl_kind *kind = kind_for(batch, body + at);
         size_t size = load_u16(body + at + KERNEL_SIZE_OFFSET);
         if (kind->head != head || kind->least_to_pass - 1u >= size || at + size > len)
             break;
@@ -154,7 +156,7 @@ __attribute__((always_inline)) static inline size_t walk(struct etl_batch *batch
         VEC_RESERVE(loaded->records, loaded->records.count + 1);
         struct etl_record *record = &loaded->records.items[loaded->records.count];
         const uint8_t *bytes = (const uint8_t *)body.ptr + seen.end;
-        struct etl_kind *kind = kind_for(batch, head_of(bytes));
+        struct etl_kind *kind = kind_for(batch, bytes);
         size_t size = load_u16(bytes + KERNEL_SIZE_OFFSET);
         bool wanted, needs_look;
         int64_t ticks;
@@ -203,8 +205,8 @@ __attribute__((always_inline)) static inline size_t walk(struct etl_batch *batch
             seen = further;
         }
     }
-    for (size_t i = 0; scanning && i < BATCH_KINDS; i++)
-        settle(batch, loaded, &batch->kinds[i]);
+    for (size_t i = 0; scanning && i < batch->kinds_in_use.count; i++)
+        settle(batch, loaded, &batch->kinds[batch->kinds_in_use.items[i]]);
     loaded->record_count = seen.count;
     loaded->earliest = seen.latest == UNKNOWN ? UNKNOWN : seen.earliest;
     loaded->latest = seen.latest;
@@ -321,6 +323,7 @@ static void release(void *task)
     buf_free(&batch->packed);
     buf_free(&batch->identity);
     free(batch->decoder_state);
+    free(batch->kinds_in_use.items);
     free(batch->undecoded.items);
 }
 

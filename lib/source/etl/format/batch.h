@@ -54,7 +54,7 @@ struct etl_kind {
     uint32_t count;          /* in this buffer */
 };
 
-enum { BATCH_KINDS = 64, BATCH_BUFFERS = 8 };
+enum { BATCH_KINDS = 256, BATCH_BUFFERS = 8 };
 
 struct etl_batch {
     const struct etl_trace *trace;
@@ -69,6 +69,7 @@ struct etl_batch {
     struct loaded_buffer loaded[BATCH_BUFFERS];
     size_t buffer_count;
     struct etl_kind kinds[BATCH_KINDS];
+    VEC(size_t) kinds_in_use;
     struct recent_event {
         uint64_t low, high, rest; /* its provider, and the other parts of its identity */
         size_t number;            /* in the census, + 1 */
