@@ -188,7 +188,7 @@ static inline void buf_char(struct buf *buf, char c)
 
 static inline struct str buf_str(const struct buf *buf)
 {
-    return (struct str){buf->ptr ? buf->ptr : "", buf->len};
+    return buf->ptr ? (struct str){buf->ptr, buf->len} : STR("");
 }
 
 #ifdef __clang__
