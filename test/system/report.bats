@@ -305,3 +305,14 @@ END
     assert_output --partial "out/old/build.csv is not the report's own"
     gives 'cat out/old/build.csv' FileName,Size mine,1
 }
+
+@test "partial sums with no info table give a page, and one sample of no known length does not hide the others' times" {
+    mktrace --units 2 -o t.etl
+    mkdir tables
+    etl2csv -t processes,file --combine -c +Time --into tables/ t.etl
+    table tables/samples.csv Time,Pid,Tid,ImageName,Instance,Cpu,Module,Offset,Address,Count,Stack,Duration \
+        1,9,9,a.exe,1,0,a.exe,1,0x1001,1,a.exe+0x1, 2,9,9,a.exe,1,0,a.exe,1,0x1001,1,a.exe+0x1,7
+    csvreport -o page.html tables
+    grep -q 'a.exe</b> took the most CPU: 7.00 ms' page.html
+    grep -q 'The busiest file is' page.html
+}

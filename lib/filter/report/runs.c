@@ -59,7 +59,7 @@ static struct str stem_of(const char *path)
 }
 
 /* As etl2csv --into names it. */
-static bool take_by_name(struct search *search, const char *path, const struct kept_rows *first_row)
+static bool take_by_name(struct search *search, const char *path, const struct heading *heading)
 {
     struct str stem = stem_of(path);
     for (size_t i = 0; i < RECORDED_TABLE_COUNT; i++) {
@@ -68,8 +68,7 @@ static bool take_by_name(struct search *search, const char *path, const struct k
         if (str_ends_nocase(stem, ending) && (!prefix.len || !is_letter(prefix.ptr[prefix.len - 1]))) {
             struct run *run = run_with_prefix(search, prefix);
             run->tables[i] = source_at(search->work, path);
-            run->is_combined |= (i == TABLE_FILE || i == TABLE_DISK) && first_row->heading.is.partial_sums;
-            run->has_sample_times |= i == TABLE_SAMPLES && kept_cell(first_row, 0, "Duration").kind != CELL_EMPTY;
+            run->is_combined |= (i == TABLE_FILE || i == TABLE_DISK) && heading->is.partial_sums;
             return true;
         }
     }
@@ -100,7 +99,7 @@ static void take_file(struct search *search, const char *path)
     struct table_kind is = row.heading.is;
     bool is_summary = is.summary && !is.partial_sums,
          has_time = row.heading.count && heading_has(&row.heading, COL_TIME);
-    bool is_taken = !is_summary && !is.starts_and_exits && take_by_name(search, path, &row);
+    bool is_taken = !is_summary && !is.starts_and_exits && take_by_name(search, path, &row.heading);
     kept_rows_free(&row);
     if (is_taken)
         return;

@@ -126,9 +126,11 @@ static bool ask(struct summing *summing, enum run_table table, const char *pipel
     return summing->rows.count;
 }
 
+/* 0 if the table cannot tell, as partial sums cannot. */
 static double last_time(struct summing *summing, enum run_table table, const char *column)
 {
-    ask(summing, table, workspace_text(summing->work, "iosum --all --total --stats %s", column));
+    const char *pipeline = workspace_text(summing->work, "iosum --all --total --stats %s", column);
+    run_pipeline(summing->work, summing->run, table, pipeline, NULL, &summing->rows, &(struct diag){0});
     struct cell last = kept_cell(&summing->rows, 0, "Max");
     return last.kind == CELL_EMPTY ? 0 : fixed_double(cell_number(&last));
 }
@@ -145,6 +147,14 @@ static void measure_time(struct summing *summing)
         run->bucket_ms *= 10;
     if (run->bucket_ms > 10 && run->bucket_ms * 60 > run->length_ms)
         run->bucket_ms /= 2;
+}
+
+/* A sample has no Duration unless the trace says how often they were taken. */
+static bool has_sample_times(struct summing *summing)
+{
+    ask(summing, TABLE_SAMPLES, "iosum --total --sum Duration");
+    struct cell total = kept_cell(&summing->rows, 0, "Duration");
+    return cell_number(&total) > 0;
 }
 
 /* File operations are the better measure, if the trace has their ends. */
@@ -301,6 +311,7 @@ static void sum_tables(struct summing *summing, const char *path)
     bool is_gate = task.from && str_is_nocase(str_of(summing->method->own), "gate");
     struct os_thread *thread = is_gate ? os_thread_start(sum_for_gate, &task) : NULL;
 
+    run->has_sample_times = has_sample_times(summing);
     measure_time(summing);
     reduce_io(summing, TABLE_FILE);
     reduce_io(summing, TABLE_DISK);
