@@ -31,12 +31,28 @@ static inline char *pack_number(char *out, const struct cell *cell)
     return out + 17;
 }
 
+/* Adds the cells at `places`. Room for all numbers is reserved at once, and more only for a text that needs it. */
+__attribute__((always_inline)) static inline void pack_cells(struct buf *bytes, const struct cell *cells,
+                                                             const size_t *places, size_t count)
+{
+    const size_t room = count * PACKED_OVERHEAD;
+    char *out = buf_reserve(bytes, room), *end = bytes->ptr + bytes->capacity;
+    for (const size_t *place = places; place < places + count; place++) {
+        const struct cell cell = cells[*place];
+        if (cell_holds_text(&cell) && cell.text.len + room > (size_t)(end - out)) {
+            buf_commit(bytes, out);
+            out = buf_reserve(bytes, cell.text.len + room);
+            end = bytes->ptr + bytes->capacity;
+        }
+        *out++ = (char)cell.kind;
+        out = cell_holds_text(&cell) ? pack_text(out, cell.text) : pack_number(out, &cell);
+    }
+    buf_commit(bytes, out);
+}
+
 __attribute__((always_inline)) static inline void pack_cell(struct buf *bytes, const struct cell *cell)
 {
-    bool is_text = cell_holds_text(cell);
-    char *out = buf_reserve(bytes, PACKED_OVERHEAD + (is_text ? cell->text.len : 0));
-    *out = (char)cell->kind;
-    buf_commit(bytes, is_text ? pack_text(out + 1, cell->text) : pack_number(out + 1, cell));
+    pack_cells(bytes, cell, &(size_t){0}, 1);
 }
 
 /* Returns the place of the next. A text stays where it is. */

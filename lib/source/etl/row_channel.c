@@ -32,8 +32,8 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
 static void format(const struct row_sink *sink, struct buf *bytes, const struct cell *cells)
 {
     const column_choice shown = ((const struct row_channel *)sink)->shown;
-    for (size_t i = 0; i < shown.count; i++)
-        pack_cell(bytes, &cells[shown.items[i]]);
+    prefetch_ahead(buf_str(bytes).ptr + bytes->len);
+    pack_cells(bytes, cells, shown.items, shown.count);
 }
 
 static struct buf *filling(struct row_channel *channel)
@@ -71,10 +71,14 @@ static struct row_sink *fork_channel(const struct row_sink *sink)
 
 static bool merge(struct row_sink *sink, struct row_sink *fork)
 {
-    struct buf *rows = &((struct encoding_fork *)fork)->bytes;
-    buf_add(filling((struct row_channel *)sink), buf_str(rows));
-    rows->len = 0;
-    return drain((struct row_channel *)sink, BLOCK_SIZE);
+    struct row_channel *channel = (struct row_channel *)sink;
+    if (!drain(channel, 1))
+        return false;
+    /* The fork's rows become the next block, with no copy. */
+    struct buf *rows = &((struct encoding_fork *)fork)->bytes, empty = *filling(channel);
+    *filling(channel) = *rows;
+    *rows = empty;
+    return drain(channel, 1);
 }
 
 void row_channel_open(struct row_channel *channel, const char *picks, struct diag *diag)
@@ -120,6 +124,7 @@ bool row_channel_next(struct row_channel *channel)
     if (channel->next == channel->end && !next_block(channel))
         return false;
     const char *at = channel->next;
+    prefetch_ahead(at);
     for (struct cell *cell = channel->cells, *end = cell + channel->shown.count; cell < end; cell++)
         at = unpack_cell(at, cell);
     channel->next = at;
