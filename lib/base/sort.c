@@ -81,7 +81,6 @@ void sort_ranked(struct ranked *items, size_t count)
         return;
     if (count <= MOST_TO_INSERT)
         sort_by_insertion(items, count);
-
     else
         sort_by_radix(items, count, varying);
 }

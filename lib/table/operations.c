@@ -27,15 +27,14 @@ enum operation operation_of_slowly(struct str *type)
 
 bool status_is_failure(const struct cell *status)
 {
-    const uint64_t first_error = 0xC0000000u;
     uint64_t number = status->natural;
     if (cell_holds_text(status) && str_is(status->text, "0x00000000"))
         return false;
     if (cell_holds_text(status) && !parse_uint(status->text, &number)) {
         const struct status_names *known = status_find(status);
-        return !known || known->number >= first_error;
+        return !known || known->number >= STATUS_FIRST_ERROR;
     }
-    return status->kind != CELL_EMPTY && number >= first_error;
+    return status->kind != CELL_EMPTY && number >= STATUS_FIRST_ERROR;
 }
 
 void transfers_mark_unknown(uint64_t unknown, uint64_t transfers, const char *name, struct diag *diag)

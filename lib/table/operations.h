@@ -24,6 +24,8 @@ static inline enum operation operation_of(struct str *type)
 /* Says that some of the transfers have no Size, which is a gap if they are many. */
 void transfers_mark_unknown(uint64_t unknown, uint64_t transfers, const char *name, struct diag *diag);
 
+/* An NTSTATUS from this on is an error; those below are success, information or warnings. */
+#define STATUS_FIRST_ERROR 0xC0000000u
 #define STATUS_FAST_IO_REFUSED 0xC01C0004u
 
 /* Windows then makes the same request the slow way. */

@@ -22,6 +22,7 @@ struct profile {
 bool profile_begin(struct profile *profile, const struct heading *heading, struct reading reading, struct diag *diag);
 /* False if a sum passes the limit. */
 bool profile_put(struct profile *profile, const struct cell *cells, struct diag *diag);
+/* After the last row, and before the weights are read. */
 void profile_end(struct profile *profile);
 /* A filter that only fills the profile. */
 struct row_sink *profile_filler(struct profile *profile, struct diag *diag);

@@ -10,6 +10,15 @@
 #include "filter/sum/tally.h"
 #include "table/key.h"
 
+/* How a key's value comes from a row. It is worked out once, and not for each row. */
+enum key_way {
+    TEXT_AS_READ,
+    CELL_AS_READ,
+    TEXT_MADE,     /* derived from a column, or rewritten by the rules */
+    FILE_STAND_IN, /* under --gate, the file's number, as its name is known only at the end */
+    BUCKET_START
+};
+
 /* The filter, or a fork of it, which uses only the selection, the groups and the counts. */
 struct summary {
     struct row_sink sink, *out;
@@ -33,8 +42,7 @@ struct summary {
     uint64_t transfers, unknown_sizes;
     bool begun, saw_aggregates;
     struct buf text;
-    /* For each key, worked out once: the way from a row to its part of the group's key. */
-    VEC(enum key_way{TEXT_AS_READ, CELL_AS_READ, TEXT_MADE, FILE_STAND_IN, BUCKET_START}) ways;
+    VEC(enum key_way) ways; /* by key */
 };
 
 static bool is_text_key(const struct term *term)

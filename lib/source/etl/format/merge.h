@@ -15,7 +15,7 @@ static inline const void *slice_item(const struct slice *slice, size_t place)
     enum { AHEAD = 24 };
     if (place + AHEAD < slice->count) {
         __builtin_prefetch(slice->items[place + AHEAD]);
-        __builtin_prefetch((const char *)slice->items[place + AHEAD] + 47);
+        __builtin_prefetch((const char *)slice->items[place + AHEAD] + sizeof(struct etl_record) - 1);
     }
     return slice->items[place];
 }

@@ -39,23 +39,23 @@ static void add_path(struct file_walk *walk, struct pending *pending, const stru
 }
 
 /* The decoder knew only the names that the scan found, and none of the renames. */
-static inline struct file_use use_of(struct namer *namer, const struct file_start *start)
+static inline struct file_reference reference_of(struct namer *namer, const struct file_start *start)
 {
-    struct file_use use = {start->head.role, start->head.ordinal, start->object, .name = start->name};
-    if (use.role == ROLE_FILE_CREATE)
-        use.name = use.name ? use.name : namer_add(namer, etl_tail_text(start->record));
+    struct file_reference reference = {start->head.role, start->head.ordinal, start->object, .name = start->name};
+    if (reference.role == ROLE_FILE_CREATE)
+        reference.name = reference.name ? reference.name : namer_add(namer, etl_tail_text(start->record));
     else if (map_has(&namer->renamed, start->key))
-        use.name = namer_at(namer, start->key, start->head.ticks, &use.is_certain);
+        reference.name = namer_at(namer, start->key, start->head.ticks, &reference.is_certain);
     else
-        use.is_certain = start->head.has_certain_name;
-    return use;
+        reference.is_certain = start->head.has_certain_name;
+    return reference;
 }
 
 static inline void describe(struct file_walk *walk, struct pending *pending, const struct file_start *start)
 {
     struct file_operation *operation = &pending->operation;
     struct used_records *used = &pending->used;
-    struct found_name found = open_files_name(&walk->files, use_of(walk->files.namer, start), &used->follows);
+    struct found_name found = open_files_name(&walk->files, reference_of(walk->files.namer, start), &used->follows);
     /* Entries are reused, and clearing the whole struct costs more than setting what the join changes. */
     used->count = 1;
     used->own[OWN_START] = start->head.ordinal;

@@ -1,5 +1,7 @@
 #include "source/etl/join/file_events.h"
 
+#include "table/operations.h"
+
 static inline void decode_head(const struct etl_record *record, struct etl_slots slots, struct file_event_head *head)
 {
     head->ticks = record->ticks;
@@ -10,11 +12,10 @@ static inline void decode_head(const struct etl_record *record, struct etl_slots
 
 static inline void decode_end(const struct etl_record *record, struct file_end *end)
 {
-    const uint32_t first_error = 0xC0000000u;
     const struct etl_slots slots = etl_slots_of(record);
     decode_head(record, slots, &end->head);
     end->status = (uint32_t)etl_slot(slots, SLOT_STATUS);
-    end->moved = end->status >= first_error ? 0 : etl_slot(slots, SLOT_EXTRA);
+    end->moved = end->status >= STATUS_FIRST_ERROR ? 0 : etl_slot(slots, SLOT_EXTRA);
     end->pid = record->pid;
     end->tid = record->tid;
 }

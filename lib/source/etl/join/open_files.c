@@ -10,11 +10,11 @@ struct etl_filter open_files_wanted(const struct model *model, struct etl_filter
 
 static uint32_t take_start(struct open_files *files, const struct etl_record *record)
 {
-    struct file_use use = {record->role, record->ordinal, .object = etl_get(record, SLOT_OBJECT)};
-    use.name = record->role == ROLE_FILE_CREATE
-                   ? namer_add(files->namer, etl_tail_text(record))
-                   : namer_at(files->namer, etl_get(record, SLOT_KEY), record->ticks, &use.is_certain);
-    return open_files_name(files, use, &(record_id){0}).name;
+    struct file_reference reference = {record->role, record->ordinal, .object = etl_get(record, SLOT_OBJECT)};
+    reference.name = record->role == ROLE_FILE_CREATE
+                         ? namer_add(files->namer, etl_tail_text(record))
+                         : namer_at(files->namer, etl_get(record, SLOT_KEY), record->ticks, &reference.is_certain);
+    return open_files_name(files, reference, &(record_id){0}).name;
 }
 
 void open_files_follow(struct open_files *files, const struct etl_record *record)

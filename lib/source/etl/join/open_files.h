@@ -34,8 +34,8 @@ static inline struct found_name found_name_put(struct map *map, uint64_t key, st
                                     : map_remove(map, key));
 }
 
-/* The start of an operation, as far as it bears on the name of its file. */
-struct file_use {
+/* How the start of an operation refers to its file. */
+struct file_reference {
     enum etl_role role;
     record_id record;
     uint64_t object;
@@ -44,21 +44,22 @@ struct file_use {
 };
 
 /* Takes the starts of operations in time order. `*ended` is the open whose file object this one ends, or 0. */
-static inline struct found_name open_files_name(struct open_files *files, struct file_use use, record_id *ended)
+static inline struct found_name open_files_name(struct open_files *files, struct file_reference reference,
+                                                record_id *ended)
 {
-    if (use.role == ROLE_FILE_CREATE) {
-        struct found_name own = {use.name, use.record};
-        *ended = found_name_put(&files->by_object, use.object, own).record;
+    if (reference.role == ROLE_FILE_CREATE) {
+        struct found_name own = {reference.name, reference.record};
+        *ended = found_name_put(&files->by_object, reference.object, own).record;
         return own;
     }
-    bool key_decides = use.is_certain && use.name;
+    bool key_decides = reference.is_certain && reference.name;
     struct found_name by_object = {0};
-    if (use.role == ROLE_FILE_CLOSE)
-        by_object = found_name_of(map_remove(&files->by_object, use.object));
+    if (reference.role == ROLE_FILE_CLOSE)
+        by_object = found_name_of(map_remove(&files->by_object, reference.object));
     else if (!key_decides)
-        by_object = found_name_of(map_get(&files->by_object, use.object));
-    *ended = use.role == ROLE_FILE_CLOSE ? by_object.record : 0;
-    return key_decides || !by_object.name ? (struct found_name){use.name, 0} : by_object;
+        by_object = found_name_of(map_get(&files->by_object, reference.object));
+    *ended = reference.role == ROLE_FILE_CLOSE ? by_object.record : 0;
+    return key_decides || !by_object.name ? (struct found_name){reference.name, 0} : by_object;
 }
 
 /* For a join that has only file keys: what its walk needs besides its own records, and what to do with those. */

@@ -32,7 +32,7 @@ struct switch_event {
 bool switches_walk(const struct model *model, bool in_order,
                    bool (*visit)(void *context, const struct switch_event *event), void *context);
 
-/* The kernel's names; a number that has none is written into `room`. Empty for NO_CODE. */
+/* The kernel's name of a code or, if it has none, its digits. Empty for NO_CODE. */
 struct str state_name(uint8_t state);
 struct str reason_name(uint8_t reason);
 

@@ -57,6 +57,8 @@ void timeline_seal(struct timeline *timeline)
         map_put(&timeline->identifiers, timeline->by_number.items[i], (uint64_t)spans[i].end << 32 | spans[i].first);
     }
     free(spans);
+    free(timeline->by_number.items);
+    memset(&timeline->by_number, 0, sizeof timeline->by_number);
 }
 
 /* The index of the span's first mark later than `ticks`. */

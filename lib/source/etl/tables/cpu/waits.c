@@ -118,7 +118,6 @@ static void put_chain(struct row_queue *queue, wait_list waits)
 
 static void write_waits(struct table_maker *maker)
 {
-
     maker_claim(maker, CLASSIC(ROLE_SWITCH));
     bool needs_callers = picks_have(maker->query->picks, COL_STACK) || picks_have(maker->query->picks, COL_READY_STACK);
     if (!sink_begin_known(maker->sink, columns, maker->query->chain ? DEPTH + 1 : DEPTH) ||
