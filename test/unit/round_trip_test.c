@@ -68,7 +68,7 @@ static struct cell random_cell(struct column column, struct buf *text)
 static void round_trip(const struct table_form *form)
 {
     enum { MOST = 6 };
-    struct notebook written = {.sink = {note_names, note_row}}, read = written;
+    struct notebook written = {.sink = {.begin = note_names, .put = note_row}}, read = written;
     struct buf file = {0}, texts[MOST] = {{0}};
     for (int trial = 0; trial < 4000; trial++) {
         struct capture capture;
