@@ -23,8 +23,9 @@ check-all: check check-system check-windows ## the same, and those that need a b
 check-system: all
 	@test/run.sh $(BUILD) $(or $(TESTS),test/system/*.bats)
 
+# With clang, as the fuzzers are: its UBSan finds arithmetic on a null pointer, which gcc's lets pass.
 check-sanitized: | $(AFTER_SETUP) ## run them under ASan and UBSan
-	+@SANITIZED=1 $(AGAIN) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)' check
+	+@SANITIZED=1 $(AGAIN) BUILD=$(BUILD)/sanitized CC=clang CFLAGS='$(SANITIZERS)' check
 
 check-threads: | $(AFTER_SETUP) ## run the threaded paths under ThreadSanitizer
 	+@$(AGAIN) BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' all

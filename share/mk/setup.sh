@@ -21,7 +21,8 @@ unpacked=()
 for target; do
     case $target in
     dist | deb) packages+=("${packaging[@]}") ;;
-    check | check-sanitized | check-threads) packages+=("${testing[@]}") ;;
+    check | check-threads) packages+=("${testing[@]}") ;;
+    check-sanitized) packages+=("${testing[@]}" "${fuzzing[@]}") ;;
     check-all | check-system | check-windows)
         packages+=("${packaging[@]}" "${testing[@]}" "${system[@]}" "${crossing[@]}")
         unpacked=("${services[@]}")
