@@ -96,3 +96,10 @@ END
     table bad.rules '' $'(\tx'
     refuses 'io --rules bad.rules' "bad.rules:2: missing closing parenthesis"
 }
+
+@test "sums need no keys, and a file of rules need have none" {
+    table events.csv Time,Size 1,10 2,20
+    gives 'iosum --total -c Size,Count events.csv' Size,Count 30,2
+    table none.rules '# nothing has moved yet'
+    gives 'io --rules none.rules --by FileName -c FileName,Size' FileName,Size 'C:\x\g.h,24' 'C:\x\y\f.OBJ,7'
+}

@@ -38,7 +38,8 @@ __attribute__((always_inline)) static inline void prefetch_ahead(const void *at)
     __builtin_prefetch((const void *)((uintptr_t)at + DISTANCE + CACHE_LINE));
 }
 
-/* A growable array; all zeros is empty. Pointers into it die at the next push. */
+/* A growable array; all zeros is empty. Pointers into it die at the next push. Walk it by index: `items` can be NULL,
+ * and C allows no arithmetic on that, not even adding 0. */
 #define VEC(...) \
     struct { \
         __VA_ARGS__ *items; \

@@ -96,7 +96,8 @@ changed_sources blame_find(const struct diff *diff, size_t metric)
         file->is_read_by_riser |= 4 * rises.items[map_get(&by_program, hash_text(text_at(cells, image)))] >=
                                   change_delta(&diff->totals[metric]);
     }
-    for (struct file_sums *file = files.items; files.count && file < files.items + files.count; file++) {
+    for (size_t i = 0; i < files.count; i++) {
+        struct file_sums *file = &files.items[i];
         struct str path = file->source.path;
         file->source.is_new = !file->sizes[OLD] && !file->counts[OLD];
         if (!path.len || file->is_written || !file->is_read_by_riser ||

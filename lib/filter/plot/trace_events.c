@@ -278,9 +278,10 @@ static void put_counters(struct exporter *exporter)
         name_track(exporter, COUNTERS_PID, 0, STR("Counters"));
     for (size_t i = 0; i < set.all.count && output_drain(exporter->out); i++) {
         const struct series *series = &set.all.items[i];
-        for (const struct point *point = series->points.items; point <= &VEC_LAST(series->points); point++) {
+        for (size_t j = 0; j < series->points.count; j++) {
+            const struct point *point = &series->points.items[j];
             put_reading(exporter, series->name, point->x, point->y);
-            if (point->width > 0 && (point == &VEC_LAST(series->points) || point[1].x > point->x + point->width + 1e-4))
+            if (point->width > 0 && (j + 1 == series->points.count || point[1].x > point->x + point->width + 1e-4))
                 put_reading(exporter, series->name, point->x + point->width, 0);
         }
     }

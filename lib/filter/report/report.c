@@ -184,8 +184,8 @@ static void list_recordings(struct report *report)
                                         "Closed",  "Overwritten", "Host"};
     struct buf rows = {0};
     for (size_t side = OLD; side <= NEW; side++) {
-        for (const struct run *run = report->sides[side].items;
-             run && run < report->sides[side].items + report->sides[side].count; run++) {
+        for (size_t number = 0; number < report->sides[side].count; number++) {
+            const struct run *run = &report->sides[side].items[number];
             if (!run->info.count)
                 continue;
             buf_printf(&rows, "<tr><td>%s</td><td>", side_names[side]);

@@ -95,7 +95,8 @@ bool rules_add_stable(struct rules *rules, bool keeps_linux_case)
 static struct str rewrite(struct rules *rules, struct str text)
 {
     size_t stopped = NOT_FOUND, turn = 0;
-    for (const struct rule *rule = rules->list.items; rule < rules->list.items + rules->list.count; rule++) {
+    for (size_t i = 0; i < rules->list.count; i++) {
+        const struct rule *rule = &rules->list.items[i];
         if (rule->file == stopped || (!rule->pattern && rules->keeps_linux_case && str_starts(text, "/")))
             continue;
         if (rule->stops) {

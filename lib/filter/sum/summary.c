@@ -85,8 +85,9 @@ __attribute__((always_inline)) static inline void add_keys(struct summary *summa
                                                            size_t first)
 {
     struct buf *key = &summary->tally.groups.pending;
-    const struct term *term = summary->plan->keys.items + first;
-    for (size_t i = first, count = summary->ways.count; i < count; i++, term++) {
+    const struct term *terms = summary->plan->keys.items;
+    for (size_t i = first, count = summary->ways.count; i < count; i++) {
+        const struct term *term = &terms[i];
         enum key_way way = summary->ways.items[i];
         if (way == TEXT_AS_READ) {
             key_add_text(key, text_at(cells, term->source));

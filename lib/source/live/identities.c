@@ -10,8 +10,8 @@ void identities_fill(struct identities *cache, struct snapshot *snapshot, identi
     struct identities fresh = {0};
     struct arena *arena = &fresh.keys.arena;
     struct buf key = {0};
-    for (struct process_info *process = snapshot->processes.items;
-         process && process < snapshot->processes.items + snapshot->processes.count; process++) {
+    for (size_t i = 0; i < snapshot->processes.count; i++) {
+        struct process_info *process = &snapshot->processes.items[i];
         key.len = 0;
         buf_uint_le(&key, (uint64_t)process->pid, 8);
         buf_uint_le(&key, (uint64_t)process->created, 8);

@@ -46,8 +46,9 @@ bool parallel_reading_suits(const struct sheet *sheet, const struct row_sink *si
 static inline bool read_cells(struct piece *piece)
 {
     const struct records *records = &piece->records;
-    const struct used_field *field = piece->plan->fields.items, *end = field + piece->plan->fields.count;
-    for (; field < end; field++) {
+    const struct used_field *fields = piece->plan->fields.items;
+    for (size_t i = 0, count = piece->plan->fields.count; i < count; i++) {
+        const struct used_field *field = &fields[i];
         struct str text = record_field(records, field->place);
         struct cell *cell = &piece->cells[field->column];
         if (field->unit == UNIT_TEXT || !text.len)

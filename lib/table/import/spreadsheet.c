@@ -40,7 +40,8 @@ static struct look look_at(const struct sheet *sheet, const struct records *reco
     look.label =
         text.len && (is_digit(text.ptr[0]) || text.ptr[0] == '-') && numeral_parse(text, &number) ? STR("") : text;
     look.level = look.label.len ? MIN(first, TOTAL_LEVELS - 1) : 0;
-    for (const struct field *field = sheet->fields.items; field <= &VEC_LAST(sheet->fields); field++) {
+    for (size_t i = 0; i < sheet->fields.count; i++) {
+        const struct field *field = &sheet->fields.items[i];
         if (look.label.len && field->place == first) {
             look.in_numbers |= column_is_numeric(&field->column) && !field->view;
         } else if (field->column.unit == UNIT_TEXT) {

@@ -72,10 +72,11 @@ static size_t decode(const void *context, void *own, struct loaded_buffer *loade
     view->model = decoding.model;
     char *next = room;
     struct unnamed_opens opens = {.count = 0};
-    struct timed_item *item = loaded->items.items;
-    for (const struct etl_record *record = loaded->records.items, *end = record + loaded->records.count; record < end;
-         record++) {
-        *item++ = (struct timed_item){record->ticks, next};
+    struct timed_item *items = loaded->items.items;
+    const struct etl_record *records = loaded->records.items;
+    for (size_t i = 0, count = loaded->records.count; i < count; i++) {
+        const struct etl_record *record = &records[i];
+        items[i] = (struct timed_item){record->ticks, next};
         if (record->role == ROLE_FILE_END) {
             decode_end(record, (void *)next);
             next += sizeof(struct file_end);

@@ -157,8 +157,8 @@ bool trace_table_write_each(const struct trace_table *table, const struct trace_
         os_paths files = {0};
         size_t traces = 0;
         input_expand(query->paths.items[i], &arena, &files, diag);
-        for (const char **path = files.items; !diag->failed && files.count && path < files.items + files.count;
-             path++) {
+        for (size_t file = 0; !diag->failed && file < files.count; file++) {
+            const char **path = &files.items[file];
             if (*path != query->paths.items[i] && !is_named_like_a_trace(*path))
                 continue;
             struct recording recording;
