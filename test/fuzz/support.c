@@ -31,16 +31,21 @@ unsigned fuzz_choice(struct str *input)
 struct row_sink *fuzz_begin(struct fuzz_run *run, unsigned format)
 {
     run->diag = (struct diag){0};
-    output_open(&run->out, "/dev/null", &run->diag);
+    run->out = (struct output){.diag = &run->diag, .fd = memfd_create("output", 0), .name = "output"};
     static const char *const forms[] = {"csv", "tsv", "json", "jsonl", "table", "markdown", "excel", "html", "page"};
     table_writer_init(&run->writer, &run->out, table_form_named(forms[format % COUNT(forms)]), NULL);
     return &run->writer.sink;
 }
 
+/* The output is read back whole, since one write can end inside a character. */
 void fuzz_end(struct fuzz_run *run)
 {
     table_writer_finish(&run->writer);
-    if (utf8_valid_length(buf_str(&run->out.buf)) != run->out.buf.len)
+    if (!output_flush(&run->out))
+        abort();
+    size_t size = (size_t)lseek(run->out.fd, 0, SEEK_CUR);
+    char *text = buf_reserve(&run->out.buf, size);
+    if (pread(run->out.fd, text, size, 0) != (ssize_t)size || utf8_valid_length((struct str){text, size}) != size)
         abort();
     output_close(&run->out, false);
 }
