@@ -80,11 +80,14 @@ static void make_change_row(const void *context, const void *item, size_t left, 
     change_cells(&change, metric->unit, cells + diff->runs.measures.keys.count + 1);
 }
 
-bool diff_write(const struct diff *diff, struct row_sink *sink)
+static size_t row_width(const struct diff *diff)
 {
-    size_t keys = diff->runs.measures.keys.count, width = keys + 1 + CHANGE_COLUMN_COUNT;
-    struct column *columns = mem_zeroed(width, sizeof *columns);
-    struct ranked *ranks = mem_resize(NULL, diff->runs.keys.keys.count, sizeof *ranks);
+    return diff->runs.measures.keys.count + 1 + CHANGE_COLUMN_COUNT;
+}
+
+static bool begin_changes(const struct diff *diff, struct row_sink *sink, struct column *columns)
+{
+    size_t keys = diff->runs.measures.keys.count;
     columns[keys] = column_of(COL_METRIC);
     change_columns(diff, UNIT_NUMBER, columns + keys + 1);
     for (size_t i = 0; i < keys; i++) {
@@ -93,17 +96,26 @@ bool diff_write(const struct diff *diff, struct row_sink *sink)
         if (columns[i].id == COL_STATUS || columns[i].id == COL_METRIC)
             columns[i] = column_in(columns[i].id == COL_STATUS ? COL_KEY_STATUS : COL_KEY_METRIC, columns[i].unit);
     }
-    bool more = sink_begin(sink, columns, width);
-    for (size_t metric = 0; more && metric < diff->runs.measures.metrics.count; metric++) {
+    return sink_begin(sink, columns, row_width(diff));
+}
+
+void diff_write_metrics(const struct diff *diff, size_t first, size_t end, size_t top, struct row_sink *sink)
+{
+    struct column *columns = mem_zeroed(row_width(diff), sizeof *columns);
+    struct ranked *ranks = mem_resize(NULL, diff->runs.keys.keys.count, sizeof *ranks);
+    bool more = begin_changes(diff, sink, columns);
+    for (size_t metric = first; more && metric < end; metric++) {
         size_t count = diff_rank(diff, metric, diff->request->all, ranks);
+        count = top ? MIN(top, count) : count;
         struct ranking ranking = {diff, metric};
-        more = parallel_rows_put_all(
-            sink,
-            (struct row_recipe){
-                .make = make_change_row, .context = &ranking, .width = width, .item_size = sizeof *ranks},
-            ranks, diff->request->top ? MIN(diff->request->top, count) : count);
+        const struct row_recipe recipe = {make_change_row, &ranking, row_width(diff), sizeof *ranks};
+        more = parallel_rows_put_all(sink, recipe, ranks, count);
     }
     free(columns);
     free(ranks);
-    return more;
+}
+
+void diff_write(const struct diff *diff, struct row_sink *sink)
+{
+    diff_write_metrics(diff, 0, diff->runs.measures.metrics.count, diff->request->top, sink);
 }

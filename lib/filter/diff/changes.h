@@ -10,6 +10,9 @@ void change_columns(const struct diff *diff, enum column_unit type, struct colum
 void change_cells(const struct change *change, enum column_unit type, struct cell *cells);
 
 /* One row per key and metric that changed. */
-bool diff_write(const struct diff *diff, struct row_sink *sink);
+void diff_write(const struct diff *diff, struct row_sink *sink);
+/* The same for the metrics from `first` to before `end`, with the `top` largest changes of each, or all if that is 0.
+ */
+void diff_write_metrics(const struct diff *diff, size_t first, size_t end, size_t top, struct row_sink *sink);
 
 #endif

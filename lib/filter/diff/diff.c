@@ -218,17 +218,21 @@ struct change diff_change(const struct diff *diff, size_t key, size_t metric)
     return change;
 }
 
+bool diff_has_changes_of(const struct diff *diff, size_t metric)
+{
+    for (size_t key = 0; key < diff->runs.keys.keys.count; key++) {
+        struct change change = diff_change(diff, key, metric);
+        if (change_is_real(&change))
+            return true;
+    }
+    return change_is_real(&diff->totals[metric]);
+}
+
 bool diff_has_changes(const struct diff *diff)
 {
-    for (size_t metric = 0; metric < diff->runs.measures.metrics.count; metric++) {
-        if (change_is_real(&diff->totals[metric]))
+    for (size_t metric = 0; metric < diff->runs.measures.metrics.count; metric++)
+        if (diff_has_changes_of(diff, metric))
             return true;
-        for (size_t key = 0; key < diff->runs.keys.keys.count; key++) {
-            struct change change = diff_change(diff, key, metric);
-            if (change_is_real(&change))
-                return true;
-        }
-    }
     return false;
 }
 

@@ -69,6 +69,7 @@ struct change diff_change(const struct diff *diff, size_t key, size_t metric);
 struct contrast diff_contrast(const struct diff *diff, size_t key, size_t metric);
 void diff_mark_real(struct diff *diff, size_t key, size_t metric);
 bool diff_has_changes(const struct diff *diff);
+bool diff_has_changes_of(const struct diff *diff, size_t metric);
 void diff_key_cells(const struct diff *diff, size_t key, struct cell *cells);
 /* Adds its cells, between spaces. */
 void diff_describe_key(const struct diff *diff, size_t key, struct buf *text);

@@ -67,30 +67,30 @@ void verdict_explain(const struct gate *gate, struct output *out, const struct t
         table_write_prose(out, form, PROSE_TEXT, buf_str(&gate->caution));
 }
 
-static void write_opening(struct explanation *explanation, const struct gate *gate)
+void diff_explain_opening(const struct diff *diff, const struct gate *gate, struct output *out,
+                          const struct table_form *form)
 {
-    const struct diff *diff = explanation->diff;
-    const struct gaps *gaps = &explanation->out->diag->gaps;
-    verdict_explain(gate, explanation->out, explanation->form);
+    const struct gaps *gaps = &out->diag->gaps;
+    verdict_explain(gate, out, form);
     for (size_t i = 0; !gate_is_set(gate) && i < gaps->count; i++)
-        table_write_prose(explanation->out, explanation->form, PROSE_FAIL, str_of(gaps->causes[i]));
+        table_write_prose(out, form, PROSE_FAIL, str_of(gaps->causes[i]));
     if (!gate_is_set(gate) && !diff->too_few) {
         if (diff_has_changes(diff))
-            buf_puts(&explanation->text, "The two differ. No limit was set.");
+            table_write_prose(out, form, PROSE_TEXT, STR("The two differ. No limit was set."));
         else
-            buf_puts(&explanation->text, diff->tested ? "No change beyond noise." : "No change.");
-        say(explanation, PROSE_TEXT);
+            table_write_prose(out, form, PROSE_TEXT, str_of(diff->tested ? "No change beyond noise." : "No change."));
     }
     if (diff->tested || runs_are_repeated(&diff->runs)) {
-        buf_printf(&explanation->text, "Medians of %zu old and %zu new runs", diff->runs.counts[OLD],
-                   diff->runs.counts[NEW]);
+        struct buf text = {0};
+        buf_printf(&text, "Medians of %zu old and %zu new runs", diff->runs.counts[OLD], diff->runs.counts[NEW]);
         if (diff->too_few)
-            buf_puts(&explanation->text, ", which are too few to tell a change from noise.");
+            buf_puts(&text, ", which are too few to tell a change from noise.");
         else if (diff->tested)
-            buf_puts(&explanation->text, "; P is the chance of so clear a change from noise alone.");
+            buf_puts(&text, "; P is the chance of so clear a change from noise alone.");
         else
-            buf_puts(&explanation->text, ", not tested against noise.");
-        say(explanation, PROSE_TEXT);
+            buf_puts(&text, ", not tested against noise.");
+        table_write_prose(out, form, PROSE_TEXT, buf_str(&text));
+        buf_free(&text);
     }
 }
 
@@ -418,7 +418,8 @@ static void write_moves(struct explanation *explanation)
     table_writer_finish(&writer);
 }
 
-void diff_explain(const struct diff *diff, const struct gate *gate, struct output *out, const struct table_form *form)
+void diff_explain_changes(const struct diff *diff, const struct gate *gate, struct output *out,
+                          const struct table_form *form)
 {
     struct explanation explanation = {
         diff,
@@ -433,7 +434,6 @@ void diff_explain(const struct diff *diff, const struct gate *gate, struct outpu
     };
     if (explanation.file_key != NOT_FOUND)
         pair_moves(&explanation);
-    write_opening(&explanation, gate);
     write_totals(&explanation);
 
     /* Explain each metric that broke a limit; without one, the first that changed. */
@@ -451,4 +451,10 @@ void diff_explain(const struct diff *diff, const struct gate *gate, struct outpu
     free(explanation.partner);
     free(explanation.cells);
     buf_free(&explanation.text);
+}
+
+void diff_explain(const struct diff *diff, const struct gate *gate, struct output *out, const struct table_form *form)
+{
+    diff_explain_opening(diff, gate, out, form);
+    diff_explain_changes(diff, gate, out, form);
 }

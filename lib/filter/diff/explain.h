@@ -7,5 +7,10 @@
 
 void verdict_explain(const struct gate *gate, struct output *out, const struct table_form *form);
 void diff_explain(const struct diff *diff, const struct gate *gate, struct output *out, const struct table_form *form);
+/* Its two parts, for a page that shows them apart: the verdict with how it was reached, and all that follows. */
+void diff_explain_opening(const struct diff *diff, const struct gate *gate, struct output *out,
+                          const struct table_form *form);
+void diff_explain_changes(const struct diff *diff, const struct gate *gate, struct output *out,
+                          const struct table_form *form);
 
 #endif

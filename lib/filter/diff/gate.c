@@ -179,10 +179,7 @@ static bool judge_limit(struct diff *diff, struct finding *finding, struct diag 
 {
     const struct limit *limit = &finding->limit;
     const struct measures *measures = &diff->runs.measures;
-    finding->metric = NOT_FOUND;
-    for (size_t i = 0; i < measures->metrics.count; i++)
-        finding->metric =
-            names_match(limit->metric_name, str_of(measures->metrics.items[i].name)) ? i : finding->metric;
+    finding->metric = measures_metric(measures, limit->metric_name);
     if (finding->metric == NOT_FOUND)
         return diag_fail(diag, "%s: no such metric; choose from %s", limit->text,
                          columns_listed(measures->metrics.items, measures->metrics.count).text);

@@ -95,6 +95,14 @@ size_t measures_key(const struct measures *measures, enum column_id id)
     return NOT_FOUND;
 }
 
+size_t measures_metric(const struct measures *measures, struct str name)
+{
+    for (size_t i = measures->metrics.count; i-- > 0;)
+        if (names_match(name, str_of(measures->metrics.items[i].name)))
+            return i;
+    return NOT_FOUND;
+}
+
 void measures_free(struct measures *measures)
 {
     free(measures->keys.items);

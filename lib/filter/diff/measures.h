@@ -13,8 +13,9 @@ struct measures {
  * only one with rows shows which of its unfamiliar columns are numbers. */
 bool measures_choose(struct measures *measures, const char *by, const char *metrics, const struct heading *model,
                      const struct heading *other, bool other_has_rows, struct diag *diag);
-/* NOT_FOUND if there is none. */
+/* These two give NOT_FOUND if there is none. */
 size_t measures_key(const struct measures *measures, enum column_id id);
+size_t measures_metric(const struct measures *measures, struct str name);
 void measures_free(struct measures *measures);
 
 #endif

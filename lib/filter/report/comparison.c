@@ -69,30 +69,49 @@ static const char *gated_folder(struct workspace *work, const struct gate *gate,
     return workspace_path(work, joined);
 }
 
+typedef void explainer(const struct diff *diff, const struct gate *gate, struct output *out,
+                       const struct table_form *form);
+
 /* A diff that could not be loaded has only its verdict. */
-static void explain(const struct diff *diff, const struct gate *gate, const char *path, const struct table_form *form,
-                    struct diag diag)
+static void explain(explainer *write, const struct diff *diff, const struct gate *gate, const char *path,
+                    const struct table_form *form, struct diag diag)
 {
     bool is_loaded = !diag.failed;
     struct output out;
     diag.failed = false;
     if (output_open(&out, path, &diag) && is_loaded)
-        diff_explain(diff, gate, &out, form);
+        write(diff, gate, &out, form);
     else
         verdict_explain(gate, &out, form);
     output_close(&out, !diag.failed);
 }
 
-static const char *deciding_metric(struct workspace *work, const struct gate *gate)
+static struct str deciding_metric(const struct gate *gate)
 {
     size_t first = 0;
     while (first + 1 < gate->findings.count && gate->findings.items[first].verdict != gate->verdict)
         first++;
-    return str_copy(&work->arena, gate->findings.items[first].limit.metric_name).ptr;
+    return gate->findings.items[first].limit.metric_name;
+}
+
+static void draw_largest_changes(struct workspace *work, const struct diff *diff, struct str metric_name,
+                                 const struct gaps *gaps, struct buf *page)
+{
+    enum { BARS = 10 };
+    size_t metric = measures_metric(&diff->runs.measures, metric_name);
+    if (metric == NOT_FOUND || !diff_has_changes_of(diff, metric))
+        return;
+    const char *largest = workspace_scratch(work), *picture = workspace_scratch(work);
+    const char *plot = workspace_text(work, "csvplot -y %s", diff->runs.measures.metrics.items[metric].name);
+    struct diag diag = {.gaps = *gaps};
+    struct table_file file;
+    diff_write_metrics(diff, metric, metric + 1, BARS, table_file_open(&file, largest, &csv_form, NULL, &diag));
+    if (table_file_close(&file) && pipeline_run(work, largest, NULL, plot, picture, NULL, &diag))
+        html_file_result(page, STR(""), picture);
 }
 
 static void show_changes(struct workspace *work, const struct diff *diff, const struct gate *gate,
-                         struct str explanation, struct buf *page)
+                         const struct diag *diag, struct buf *page)
 {
     struct buf command = {0};
     buf_printf(&command, "tsdiff %s %s%s", workspace_quoted(work, diff->request->sides[OLD]),
@@ -102,24 +121,12 @@ static void show_changes(struct workspace *work, const struct diff *diff, const 
     for (size_t i = 0; i < gate->findings.count; i++)
         buf_printf(&command, " --fail %s", workspace_quoted(work, gate->findings.items[i].limit.text));
     buf_puts(&command, " -f table");
+    const char *changes = workspace_scratch(work);
+    explain(diff_explain_changes, diff, gate, changes, &page_form, *diag);
     buf_puts(page, "<h2 id=\"changes\">What changed</h2>");
-    html_result(page, work->saved ? buf_str(&command) : STR(""), explanation);
+    html_file_result(page, work->saved ? buf_str(&command) : STR(""), changes);
     buf_free(&command);
-
-    const char *metric = deciding_metric(work, gate), *top = workspace_scratch(work),
-               *picture = workspace_scratch(work);
-    struct diff_request request = *diff->request;
-    request.metrics = metric;
-    request.top = 10;
-    struct diag diag = {0};
-    struct diff largest;
-    struct table_file file;
-    struct row_sink *sink = table_file_open(&file, top, &csv_form, NULL, &diag);
-    bool has_changes = diff_load(&largest, &request, &diag) && diff_has_changes(&largest) && diff_write(&largest, sink);
-    if (table_file_close(&file) && has_changes &&
-        pipeline_run(work, top, NULL, workspace_text(work, "csvplot -y %s", metric), picture, NULL, &diag))
-        html_file_result(page, STR(""), picture);
-    diff_free(&largest);
+    draw_largest_changes(work, diff, deciding_metric(gate), &diag->gaps, page);
 }
 
 static void check_same_table(const run_list sides[2], struct diag *diag)
@@ -163,22 +170,18 @@ enum verdict comparison_write(struct workspace *work, const run_list sides[2], c
     diff_load(&diff, &request, &diag);
     gate_judge(&gate, &diff, &diag);
 
-    const char *fragment = workspace_scratch(work);
-    explain(&diff, &gate, workspace_path(work, "diff.md"), &markdown_form, diag);
-    explain(&diff, &gate, workspace_path(work, "diff.txt"), &aligned_form, diag);
-    explain(&diff, &gate, fragment, &page_form, diag);
-    struct buf html = {0};
-    file_read(fragment, &html, &(struct diag){0});
-    size_t opening = MIN(str_find(buf_str(&html), "<h3>"), html.len);
-    buf_add(top, str_head(buf_str(&html), opening));
+    const char *opening = workspace_scratch(work);
+    explain(diff_explain, &diff, &gate, workspace_path(work, "diff.md"), &markdown_form, diag);
+    explain(diff_explain, &diff, &gate, workspace_path(work, "diff.txt"), &aligned_form, diag);
+    explain(diff_explain_opening, &diff, &gate, opening, &page_form, diag);
+    file_read(opening, top, &(struct diag){0});
     if (!diag.failed) {
+        show_changes(work, &diff, &gate, &diag, rest);
         struct table_file file;
         diff_write(&diff, table_file_open(&file, workspace_path(work, "diff.csv"), &csv_form, NULL, &diag));
         table_file_close(&file);
-        show_changes(work, &diff, &gate, str_skip(buf_str(&html), opening), rest);
     }
     enum verdict verdict = gate.verdict;
-    buf_free(&html);
     diff_free(&diff);
     gate_free(&gate);
     return verdict;

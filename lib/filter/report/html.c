@@ -17,23 +17,19 @@ void html_paragraph(struct buf *page, const char *class, const char *text)
     buf_puts(page, "</p>\n");
 }
 
-void html_result(struct buf *page, struct str command, struct str html)
-{
-    if (command.len) {
-        buf_puts(page, "<pre>");
-        buf_xml(page, command);
-        buf_puts(page, "</pre>");
-    }
-    buf_puts(page, "<div class=\"result\">\n");
-    buf_add(page, html);
-    buf_puts(page, "</div>\n");
-}
-
 void html_file_result(struct buf *page, struct str command, const char *path)
 {
     struct buf html = {0};
-    if (file_read(path, &html, &(struct diag){0}))
-        html_result(page, command, buf_str(&html));
+    if (file_read(path, &html, &(struct diag){0})) {
+        if (command.len) {
+            buf_puts(page, "<pre>");
+            buf_xml(page, command);
+            buf_puts(page, "</pre>");
+        }
+        buf_puts(page, "<div class=\"result\">\n");
+        buf_add(page, buf_str(&html));
+        buf_puts(page, "</div>\n");
+    }
     buf_free(&html);
 }
 

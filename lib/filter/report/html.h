@@ -5,8 +5,7 @@
 #include "base/str.h"
 
 void html_paragraph(struct buf *page, const char *class, const char *text);
-/* A table or a picture, under the command that makes it, unless that is empty. */
-void html_result(struct buf *page, struct str command, struct str html);
+/* A table or a picture from a file, under the command that makes it, unless that is empty. */
 void html_file_result(struct buf *page, struct str command, const char *path);
 /* A whole page around a body. */
 void html_page(struct buf *page, const char *title, struct str body);
