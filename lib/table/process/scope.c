@@ -56,17 +56,3 @@ size_t scope_mark(const struct scope *scope, const struct tracker *tracker,
     free(states);
     return chosen;
 }
-
-/* Compared as it is printed, so that a time copied from a table is inside its own bound. */
-static int64_t printed(int64_t ns)
-{
-    ns = MAX(MIN(ns, INT64_MAX - 100), INT64_MIN + 100);
-    return (ns < 0 ? ns - 50 : ns + 50) / 100 * 100;
-}
-
-bool scope_overlaps(const struct scope *scope, int64_t start_ns, int64_t end_ns)
-{
-    bool ends_before = scope->from_ns != UNKNOWN && end_ns != UNKNOWN && printed(end_ns) < scope->from_ns;
-    bool starts_after = scope->to_ns != UNKNOWN && start_ns != UNKNOWN && printed(start_ns) >= scope->to_ns;
-    return !ends_before && !starts_after;
-}

@@ -28,7 +28,20 @@ size_t scope_mark(const struct scope *scope, const struct tracker *tracker,
                   struct str (*image_of)(const void *context, uint32_t life), const void *context, bool *marks);
 /* For a process of which only the PID is known. */
 bool scope_has_bare_pid(const struct scope *scope, uint32_t pid);
+
+/* A time is compared as it is printed, so that a time copied from a table is inside its own bound. */
+static inline int64_t rounded_as_printed(int64_t ns)
+{
+    ns = MAX(MIN(ns, INT64_MAX - 100), INT64_MIN + 100);
+    return (ns < 0 ? ns - 50 : ns + 50) / 100 * 100;
+}
+
 /* Whether any of a stretch of time is in the window; an UNKNOWN end is open. */
-bool scope_overlaps(const struct scope *scope, int64_t start_ns, int64_t end_ns);
+static inline bool scope_overlaps(const struct scope *scope, int64_t start_ns, int64_t end_ns)
+{
+    bool ends_before = scope->from_ns != UNKNOWN && end_ns != UNKNOWN && rounded_as_printed(end_ns) < scope->from_ns;
+    bool starts_after = scope->to_ns != UNKNOWN && start_ns != UNKNOWN && rounded_as_printed(start_ns) >= scope->to_ns;
+    return !ends_before && !starts_after;
+}
 
 #endif

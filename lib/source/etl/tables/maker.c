@@ -53,7 +53,7 @@ bool maker_begin(struct table_maker *maker)
 }
 
 /* A time too large to be told is after any window. */
-static int64_t window_ns(const struct table_maker *maker, int64_t ticks)
+static inline int64_t window_ns(const struct table_maker *maker, int64_t ticks)
 {
     int64_t ns = etl_time_ns(maker->trace, ticks);
     return ns == UNKNOWN && ticks != UNKNOWN ? INT64_MAX : ns;
