@@ -27,6 +27,12 @@ static inline bool cut_has(const struct cut_records *cut, record_id record)
     return record && cut->kept[record / 64] >> record % 64 & 1;
 }
 
+/* Record 0 stands for none in a row's records, but the trace's first record is in every cut. */
+static inline bool cut_copies(const struct cut_records *cut, record_id record)
+{
+    return !record || cut_has(cut, record);
+}
+
 static inline uint64_t stack_key(struct stack_owner owner)
 {
     return (uint64_t)owner.ticks ^ (uint64_t)owner.tid << 40;

@@ -26,6 +26,9 @@ struct choosing {
     record_id last, last_timed[MAX_CPUS];
     struct map runtime_events; /* by thread, its last */
     struct map awaiting_user_stack, stack_keys;
+    struct etl_filter needed_by_rows;
+    /* The kept records as the last pass begins. Other threads read this copy while that pass keeps more. */
+    struct cut_records kept_so_far;
     struct etl_record last_kept;
 };
 
@@ -83,8 +86,9 @@ static bool wants_thread(const struct choosing *choosing, uint32_t tid, struct a
 }
 
 /* The .NET runtime logs the stack of an event as the thread's next event. */
-static void pair_runtime_stack(struct choosing *choosing, const struct etl_record *record)
+static bool pair_runtime_stack(void *context, const struct etl_record *record)
 {
+    struct choosing *choosing = context;
     struct cut_records *records = choosing->records;
     if (record->role == ROLE_MANAGED_STACK) {
         uint64_t event = map_remove(&choosing->runtime_events, record->tid);
@@ -93,6 +97,7 @@ static void pair_runtime_stack(struct choosing *choosing, const struct etl_recor
     } else if (etl_catalog_class(choosing->maker->trace->catalog, etl_record_provider(record)) == CLASS_RUNTIME) {
         map_put(&choosing->runtime_events, record->tid, record->ordinal);
     }
+    return true;
 }
 
 static bool choose_record(void *context, const struct etl_record *record)
@@ -142,9 +147,8 @@ static void choose_stack(struct choosing *choosing, const struct etl_record *rec
 }
 
 /* Once the rows are known: the stacks, names and switches that they need. */
-static bool choose_for_rows(void *context, const struct etl_record *record)
+static void choose_for_rows(struct choosing *choosing, const struct etl_record *record)
 {
-    struct choosing *choosing = context;
     struct cut_records *records = choosing->records;
     bool is_needed = false;
     if (etl_plays(record, STACK_ROLES))
@@ -155,11 +159,8 @@ static bool choose_for_rows(void *context, const struct etl_record *record)
         is_needed = map_has(&records->file_keys, etl_get(record, SLOT_KEY));
     else if (etl_plays(record, SWITCH_ROLES, ROLE_READY))
         is_needed = true;
-    else if (record->header == HEADER_EVENT)
-        pair_runtime_stack(choosing, record);
     if (is_needed)
         cut_keep(records, record->ordinal);
-    return true;
 }
 
 static void pin(struct cut_choice *choice, record_id record)
@@ -176,14 +177,8 @@ static void pin(struct cut_choice *choice, record_id record)
     choice->pinned[low] = true;
 }
 
-static bool is_kept(const void *context, const struct etl_record *record)
+static void measure(struct choosing *choosing, const struct etl_record *record)
 {
-    return !record->ordinal || cut_has(((const struct choosing *)context)->records, record->ordinal);
-}
-
-static bool measure(void *context, const struct etl_record *record)
-{
-    struct choosing *choosing = context;
     struct cut_choice *choice = choosing->choice;
     if (record->ticks == choosing->last_kept.ticks && record->cpu != choosing->last_kept.cpu) {
         pin(choice, record->ordinal);
@@ -192,26 +187,47 @@ static bool measure(void *context, const struct etl_record *record)
     choice->bytes += record->size;
     choice->largest = MAX(choice->largest, record->size);
     choosing->last_kept = *record;
+}
+
+static bool may_be_kept(const void *context, const struct etl_record *record)
+{
+    const struct choosing *choosing = context;
+    return cut_copies(&choosing->kept_so_far, record->ordinal) || etl_filter_takes(&choosing->needed_by_rows, record);
+}
+
+static bool choose_and_measure(void *context, const struct etl_record *record)
+{
+    struct choosing *choosing = context;
+    if (etl_filter_takes(&choosing->needed_by_rows, record))
+        choose_for_rows(choosing, record);
+    if (cut_copies(choosing->records, record->ordinal))
+        measure(choosing, record);
     return true;
 }
 
-static struct etl_filter needed_by_rows(const struct model *model, const struct cut_records *records)
+static size_t words_for_records(const struct etl_trace *trace)
 {
-    struct etl_filter filter = etl_of_any_provider(ROLES(STACK_ROLES, ROLE_STACK_DEFINITION, NAME_ROLES));
+    return trace->record_count / 64 + 2;
+}
+
+/* The last pass adds what the rows need, and measures all that is kept. */
+static bool finish_choosing(struct choosing *choosing)
+{
+    const struct cut_records *records = choosing->records;
+    choosing->needed_by_rows = etl_of_any_provider(ROLES(STACK_ROLES, ROLE_STACK_DEFINITION, NAME_ROLES));
     if (records->all_switches)
-        filter = etl_either(filter, CLASSIC(SWITCH_ROLES, ROLE_READY));
-    if (model_has(model, ROLE_MANAGED_STACK))
-        filter = etl_either(filter, etl_provider_events());
-    return filter;
+        choosing->needed_by_rows = etl_either(choosing->needed_by_rows, CLASSIC(SWITCH_ROLES, ROLE_READY));
+    size_t size = words_for_records(choosing->maker->trace) * sizeof *records->kept;
+    choosing->kept_so_far.kept = memcpy(mem_resize(NULL, size, 1), records->kept, size);
+    return model_walk_some(choosing->maker->model, etl_every_record(), may_be_kept, choose_and_measure, choosing);
 }
 
 bool cut_choose(struct cut_choice *choice)
 {
-    const struct etl_filter everything = etl_every_record();
     struct table_maker *maker = choice->maker;
     const struct model *model = maker->model;
     struct cut_records *records = &choice->records;
-    records->kept = mem_zeroed(maker->trace->record_count / 64 + 2, sizeof *records->kept);
+    records->kept = mem_zeroed(words_for_records(maker->trace), sizeof *records->kept);
     records->has_stacks = model_has(model, STACK_ROLES);
     records->only_completes = maker->query->events.count;
     if (etl_lost_anything(maker->trace) || model_has(model, ROLE_SWITCH_BATCH))
@@ -224,13 +240,15 @@ bool cut_choose(struct cut_choice *choice)
     choosing->maker = maker;
     choosing->records = records;
     find_first_buffers(choosing);
-    bool whole = model_walk_some(model, everything, may_be_chosen, choose_record, choosing);
+    bool whole = model_walk_some(model, etl_every_record(), may_be_chosen, choose_record, choosing);
     /* The last record says how long the trace is. */
     cut_keep(records, choosing->last);
     if (whole)
         trace_tables_mark_cut(maker->recording, records);
-    whole = whole && model_walk(model, needed_by_rows(model, records), choose_for_rows, choosing) &&
-            model_walk_some(model, everything, is_kept, measure, choosing);
+    if (whole && model_has(model, ROLE_MANAGED_STACK))
+        whole = model_walk(model, etl_provider_events(), pair_runtime_stack, choosing);
+    whole = whole && finish_choosing(choosing);
+    cut_records_free(&choosing->kept_so_far);
     map_free(&choosing->runtime_events);
     map_free(&choosing->awaiting_user_stack);
     map_free(&choosing->stack_keys);

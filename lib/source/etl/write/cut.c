@@ -61,7 +61,7 @@ static bool is_needed(const struct cut_choice *choice, const struct etl_buffer *
 
 static bool takes(const void *choice, const struct etl_record *record)
 {
-    return !record->ordinal || cut_has(&((const struct cut_choice *)choice)->records, record->ordinal);
+    return cut_copies(&((const struct cut_choice *)choice)->records, record->ordinal);
 }
 
 static struct str bytes_of(const struct etl_record *record)
