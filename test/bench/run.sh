@@ -21,11 +21,12 @@ fi
 
 # compare LIMIT BASELINE_NAME BASELINE COMMAND...: a row per command. A LIMIT of - is for information, and one like
 # "0.9 CPU" is on CPU time. `label` has shorter names for the commands, with commas between.
-# The commands take turns, so that a change in the machine's speed touches them alike.
+# The commands take turns, so that a change in the machine's speed touches them alike. The baseline runs again before the
+# release, since whatever runs first after it can be a fifth slower: fresh memory then costs more.
 compare() {
     local turns=() once=("${@:3}") round command
     if [ -x release/build/bin/iosum ] && [ -z "${label:-}" ]; then
-        for command in "${@:4}"; do
+        for command in "${@:3}"; do
             once+=("PATH=release/build/bin:\$PATH; $command")
         done
     fi
@@ -41,7 +42,8 @@ compare() {
         { wall[NR - 1] = $1; cpu[NR - 1] = $2; commands[NR - 1] = $3 }
         END { for (i = 1; i <= count; i++) {
             command = split(label, labels, ",") ? labels[i] : commands[i]; gsub(/\|/, "\\|", command)
-            before = i + count < NR ? sprintf("%.2f, %.2f", wall[i + count] / wall[0], cpu[i + count] / cpu[0]) : ""
+            again = count + 1
+            before = again < NR ? sprintf("%.2f, %.2f", wall[again + i] / wall[again], cpu[again + i] / cpu[again]) : ""
             ratio = limit ~ /CPU/ ? cpu[i] / cpu[0] : wall[i] / wall[0]
             printf "| `%s` | %.3f | %s | %.3f | %.2f | %.2f | %s | %s | %s |\n", command, wall[i], name, wall[0], wall[i] / wall[0],
                 cpu[i] / cpu[0], before, limit, limit == "-" ? "" : ratio <= limit + 0 ? "met" : "**missed**" } }'
