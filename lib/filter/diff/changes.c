@@ -108,7 +108,8 @@ void diff_write_metrics(const struct diff *diff, size_t first, size_t end, size_
         size_t count = diff_rank(diff, metric, diff->request->all, ranks);
         count = top ? MIN(top, count) : count;
         struct ranking ranking = {diff, metric};
-        const struct row_recipe recipe = {make_change_row, &ranking, row_width(diff), sizeof *ranks};
+        const struct row_recipe recipe = {
+            .make = make_change_row, .context = &ranking, .width = row_width(diff), .item_size = sizeof *ranks};
         more = parallel_rows_put_all(sink, recipe, ranks, count);
     }
     free(columns);

@@ -220,12 +220,14 @@ struct change diff_change(const struct diff *diff, size_t key, size_t metric)
 
 bool diff_has_changes_of(const struct diff *diff, size_t metric)
 {
+    if (change_is_real(&diff->totals[metric]))
+        return true;
     for (size_t key = 0; key < diff->runs.keys.keys.count; key++) {
         struct change change = diff_change(diff, key, metric);
         if (change_is_real(&change))
             return true;
     }
-    return change_is_real(&diff->totals[metric]);
+    return false;
 }
 
 bool diff_has_changes(const struct diff *diff)
