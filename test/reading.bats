@@ -129,11 +129,25 @@ DISK='etl2csv --tolerate 100 -t disk -c Time,Size,IODuration'
     done
 }
 
-@test "two sessions that recorded the same I/O are not added up in silence" {
+@test "two sessions that recorded the same I/O are not added up" {
     gives 'etl2csv -t disk $CRAFTED/{three_reads,next_file}.etl | iosum --total -c Size' Size 15
     says_nothing
-    gives -3 'etl2csv --strict -t disk $CRAFTED/{three_reads,second_recorder}.etl -c Size' Size 1 2 2 4
-    says "rows can be doubled"
+    refuses 'etl2csv -t disk $CRAFTED/{three_reads,second_recorder}.etl' 'rows would be doubled'
+    gives 'etl2csv --each -t disk $CRAFTED/{three_reads,second_recorder}.etl -c Size' Size 1 2 4 2
+}
+
+@test "traces of two boots are merged only if they are plain logs" {
+    for day in 1 2; do
+        boot="t = Trace(boot_time=START_TIME + $day * 10**12, start_time=START_TIME + $day * 10**12 + 1, end_time=START_TIME + 10**13)"
+        crafted log$day.etl <<<"$boot; t.event(1, 'Own', $day, 0, b'')"
+        crafted disk$day.etl <<<"$boot; t.disk(2, 101, $day)"
+        crafted lives$day.etl <<<"$boot; t.program(1, 1, 100, 101, 'day$day.exe')"
+    done
+    gives 'etl2csv -t log --where "Event~^[12]$" -c Event log1.etl log2.etl' Event 1 2
+    says_nothing
+    refuses 'etl2csv -t disk disk1.etl disk2.etl' 'disk2.etl: from another boot'
+    refuses 'etl2csv lives1.etl lives2.etl' 'lives2.etl: from another boot'
+    gives 'etl2csv --each -t disk -c Size disk1.etl disk2.etl' Size 1 2
 }
 
 @test "compression, pointer size and the number of threads do not change the output" {

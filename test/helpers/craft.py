@@ -123,7 +123,7 @@ class Trace:
             self.flush(cpu)
         get = self.header.get
         payload = struct.pack("<IBB2xIIQIIIIIIII16x176xQQQII", self.buffer_size, 10, 0, 22631, get("cpus", 2), get("end_time", START_TIME + 1), 156250,
-                              get("max_size", 0), get("mode", 1), get("written", len(self.buffers) + 1), 1, 8, get("lost", 0), self.hz // 10**6, 0,
+                              get("max_size", 0), get("mode", 1), get("written", len(self.buffers) + 1), 1, 8, get("lost", 0), self.hz // 10**6, get("boot_time", 0),
                               get("qpc", self.hz), get("start_time", START_TIME), self.clock, 0) + wide("crafted") + wide("")
         first = struct.pack("<BBBBHBBIIQ8x", 2, 0, 2, 0xC0, 32 + len(payload), 0, 0, 8, 4, self.origin) + payload
         rest = [self.buffer(*self.buffers[i], first_sequence + i) for i in order or range(len(self.buffers))]

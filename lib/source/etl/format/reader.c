@@ -147,12 +147,20 @@ static void align_clock(const struct etl_trace *trace, struct etl_source *source
     bool shared = own->hz == first->hz && own->clock_type == first->clock_type &&
                   (uint64_t)llabs(own->origin - first->origin - later) < first->hz;
     source->shift = shared ? own->origin : first->origin + later;
-    uint64_t boot_gap = MAX(own->boot_time, first->boot_time) - MIN(own->boot_time, first->boot_time);
-    if (own->boot_time && first->boot_time && boot_gap > 60 * FILETIME_SECOND)
-        diag_say(trace->diag, DIAG_WARNING,
-                 "%s: from another boot or machine than the earliest trace, so their processes and files can be "
-                 "confused; give each recording its own etl2csv",
-                 source->name);
+}
+
+bool etl_check_one_boot(const struct etl_trace *trace)
+{
+    uint64_t first = trace->header->boot_time;
+    for (size_t i = 0; i < trace->sources.count; i++) {
+        uint64_t own = trace->sources.items[i].header.boot_time;
+        if (own && first && MAX(own, first) - MIN(own, first) > 60 * FILETIME_SECOND)
+            return diag_fail(trace->diag,
+                             "%s: from another boot or machine than the earliest trace, so their processes and files "
+                             "would be confused; read each alone with etl2csv --each",
+                             trace->sources.items[i].name);
+    }
+    return true;
 }
 
 static void report_losses(const struct etl_source *source, bool flagged, struct diag *diag)

@@ -68,6 +68,8 @@ struct etl_trace {
 
 /* Opens the files and finds their buffers. The trace starts as zeros; close it whether or not this succeeds. */
 bool etl_trace_open(struct etl_trace *trace, const char *const *paths, size_t count, struct diag *diag);
+/* Fails if the files are of several boots or machines. */
+bool etl_check_one_boot(const struct etl_trace *trace);
 void etl_trace_close(struct etl_trace *trace);
 
 /* Of all the files together. */

@@ -78,6 +78,9 @@ bool recording_open(struct recording *recording, const struct trace_query *query
     if (!check_dates(recording))
         return false;
     model_seal(&recording->model);
+    /* Plain logs can be merged, but every boot uses the same PIDs. */
+    if (recording->model.processes.all.count && !etl_check_one_boot(&recording->trace))
+        return false;
     if (scoped)
         mark_scope(recording);
     recording->gaps_of_scan = diag->gaps;

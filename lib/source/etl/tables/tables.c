@@ -49,16 +49,17 @@ static void explain_absence(const struct table_maker *maker)
                  processes_table.advice);
 }
 
-static void warn_of_overlap(const struct table_maker *maker)
+/* Each session stamps an event with a time of its own, so the two copies cannot be told from two events. */
+static bool check_overlap(const struct recording *recording, const struct trace_table *table, struct diag *diag)
 {
-    const struct trace_table *table = maker->table;
-    const struct etl_source *sources = maker->trace->sources.items;
+    const struct etl_source *sources = recording->trace.sources.items;
+    struct etl_filter rows = model_one_source(&recording->model, table->rows_from, table->rows_from);
     size_t pair[2];
-    if (etl_find_overlap(maker->trace, model_one_source(maker->model, table->rows_from, table->rows_from), pair))
-        diag_say(maker->diag, DIAG_WARNING,
-                 "%s: holds events for the %s table from the same time as %s, so rows can be doubled or confused; give "
-                 "each its own etl2csv",
-                 sources[pair[1]].name, table->name, sources[pair[0]].name);
+    return !etl_find_overlap(&recording->trace, rows, pair) ||
+           diag_fail(diag,
+                     "%s: holds events for the %s table from the same time as %s, so rows would be doubled; give one "
+                     "of them, or read each alone with etl2csv --each",
+                     sources[pair[1]].name, table->name, sources[pair[0]].name);
 }
 
 bool trace_tables_open(struct recording *recording, const struct trace_table *const *tables, size_t count,
@@ -73,7 +74,11 @@ bool trace_tables_open(struct recording *recording, const struct trace_table *co
         counts_identities |= tables[i]->counts_identities;
         recording->trace.keeps_pdbs |= tables[i] == &samples_table || tables[i] == &interrupts_table;
     }
-    return recording_open(recording, query, context, counts_identities, diag);
+    bool is_open = recording_open(recording, query, context, counts_identities, diag);
+    for (size_t i = 0; is_open && i < count; i++)
+        is_open = check_overlap(recording, tables[i], diag) &&
+                  (!table_is_of_activity(tables[i]) || etl_check_one_boot(&recording->trace));
+    return is_open;
 }
 
 bool trace_table_is_recorded(const struct recording *recording, const struct trace_table *table)
@@ -89,7 +94,6 @@ void trace_table_put(const struct recording *recording, const struct trace_table
     maker_open(&maker, recording, table, sink);
     maker.all_tables = trace_tables;
     explain_absence(&maker);
-    warn_of_overlap(&maker);
     account_before_rows(&maker);
     table->write(&maker);
     account_after_rows(&maker);
