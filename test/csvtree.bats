@@ -50,8 +50,7 @@ family() {
     table io.csv ImageName,Pid,Size early.exe,8,1 late.exe,8,2 second.exe,16,4 old.exe,4,8
     gives 'family --join io.csv --under 4 -c Size,TotalSize' '4, 8,15' '    8, 1,1' '        12, 0,0' '    8, 2,6' '        16, 4,4'
     table vague.csv Pid,Size 8,1
-    run -3 --separate-stderr family --join vague.csv --strict
-    says "belong to several processes"
+    refuses 'family --join vague.csv' 'the ID 8 belongs to several processes'
 }
 
 @test "depth is not limited by the stack" {

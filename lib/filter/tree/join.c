@@ -14,7 +14,7 @@ struct join {
         uint32_t node;
         bool shared;
     }) by_holder;
-    size_t unmatched, ambiguous;
+    size_t unmatched;
     struct buf key;
 };
 
@@ -89,8 +89,16 @@ static uint32_t find_node(struct join *join, const struct cell *cells)
         &join->holders, holder_key(join, id, join->by_image && cells[1].kind != CELL_EMPTY ? cells[1].text : STR("")));
     if (number == NOT_FOUND)
         number = dict_find(&join->holders, holder_key(join, id, STR("")));
-    join->ambiguous += number != NOT_FOUND && join->by_holder.items[number].shared;
-    return number == NOT_FOUND || !id ? NO_NODE : join->by_holder.items[number].node;
+    if (number == NOT_FOUND || !id)
+        return NO_NODE;
+    char digits[NUMBER_ROOM];
+    struct str named = cell_as_text(&cells[0], digits).text;
+    if (join->by_holder.items[number].shared)
+        diag_fail(join->forest->diag,
+                  "%s: the ID %.*s belongs to several processes of the tree, so its numbers cannot be placed; keep the "
+                  "column Instance in both tables",
+                  join->name, STR_ARG(named));
+    return join->by_holder.items[number].node;
 }
 
 static bool put(struct row_sink *sink, const struct cell *cells)
@@ -164,11 +172,6 @@ bool forest_join(struct forest *forest, const char *path, struct table_options o
         diag_say(forest->diag, DIAG_NOTE,
                  "%s: %zu of its processes are not in the tree, so their numbers are in no total", join.name,
                  join.unmatched);
-    if (join.ambiguous)
-        diag_say(forest->diag, DIAG_WARNING,
-                 "%s: %zu of its PIDs belong to several processes, and their numbers went to the first; make it with: "
-                 "iosum --by Instance",
-                 join.name, join.ambiguous);
     dict_free(&join.holders);
     free(join.by_holder.items);
     buf_free(&join.key);
