@@ -30,6 +30,9 @@ load helpers/common
     done
     printf '0\t50\t1700009000000000000\tbuild.ninja\te1\n' | cat "$FAULTS/tables/reordered.ninja_log" - >configured.ninja_log
     gives 'iosum -q --total --sum Duration configured.ninja_log' Duration,Count 1195.0000,4
+    # A target that is no file has no time, so in a rewritten log it may be of any build.
+    printf '0\t5000\t0\tdocs\tf1\n' | cat "$FAULTS/tables/reordered.ninja_log" - >phony.ninja_log
+    gives 'iosum -q --by Job --sum Duration -c Job phony.ninja_log | sort' '(gap: 1 step of an unknown build)' Job a.o app b.o c.o
     # In the second build, the step of a.o left it as it was.
     printf '0\t10\t1700000000200000000\ta.o\ta1\n20\t50\t1700007200050000000\tc.o\tc1\n' | cat "$FAULTS/tables/two-builds.ninja_log" - >restat.ninja_log
     gives 'iosum -q --by Job --sum Duration -c Job,Duration restat.ninja_log' Job,Duration a.o,10.0000 c.o,30.0000

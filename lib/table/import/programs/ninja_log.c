@@ -12,7 +12,7 @@ enum { CLOCK_ERROR_MS = 20 };
 struct entry {
     uint64_t start, end;
     struct str output, hash;
-    bool has_time, repeats_output, is_last;
+    bool has_time, repeats_output, is_last, is_unplaced;
     fixed earliest, latest; /* when its build can have begun, by the time of the output */
 };
 
@@ -103,8 +103,8 @@ static bool mark_by_time(struct log *log)
 }
 
 /* A step that leaves its output as it was, or copies a file with its time, logs an old time. Only its place shows that
- * it is of the last build, and that only while the lines are in order. Returns how many cannot be placed. */
-static size_t mark_last_build(struct log *log)
+ * it is of the last build, and that only while the lines are in order. */
+static void mark_last_build(struct log *log)
 {
     struct entry *entries = log->entries.items;
     size_t count = log->entries.count, run = last_run_of_lines(log), marked_before = 0, marked_in_run = 0;
@@ -116,7 +116,7 @@ static size_t mark_last_build(struct log *log)
     if (!has_times || (!marked_in_run && entries[run].repeats_output)) {
         for (size_t i = 0; i < count; i++)
             entries[i].is_last = i >= run;
-        return 0;
+        return;
     }
     bool is_mostly_marked = 2 * marked_in_run >= count - run;
     fixed began = FIXED_NONE;
@@ -126,10 +126,8 @@ static size_t mark_last_build(struct log *log)
         entry->is_last |= i >= run && (!entry->has_time || has_old_time) && !str_is(entry->output, "build.ninja");
         began = entry->has_time ? MAX(began, entry->earliest) : began;
     }
-    size_t unplaced = 0;
     for (size_t i = 0; i < count && marked_before; i++)
-        unplaced += !entries[i].has_time && !str_is(entries[i].output, "build.ninja");
-    return unplaced;
+        entries[i].is_unplaced = !entries[i].has_time && !str_is(entries[i].output, "build.ninja");
 }
 
 static void rewrite_number(struct rewrite *out, uint64_t value)
@@ -138,13 +136,18 @@ static void rewrite_number(struct rewrite *out, uint64_t value)
     rewrite_field(out, (struct str){digits, (size_t)(put_uint(digits, value) - digits)});
 }
 
-/* A step with several outputs has a line for each, and is named for the first. */
-static void rewrite_steps(const struct log *log, struct rewrite *out, struct ledger *ledger)
+/* A step with several outputs has a line for each, and is named for the first. Returns how many lines are unplaced. */
+static size_t rewrite_steps(const struct log *log, struct rewrite *out, struct ledger *ledger)
 {
+    size_t unplaced = 0;
     struct dict steps = {0};
     struct buf key = {0};
     for (size_t i = 0; i < log->entries.count; i++) {
         const struct entry *entry = &log->entries.items[i];
+        if (entry->is_unplaced) {
+            unplaced++;
+            continue;
+        }
         key.len = 0;
         buf_add(&key, BYTES_OF(entry->start));
         buf_add(&key, BYTES_OF(entry->end));
@@ -161,6 +164,7 @@ static void rewrite_steps(const struct log *log, struct rewrite *out, struct led
     }
     dict_free(&steps);
     buf_free(&key);
+    return unplaced;
 }
 
 static bool read_last_build(struct sheet *sheet)
@@ -170,13 +174,15 @@ static bool read_last_build(struct sheet *sheet)
     struct log log = {0};
     struct rewrite out = {0};
     read_entries(sheet, &log);
-    size_t unplaced = log.entries.count ? mark_last_build(&log) : 0;
+    if (log.entries.count)
+        mark_last_build(&log);
+    size_t unplaced = rewrite_steps(&log, &out, &sheet->diag->ledger);
+    diag_account(sheet->diag, REASON_UNKNOWN_BUILD, unplaced, out.rows + unplaced);
     if (unplaced)
         diag_say(sheet->diag, DIAG_WARNING,
                  "%s: ninja has rewritten this log, so %zu outputs that are no files cannot be placed in a build, and "
                  "are left out; read it before CMake configures again",
                  sheet->origin->name, unplaced);
-    rewrite_steps(&log, &out, &sheet->diag->ledger);
     free(log.entries.items);
     dict_free(&log.outputs);
     sheet_retitle(sheet, "Start End Duration Job");
