@@ -402,3 +402,10 @@ END
     run -1 grep -rl JEREMY-TOWER out page.html
     gives 'grep "is incomplete" page.html | grep -o "switches lack"' 'switches lack'
 }
+
+@test "a total that is not known is not told as 0 B" {
+    crafted unended.etl <<<"t.program(1, 1, 100, 101, 'a.exe'); t.create(2, 101, 1, 7, 'a.txt'); t.read(3, 101, 2, 7, 9, 500)"
+    csvreport -q unended.etl -o page.html
+    grep -q 'File I/O' page.html
+    run -1 grep 'That is 0 B' page.html
+}

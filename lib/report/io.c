@@ -8,7 +8,7 @@
     "]exe$'"
 #define NAMED "--own --where 'FileName~.'"
 
-/* Says how the total of the tables on files comes from the total of those on programs. */
+/* Says how the total of the tables on files comes from the total of those on programs, if both are known. */
 static void reconcile_totals(struct view *view, enum run_table table)
 {
     const char *const selections[] = {"", "--own ", NAMED " "};
@@ -16,6 +16,8 @@ static void reconcile_totals(struct view *view, enum run_table table)
     const char *words[COUNT(selections)];
     for (size_t i = 0; i < COUNT(selections); i++) {
         view_ask(view, table, "iosum %s--total", selections[i]);
+        if (view_number(view, "Size") < 0 && view_number(view, "Count") > 0)
+            return;
         sizes[i] = MAX(view_number(view, "Size"), 0);
         words[i] = view_words(view, "Size", "0 B");
     }
