@@ -61,6 +61,8 @@ database() {
     build
     database 'app: a.o b.o' 'ld -o $@ $^' 'a.o: a.c x.h' 'cc -c $<' 'b.o: b.c' 'cc -c $<'
     gives -1 'iodeps --processes processes.csv files.csv -t problems --declared declared' Problem,FileName,Job,OtherJob undeclared,/w/x.h,b.c,
+    sed 's/$/  \r/' declared >padded
+    gives -1 'iodeps --processes processes.csv files.csv -t problems --declared padded' Problem,FileName,Job,OtherJob undeclared,/w/x.h,b.c,
     gives 'iodeps --processes processes.csv files.csv -t problems' Problem,FileName,Job,OtherJob
     echo ',,,(gap: 3 events lost),,(gap: 3 events lost),(gap: 3 events lost),,,,,,' >>files.csv
     run -3 iodeps --processes processes.csv files.csv -t problems
@@ -84,6 +86,7 @@ database() {
 @test "a step that renames a file needs the one that wrote it" {
     build 200,3,Write,/w/b.Tpo,1 1050,4,Rename,/w/b.Tpo, 1050,4,NewName,/w/b.Po,
     gives 'iodeps --processes processes.csv files.csv -t edges --where "FileName=*Po"' From,To,FromJob,ToJob,FileName 3,4,b.c,app,/w/b.Po
+    gives 'iodeps --processes processes.csv files.csv --where "FileName=*Po" -c Readers,RebuildDuration' Readers,RebuildDuration 1,100.0000
 }
 
 @test "a build in which no step made a file has no verdict" {
