@@ -61,7 +61,7 @@ $(BUILD)/obj/%.o: %.c Makefile | $(AFTER_SETUP) $(DEPENDENCIES)
 	$(call say,CC $<)$(COMPILE) -MMD -MP -c -o $@ $<
 
 # Texts that are built in.
-EMBEDDED := $(patsubst %,$(BUILD)/gen/%.inc,stable.rules flame.js page.js page.css)
+EMBEDDED := $(patsubst %,$(BUILD)/gen/%.inc,stable.rules homes.rules flame.js page.js page.css)
 vpath %.rules share
 vpath %.js lib/filter/plot lib/report
 vpath %.css lib/report

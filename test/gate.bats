@@ -367,3 +367,13 @@ END
     project | build t.csv
     gives 'iosum --gate t.csv | iosum --where Type=Job --by ImageName -c ImageName' ImageName clang ld
 }
+
+@test "a baseline has no user's name wherever the homes are, and keeps a project's folder of users" {
+    for home in /{var/,export/,}home /{mnt/c/,}Users '\\fs01\Users' '\\srv\c$\Users' 'D:\Data\Users' '\\wsl$\Ubuntu\home' 'C:\cygwin64\home'; do
+        [[ $home == /* ]] && separator=/ || separator="\\"
+        table t.csv Time,Pid,ImageName,Type,FileName,Size "1,1,cc,Read,$home${separator}alice${separator}a.c,1"
+        gives 'iosum --gate --by FileName -c FileName t.csv | tr "[:upper:]" "[:lower:]"' filename "${home,,}$separator<user>${separator}a.c"
+    done
+    echo 'cc Read:/w/src/home/pages/a.c:1 Read:/app/users/models/b.c:1' | build t.csv
+    gives 'iosum --gate --by FileName -c FileName t.csv' FileName /app/users/models/b.c /w/src/home/pages/a.c
+}

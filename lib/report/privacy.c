@@ -7,9 +7,8 @@ static bool ends_with_homes(struct str text)
 {
     struct str folder = str_head(text, text.len - 1), name = path_base(folder);
     struct str above = str_head(folder, folder.len - name.len);
-    if (str_among(name, "users") || str_is_nocase(name, "documents and settings"))
-        return above.len;
-    return str_is(name, "home") && str_ends_nocase(above, "/");
+    return above.len &&
+           (str_among(name, "users") || str_is(name, "home") || str_is_nocase(name, "documents and settings"));
 }
 
 /* Each user gets a number, so that rows which differ still do. */

@@ -20,7 +20,7 @@ struct rules {
     VEC(struct rule) list;
     size_t files;
     VEC(struct str) roots;
-    bool keeps_linux_case, blurs_homes;
+    bool keeps_linux_case;
     struct dict seen; /* paths repeat, and matching is slow */
     VEC(struct str) results;
     struct buf texts[2];
@@ -29,6 +29,10 @@ struct rules {
 
 static const char stable_rules[] = {
 #include "stable.rules.inc"
+};
+
+static const char home_rules[] = {
+#include "homes.rules.inc"
 };
 
 struct rules *rules_new(struct diag *diag)
@@ -55,6 +59,9 @@ static bool add_rule(struct rules *rules, struct str line, const char *where)
     struct str pattern = tabbed ? str_trim(str_cut(&line, '\t')) : str_word(&line), replacement = str_trim(line);
     if (!pattern.len || (!tabbed && (!replacement.len || memchr(replacement.ptr, ' ', replacement.len))))
         return diag_fail(rules->diag, "%s: not a pattern and its replacement; put a tab between the two", where);
+    if (memchr(replacement.ptr, '\t', replacement.len))
+        return diag_fail(rules->diag, "%s: more than a pattern and its replacement; put a comment on a line of its own",
+                         where);
     bool stops = str_is(pattern, "!stop");
     struct rule rule = {.action = stops ? RULE_STOP : RULE_REPLACE, .file = rules->files, .where = where};
     rule.pattern = pattern_new(stops ? replacement : pattern, PATTERN_ANY_CASE, where, rules->diag);
@@ -100,9 +107,10 @@ void rules_add_folders(struct rules *rules, os_paths roots, bool blurs_homes)
         if (root.len)
             VEC_PUSH(rules->roots, root);
     }
-    rules->blurs_homes = blurs_homes;
-    if (rules->roots.count || blurs_homes)
+    if (rules->roots.count)
         VEC_PUSH(rules->list, (struct rule){.action = RULE_NAME_FOLDERS});
+    if (blurs_homes)
+        add_text(rules, BYTES_OF(home_rules), "homes.rules");
 }
 
 /* Windows ignores case, and takes either kind of slash. */
@@ -131,9 +139,6 @@ static void name_folders(const struct rules *rules, struct str path, struct buf 
     if (longest) {
         buf_puts(result, ROOT_NAME);
         path = str_skip(path, longest);
-    } else if (rules->blurs_homes && str_take(&path, "/home/")) {
-        buf_puts(result, "/home/<user>");
-        path = str_skip(path, str_cut(&(struct str){path.ptr, path.len}, '/').len);
     }
     buf_add(result, path);
 }
