@@ -68,3 +68,10 @@ heading() {
     gives 'jq -c "[.traceEvents[] | select(.ph == \"C\" and .name == \"Size\") | .args.value]" t.json' '[10,0,30,4]'
     refuses 'iosum disk.csv | csv2trace' 'no column "Time"'
 }
+
+@test "a Gantt chart has no arguments in its tooltips" {
+    table t.csv Pid,ParentPid,ImageName,Start,End,CommandLine '1,0,cc,0,10,cc -DKEY=hunter2 a.c'
+    csvplot gantt t.csv -o t.svg
+    grep -q '<title>cc a.c' t.svg
+    run -1 grep hunter2 t.svg
+}

@@ -154,9 +154,6 @@ static void draw_lane(struct chart *chart, const struct axis *axis, const struct
     buf_puts(&plot->text, whole ? ": " : ": longer than is shown");
     if (whole)
         buf_amount(&plot->text, end - start, UNIT_MS);
-    size_t command_line = plot->heading.at[COL_COMMAND_LINE];
-    if (command_line != NOT_FOUND && count == 1 && chart->cells[command_line].text.len)
-        buf_printf(&plot->text, "; %.*s", STR_ARG(chart->cells[command_line].text));
     double left = axis_place(axis, fmax(start, axis->low)), right = axis_place(axis, fmin(end, axis->high)),
            gap = height >= 4 ? height / 6 : 0;
     const char *style = whole ? "" : "open";
