@@ -102,6 +102,16 @@ static void run_stages(struct batch *batch, char **words, size_t count, struct c
     pipe_close(&pipe, command.diag);
 }
 
+/* A log is read once for each of its tables. */
+static void pass_warnings_on_once(void *context, enum diag_level level, const char *text)
+{
+    struct report *report = context;
+    size_t known = report->warnings.keys.count;
+    if (level == DIAG_WARNING && dict_add(&report->warnings, str_of(text)) == known)
+        diag_say(report->diag, level, "%s", text);
+    pass_damage_on(report, level, text);
+}
+
 static void start_next(struct batch *batch)
 {
     while (batch->started < batch->count) {
@@ -113,7 +123,8 @@ static void start_next(struct batch *batch)
     if (batch->is_sent || !batch->from)
         return;
     batch->is_sent = true;
-    struct diag diag = {.message = pass_damage_on, .context = batch->report};
+    struct diag diag = {.message = batch->from->place == FROM_COMMAND ? pass_warnings_on_once : pass_damage_on,
+                        .context = batch->report};
     struct row_sink *sink = pipe_open(&batch->pipe, NULL, &diag);
     if (batch->from->place == FROM_COMMAND)
         commands_run(batch->report, NULL, NULL, &(struct command){batch->from->name, .rows = sink, .diag = &diag}, 1);

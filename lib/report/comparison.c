@@ -263,6 +263,8 @@ static void check_same_table(const struct report *report, struct diag *diag)
                 of_disk = run;
             else if (run_has(run, run->gated))
                 of_files = run;
+            else if (run->trace && !run->failure)
+                diag_fail(diag, "%s has no file or disk I/O to compare; record with wpr -start FileIO", run->name);
         }
     }
     if (of_files && of_disk)

@@ -218,6 +218,7 @@ void page_write(struct report *report, struct buf *page)
     const char *place = public_text(report, report->saved ? report->saved : report->inputs[NEW].items[0]);
     html_page(page, TEXT(report, "%s (%s)", heading, place), heading, buf_str(&report->top));
     dict_free(&report->users);
+    dict_free(&report->warnings);
     for (size_t side = OLD; side <= NEW; side++) {
         for (size_t i = 0; i < report->runs[side].count; i++)
             source_free(&report->runs[side].items[i]->tables[TABLE_INFO]);

@@ -27,7 +27,8 @@ struct report {
     struct buf verdict_text;
     enum verdict verdict; /* PASS without a baseline */
     bool has_unread_runs;
-    struct dict users; /* whose names have been left out */
+    struct dict warnings; /* those that have been passed on */
+    struct dict users;    /* whose names have been left out */
     struct arena arena;
 };
 

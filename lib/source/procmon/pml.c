@@ -158,7 +158,7 @@ static bool take_event(struct pml *pml, const struct pml_event *raw)
         without_row = pml_reason_without_type(table, raw->operation);
     }
     if (sound && !event.type.len)
-        ledger_add(&pml->log->ledger, without_row, 1);
+        procmon_log_drop(pml->log, &event, without_row);
     if (!sound)
         diag_damage(pml->file.diag, REASON_BAD_EVENT,
                     "%s: offset %" PRIu64 ": this event is cut short, so it is left out; copy the log again",

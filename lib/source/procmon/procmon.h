@@ -20,8 +20,9 @@ struct procmon_request {
 struct procmon_process {
     int64_t pid, parent_pid, exit_code, session;
     struct str image, user, command_line;
-    bool announced;   /* only its parent's Process Create has been seen */
-    uint64_t created; /* a FILETIME, or 0 */
+    bool announced;              /* only its parent's Process Create has been seen */
+    uint64_t created;            /* a FILETIME, or 0 */
+    uint64_t unknown_operations; /* they are lost only if it turns out to be in the scope */
 };
 
 struct procmon_event {
@@ -59,6 +60,8 @@ void procmon_log_describe(struct procmon_log *log, uint32_t life, struct procmon
 void procmon_log_announce(struct procmon_log *log, uint32_t parent, struct procmon_process child, int64_t time);
 /* Takes an event of the table's class. */
 bool procmon_log_put(struct procmon_log *log, const struct procmon_event *event);
+/* Counts an event that has no row. */
+void procmon_log_drop(struct procmon_log *log, const struct procmon_event *event, enum reason reason);
 void procmon_log_close(struct procmon_log *log, const char *name);
 
 /* Our name for a registry operation, by Process Monitor's number or its name; empty if there is none. */

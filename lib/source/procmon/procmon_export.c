@@ -5,6 +5,8 @@
 #include "table/import/numeral.h"
 #include "table/operations.h"
 
+enum { MOST_DISORDER_NS = 100 * 1000 * 1000 };
+
 struct export_rows {
     struct row_sink sink, *out;
     const struct procmon_request *request;
@@ -14,7 +16,7 @@ struct export_rows {
     const struct cell *cells; /* of the row at hand */
     size_t clock, relative, name, pid, operation, path, result, detail, duration, tid, parent_pid, command_line, user,
         session;
-    int64_t first_time, last_time, days, now_ns, period;
+    int64_t first_time, last_time, days, now_ns, latest_ns, period;
     struct arena arena;
 };
 
@@ -78,12 +80,25 @@ static void read_clock(struct export_rows *rows)
                      "%s: these times are minutes and seconds, as a spreadsheet saves them, so they are rounded and "
                      "can be off by hours; give the file as Process Monitor saved it",
                      rows->origin->name);
+        else if (str_find(text, ".") == NOT_FOUND && str_find(text, ",") == NOT_FOUND)
+            diag_say(
+                rows->diag, DIAG_WARNING,
+                "%s: these times have lost their decimals, as in a spreadsheet, so lifetimes are rounded; give the "
+                "file as Process Monitor saved it",
+                rows->origin->name);
     }
     if ((rows->relative == NOT_FOUND || rows->period != FILETIME_DAY) && rows->days < 10000)
         rows->days += (time < rows->last_time - rows->period / 2) -
                       (rows->days && time > rows->last_time + rows->period / 24 * 23);
     rows->last_time = time;
     rows->now_ns = (time + rows->days * rows->period - rows->first_time) * 100;
+    rows->latest_ns = MAX(rows->latest_ns, rows->now_ns);
+    /* Only the order of the rows tells which process holds a PID, and which file a name stands for. */
+    if (rows->latest_ns - rows->now_ns > MOST_DISORDER_NS)
+        diag_fail(rows->diag,
+                  "%s: %.*s is earlier than a row above it, as if the rows were sorted or the clock was set back; "
+                  "sort them by time, or give the log as .pml",
+                  origin_place(rows->origin).text, STR_ARG(text));
 }
 
 static int64_t whole_cell(struct export_rows *rows, size_t column)
@@ -337,7 +352,7 @@ static bool put(struct row_sink *sink, const struct cell *cells)
     else
         (class == PROCMON_NET ? read_net_event : read_file_event)(rows, operation, &event);
     if (!event.type.len) {
-        ledger_add(&rows->log.ledger, reason_without_type(operation), 1);
+        procmon_log_drop(&rows->log, &event, reason_without_type(operation));
         return true;
     }
     event.duration = duration_of(rows);

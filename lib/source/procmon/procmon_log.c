@@ -71,6 +71,7 @@ void procmon_log_describe(struct procmon_log *log, uint32_t life, struct procmon
     process.command_line = is_missing(process.command_line) ? known->command_line : kept(log, process.command_line);
     process.parent_pid = process.parent_pid == UNKNOWN ? known->parent_pid : process.parent_pid;
     process.exit_code = known->exit_code;
+    process.unknown_operations = known->unknown_operations;
     *known = process;
 }
 
@@ -141,12 +142,27 @@ static bool hold(struct procmon_log *log, uint32_t life, const struct cell *cell
     return written;
 }
 
+static bool is_in_window(const struct procmon_log *log, const struct procmon_event *event)
+{
+    return !scope_has_window(&log->request->scope) || scope_overlaps(&log->request->scope, event->time, event->time);
+}
+
+void procmon_log_drop(struct procmon_log *log, const struct procmon_event *event, enum reason reason)
+{
+    if (reason != REASON_UNKNOWN_OPERATION)
+        ledger_add(&log->ledger, reason, 1);
+    else if (!is_in_window(log, event))
+        ledger_add(&log->ledger, REASON_OTHER_TIME, 1);
+    else
+        log->processes.items[event->life].unknown_operations++;
+}
+
 bool procmon_log_put(struct procmon_log *log, const struct procmon_event *event)
 {
     const struct procmon_process *process = &log->processes.items[event->life];
     enum procmon_class table = log->request->table;
     log->events++;
-    if (scope_has_window(&log->request->scope) && !scope_overlaps(&log->request->scope, event->time, event->time)) {
+    if (!is_in_window(log, event)) {
         ledger_add(&log->ledger, REASON_OTHER_TIME, 1);
         return true;
     }
@@ -239,6 +255,26 @@ static struct str image_of(const void *log, uint32_t life)
     return ((const struct procmon_log *)log)->processes.items[life].image;
 }
 
+/* An export has the parent of a process that began before it only if it has the column Parent PID. */
+static void check_parents(struct procmon_log *log, const char *name)
+{
+    const struct scope under = {.under = log->request->scope.under};
+    bool *is_under = mem_zeroed(log->processes.count, sizeof *is_under), has_old_member = false, has_orphan = false;
+    scope_mark(&under, &log->tracker, image_of, log, is_under);
+    for (size_t i = 0; i < log->processes.count; i++) {
+        has_old_member |= is_under[i] && log->tracker.lives.items[i].start == UNKNOWN;
+        has_orphan |= !is_under[i] && log->processes.items[i].parent_pid == UNKNOWN;
+    }
+    free(is_under);
+    if (!has_old_member || !has_orphan)
+        return;
+    diag_say(log->diag, DIAG_WARNING,
+             "%s: what --under names was already running, and the export does not say which others it had started; "
+             "save it with the column Parent PID, or choose processes with --image",
+             name);
+    diag_lack(log->diag, REASON_UNKNOWN_PROCESS, 0, "the export has no Parent PID");
+}
+
 static void finish(struct procmon_log *log, const char *name)
 {
     enum procmon_class table = log->request->table;
@@ -252,6 +288,10 @@ static void finish(struct procmon_log *log, const char *name)
                  "%s: no process matches --pid, --image and --under; see which there are with: procmon2csv -t "
                  "processes LOG | csvtree",
                  name);
+    check_parents(log, name);
+    for (size_t i = 0; i < log->processes.count; i++)
+        ledger_add(&log->ledger, in_scope[i] ? REASON_UNKNOWN_OPERATION : REASON_OTHER_PROCESS,
+                   log->processes.items[i].unknown_operations);
     if (table == PROCMON_PROCESSES)
         put_processes(log, in_scope);
     else if (!log->events)
