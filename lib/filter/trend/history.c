@@ -1,4 +1,5 @@
 /* One table per build, and the totals of each. */
+#include "base/pattern.h"
 #include "base/sort.h"
 #include "build/baseline.h"
 #include "filter/trend/trend.h"
@@ -42,12 +43,48 @@ static int compare_naturally(struct str a, struct str b)
     return COMPARE(a.len, b.len);
 }
 
+/* A date like 24.10.2026 or 10-24-2026, which does not sort as it is written. */
+#define YEAR_LAST "(?<!\\d)(\\d\\d?)([-._])(\\d\\d?)\\2((?:19|20)\\d\\d)(?!\\d)"
+#define DAY_FIRST "(?<!\\d)(?:\\d\\d?\\.|(?:1[3-9]|[23]\\d)[-_])\\d\\d?[-._](?:19|20)\\d\\d(?!\\d)"
+
+struct named_run {
+    struct str name;
+    const char *path;
+};
+
 static int by_name(const void *left, const void *right, void *context)
 {
     (void)context;
-    const char *a = *(const char *const *)left, *b = *(const char *const *)right;
-    int order = compare_naturally(history_name(a), history_name(b));
-    return order ? order : compare_naturally(str_of(a), str_of(b));
+    const struct named_run *a = left, *b = right;
+    int order = compare_naturally(a->name, b->name);
+    return order ? order : compare_naturally(str_of(a->path), str_of(b->path));
+}
+
+static void sort_by_name(const char **paths, size_t count, enum date_order order, struct diag *diag)
+{
+    struct pattern *date = pattern_new(STR(YEAR_LAST), PATTERN_ANY_CASE, "a date", diag);
+    struct pattern *day_first = pattern_new(STR(DAY_FIRST), PATTERN_ANY_CASE, "a date", diag);
+    for (size_t i = 0; day_first && order == DATES_UNSETTLED && i < count; i++)
+        if (pattern_matches(day_first, history_name(paths[i])))
+            order = DATES_DAY_FIRST;
+    struct named_run *runs = mem_zeroed(count, sizeof *runs);
+    struct arena arena = {0};
+    struct buf name = {0};
+    for (size_t i = 0; i < count; i++) {
+        name.len = 0;
+        if (date)
+            pattern_replace(date, history_name(paths[i]), order == DATES_DAY_FIRST ? STR("$4-$3-$1") : STR("$4-$1-$3"),
+                            &name, paths[i], diag);
+        runs[i] = (struct named_run){str_copy(&arena, buf_str(&name)), paths[i]};
+    }
+    sort_stable(runs, count, sizeof *runs, by_name, NULL);
+    for (size_t i = 0; i < count; i++)
+        paths[i] = runs[i].path;
+    buf_free(&name);
+    arena_free(&arena);
+    free(runs);
+    pattern_free(date);
+    pattern_free(day_first);
 }
 
 /* Totals need no keys, so memory does not follow the tables. Returns whether the table counts. */
@@ -76,6 +113,7 @@ static struct table *open_table(const char *const *path, const struct diff_reque
 {
     struct table_options reading = request->reading;
     reading.rows = (struct row_request){0};
+    reading.is_one_run = true;
     return table_open(path, 1, reading, diag);
 }
 
@@ -148,12 +186,12 @@ bool history_load(struct history *history, const os_paths *operands, bool in_ord
             diag_fail(diag, "%s: a pipe is not a history; name a folder with one table per build, or the tables",
                       operands->items[i]);
         else if (run_list_add(operands->items[i], &history->arena, paths, diag))
-            sort_stable(paths->items + first, paths->count - first, sizeof *paths->items, by_name, NULL);
+            sort_by_name(paths->items + first, paths->count - first, request->reading.date_order, diag);
     }
     if (paths->count > STEPS_LENGTH_LIMIT)
         diag_fail(diag, "more than the limit of %d tables; name the latest ones", STEPS_LENGTH_LIMIT);
     if (!in_order)
-        VEC_SORT(*paths, by_name, NULL);
+        sort_by_name(paths->items, paths->count, request->reading.date_order, diag);
     if (!diag->failed)
         find_common_way(history, request);
     size_t kept = 0;
