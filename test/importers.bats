@@ -37,7 +37,7 @@ load helpers/common
     gives 'iconv -f UTF-8 -t utf-16 $DATA/timeline.json | wperf2csv -t metrics | tail -n +2' '0.0000,1000.0000,2,m,1.25,per cycle'
     gives 'wperf2csv <$DATA/sampling.json' Event,Symbol,Module,Count,Percent e,ns::f,m.dll,6,75.0000 e,ns::g,,2,25.0000
     gives 'wperf2csv -t lines <$DATA/sampling.json | tail -n +2' e,ns::f,m.dll,f.c,3,4,50.0000
-    refuses 'echo "{" | wperf2csv' "not JSON"
+    refuses 'echo "{]" | wperf2csv' "not JSON"
 }
 
 @test "wperf2csv: the counting samples" {

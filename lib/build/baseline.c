@@ -73,12 +73,16 @@ bool gate_settings_read(struct gate_settings *settings, const char *summary, str
     for (struct str rest = buf_str(&text); rest.len;) {
         struct str line = str_line(&rest), name = str_trim(str_cut(&line, '='));
         const char *value = str_copy(arena, str_trim(line)).ptr;
-        if (str_is(name, "UNDER"))
+        if (str_is_nocase(name, "UNDER"))
             settings->under = value;
-        else if (str_is(name, "TABLE") && *value)
-            settings->table = value;
-        else if (str_is(name, "OWN") && *value)
-            settings->own = value;
+        else if (str_is_nocase(name, "TABLE"))
+            settings->table = *value ? value : NULL;
+        else if (str_is_nocase(name, "OWN"))
+            settings->own = *value ? value : NULL;
+        else if (name.len && !str_starts(name, "#"))
+            diag_fail(diag,
+                      "%s: \"%.*s\" is none of UNDER, TABLE and OWN; write each like UNDER=msbuild.exe, without quotes",
+                      buf_cstr(&path), STR_ARG(str_head(name, 60)));
     }
     buf_free(&path);
     buf_free(&text);

@@ -152,6 +152,13 @@ void input_close(struct input *input)
     free(input);
 }
 
+/* Finder and Explorer put these into folders and archives unasked. */
+static bool is_desktop_file(const char *path)
+{
+    struct str name = path_base(str_of(path));
+    return str_starts(name, "._") || str_among(name, ".DS_Store desktop.ini Thumbs.db");
+}
+
 bool input_next_member(struct input *input)
 {
     bool first = !input->started;
@@ -161,6 +168,8 @@ bool input_next_member(struct input *input)
     input->ahead.len = 0;
     input->name.len = input->path_len;
     const char *member = unpack_next(input->unpack);
+    while (member && is_desktop_file(member))
+        member = unpack_next(input->unpack);
     if (member && *member) {
         buf_char(&input->name, '(');
         buf_utf8(&input->name, str_of(member));
@@ -226,7 +235,7 @@ bool input_expand(const char *path, struct arena *arena, os_paths *paths, struct
                   diag_fail(diag, "%s: cannot list: %s; check its permissions", path, strerror(errno));
     VEC_SORT(entries, by_name, NULL);
     for (size_t i = 0; i < entries.count; i++)
-        if (os_kind_of(entries.items[i]) != OS_FOLDER)
+        if (os_kind_of(entries.items[i]) != OS_FOLDER && !is_desktop_file(entries.items[i]))
             VEC_PUSH(*paths, entries.items[i]);
     free(entries.items);
     return listed;

@@ -19,6 +19,7 @@ static struct table *open_run(struct loading *loading, size_t side, size_t index
     }
     struct table_options reading = loading->diff->request->reading;
     reading.rows = (struct row_request){0};
+    reading.is_one_run = true;
     table = loading->diag->failed ? NULL : table_open(&loading->sides[side].items[index], 1, reading, loading->diag);
     if (table)
         table_settle_units(table);

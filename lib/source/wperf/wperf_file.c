@@ -94,7 +94,9 @@ json_t *wperf_load(const char *path, const char *name, const char *encoding, str
     if (text_read_file(path, encoding, FILE_SIZE_LIMIT, &raw, diag)) {
         (str_starts(buf_str(&raw), "Multiplexing,") ? timeline_as_json : mend_json)(buf_str(&raw), &json);
         document = json_loadb(buf_str(&json).ptr, json.len, JSON_ALLOW_NUL, &error);
-        if (!document)
+        if (!document && json_error_code(&error) == json_error_premature_end_of_input)
+            diag_fail(diag, "%s:%d: the JSON is cut short; copy the file again", name, error.line);
+        else if (!document)
             diag_fail(diag, "%s:%d: not JSON (%s); give what wperf writes with --json", name, error.line, error.text);
     }
     buf_free(&raw);

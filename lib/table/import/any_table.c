@@ -1,5 +1,6 @@
 /* Files into one stream of rows: our own strictly, and other programs' through their adapters. */
 #include "table/import/any_table.h"
+#include "base/text.h"
 #include "table/import/private.h"
 #include "table/operations.h"
 
@@ -30,7 +31,12 @@ static bool next_member(struct table *table)
     }
     for (bool fresh = false; !table->diag->failed; fresh = true) {
         if (table->input && input_next_member(table->input))
-            return true;
+            return fresh || !table->options.is_one_run ||
+                   diag_fail(
+                       table->diag,
+                       "%s: the archive holds several tables; if each is a run, unpack them into a folder, and if "
+                       "they are parts of one, add them up with iosum",
+                       table->paths[-1]);
         if (fresh)
             return diag_fail(table->diag, "%s: the archive is empty; name one that holds a table",
                              input_name(table->input));
@@ -64,6 +70,8 @@ static bool open_sheet(struct table *table)
                          "%s: this is a log of Process Monitor, not a table; try: procmon2csv -t %s %s | %s",
                          table->origin.name, table->options.wants_processes ? "processes" : "file", sheet->path,
                          table->options.consumer);
+    if (str_glob(STR("*.xlsx(*"), str_of(table->origin.name)) || str_glob(STR("*.ods(*"), str_of(table->origin.name)))
+        return diag_fail(table->diag, "%s: this is a spreadsheet's workbook; save its sheet as CSV", sheet->path);
     if (input_is_trace(table->input))
         return diag_fail(table->diag, "%s: this is an ETW trace, not a table; try: etl2csv -t %s %s | %s",
                          table->origin.name, table->options.wants_processes ? "processes" : "disk", sheet->path,

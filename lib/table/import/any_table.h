@@ -23,6 +23,7 @@ struct table_options {
     enum date_order date_order;
     bool times_only_order; /* dates may stay ambiguous if they sort the same either way */
     bool accept_procmon;
+    bool is_one_run; /* so an archive of several tables is refused, and not added up */
     struct row_request rows;
     struct input *opened;               /* the first path, already at its member; the table closes it */
     const enum column_id *live_columns; /* see json_rows_convert */

@@ -175,6 +175,16 @@ static struct cell date_cell(struct sheet *sheet, struct field *field, struct st
     return cell_text(buf_str(&field->scratch));
 }
 
+/* 4.0 and 1,234 are the same IDs as 4 and 1234. */
+static struct cell identifier_cell(struct sheet *sheet, struct field *field, struct str text)
+{
+    fixed value;
+    if (!read_numeric_cell(sheet, field, &value))
+        return cell_text(str_trim(text));
+    return value >= 0 && value / FIXED_ONE <= INT64_MAX ? cell_int((int64_t)(value / FIXED_ONE))
+                                                        : cell_typed(value, UNIT_WHOLE);
+}
+
 struct cell foreign_cell(struct sheet *sheet, struct field *field)
 {
     const struct column *column = &field->column;
@@ -186,10 +196,9 @@ struct cell foreign_cell(struct sheet *sheet, struct field *field)
         bool plain = text.len && text.len <= 16 && (text.ptr[0] != '0' || text.len == 1) && parse_uint(text, &whole);
         return plain ? cell_int((int64_t)whole) : cell_text(text);
     }
-    fixed value;
     if (column->unit == UNIT_WHOLE && !column_is_measure(column))
-        return read_numeric_cell(sheet, field, &value) ? cell_typed(value, column->unit) : cell_text(str_trim(text));
-    value = number_or_damage(sheet, field);
+        return identifier_cell(sheet, field, text);
+    fixed value = number_or_damage(sheet, field);
     fixed less = field->minus == NOT_FOUND ? 0 : number_or_damage(sheet, &sheet->fields.items[field->minus]);
     return cell_typed(value == FIXED_NONE || less == FIXED_NONE ? FIXED_NONE : value - less, column->unit);
 }

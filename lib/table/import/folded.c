@@ -72,6 +72,8 @@ static bool put_line(struct str stack, struct buf *scratch, struct row_origin *o
                      struct diag *diag)
 {
     origin->line++;
+    /* Files that were joined with cat have one each. */
+    str_take(&stack, UTF8_BOM);
     if (is_filler(stack)) {
         ledger_add(&diag->ledger, REASON_FILLER, 1);
         return true;

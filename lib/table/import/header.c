@@ -30,6 +30,11 @@ static char skip_preamble(struct records *records)
             records_fill(records, false);
             continue;
         }
+        /* iconv keeps a byte order mark, and adds its own. */
+        if (str_starts(rest, UTF8_BOM)) {
+            records->at += strlen(UTF8_BOM);
+            continue;
+        }
         struct str line = str_head(rest, len), value = line, word = str_trim(str_cut(&value, '='));
         word = str_skip(word, str_starts(word, "\""));
         if (str_is_nocase(word, "sep") && value.len)
@@ -183,6 +188,9 @@ static bool read_titles(struct sheet *sheet)
                  sheet->our_names ? str_copy(sheet->arena, title) : plain_title(str_trim(title), sheet->arena));
         records->padded &= !i || !title.len || title.ptr[0] == ' ';
     }
+    /* A copy from a terminal has spaces around every line. */
+    records->padded |= records->separator != '\t' && (str_starts(record_field(records, 0), " ") ||
+                                                      str_ends_nocase(record_field(records, records->count - 1), " "));
     read_units_row(sheet);
     return true;
 }

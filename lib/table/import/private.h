@@ -176,6 +176,7 @@ struct totals {
     fixed since[TOTAL_LEVELS]; /* the sum at the last total, by the column of its label */
     fixed whole;               /* of the file, if `has_whole` */
     bool has_whole;
+    bool is_claim_rounded; /* the row at hand has a word for a total, and a rounded amount */
 };
 
 void totals_start(struct totals *totals, struct sheet *sheet);

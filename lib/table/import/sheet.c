@@ -10,7 +10,7 @@ static bool is_filler(const struct sheet *sheet, const struct records *records)
     for (size_t i = 0; i < records->count && (blank || header); i++) {
         struct str field = str_trim(record_field(records, i));
         blank &= !field.len;
-        str_take(&field, "\xEF\xBB\xBF");
+        str_take(&field, UTF8_BOM);
         header = header && str_equal(field, sheet->titles.items[i]);
     }
     struct str first = record_field(records, 0);
@@ -75,6 +75,12 @@ bool sheet_is_row(const struct sheet *sheet, struct records *records, bool repor
                     "%s:%" PRIu64 ": a quote is misplaced or never closed, so this row is left out; quote the whole "
                     "field, and double the quotes in it",
                     records->name, records->line);
+    else if (records->count < expected && report && records->exhausted && records->at == records->text.len)
+        diag_damage(sheet->diag, REASON_BAD_ROW,
+                    "%s:%" PRIu64
+                    ": the last row has %zu fields where the header has %zu, as if the file was cut short, "
+                    "so it is left out; make the file again",
+                    records->name, records->line, records->count, expected);
     else if (records->count != expected && report)
         diag_damage(sheet->diag, REASON_BAD_ROW,
                     "%s:%" PRIu64 ": %zu fields where the header has %zu, so this row is left out; mend it, or quote "

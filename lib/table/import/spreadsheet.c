@@ -58,7 +58,10 @@ static bool equals(const struct totals *totals, fixed value, fixed sum)
     const struct unit *unit = totals->amount->unit;
     bool exact =
         unit ? unit->whole : totals->amount->column.unit == UNIT_BYTES || totals->amount->column.unit == UNIT_WHOLE;
-    return fixed_abs(value - sum) <= (exact ? 0 : fixed_abs(sum) / 1000); /* the rows were rounded one by one */
+    /* The rows were rounded one by one. */
+    if (totals->is_claim_rounded)
+        return fixed_abs(value - sum) <= fixed_abs(sum) / 50;
+    return fixed_abs(value - sum) <= (exact ? 0 : fixed_abs(sum) / 1000);
 }
 
 /* Adds up to `most` rows after this one, and says whether there are any. */
@@ -99,12 +102,21 @@ static bool ends_like_a_total(struct totals *totals, struct sheet *sheet, const 
            equals(totals, value, totals->sum) && !sum_the_rest(totals, sheet, 1, &(fixed){0});
 }
 
+/* Like 4.93 or 12 MB. */
+static bool is_rounded(struct str text)
+{
+    struct numeral numeral;
+    return numeral_parse(text, &numeral) &&
+           (numeral.decimal_mark || (numeral.unit && numeral.unit->worth != FIXED_ONE));
+}
+
 bool totals_claim_row(struct totals *totals, struct sheet *sheet)
 {
     struct look look = look_at(sheet, &sheet->records);
     if (!look.possible || (!look.worded && !look.empty_keys))
         return false;
     fixed value = totals->amount ? foreign_number(sheet, totals->amount, &sheet->records) : FIXED_NONE;
+    totals->is_claim_rounded = look.worded && totals->amount && is_rounded(field_text(totals->amount, &sheet->records));
     bool is_doubtful = value != FIXED_NONE && !look.worded && ends_like_a_total(totals, sheet, &look, value), total;
     if (value == FIXED_NONE)
         total = look.worded && (look.empty_keys || look.in_numbers);
@@ -125,7 +137,8 @@ bool totals_claim_row(struct totals *totals, struct sheet *sheet)
                  "%s: \"%.*s\" equals the sum of the rows but is no word for a total, so it counts as one of them; "
                  "delete it if it is one",
                  sheet_place(sheet).text, STR_ARG(look.label));
-    else if (look.worded && look.empty_keys)
+    else if (look.worded && (look.empty_keys ||
+                             (value != FIXED_NONE && totals->rows > 1 && !sum_the_rest(totals, sheet, 1, &(fixed){0}))))
         diag_say(sheet->diag, DIAG_WARNING,
                  "%s: \"%.*s\" looks like a total but is not the sum of the rows, so it counts as one of them; delete "
                  "it if it is one",

@@ -9,6 +9,8 @@
 #include "table/columns.h"
 
 /* text_source.c */
+#define UTF8_BOM "\xEF\xBB\xBF"
+
 struct text_source {
     struct diag *diag;
     const char *name;

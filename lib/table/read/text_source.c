@@ -17,7 +17,7 @@ bool text_source_open(struct text_source *source, struct input *input, const cha
     else if (str_starts(start, "\xFE\xFF"))
         marked = "UTF-16BE";
     size_t bom = marked ? 2 : 0;
-    if (str_starts(start, "\xEF\xBB\xBF"))
+    if (str_starts(start, UTF8_BOM))
         bom = 3;
     bool overrides = encoding && !str_among(str_of(encoding), marked ? "UTF-16 UTF16 UTF-16LE UTF-16BE" : "UTF-8 UTF8");
     *source = (struct text_source){.diag = diag,
@@ -28,10 +28,11 @@ bool text_source_open(struct text_source *source, struct input *input, const cha
                                    .encoding = overrides ? encoding : marked,
                                    .has_bom = bom};
     if (!source->encoding && memchr(start.ptr, '\0', start.len))
-        return diag_fail(diag,
-                         "%s: it begins with zero bytes, so it is no text, or is UTF-16 without a byte order mark; "
-                         "for that, give --encoding UTF-16LE or UTF-16BE",
-                         source->name);
+        return diag_fail(
+            diag,
+            "%s: there are zero bytes at its start, so it is no text, or is UTF-16 without a byte order mark; "
+            "for that, give --encoding UTF-16LE or UTF-16BE, or convert this one file with iconv",
+            source->name);
     char skipped[3];
     source->offset = bom ? input_read(input, skipped, bom) : 0;
     return !source->encoding || (source->decoder = os_decoder_open(source->encoding)) ||
@@ -81,7 +82,7 @@ static void decode(struct text_source *source, struct buf *text)
             source->warned = true;
             diag_say(source->diag, DIAG_WARNING,
                      "%s: not UTF-8, so it is read as Windows-1252; if its letters come out wrong, "
-                     "name its encoding, like --encoding cp1251",
+                     "name its encoding, like --encoding cp1251, or convert this one file with iconv",
                      source->name);
         }
     }
@@ -153,6 +154,10 @@ bool text_read_file(const char *path, const char *encoding, size_t limit, struct
             diag_fail(diag,
                       "%s: larger than the limit of %zu MiB for this kind of file; check that it is the right one",
                       input_name(input), limit / MIB);
+        else if (str_starts(buf_str(text), LFS_POINTER_START))
+            diag_fail(diag, LFS_POINTER_REFUSAL, input_name(input));
+        else if (input_next_member(input))
+            diag_fail(diag, "%s: this is an archive of several files; give the one file, as text", path);
     }
     input_close(input);
     return !diag->failed;

@@ -132,7 +132,8 @@ static bool add_path(struct etl_trace *trace, const char *path)
                         "%s: no logfile header, so this member is left out; record it again", input_name(input));
     }
     if (input && !found)
-        diag_fail(trace->diag, "%s: the archive holds no ETW trace; name one that has an .etl file in it",
+        diag_fail(trace->diag,
+                  "%s: the archive holds no ETW trace; name one that has an .etl file in it, not packed again",
                   input_name(input));
     input_close(input);
     trace->input = NULL;

@@ -48,15 +48,16 @@ static void read_entries(struct sheet *sheet, struct log *log)
             ledger_add(&sheet->diag->ledger, REASON_FILLER, records->line > 1);
             continue;
         }
+        uint64_t modified = 0;
         if (records->count != FIELD_COUNT || !parse_uint(first, &entry.start) ||
+            !parse_uint(record_field(records, MODIFIED), &modified) ||
             !parse_uint(record_field(records, END), &entry.end) || entry.end < entry.start) {
             diag_damage(sheet->diag, REASON_BAD_ROW,
-                        "%s: not a start, an end, a time, an output and a hash, so this line is left out; build again",
+                        "%s: not a start, an end, a time, an output and a hash between tabs, so this line is left out; "
+                        "give the log as ninja wrote it",
                         sheet_place(sheet).text);
             continue;
         }
-        uint64_t modified = 0;
-        parse_uint(record_field(records, MODIFIED), &modified);
         place_in_time(&entry, modified);
         /* CMake gives this line the time of its latest run, though ninja ran nothing. */
         entry.has_time &= !str_is(record_field(records, OUTPUT), "build.ninja");

@@ -1,0 +1,95 @@
+#!/usr/bin/env bats
+# Files as they arrive by way of a spreadsheet, a terminal, an archiver or git.
+# shellcheck disable=SC2016
+load helpers/common
+
+# export_of FILE ROW...: an export of Process Monitor. Each row is TIME,NAME,PID,OPERATION and perhaps a length.
+export_of() {
+    printf '%s\n' "${@:2}" | awk -F , 'NR == 1 { print "Time of Day,Process Name,PID,Operation,Path,Result,Detail" }
+        { print $1 "," $2 "," $3 "," $4 ",C:\\a,SUCCESS,\"" ($4 == "Process Start" ? "Parent PID: " : "Offset: 0, Length: ") $5 "\"" }' >"$1"
+}
+
+@test "an archive of runs is not added up as one run, and what a desktop leaves in it is no table" {
+    need bsdtar
+    mkdir runs && table runs/1.csv FileName,Size a,100 && cp runs/{1,2}.csv && table new.csv FileName,Size a,150
+    printf '\0\5\26\7' >runs/._1.csv && table runs/desktop.ini '[.ShellClassInfo]' x=1
+    bsdtar -cf runs.zip --format zip runs
+    refuses 'tsdiff runs.zip new.csv --fail "Size>10%"' 'holds several tables'
+    refuses 'tstrend runs.zip' 'holds several tables'
+    for input in runs runs.zip; do gives "iosum --total --sum Size $input" Size,Count 200,2; done
+    cp runs.zip book.xlsx
+    refuses 'iosum book.xlsx' 'save its sheet as CSV'
+}
+
+@test "a total of rounded rows is left out, and a last row called Total is never counted in silence" {
+    gives 'printf "FileName,Size\na,1.5 KB\nb,2.5 KB\nTotal,4.05 KB\n" | iosum --total --sum Size' Size,Count 4096,2
+    gives 'printf "FileName,Duration\na,1.23\nb,2.46\nc,1.23\nTotal,4.93\n" | iosum --total --sum Duration' Duration,Count 4.9200,3
+    gives 'printf "FileName,Size\na,100\nb,200\nAverage,150\nTotal,300\n" | iosum --total --sum Size' Size,Count 750,4
+    says 'looks like a total'
+}
+
+@test "a terminal's spaces and a second byte order mark are no part of a table" {
+    table clean.csv Size,FileName,Type 100,a.h,x
+    for edit in 's/^/  /' 's/$/  /' '1s/^/\xEF\xBB\xBF\xEF\xBB\xBF/'; do
+        for order in '$1,$2' '$2,$1'; do
+            awk -F , -v OFS=, "{ print $order }" clean.csv | sed "$edit" >copied.csv
+            gives 'iosum --by FileName --sum Size copied.csv' FileName,Size,Count a.h,100,1
+        done
+    done
+    printf '\xEF\xBB\xBFmain;a 30\n' >one.folded
+    gives 'cat one.folded one.folded | stacksum' Function,Self,Total a,60,60 main,0,60
+}
+
+@test "a file that is cut short is called so" {
+    printf 'FileName,Type,Size\na,Read,1\nb,Re' >cut.csv
+    run -3 --separate-stderr iosum --total cut.csv
+    says 'as if the file was cut short'
+    refuses 'head -c 300 $FAULTS/tables/wperf-l3.json | wperf2csv' 'cut short'
+}
+
+@test "a ninja log whose times a spreadsheet rounded is damaged" {
+    sed 's/\t1700[0-9]*/\t1.7E+18/' "$FAULTS/tables/two-builds.ninja_log" >saved.ninja_log
+    run -3 --separate-stderr iosum --total --sum Duration saved.ninja_log
+    says 'give the log as ninja wrote it'
+}
+
+@test "rules and settings that are something else are refused" {
+    table t.csv Type,FileName,Size Read,a,1
+    table pointer 'version https://git-lfs.github.com/spec/v1' 'size 123'
+    table noted $'a\tb\ta note'
+    refuses 'iosum --rules pointer t.csv' 'Git LFS pointer'
+    refuses 'iosum --rules noted t.csv' 'more than a pattern and its replacement'
+    table t.csv.settings under=cl.exe
+    gives 'tsdiff --settings t.csv | grep UNDER' UNDER=cl.exe
+    table t.csv.settings '"UNDER=a.exe b.exe"'
+    refuses 'tsdiff --settings t.csv' 'without quotes'
+}
+
+@test "a history that is named by dates is in their order, however they are written" {
+    for form in %d.%m.%Y %d-%m-%Y %m-%d-%Y; do
+        mkdir "$form"
+        for day in $(seq 14); do table "$form/$(date -d "2026-12-23 +$day day" "+$form").csv" FileName,Size "a,$((day > 7 ? 190 : 120))"; done
+        gives "tstrend $form -c Run,Delta" Run,Delta "$(date -d 2026-12-31 "+$form"),70"
+    done
+}
+
+@test "an export of Process Monitor that was sorted is refused, and one with rounded times is warned of" {
+    export_of sorted.csv 13:00:05.0000000,a.exe,4,ReadFile,1 13:00:01.0000000,b.exe,8,ReadFile,1
+    refuses 'procmon2csv -o out.csv sorted.csv' 'sort them by time'
+    export_of rounded.csv 13:00:01,a.exe,4,ReadFile,1
+    run -3 --separate-stderr csvreport --strict rounded.csv -o page.html
+    says 'lost their decimals'
+}
+
+@test "--under has a gap where an export lacks the parents, and none for another process's unknown operation" {
+    export_of t.csv 13:00:01.0,old.exe,4,ReadFile,1 13:00:02.0,other.exe,8,ReadFile,2 '13:00:03.0,new.exe,12,Process Start,4' \
+        13:00:04.0,new.exe,12,ReadFile,4 '13:00:05.0,other.exe,8,<Unknown>,0'
+    gives 'procmon2csv --under new -c Size t.csv' Size 4
+    gives 'procmon2csv --under old -c Type,Size t.csv' Type,Size Read,1 Read,4 '(gap: the export has no Parent PID),'
+    gives 'procmon2csv --image other -c Type t.csv' Type Read '(gap: 1 operation of an unknown kind)'
+}
+
+@test "IDs that were saved with a decimal point are the same IDs" {
+    table plain.csv Time,Pid,Tid,ImageName,Type,IODuration 1,4,8,a,Read,1
+    same 'csv2trace plain.csv' 'sed s/,4,8,/,4.0,8.0,/ plain.csv | csv2trace'
+}
