@@ -159,3 +159,9 @@ EOF
     assert_line w3wp,
     says 'WMI does not answer'
 }
+
+@test "the build's log counts no more in a file than in a pipe" {
+    procwatch -t file -- sh -c 'echo log; echo log >&2; echo data >out' 2>log.txt >files.csv
+    gives 'iosum --where Type=Write --by FileName -c FileName,Size files.csv' FileName,Size "$(pwd -P)/out,5"
+    gives 'cat log.txt' log log
+}

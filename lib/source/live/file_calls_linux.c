@@ -102,6 +102,7 @@ struct file_calls {
         int64_t from, until;
     }) overhangs; /* the part of a mapping for writing that lies past its file's end */
     struct buf text, links;
+    struct buf log; /* the regular file that standard error goes to, if any */
 };
 
 static bool has_type(const struct call *call, const char *type)
@@ -170,6 +171,9 @@ struct file_calls *file_calls_new(struct shared_watch *shared)
     *calls = (struct file_calls){.shared = shared,
                                  .origin_ns = watch ? watch->origin_ns : 0,
                                  .wants_offsets = watch && watch->files && sink_uses(watch->files, FILE_OP_OFFSET)};
+    char log[PATH_MAX];
+    if (realpath("/proc/self/fd/2", log) && os_kind_of(log) == OS_FILE)
+        buf_utf8(&calls->log, str_of(log));
     return calls;
 }
 
@@ -337,6 +341,9 @@ static bool enter(struct file_calls *calls, int task, struct pending *pending, c
             add_path(calls, task, pending, side, &pending->names[i]);
         else if (side->fd)
             add_link(calls, task, (int)pending->arguments[side->fd], &pending->names[i]);
+        /* A build is the same whether its messages go to a file or into a pipe. */
+        if (side->fd && str_equal(buf_str(&pending->names[i]), buf_str(&calls->log)))
+            pending->names[i].len = 0;
         bool placed = pending->names[i].len && call->length && native && calls->wants_offsets;
         pending->offsets[i] = placed ? offset_of(calls, task, pending, side) : UNKNOWN;
         any |= pending->names[i].len > 0;
@@ -659,5 +666,6 @@ void file_calls_free(struct file_calls *calls)
     free(calls->vacant.items);
     buf_free(&calls->text);
     buf_free(&calls->links);
+    buf_free(&calls->log);
     free(calls);
 }
