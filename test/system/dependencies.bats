@@ -222,3 +222,113 @@ finds() {
     says_nothing
     refuses 'iodeps --processes events.csv files.csv -t problems --declared parallel' -j1
 }
+
+@test "a header that the depfile leaves out is undeclared" {
+    sources '#include "my header.h"'
+    mkdir third && mv x.h third && touch 'my header.h'
+    makefile Makefile 'main.o:' 'CFLAGS = -MMD -isystem third' '-include main.d'
+    make_afresh
+    finds undeclared,third/x.h
+    rm main.[od] && sed -i s/-MMD/-MD/ Makefile
+    make_afresh
+    finds
+}
+
+@test "the rules that CMake writes during a build are not taken for missing" {
+    sources
+    touch depend.make
+    makefile Makefile 'all:' '>echo main.o: x.h >depend.make' '>$(MAKE) main.o' 'include depend.make'
+    make_afresh
+    finds -3
+    says 'after the build'
+    LC_ALL=C make -pn >>rules
+    finds
+}
+
+@test "an include counts under ifdef if the variable is set, and != is make's own command" {
+    sources && echo 1 >VERSION
+    for case in CFLAGS: UNSET:undeclared,x.h; do
+        rm -f main.[od]
+        makefile Makefile 'main.o:' 'V != cat VERSION' 'CFLAGS = -MMD' "ifdef ${case%:*}" '-include $(wildcard *.d)' endif
+        make_afresh
+        read -ra rows <<<"${case#*:}"
+        finds "${rows[@]}"
+        says_nothing
+    done
+}
+
+@test "a sub-make that replaces its shell is known by its folder" {
+    for folder in one two; do
+        mkdir $folder && (cd $folder && sources) && makefile $folder/Makefile 'main.o: x.h'
+    done
+    makefile Makefile 'SHELL = /bin/bash' '.PHONY: one' 'all: one two/main.o' 'one: ; cd one && $(MAKE)' 'two/main.o: two/main.c ; cd two && $(MAKE)'
+    make_afresh
+    finds undeclared,two/x.h
+}
+
+@test "make sees that a by-product has changed" {
+    echo 1 | tee a.in >side
+    makefile Makefile 'all: stamp out' 'stamp: a.in ; cp a.in side; touch $@' 'out: side | stamp ; cat a.in >$@'
+    make_afresh
+    finds
+    sleep 0.02 && echo 2 >a.in && make -s
+    cmp a.in out
+}
+
+@test "a forced rule runs those that need it, unless it first looks at its target" {
+    echo 1 | tee data >version
+    makefile Makefile 'out: stamp ; cat data >$@' 'stamp: FORCE ; cat version >$@' FORCE:
+    make_afresh
+    finds
+    rm out stamp && sed -i 's/cat version/cmp -s version $@ || &/' Makefile
+    make_afresh
+    finds undeclared,data
+}
+
+@test "a file that touch makes must be waited for" {
+    makefile Makefile 'all: stamp out' 'stamp: ; touch $@' 'out: ; cat stamp >$@'
+    make_afresh
+    finds undeclared,stamp unordered,stamp
+}
+
+@test "rules from after the build cannot show the order of an included file that is no header" {
+    sources '#include "gen.txt"'
+    makefile Makefile 'all: gen.txt main.o' 'CFLAGS = -MMD' 'gen.txt: ; echo >$@' '-include main.d'
+    record make
+    LC_ALL=C make -pn >rules
+    finds -3
+    says 'in a fresh checkout'
+}
+
+@test "a file behind a linked folder is known after it is gone" {
+    mkdir real && ln -s real linked && echo 1 >real/data
+    makefile Makefile 'out: linked/data ; cat $< >$@'
+    make_afresh
+    rm real/data
+    finds
+}
+
+# ninja_afresh FILE LINE...: the rule `run` runs $line.
+ninja_afresh() {
+    table "$1" 'rule run' '  command = $line' "${@:2}"
+    record ninja -f "$1"
+    for tool in graph deps compdb; do ninja -f "$1" -t $tool; done >rules
+}
+
+@test "an alias of ninja's hides nothing, and its logged headers and a command with no output are checked" {
+    need ninja
+    echo 1 | tee data x.h >y.h
+    ninja_afresh build.ninja 'build alias: phony x.h' 'build made: run alias' '  line = cat x.h data >made' \
+        'build noted: run' '  deps = msvc' '  line = cat y.h >noted && echo "Note: including file: y.h"' 'build test: run made' '  line = wc made'
+    finds undeclared,data
+    says_nothing
+}
+
+@test "ninja's folder is that of its outputs, or else that of its file" {
+    need ninja
+    mkdir elsewhere && echo 1 >data
+    ninja_afresh elsewhere/build.ninja 'build made: run data' '  line = cp data made'
+    finds
+    ninja_afresh build.ninja "build $(pwd -P)/other: run data" '  line = cp data other'
+    finds
+}
