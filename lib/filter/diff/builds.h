@@ -57,6 +57,9 @@ struct build_job {
     bool is_in[2];
     fixed costs[COST_COUNT][2];
     enum job_fate fate;
+    /* Of a shared row: the bytes of the files that its program no longer reads, and the largest of those. */
+    fixed unread_size;
+    uint32_t unread_file;
 };
 
 /* All zeros is empty. */
@@ -109,6 +112,12 @@ static inline const struct build_file *builds_file_or_none(const struct builds *
 static inline bool job_is_of_cache(const struct builds *builds, const struct build_job *job)
 {
     return job_traits(builds, job) & COMPILER_CACHE;
+}
+
+static inline bool is_had_without_making(const struct build_file *file, size_t side)
+{
+    return (file->is_used[side] || file->is_restored[side]) && !file->is_made[side] &&
+           str_find(file->path, TEMPORARY_NAME) == NOT_FOUND;
 }
 
 static inline bool file_is_from_cache(const struct build_file *file, size_t side)
@@ -188,6 +197,7 @@ struct job_share {
 struct same_work {
     fixed sizes[2]; /* of all jobs */
     struct job_share skipped, missing, skipped_before;
+    bool is_baseline_idle; /* its build tool found nothing to do */
     /* A file that shows that the cache had a skipped job from some other build than the baseline, or NO_PLACE. */
     uint32_t foreign_hit;
     /* Without jobs: the bytes of objects that the old build wrote, and of those that the new one had already. */
@@ -197,6 +207,9 @@ struct same_work {
 
 /* Gives each job its fate. */
 void same_work_find(struct same_work *work, struct builds *builds);
+/* For same_work_find: work that was left out within a job, or within a row that several processes share. */
+void same_work_find_skipped_parts(struct builds *builds);
+void same_work_find_unread_files(struct builds *builds);
 /* For same_work_find, once the skipped jobs are known. */
 uint32_t same_work_foreign_hit(const struct builds *builds);
 void same_work_free(struct same_work *work);

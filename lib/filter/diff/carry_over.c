@@ -20,8 +20,10 @@ static fixed job_cost_at_most(const struct same_work *work, const struct builds 
 {
     fixed old = job_cost_or_zero(job, cost, OLD), new = job_cost_carried(builds, job, cost);
     /* An incremental linker or archiver does less if there are fewer new objects. */
-    if (job_starts_others(builds, job) || (job_traits(builds, job) & LINKER && job->fate == JOB_IN_BOTH))
+    if (job_starts_others(builds, job) || (job_traits(builds, job) & LINKER && job->fate == JOB_IN_BOTH)) {
+        new = MAX(new, job_cost_or_zero(job, cost, NEW) + (cost == COST_SIZE ? job->unread_size : 0));
         return work->skipped.count || work->missing.count ? MAX(old, new) : new;
+    }
     if (job->fate != JOB_MISSING && job->fate != JOB_PARTLY_SKIPPED)
         return new;
     add_cost(&old, cost, job_cost_or_zero(job, cost, NEW));

@@ -3,12 +3,6 @@
 #include "base/text.h"
 #include "filter/diff/builds.h"
 
-static bool is_had_without_making(const struct build_file *file, size_t side)
-{
-    return (file->is_used[side] || file->is_restored[side]) && !file->is_made[side] &&
-           str_find(file->path, TEMPORARY_NAME) == NOT_FOUND;
-}
-
 /* Of a job that the other side ran. A cache may run the preprocessor before it finds that it has the object. */
 static bool is_skipped_on(const struct builds *builds, const struct build_job *job, size_t side)
 {
@@ -112,48 +106,6 @@ static void find_jobs_behind_skipped_ones(struct builds *builds)
     free(is_behind_skipped);
 }
 
-/* One row stands for all processes of such a compiler, so any file that it made can show that it skipped some. */
-static void find_skipped_modules(struct builds *builds)
-{
-    bool(*has_skipped)[2] = mem_zeroed(builds->programs.count, sizeof *has_skipped);
-    for (size_t i = 0; i < builds->files.count; i++) {
-        const struct build_file *file = &builds->files.items[i];
-        for (size_t side = OLD; side <= NEW; side++)
-            if (file->writer[!side] != NO_PLACE && is_had_without_making(file, side))
-                has_skipped[file->writer[!side]][side] = true;
-    }
-    for (size_t i = 0; i < builds->traffic.count; i++) {
-        const struct file_traffic *traffic = &builds->traffic.items[i];
-        bool is_read = traffic->type == TRAFFIC_READ || traffic->type == TRAFFIC_MAP;
-        for (size_t side = OLD; side <= NEW && is_read; side++)
-            if (traffic->is_in[side] && is_incremental_state(builds->files.items[traffic->file].path))
-                has_skipped[traffic->program][side] = true;
-    }
-    for (size_t i = 0; i < builds->jobs.count; i++) {
-        struct build_job *job = &builds->jobs.items[i];
-        if (job->name != NO_PLACE || !(job_traits(builds, job) & MODULE_COMPILER))
-            continue;
-        if (has_skipped[job->program][OLD])
-            job->fate = JOB_SKIPPED_BEFORE;
-        else if (has_skipped[job->program][NEW])
-            job->fate = job->is_in[NEW] ? JOB_PARTLY_SKIPPED : JOB_SKIPPED;
-    }
-    free(has_skipped);
-}
-
-/* Whatever else such a compiler skipped, it read each changed source and wrote each output whole. */
-static void measure_growth(struct builds *builds)
-{
-    for (size_t i = 0; i < builds->traffic.count; i++) {
-        const struct file_traffic *traffic = &builds->traffic.items[i];
-        const struct build_file *file = &builds->files.items[traffic->file];
-        bool is_edit = is_source_file(file->path) && (file_has_changed(file) || !file->is_used[OLD]);
-        bool is_output = traffic->type == TRAFFIC_WRITE && file->is_made[OLD];
-        if (traffic->is_in[NEW] && (is_edit || is_output) && str_find(file->path, TEMPORARY_NAME) == NOT_FOUND)
-            builds->programs.items[traffic->program].growth += traffic->size[NEW] - traffic->size[OLD];
-    }
-}
-
 /* A cache's own work on a job goes with that job, so that a cheap hit hides nothing. */
 static void find_skipped_cache_work(struct builds *builds)
 {
@@ -222,6 +174,27 @@ static void find_folders_in_use(const struct builds *builds, struct dict *read, 
     }
 }
 
+/* An archiver is named for the first source that it packs, which can change. */
+static void match_jobs_by_output(struct same_work *work, struct builds *builds)
+{
+    struct map gone = {0};
+    for (size_t i = 0; i < builds->jobs.count; i++) {
+        const struct build_job *job = &builds->jobs.items[i];
+        if (job->fate == JOB_MISSING && job->output[OLD] != NO_PLACE)
+            map_put(&gone, (uint64_t)job->program << 32 | job->output[OLD], i);
+    }
+    for (size_t i = 0; i < builds->jobs.count; i++) {
+        struct build_job *job = &builds->jobs.items[i];
+        uint64_t old =
+            job->fate == JOB_NEW ? map_remove(&gone, (uint64_t)job->program << 32 | job->output[NEW]) : MAP_ABSENT;
+        /* Two projects can also have one output, once their folders are matched as moved. */
+        if (old != MAP_ABSENT && (builds_file_or_none(builds, builds->jobs.items[old].name)->is_used[NEW] ||
+                                  builds_file_or_none(builds, job->name)->is_used[OLD]))
+            take_over(work, builds, &builds->jobs.items[old], job);
+    }
+    map_free(&gone);
+}
+
 /* A job that is gone and a new one are the same if they have one program, and sizes within a hundredth. */
 static void match_renamed_jobs(struct same_work *work, struct builds *builds)
 {
@@ -282,6 +255,8 @@ static void weigh_fates(struct same_work *work, const struct builds *builds)
             add_to_share(&work->missing, builds, job, old);
         else if (job->fate == JOB_SKIPPED_BEFORE)
             add_to_share(&work->skipped_before, builds, job, new);
+        else if (job->unread_size)
+            add_to_share(&work->missing, builds, job, job->unread_size);
     }
 }
 
@@ -314,6 +289,22 @@ static void weigh_objects(struct same_work *work, const struct builds *builds)
     }
 }
 
+/* A build that only checks files writes nothing either, but runs more than make and its shells. */
+static bool is_baseline_idle(const struct builds *builds)
+{
+    bool has_tool = false, has_worker = false;
+    for (size_t i = 0; i < builds->files.count; i++)
+        if (builds->files.items[i].is_made[OLD] || builds->files.items[i].is_restored[OLD])
+            return false;
+    for (size_t i = 0; i < builds->jobs.count; i++) {
+        const struct build_job *job = &builds->jobs.items[i];
+        unsigned traits = job_traits(builds, job);
+        has_tool |= job->is_in[OLD] && traits & BUILD_TOOL;
+        has_worker |= job->is_in[OLD] && !(traits & (BUILD_TOOL | WRAPPER));
+    }
+    return has_tool && !has_worker;
+}
+
 void same_work_find(struct same_work *work, struct builds *builds)
 {
     work->foreign_hit = NO_PLACE;
@@ -325,11 +316,13 @@ void same_work_find(struct same_work *work, struct builds *builds)
     find_skipped_variants(builds, OLD);
     find_skipped_variants(builds, NEW);
     find_jobs_behind_skipped_ones(builds);
-    find_skipped_modules(builds);
-    measure_growth(builds);
+    same_work_find_skipped_parts(builds);
     find_skipped_cache_work(builds);
     work->foreign_hit = same_work_foreign_hit(builds);
+    match_jobs_by_output(work, builds);
     match_renamed_jobs(work, builds);
+    same_work_find_unread_files(builds);
+    work->is_baseline_idle = is_baseline_idle(builds);
     weigh_fates(work, builds);
     share_out_starters(work, builds);
 }
@@ -349,7 +342,8 @@ void same_work_list_jobs(const struct builds *builds, enum job_fate fate, enum j
     for (int takes_caches = 0; takes_caches < 2 && !jobs.count; takes_caches++) {
         for (size_t i = 0; i < builds->jobs.count; i++) {
             const struct build_job *job = &builds->jobs.items[i];
-            if ((job->fate == fate || job->fate == other) && (takes_caches || !job_is_of_cache(builds, job)))
+            bool fits = job->fate == fate || job->fate == other || (fate == JOB_MISSING && job->unread_size);
+            if (fits && (takes_caches || !job_is_of_cache(builds, job)))
                 VEC_PUSH(jobs, job);
         }
     }
@@ -357,7 +351,9 @@ void same_work_list_jobs(const struct builds *builds, enum job_fate fate, enum j
     for (size_t i = 0; i < MIN(jobs.count, NAMED); i++) {
         if (i)
             buf_puts(text, i + 1 == jobs.count ? " and " : ", ");
-        builds_describe_job(builds, jobs.items[i], text);
+        struct build_job job = *jobs.items[i];
+        job.name = job.unread_size ? job.unread_file : job.name;
+        builds_describe_job(builds, &job, text);
     }
     if (jobs.count > NAMED)
         buf_printf(text, " and %zu more", jobs.count - NAMED);

@@ -62,6 +62,10 @@ static void add_jobs(const struct work_check *check, size_t count, const char *v
 bool work_lacks_in_baseline(const struct work_check *check, struct buf *sentence)
 {
     const struct same_work *work = &check->diff->work;
+    if (work->is_baseline_idle) {
+        buf_puts(sentence, ", but the baseline's build had nothing to do; make the baseline from a clean build");
+        return true;
+    }
     if (!is_notable(check, work->skipped_before.size, work->sizes[NEW]))
         return false;
     buf_puts(sentence, ", but the baseline was cached or incremental: it skipped ");
