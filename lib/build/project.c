@@ -59,10 +59,10 @@ void project_settle(struct project *project)
 {
     struct str *sources = &project->sources.path, *outputs = &project->outputs.path;
     struct str both = folder_of_both(*sources, *outputs);
-    /* Headers often lie beside the folder of sources. */
     if (!is_shared(both))
         *sources = both;
-    else if (str_among(path_base(*sources), "src source sources lib") && !is_shared(path_dir(*sources)))
+    /* Headers often lie beside the folder of sources. */
+    if (str_among(path_base(*sources), "src source sources lib") && !is_shared(path_dir(*sources)))
         *sources = path_dir(*sources);
     if (project->has_root)
         *sources = STR(ROOT_NAME);

@@ -34,7 +34,7 @@ static void reconcile_totals(struct view *view, enum run_table table)
         view_note(view, "That is %s in all. The tables and the map below leave out %s of %s, and have %s.", words[0],
                   buf_cstr(&difference), left_out, words[2]);
     else
-        view_note(view, "That is %s in all, and so are the tables and the map below.", words[0]);
+        view_note(view, "That is %s in all. The tables and the map below have the same total.", words[0]);
     buf_free(&difference);
 }
 

@@ -262,11 +262,47 @@ static const struct build_job *first_of_program(const job_changes *jobs, uint32_
     return jobs->items[i].job;
 }
 
+/* An input that is no source or header, as of an archiver or a generator, whose own growth is much of the change. */
+static const struct file_traffic *grown_data(const struct inquiry *inquiry, uint32_t program, fixed change)
+{
+    const struct file_traffic *largest = NULL;
+    for (size_t i = 0; i < inquiry->builds->traffic.count; i++) {
+        const struct file_traffic *traffic = &inquiry->builds->traffic.items[i];
+        const struct build_file *file = &inquiry->builds->files.items[traffic->file];
+        bool is_data = traffic->program == program && traffic->type == TRAFFIC_READ && !file->is_made[inquiry->more] &&
+                       file_has_changed(file) && !is_source_file(file->path) && !is_header_file(file->path);
+        if (is_data && (!largest || growth_of(inquiry, traffic) > growth_of(inquiry, largest)))
+            largest = traffic;
+    }
+    return largest && change > 0 && LARGE_PART * growth_of(inquiry, largest) >= change ? largest : NULL;
+}
+
+/* `explained` is a program whose jobs need no edit to account for them, or NO_PLACE. */
+static void find_edits(const struct inquiry *inquiry, const job_changes *jobs, uint32_t explained)
+{
+    job_changes others = {0};
+    for (size_t i = 0; i < jobs->count; i++)
+        if (jobs->items[i].job->program != explained)
+            VEC_PUSH(others, jobs->items[i]);
+    if (others.count)
+        edits_find(inquiry->builds, &others, &inquiry->cause->edits);
+    free(others.items);
+}
+
 static void tell_changed_jobs(const struct inquiry *inquiry, const job_changes *jobs, enum job_cost cost)
 {
     const struct builds *builds = inquiry->builds;
     struct leaders leaders = leaders_of(builds, jobs);
-    edits_find(builds, jobs, &inquiry->cause->edits);
+    /* The files are in bytes, whatever the metric is. */
+    fixed bytes = 0;
+    for (size_t i = 0; i < jobs->count; i++) {
+        const fixed *sizes = jobs->items[i].job->costs[COST_SIZE];
+        if (jobs->items[i].job->program == leaders.program)
+            bytes += MAX(sizes[inquiry->more], 0) - MAX(sizes[inquiry->less], 0);
+    }
+    bool compiles = builds->programs.items[leaders.program].traits & (COMPILER | COMPILER_CACHE);
+    const struct file_traffic *data = compiles ? NULL : grown_data(inquiry, leaders.program, bytes);
+    find_edits(inquiry, jobs, data ? leaders.program : NO_PLACE);
     tell_edits(inquiry);
     if (!inquiry->cause->edits.count)
         tell_foreign_headers(inquiry);
@@ -280,20 +316,18 @@ static void tell_changed_jobs(const struct inquiry *inquiry, const job_changes *
     }
     buf_puts(inquiry->text, inquiry->sign > 0 ? " rose" : " fell");
 
-    /* The files are in bytes, whatever the metric is. */
-    fixed bytes = 0;
-    for (size_t i = 0; i < jobs->count; i++) {
-        const fixed *sizes = jobs->items[i].job->costs[COST_SIZE];
-        if (jobs->items[i].job->program == leaders.program)
-            bytes += MAX(sizes[inquiry->more], 0) - MAX(sizes[inquiry->less], 0);
-    }
     /* Files are also read less, and mapped less, because jobs did not run. */
     bool ran_all_jobs = !builds->programs.items[leaders.program].unrun_jobs;
     if (inquiry->sign < 0 && !ran_all_jobs)
         bytes = 0;
     struct file_set read_more = files_read_more(inquiry, leaders.program);
     const struct file_traffic *largest = largest_traffic(inquiry, leaders.program, bytes);
-    if (read_more.count && bytes > 0 && LARGE_PART * read_more.size >= bytes) {
+    /* A file that a compiler embeds comes back several times over in what it writes. */
+    fixed part = read_more.new_count == read_more.count ? NOTABLE_PART : LARGE_PART;
+    if (data) {
+        buf_puts(inquiry->text, "; ");
+        add_traffic(inquiry, data);
+    } else if (read_more.count && bytes > 0 && part * read_more.size >= bytes) {
         buf_puts(inquiry->text, "; ");
         add_files_read_more(inquiry, &read_more);
     } else if (largest && cost == COST_SIZE && !inquiry->cause->edits.count) {

@@ -195,10 +195,19 @@ void diff_free(struct diff *diff)
 
 void diff_mark_real(struct diff *diff, size_t key, size_t metric)
 {
-    if (key == ALL_KEYS)
-        diff->totals[metric].status = change_direction(diff->totals[metric].old, diff->totals[metric].new);
-    else
-        diff->found[metric * diff->runs.keys.keys.count + key] = true;
+    size_t keys = diff->runs.keys.keys.count;
+    if (key != ALL_KEYS) {
+        diff->found[metric * keys + key] = true;
+        return;
+    }
+    struct change *total = &diff->totals[metric];
+    total->status = change_direction(total->old, total->new);
+    /* A row that has most of the total's change is as real as that. */
+    for (size_t row = 0; row < keys; row++) {
+        struct change change = diff_change(diff, row, metric);
+        diff->found[metric * keys + row] |=
+            change_direction(change.old, change.new) == total->status && 2 * change_size(&change) > change_size(total);
+    }
 }
 
 struct change diff_change(const struct diff *diff, size_t key, size_t metric)

@@ -135,7 +135,9 @@ static void pair_moves(struct explanation *explanation)
     VEC(size_t) unpaired = {0}; /* by kind: the head of a list through `next` */
     for (size_t side = OLD; side <= NEW; side++) {
         for (size_t key = 0; key < count; key++) {
-            if (only_side(diff, key) != side || explanation->partner[key] != NOT_FOUND)
+            /* A failed open has no Size, and is no file. */
+            if (only_side(diff, key) != side ||
+                diff->sides[side]->sums.items[key * diff->runs.measures.metrics.count] == FIXED_NONE)
                 continue;
             size_t kind = dict_add(&kinds, likeness(explanation, key, side));
             if (kind == unpaired.count)
