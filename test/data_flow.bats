@@ -195,7 +195,7 @@ database() {
 }
 
 @test "a recipe is known by its command, with make's variables and functions filled in" {
-    for case in '$@ $<=all b.o' '$(NAMES:.c=.o)=a.o b.h' '$(NAMES:%.c=o/%.o)=o/a.o b.h' '$(patsubst %.c,x,$(NAMES))=x b.h' '$(call TWICE,a)=a a'; do
+    for case in '$@ $<=all b.o' '$(NAMES:.c=.o)=a.o b.h' '$(NAMES:%.c=o/%.o)=o/a.o b.h' '$(patsubst %.c,x,$(NAMES))=x b.h' '$(call TWICE,a)=a a' '=x'; do
         database 'all: b.o' "gen ${case%=*}" 'b.o: b.c x.h' 'cc -c b.c' 'a.o: a.c x.h' 'cc -c a.c' 'app: a.o b.o' 'ld -o $@ $^'
         sed -i 's/^CURDIR.*/&\nNAMES = a.c b.h\nTWICE = $(1) $(1)/' declared
         for command in "0:${case##*=}" '3:something else'; do
@@ -211,4 +211,28 @@ database() {
     echo '5,3,git,4,6,5,3,git describe --dirty' >>processes.csv
     database 'app: a.o b.o' 'ld -o $@ $^' 'a.o: a.c x.h' 'cc -c $<' 'b.o: b.c x.h' 'cc -c $<'
     gives -1 'iodeps --processes processes.csv files.csv -t problems --declared declared -c Problem,FileName' Problem,FileName undeclared,/w/y.h
+}
+
+@test "an order that only .WAIT gives is not known" {
+    build
+    database 'all: a.o b.o .WAIT app' '' 'app:' 'ld -o app a.o b.o' 'a.o: a.c x.h' 'cc -c $<' 'b.o: b.c x.h' 'cc -c $<'
+    gives -1 'iodeps --processes processes.csv files.csv -t problems --declared declared -c Problem,FileName' Problem,FileName undeclared,/w/{a,b}.o
+    says .WAIT
+}
+
+@test "the project reaches up to its makefile, and a root on Windows may have either slash" {
+    build
+    operations files.csv 0,1,Create,/w/Makefile, 1,2,Read,/w/a/a.c,1 2,2,Read,/w/data.txt,1 3,2,Write,/w/a/a.o,1
+    gives 'iodeps --processes processes.csv files.csv --where "FileName=*.txt" -c Project' Project 1
+    operations files.csv '1,2,Read,C:\W\a.c,1' '2,2,Read,C:\Wide\b.c,1'
+    gives 'iodeps --processes processes.csv files.csv --root c:/w -c FileName,Project' FileName,Project 'C:\W\a.c,1' 'C:\Wide\b.c,0'
+}
+
+@test "a file is bookkeeping by the program that wrote it, whichever used it first" {
+    for rows in 'T1,P,Read,/w/stats,1 T2,C,Write,/w/stats,1' 'T1,P,Read,/w/stats,1 T2,C,Write,/w/P.new,1 T3,C,Rename,/w/P.new, T3,C,NewName,/w/stats,'; do
+        read -ra both <<<"$(sed 's/T/1/g; s/P/2/g; s/C,/5,/g' <<<"$rows") $(sed 's/T/2/g; s/P/3/g; s/C,/6,/g' <<<"$rows")"
+        build "${both[@]}"
+        printf '%s\n' 5,2,ccache,11,19,5,2,ccache 6,3,ccache,21,29,6,3,ccache >>processes.csv
+        gives 'iodeps --processes processes.csv files.csv -t edges --where "FileName!=*.o" -q' From,To,FromJob,ToJob,FileName
+    done
 }

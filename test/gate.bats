@@ -104,7 +104,7 @@ END
     gives gate 'PASS Size>10%: total Size fell by 11.9 KiB (12.25%)' '1 job of clang did not run: src/u8.c.'
     { compiles '1 2 3 4 5 6 7' Read:/w/inc/common.h:12000 && links '1 2 3 4 5 6 7'; } | build new.csv
     run -2 gate --fail 'Size>10%' --partial
-    assert_line -n 0 --partial 'missing is counted too (clang on src/u8.c), and then rose by 13.7 KiB (14.06%)'
+    assert_line -n 0 --partial 'missing is counted too (clang on src/u8.c), and then rose by 13.7 KiB (14.06%); if that was removed'
     echo 'make Read:/w/Makefile:10' | build new.csv
     run -2 gate
     assert_output --partial "over half of the baseline's work is missing, in 9 jobs"
@@ -117,8 +117,8 @@ END
 @test "a row that skipped jobs also use passes only if it must" {
     project | sed '1,2s|$| Read:/usr/include/big.h:5000|' | build old.csv
     { compiles '3 4' Read:/w/inc/common.h:10000 Read:/usr/include/big.h:5000 && links; } | build new.csv
-    run -2 gate --fail-row 'Size>50%' --partial
-    assert_line -n 0 --partial '1 row may be over the limit: clang Read /usr/include/big.h'
+    run -2 gate --fail-row 'Size>90%' --partial
+    assert_line -n 0 --partial "1 row may be over the limit: clang Read /usr/include/big.h, of which the skipped jobs' part is not known"
     { compiles '3 4' Read:/w/inc/common.h:10000 && links; } | build new.csv
     run -0 gate --fail-row 'Size>0' --partial
 }
@@ -155,11 +155,6 @@ END
     sed -i s/9000/5000/g new.csv
     run -2 gate --fail 'Size>10%' --partial
     assert_output --partial 'missing is counted too (rustc)'
-}
-
-# cached 'NUMBER...' LENGTH: ccache's hits on sources of that length.
-cached() {
-    for unit in $1; do echo "ccache Read:/w/src/u$unit.c:$2 Read:/w/inc/common.h:10000 Write:/w/out/u$unit.o:1000 Write:/cache/a/stats:9"; done
 }
 
 @test "a cache's hits cost what the baseline's misses did, and one from an earlier try never passes" {
@@ -218,7 +213,7 @@ cached() {
     iosum --gate -o base.csv t.csv
     refuses 'iosum t.csv | tsdiff base.csv --fail "Size>10%"' 'make both with iosum --gate'
     refuses 'iosum t.csv | tsdiff - base.csv --fail "Size>10%"' 'make both with iosum --gate'
-    refuses 'cat base.csv base.csv | tsdiff - base.csv --fail "Size>10%"' 'saved twice'
+    refuses 'cat base.csv base.csv | tsdiff - base.csv --fail "Size>10%"' 'row clang Job /w/src/u1.c twice, as if it was saved twice'
     refuses 'sed s/IODuration/ServiceDuration/ t.csv | iosum --gate | tsdiff base.csv --fail "Size>10%"' 'measure different things'
     iosum --gate --by Dir -o base.csv t.csv
     run -2 eval 'head -n 9 t.csv | iosum --gate --by Dir | tsdiff base.csv --fail "Size>10%"'

@@ -35,14 +35,6 @@ runs() {
     run -2 tsdiff old new --fail-row 'IODuration>5%'
 }
 
-@test "a file that the build wrote is no edit" {
-    project | build old.csv
-    project | sed 's/u1.o:1000/u1.o:21000/g' | build new.csv
-    run -1 gate
-    refute_output --partial 'u1.o changed'
-    assert_line --index 1 --partial u1.
-}
-
 @test "two steps that write one file race, unless the rules put them in order" {
     table processes.csv Pid,ParentPid,ImageName,Start,End,Instance,ParentInstance,CommandLine 1,0,make,0,90,1,,make '2,1,gen,1,10,2,1,gen a' '3,1,gen,20,30,3,1,gen b'
     table files.csv Time,Pid,Tid,ImageName,Instance,Type,FileName,Size,IODuration 2,2,2,gen,2,Write,/w/{a,both},1,0 21,3,3,gen,3,Write,/w/{b,both},1,0
@@ -107,4 +99,123 @@ outputs() {
     echo ccache Read:/cache/c/d/fedcba9876543210fedcba9876R:100 | build new.csv
     iosum --gate new.csv | tsdiff old.sums --fail-row 'Size>10%' -o changes.csv
     gives 'grep -c "added\|removed" changes.csv || true' 0
+}
+
+@test "what a process with no name no longer reads may have been skipped, unless the file was only renamed" {
+    printf '%s\n' 'cat Read:/w/a.txt:50000' 'cat Read:/w/b.txt:20' | build old.csv
+    echo 'cat Read:/w/b.txt:50000' | build new.csv
+    run -2 gate --fail 'Size>10%' --partial
+    assert_line -n 0 --partial 'missing is counted too (cat on /w/a.txt), and then rose by 48.8 KiB (99.92%); if that was removed'
+    printf '%s\n' 'cat Read:/w/z.txt:50000' 'cat Read:/w/b.txt:20' | build new.csv
+    gives gate 'PASS Size>10%: total Size did not change'
+    echo 'cat Read:/w/b.txt:20' | build new.csv
+    run -2 gate
+    assert_line -n 0 --partial "over half of the baseline's work is missing, in 1 job (cat on /w/a.txt)"
+}
+
+@test "a program that reads what it made in the baseline has skipped a part of its work" {
+    echo 'ppcx64 Read:/w/m.pas:10 Read:/w/a.inc:50000 Write:/w/a.ppu:100 Write:/w/b.ppu:100 Write:/w/m:900' | build old.csv
+    echo 'ppcx64 Read:/w/m.pas:10 Read:/w/b.inc:50000 Read:/w/a.ppu:100 Write:/w/b.ppu:100 Write:/w/m:900' | build new.csv
+    run -2 gate --fail 'Size>10%' --partial
+    echo 'python3 Read:/w/gen.py:5000 Write:/w/__pycache__/x.pyc:100 Write:/w/gen.h:900' | build old.csv
+    echo 'python3 Read:/w/gen.py:5000 Read:/w/__pycache__/x.pyc:100 Write:/w/gen.h:900' | build new.csv
+    gives gate 'PASS Size>10%: total Size did not change'
+}
+
+@test "a baseline of a build that had nothing to do gives no verdict" {
+    echo 'make Read:/w/Makefile:10' | build old.csv
+    for line in 'make Read:/w/Makefile:10' "$(project)"; do
+        build new.csv <<<"$line"
+        run -2 gate
+        assert_line -n 0 --partial "the baseline's build had nothing to do"
+    done
+    printf '%s\n' 'make Read:/w/Makefile:10' 'lint Read:/w/a.txt:10' | build old.csv
+    cp old.csv new.csv
+    run -0 gate
+}
+
+@test "a limit is exact where floating point is not" {
+    table old.csv FileName,Size a,100000000000000000
+    for case in 0:110000000000000000 1:110000000000000001; do
+        table new.csv FileName,Size "a,${case#*:}"
+        run "-${case%:*}" tsdiff old.csv new.csv --fail 'Size>10%'
+    done
+}
+
+@test "tables of operations are refused a verdict if their sizes are unknown, or if one is of the disk" {
+    table whole.csv Type,FileName,Size,RequestedSize,Paging Read,a,10,10,0
+    table open.csv Type,FileName,Size,RequestedSize,Paging Read,a,10,10,0 Read,a,,900,0
+    run -3 tsdiff whole.csv open.csv --fail 'Size>10%' --metric Size
+    assert_output --partial 'no Size'
+    table disk.csv Type,FileName,Size,ServiceDuration Read,a,10,1
+    refuses 'tsdiff whole.csv disk.csv --fail "Size>10%" --by FileName --metric Size -o /dev/null' 'disk.csv is disk I/O and whole.csv is not'
+}
+
+@test "what breaks a limit is not listed as noise" {
+    runs old 100 101 102 103 104 105
+    runs new 100 201
+    for limit in --fail --fail-row; do
+        gives -1 "tsdiff old new $limit 'IODuration>10%' -c FileName,Status" FileName,Status a,up
+    done
+}
+
+@test "the runs are said to be tested, or too few" {
+    runs old 100 1 2 3 4 5
+    runs few 100 1 2
+    gives 'tsdiff old old -f table | grep Medians' 'Medians of 5 old and 5 new runs; P is the chance of so clear a change from noise alone.'
+    gives 'tsdiff few few -qf table | grep Medians' 'Medians of 2 old and 2 new runs, which are too few to tell a change from noise.'
+}
+
+# Five runs that all lie above five others have a chance of 2 in 252, whatever their means and spreads are.
+@test "a row whose runs all rose is found by its ranks alone" {
+    mkdir old new
+    for run in 1:10:51:9000 2:20:52:1000 3:30:53:5000 4:40:54:7000 5:50:900:3000; do
+        IFS=: read -r number old new other <<<"$run"
+        table "old/$number.csv" FileName,Size "a,$old" "b,$other"
+        table "new/$number.csv" FileName,Size "a,$new" "b,$other"
+    done
+    gives 'tsdiff old new -c FileName,Status,P' FileName,Status,P a,up,0.0079
+}
+
+@test "a limit on CpuTime cannot pass if a skipped job has none" {
+    project | build old.csv
+    { compiles '1 2 3 4 5 6 7' Read:/w/inc/common.h:10000 && links; } | build new.csv
+    seq 7 | sed 's/.*/&,0,clang,0,1,&,100/; 1i Pid,ParentPid,ImageName,Start,End,Instance,CpuTime' >processes.csv
+    for side in old new; do iosum --gate --processes processes.csv -o $side.sums $side.csv; done
+    run -2 tsdiff old.sums new.sums --fail 'CpuTime>50%' --partial
+    assert_output --partial 'whose part of that total is not known'
+}
+
+@test "a renamed job is found past a smaller one that is gone, and also if its folder is gone" {
+    { project && compiles 9; } | sed s,src/u8,gone/u8, | build old.csv
+    project | sed s/u8/renamed/g | build new.csv
+    run -0 gate
+}
+
+# missed 'NUMBER...' OPERATION...: ccache's misses, each of which preprocesses and then compiles.
+missed() {
+    for unit in $1; do
+        for program in ccache clang; do echo "$program Read:/w/src/u$unit.c:200 Read:/w/inc/common.h:10000 ${*:2}"; done
+    done
+    compiles "$1" Read:/w/inc/common.h:10000 "${@:2}"
+}
+
+@test "a hit after preprocessing answers an edited comment, unless the preprocessor read a new file" {
+    { missed "$ALL" && links; } | build old.csv
+    for case in 0: 2:Read:/usr/include/new.h:10; do
+        { cached "$ALL" 200 && compiles "$ALL" Read:/w/inc/common.h:10000 | sed 's/Write.*//'; } |
+            sed "s|common.h:10000|common.h:10017 ${case#*:}|" | cat - <(links) | build new.csv
+        run "-${case%%:*}" gate --fail 'Size>10%' --partial
+    done
+    assert_output --partial 'inc/common.h is not read as in the baseline'
+}
+
+@test "a miss that reads a new header twice hides no hit from an earlier try" {
+    { missed "$ALL" && links; } | build old.csv
+    { cached '1 2 3 4 5 6 7' 200 && missed 8 Read:/w/inc/new.h:10 && links; } >lines
+    build new.csv <lines
+    run -0 gate --fail 'Size>10%' --partial
+    sed '1s|$| Read:/w/inc/new.h:10|' lines | build new.csv
+    run -2 gate --fail 'Size>10%' --partial
+    assert_output --partial 'inc/new.h is not read as in the baseline'
 }

@@ -203,8 +203,7 @@ struct readers {
     }) all;
     VEC(uint32_t) in_memory;
     size_t arrivals; /* since the last sweep */
-    bool has_store;
-    int store;
+    int store;       /* 0 until it is needed */
     uint64_t store_size;
 };
 

@@ -7,9 +7,8 @@ enum { ARRIVALS_BETWEEN_SWEEPS = 256 };
 
 static void store(struct readers *readers, struct reader *reader, struct diag *diag)
 {
-    if (!readers->has_store)
+    if (!readers->store)
         readers->store = spool_open(diag);
-    readers->has_store = true;
     uint32_t *files = mem_zeroed(reader->positions.count, sizeof *files);
     for (size_t i = 0; reader->stored_count < reader->positions.count; i++)
         if (reader->positions.slots[i].inverted)
@@ -74,6 +73,5 @@ void readers_free(struct readers *readers)
         map_free(&readers->all.items[i].positions);
     free(readers->all.items);
     free(readers->in_memory.items);
-    if (readers->has_store)
-        os_close(readers->store);
+    os_close(readers->store);
 }

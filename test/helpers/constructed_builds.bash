@@ -32,3 +32,8 @@ gate() {
     iosum -q --gate -o old.sums old.csv
     iosum -q --gate new.csv | tsdiff old.sums -qf table "${@:---fail=Size>10%}" | sed -n '1,/^$/{/./p}'
 }
+
+# cached 'NUMBER...' LENGTH: ccache's hits on sources of that length.
+cached() {
+    for unit in $1; do echo "ccache Read:/w/src/u$unit.c:$2 Read:/w/inc/common.h:10000 Write:/w/out/u$unit.o:1000 Write:/cache/a/stats:9"; done
+}

@@ -3,6 +3,7 @@
 The code is built once, with every condition behind a switch that the environment sets. A first round notes which tests
 reach which conditions, so a flipped one needs only those tests, quickest first, until one fails. PATTERN chooses among
 places like lib/build/jobs.c:12. A place in FOLDER/caught.txt is not tried again; delete the folder after changing lib.
+A condition that only saves time or memory has the comment /* changes no result */, and is not tried.
 """
 import os
 import re
@@ -16,7 +17,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 FOLDERS = ["lib/filter/diff", "lib/filter/deps", "lib/build"]
-TESTS = ["tsdiff", "gate", "gaps", "verdicts", "data_flow", "release", "report", "iosum", "system/dependencies"]
+TESTS = ["tsdiff", "gate", "gaps", "verdicts", "causes", "data_flow", "release", "report", "iosum", "system/dependencies"]
 SWITCH = r"""
 #include <stdbool.h>
 #include <stdio.h>
@@ -108,7 +109,7 @@ def main():
 
     def survives(number):
         place, line = places[number - 1]
-        if place in known or not re.search("".join(sys.argv[2:]), place):
+        if place in known or "/* changes no result */" in line or not re.search("".join(sys.argv[2:]), place):
             return False
         reaching = [(seconds, test) for seconds, test, reached in surveyed if number in reached]
         if all(passes(work, test, 5 + 4 * seconds, MUTANT=str(number)) for seconds, test in reaching):

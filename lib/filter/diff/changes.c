@@ -44,9 +44,9 @@ static size_t diff_rank(const struct diff *diff, size_t metric, bool all, struct
     /* Whole units sort in linear time; the rare delta that is too large for that falls back to comparing. */
     enum column_unit type = diff->runs.measures.metrics.items[metric].unit;
     int64_t step = 1;
-    if (type == UNIT_BYTES || type == UNIT_WHOLE)
-        step = FIXED_ONE / 2; /* a median can lie between two */
-    else if (type == UNIT_MS)
+    if (type == UNIT_BYTES || type == UNIT_WHOLE) /* changes no result */
+        step = FIXED_ONE / 2;                     /* a median can lie between two */
+    else if (type == UNIT_MS)                     /* changes no result */
         step = 100 * (int64_t)FIXED_NS;
     size_t count = 0;
     bool exact = true;

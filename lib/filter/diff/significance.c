@@ -89,7 +89,7 @@ struct evidence rank_test_run(struct rank_test *test, const fixed *values, size_
     size_t mean = old_runs * (count + 1), distance = MAX(rank_sum, mean) - MIN(rank_sum, mean);
     struct evidence evidence = {1, 1, groups == 2 && (tied == old_runs || tied == new_runs) ? TWO_VALUES : VARIED};
     if (count <= (groups == count || groups == 2 ? EXACT_LIMIT : EXACT_LIMIT_WITH_TIES)) {
-        if (test->arena.total > 64 * MIB) {
+        if (test->arena.total > 64 * MIB) { /* changes no result */
             dict_free(&test->patterns);
             arena_free(&test->arena);
             test->tails.count = 0;
