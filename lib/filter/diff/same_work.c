@@ -292,17 +292,18 @@ static void weigh_objects(struct same_work *work, const struct builds *builds)
 /* A build that only checks files writes nothing either, but runs more than make and its shells. */
 static bool is_baseline_idle(const struct builds *builds)
 {
-    bool has_tool = false, has_worker = false;
-    for (size_t i = 0; i < builds->files.count; i++)
-        if (builds->files.items[i].is_made[OLD] || builds->files.items[i].is_restored[OLD])
+    bool has_makefile = false, has_worker = false;
+    for (size_t i = 0; i < builds->files.count; i++) {
+        const struct build_file *file = &builds->files.items[i];
+        if (file->is_made[OLD] || file->is_restored[OLD])
             return false;
+        has_makefile |= file->is_used[OLD] && is_makefile(file->path);
+    }
     for (size_t i = 0; i < builds->jobs.count; i++) {
         const struct build_job *job = &builds->jobs.items[i];
-        unsigned traits = job_traits(builds, job);
-        has_tool |= job->is_in[OLD] && traits & BUILD_TOOL;
-        has_worker |= job->is_in[OLD] && !(traits & (BUILD_TOOL | WRAPPER));
+        has_worker |= job->is_in[OLD] && !(job_traits(builds, job) & (BUILD_TOOL | WRAPPER));
     }
-    return has_tool && !has_worker;
+    return has_makefile && !has_worker;
 }
 
 void same_work_find(struct same_work *work, struct builds *builds)
