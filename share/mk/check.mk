@@ -3,7 +3,7 @@
 UNIT_TESTS := $(patsubst test/unit/%.c,$(BUILD)/test/%,$(wildcard test/unit/*_test.c))
 FUZZ_TARGETS := $(filter-out support,$(basename $(notdir $(wildcard test/fuzz/*.c))))
 FUZZ_SECONDS ?= 600
-SANITIZERS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZERS := -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 TOOL_PATH = $(abspath $(BUILD))/bin:$(abspath $(BUILD))/examples:$$PATH
 AGAIN = $(MAKE) --no-print-directory
 
@@ -41,7 +41,7 @@ check-sanitized: | $(AFTER_SETUP) ## run them under ASan and UBSan
 	+@SANITIZED=1 $(AGAIN) BUILD=$(BUILD)/sanitized CC=clang CFLAGS='$(SANITIZERS)' check
 
 check-threads: | $(AFTER_SETUP) ## run the threaded paths under ThreadSanitizer
-	+@$(AGAIN) BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' all
+	+@$(AGAIN) BUILD=$(BUILD)/threads CFLAGS='-O1 -g1 -fsanitize=thread' all
 	@TSAN_OPTIONS='halt_on_error=1 exitcode=66' setarch --addr-no-randomize test/run.sh $(BUILD)/threads test/speed.bats
 
 check-windows: all windows ## run the end-to-end tests on the Windows tools, under Wine

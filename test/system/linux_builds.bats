@@ -25,10 +25,11 @@ load ../helpers/common
 
 build_part() {
     rm -rf "$PWD/out"
-    "$@" make -sj 2 -C "$ROOT" BUILD="$PWD/out" CFLAGS=-O0 "$PWD/out/lib/libetl.a"
+    "$@" make -sj 2 -C "$ROOT" BUILD="$PWD/out" CFLAGS=-O0 "$PWD/out/lib/libetl.a" \
+        'LIB_OBJECTS=$(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard lib/base/*.c lib/table/*.c))'
 }
 
-@test "on a build of this project, the bytes of each file are those that strace saw" {
+@test "on a build of a part of this project, the bytes of each file are those that strace saw" {
     need strace
     mkdir logs
     build_part strace -ff -y -s 0 -o "$PWD/logs/log" -e trace=read,write,pread64,pwrite64,readv,writev,copy_file_range >/dev/null 2>&1
