@@ -17,6 +17,13 @@ load helpers/constructed_builds
     echo 'tar Read:/w/src/a.c:12 Read:/w/doc.txt:30480 Write:/w/app.tar:30492' | build new.csv
     run -1 gate
     assert_line -n 1 'The work of tar on src/a.c rose; tar read 20.0 KiB more of doc.txt.'
+    for side in old:7:10000 both:12:30480; do
+        IFS=: read -r name source data <<<"$side"
+        for tool in tar zip; do echo "$tool Read:/w/src/a.c:$source Read:/w/doc.txt:$data Write:/w/app.$tool:$data"; done | build "$name-2.csv"
+    done
+    iosum --gate -o two.sums old-2.csv
+    run -1 eval 'iosum --gate both-2.csv | tsdiff two.sums --fail "Size>10%" -f table'
+    refute_output --partial 'a.c changed'
     echo 'tar Read:/w/src/0.c:7 Read:/w/src/a.c:7 Read:/w/doc.txt:10500 Write:/w/app.tar:10514' | build new.csv
     run -0 gate
 }

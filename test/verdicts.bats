@@ -219,3 +219,44 @@ missed() {
     run -2 gate --fail 'Size>10%' --partial
     assert_output --partial 'inc/new.h is not read as in the baseline'
 }
+
+@test "files whose names are hashes are one row, which shows by its readers that most were skipped" {
+    packs() { for file in "$@"; do echo "gzip Read:/w/d/${file%:*}123456789abcdef0.dat:${file#*:} Write:/w/${file%:*}123456789abcdef0.gz:10"; done; }
+    packs a:3000 b:3000 c:3000 d:3000 | build old.csv
+    packs e:9000 | build new.csv
+    run -2 gate --fail 'Size>10%' --partial
+    packs a:3000 b:3000 c:3000 | build new.csv
+    run -0 gate
+}
+
+@test "a program's own cache does not make its job both skipped and new" {
+    echo 'python3 Read:/w/fixture:40000 Write:/w/__pycache__/x.pyc:100' | build old.csv
+    echo 'python3 Read:/w/fixture:40000 Read:/w/__pycache__/x.pyc:100' | build new.csv
+    gives gate 'PASS Size>10%: total Size did not change'
+    echo 'docs Read:/w/pages:40000 Write:/w/cache:9000 Write:/w/index.html:100' | build old.csv
+    echo 'docs Read:/w/pages:40000 Read:/w/cache:100 Write:/w/index.html:100' | build new.csv
+    run -2 gate
+}
+
+@test "a check of all sources is one job, whichever comes first" {
+    echo 'grep Read:/w/a.c:5000 Read:/w/b.c:5000' | build old.csv
+    for files in 'Read:/w/0.c:300 Read:/w/a.c:5000' ''; do
+        echo "grep $files Read:/w/b.c:5000" | build new.csv
+        run -0 gate
+    done
+}
+
+@test "a renamed file of data may change a little, but not stand in for one whose job is gone" {
+    printf '%s\n' 'cat Read:/w/words-1:50000' 'md5sum Write:/w/a.sum:30' 'md5sum Write:/w/b.sum:30' | build old.csv
+    printf '%s\n' 'cat Read:/w/words-2:50004' 'md5sum Write:/w/a.sum:30' 'md5sum Write:/w/b.sum:30' | build new.csv
+    run -0 gate
+    printf '%s\n' 'cat Read:/w/other:50000' 'md5sum Write:/w/a.sum:30' | build new.csv
+    run -2 gate
+}
+
+@test "a baseline that only ran the program which this build links was incremental" {
+    printf '%s\n' 'make Read:/w/Makefile:10' 'app Read:/w/input:100' | build old.csv
+    { project && echo 'app Read:/w/input:100'; } | build new.csv
+    run -2 gate
+    assert_line -n 0 --partial 'the baseline was cached or incremental'
+}

@@ -121,8 +121,10 @@ static void offer_output(struct job *job, const struct file_histories *histories
     }
 }
 
+/* What a program keeps for its next run is no output. */
 static void take_own_outputs(struct jobs *jobs, struct file_histories *histories)
 {
+    struct buf source = {0};
     for (size_t i = 0; i < jobs->writes.count; i++) {
         const struct job_file *write = &jobs->writes.items[i];
         struct job *job = &jobs->all.items[write->job];
@@ -131,7 +133,7 @@ static void take_own_outputs(struct jobs *jobs, struct file_histories *histories
             continue;
         struct str path = file_histories_path(histories, file);
         bool is_cache_entry = traits_of(jobs, job) & COMPILER_CACHE && cache_folder_of(path).len;
-        if (!is_cache_entry && !is_depfile(path))
+        if (!is_cache_entry && !is_depfile(path) && !python_source_of(path, &source).len)
             offer_output(job, histories, file, write->size);
     }
     for (size_t i = 0; i < jobs->all.count; i++) {
@@ -139,6 +141,7 @@ static void take_own_outputs(struct jobs *jobs, struct file_histories *histories
         if (job->name == NO_FILE && !shares_a_row(traits_of(jobs, job)))
             job->name = job->output;
     }
+    buf_free(&source);
 }
 
 /* As from cc1 to as, and from there to ld. A later handover is further down such a chain, so it is taken first. */

@@ -224,11 +224,11 @@ finds() {
 }
 
 @test "a header that the depfile leaves out is undeclared" {
-    sources '#include "my header.h"'
-    mkdir third && mv x.h third && touch 'my header.h'
+    sources $'#include "my header.h"\n#include <Core>'
+    mkdir third && mv x.h third && touch 'my header.h' third/Core
     makefile Makefile 'main.o:' 'CFLAGS = -MMD -isystem third' '-include main.d'
     make_afresh
-    finds undeclared,third/x.h
+    finds undeclared,third/Core undeclared,third/x.h
     rm main.[od] && sed -i s/-MMD/-MD/ Makefile
     make_afresh
     finds

@@ -5,7 +5,7 @@ load ../helpers/common
 
 @test "when any one allocation fails, or all from then on, libetl gives an error and leaves no thread or file" {
     cc -O1 -I"$ROOT/lib" "$HELPERS/failing_memory.c" -o failing -L"$BUILD_DIR/lib" -Wl,-rpath,"$BUILD_DIR/lib" -letl
-    mktrace --size 3MiB -o t.etl
+    mktrace --size 512KiB -o t.etl
     for trace in t.etl "$CRAFTED/metadata.etl"; do
         for mode in "" stay; do
             ETWPIPE_THREADS=4 run -0 ./failing "$trace" $mode

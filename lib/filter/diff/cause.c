@@ -262,27 +262,41 @@ static const struct build_job *first_of_program(const job_changes *jobs, uint32_
     return jobs->items[i].job;
 }
 
-/* An input that is no source or header, as of an archiver or a generator, whose own growth is much of the change. */
-static const struct file_traffic *grown_data(const struct inquiry *inquiry, uint32_t program, fixed change)
+/* How the jobs of one program changed. */
+struct program_growth {
+    fixed bytes;                     /* whatever the metric is */
+    const struct file_traffic *data; /* an input, as of an archiver, whose own growth is much of that; or NULL */
+};
+
+/* By program. The caller frees it. */
+static struct program_growth *growth_by_program(const struct inquiry *inquiry, const job_changes *jobs)
 {
-    const struct file_traffic *largest = NULL;
-    for (size_t i = 0; i < inquiry->builds->traffic.count; i++) {
-        const struct file_traffic *traffic = &inquiry->builds->traffic.items[i];
-        const struct build_file *file = &inquiry->builds->files.items[traffic->file];
-        bool is_data = traffic->program == program && traffic->type == TRAFFIC_READ && !file->is_made[inquiry->more] &&
-                       file_has_changed(file) && !is_source_file(file->path) && !is_header_file(file->path);
-        if (is_data && (!largest || growth_of(inquiry, traffic) > growth_of(inquiry, largest)))
-            largest = traffic;
+    const struct builds *builds = inquiry->builds;
+    struct program_growth *programs = mem_zeroed(builds->programs.count, sizeof *programs);
+    for (size_t i = 0; i < jobs->count; i++) {
+        const fixed *sizes = jobs->items[i].job->costs[COST_SIZE];
+        programs[jobs->items[i].job->program].bytes += MAX(sizes[inquiry->more], 0) - MAX(sizes[inquiry->less], 0);
     }
-    return largest && change > 0 && LARGE_PART * growth_of(inquiry, largest) >= change ? largest : NULL;
+    for (size_t i = 0; i < builds->traffic.count; i++) {
+        const struct file_traffic *traffic = &builds->traffic.items[i];
+        const struct build_file *file = &builds->files.items[traffic->file];
+        struct program_growth *own = &programs[traffic->program];
+        bool compiles = builds->programs.items[traffic->program].traits & (COMPILER | COMPILER_CACHE);
+        bool is_data = !compiles && traffic->type == TRAFFIC_READ && !file->is_made[inquiry->more] &&
+                       file_has_changed(file) && !is_source_file(file->path) && !is_header_file(file->path);
+        fixed least = own->data ? growth_of(inquiry, own->data) : own->bytes / LARGE_PART;
+        if (is_data && own->bytes > 0 && growth_of(inquiry, traffic) > least)
+            own->data = traffic;
+    }
+    return programs;
 }
 
-/* `explained` is a program whose jobs need no edit to account for them, or NO_PLACE. */
-static void find_edits(const struct inquiry *inquiry, const job_changes *jobs, uint32_t explained)
+/* The jobs of a program whose data grew need no edit to account for them. */
+static void find_edits(const struct inquiry *inquiry, const job_changes *jobs, const struct program_growth *programs)
 {
     job_changes others = {0};
     for (size_t i = 0; i < jobs->count; i++)
-        if (jobs->items[i].job->program != explained)
+        if (!programs[jobs->items[i].job->program].data)
             VEC_PUSH(others, jobs->items[i]);
     if (others.count)
         edits_find(inquiry->builds, &others, &inquiry->cause->edits);
@@ -293,16 +307,11 @@ static void tell_changed_jobs(const struct inquiry *inquiry, const job_changes *
 {
     const struct builds *builds = inquiry->builds;
     struct leaders leaders = leaders_of(builds, jobs);
-    /* The files are in bytes, whatever the metric is. */
-    fixed bytes = 0;
-    for (size_t i = 0; i < jobs->count; i++) {
-        const fixed *sizes = jobs->items[i].job->costs[COST_SIZE];
-        if (jobs->items[i].job->program == leaders.program)
-            bytes += MAX(sizes[inquiry->more], 0) - MAX(sizes[inquiry->less], 0);
-    }
-    bool compiles = builds->programs.items[leaders.program].traits & (COMPILER | COMPILER_CACHE);
-    const struct file_traffic *data = compiles ? NULL : grown_data(inquiry, leaders.program, bytes);
-    find_edits(inquiry, jobs, data ? leaders.program : NO_PLACE);
+    struct program_growth *programs = growth_by_program(inquiry, jobs);
+    fixed bytes = programs[leaders.program].bytes;
+    const struct file_traffic *data = programs[leaders.program].data;
+    find_edits(inquiry, jobs, programs);
+    free(programs);
     tell_edits(inquiry);
     if (!inquiry->cause->edits.count)
         tell_foreign_headers(inquiry);

@@ -38,6 +38,44 @@ static void find_skipped_jobs(struct builds *builds)
     }
 }
 
+/* A program that reads its own cache has run, perhaps as a job of another name. So the old job is only missing. */
+static void doubt_skips_by_own_cache(struct builds *builds)
+{
+    bool *has_new_job = mem_zeroed(builds->programs.count, sizeof(bool));
+    bool *is_used_by_others = mem_zeroed(builds->files.count, sizeof(bool));
+    for (size_t i = 0; i < builds->jobs.count; i++)
+        has_new_job[builds->jobs.items[i].program] |= builds->jobs.items[i].fate == JOB_NEW;
+    for (size_t i = 0; i < builds->traffic.count; i++) {
+        const struct file_traffic *traffic = &builds->traffic.items[i];
+        is_used_by_others[traffic->file] |=
+            traffic->is_in[NEW] && traffic->program != builds->files.items[traffic->file].writer[OLD];
+    }
+    for (size_t i = 0; i < builds->jobs.count; i++) {
+        struct build_job *job = &builds->jobs.items[i];
+        bool is_by_output = job->fate == JOB_SKIPPED && !job_traits(builds, job) && job->output[OLD] != NO_PLACE;
+        if (is_by_output && has_new_job[job->program] && !is_used_by_others[job->output[OLD]])
+            job->fate = JOB_MISSING;
+    }
+    free(has_new_job);
+    free(is_used_by_others);
+}
+
+/* To run a program is not to read it, so a baseline that only ran the tests shows by their names that it had them. */
+static void find_links_skipped_before(struct builds *builds)
+{
+    for (size_t i = 0; i < builds->programs.count; i++)
+        if (builds->programs.items[i].traits & LINKER && builds->programs.items[i].job_counts[OLD])
+            return;
+    for (size_t i = 0; i < builds->jobs.count; i++) {
+        struct build_job *job = &builds->jobs.items[i];
+        size_t program =
+            dict_find(&builds->program_names, path_base(builds_file_or_none(builds, job->output[NEW])->path));
+        if (job_traits(builds, job) & LINKER && job->output[NEW] != NO_PLACE && program != NOT_FOUND &&
+            builds->programs.items[program].job_counts[OLD])
+            job->fate = JOB_SKIPPED_BEFORE;
+    }
+}
+
 static size_t stem_number(struct dict *stems, struct str path, struct buf *text, bool adds)
 {
     text->len = 0;
@@ -174,13 +212,15 @@ static void find_folders_in_use(const struct builds *builds, struct dict *read, 
     }
 }
 
-/* An archiver is named for the first source that it packs, which can change. */
+/* An archiver or a checker is named for the first source that it reads, which can change. */
 static void match_jobs_by_output(struct same_work *work, struct builds *builds)
 {
     struct map gone = {0};
     for (size_t i = 0; i < builds->jobs.count; i++) {
         const struct build_job *job = &builds->jobs.items[i];
-        if (job->fate == JOB_MISSING && job->output[OLD] != NO_PLACE)
+        const size_t *counts = builds->programs.items[job->program].job_counts;
+        bool is_only_job = counts[OLD] == 1 && counts[NEW] == 1;
+        if (job->fate == JOB_MISSING && (job->output[OLD] != NO_PLACE || is_only_job))
             map_put(&gone, (uint64_t)job->program << 32 | job->output[OLD], i);
     }
     for (size_t i = 0; i < builds->jobs.count; i++) {
@@ -314,6 +354,8 @@ void same_work_find(struct same_work *work, struct builds *builds)
         return;
     }
     find_skipped_jobs(builds);
+    doubt_skips_by_own_cache(builds);
+    find_links_skipped_before(builds);
     find_skipped_variants(builds, OLD);
     find_skipped_variants(builds, NEW);
     find_jobs_behind_skipped_ones(builds);
