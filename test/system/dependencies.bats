@@ -332,3 +332,12 @@ ninja_afresh() {
     ninja_afresh build.ninja "build $(pwd -P)/other: run data" '  line = cp data other'
     finds
 }
+
+@test "a depfile that names another target is not trusted" {
+    mkdir sub && (cd sub && sources)
+    makefile Makefile 'sub/main.o: sub/main.c ; cd sub && cc -MMD -c main.c' '-include sub/main.d'
+    make_afresh
+    finds -3
+    LC_ALL=C make -pnk >>rules || true
+    finds undeclared,sub/x.h
+}
