@@ -229,6 +229,7 @@ finds() {
     makefile Makefile 'main.o:' 'CFLAGS = -MMD -isystem third' '-include main.d'
     make_afresh
     finds undeclared,third/Core undeclared,third/x.h
+    gives -1 'cd / && iodeps --processes "$OLDPWD"/{events,files}.csv -t problems --declared "$OLDPWD/rules" -c Problem' Problem undeclared undeclared
     rm main.[od] && sed -i s/-MMD/-MD/ Makefile
     make_afresh
     finds

@@ -211,6 +211,7 @@ void same_work_find(struct same_work *work, struct builds *builds);
 void same_work_find_skipped_parts(struct builds *builds);
 void same_work_find_unread_files(struct builds *builds);
 /* For same_work_find, once the skipped jobs are known. */
+void same_work_match_jobs(struct same_work *work, struct builds *builds);
 uint32_t same_work_foreign_hit(const struct builds *builds);
 void same_work_free(struct same_work *work);
 

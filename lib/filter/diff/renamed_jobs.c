@@ -1,0 +1,121 @@
+/* Jobs that have another name in the new build, and are the same work. */
+#include "base/sort.h"
+#include "filter/diff/builds.h"
+
+static void add_rename(struct job_renames *renames, const struct builds *builds, uint32_t old, uint32_t new)
+{
+    if (old == NO_PLACE || new == NO_PLACE || old == new)
+        return;
+    const struct build_file *from = &builds->files.items[old], *to = &builds->files.items[new];
+    bool is_of_file = !from->is_used[NEW] && !from->is_made[NEW] && !to->is_used[OLD] && !to->is_made[OLD];
+    if (dict_add(&renames->old_paths, from->path) == renames->new_paths.count)
+        VEC_PUSH(renames->new_paths, (struct job_rename){.path = to->path, .is_of_file = is_of_file});
+}
+
+static void take_over(struct same_work *work, const struct builds *builds, struct build_job *old, struct build_job *new)
+{
+    add_rename(&work->renames, builds, old->name, new->name);
+    add_rename(&work->renames, builds, old->output[OLD], new->output[NEW]);
+    for (enum job_cost cost = 0; cost < COST_COUNT; cost++) {
+        new->costs[cost][OLD] = old->costs[cost][OLD];
+        old->costs[cost][OLD] = FIXED_NONE;
+    }
+    new->is_in[OLD] = true;
+    new->fate = JOB_IN_BOTH;
+    old->is_in[OLD] = false;
+    old->fate = JOB_RENAMED;
+}
+
+static fixed only_size(const struct build_job *job)
+{
+    return job_cost_or_zero(job, COST_SIZE, job->is_in[NEW] ? NEW : OLD);
+}
+
+static int by_program_and_size(const void *left, const void *right, void *context)
+{
+    (void)context;
+    const struct build_job *a = *(struct build_job *const *)left, *b = *(struct build_job *const *)right;
+    return a->program != b->program ? COMPARE(a->program, b->program) : COMPARE(only_size(a), only_size(b));
+}
+
+/* Adds the folders in which the new build read files, and those in which it compiled some. */
+static void find_folders_in_use(const struct builds *builds, struct dict *read, struct dict *compiled)
+{
+    for (size_t i = 0; i < builds->files.count; i++) {
+        const struct build_file *file = &builds->files.items[i];
+        if (file->is_used[NEW])
+            dict_add(read, path_dir(file->path));
+        if (file->compiler_readers[NEW] && is_source_file(file->path))
+            dict_add(compiled, path_dir(file->path));
+    }
+}
+
+/* An archiver or a checker is named for the first source that it reads, which can change. */
+static void match_jobs_by_output(struct same_work *work, struct builds *builds)
+{
+    struct map gone = {0};
+    for (size_t i = 0; i < builds->jobs.count; i++) {
+        const struct build_job *job = &builds->jobs.items[i];
+        const size_t *counts = builds->programs.items[job->program].job_counts;
+        bool is_only_job = counts[OLD] == 1 && counts[NEW] == 1;
+        if (job->fate == JOB_MISSING && (job->output[OLD] != NO_PLACE || is_only_job))
+            map_put(&gone, (uint64_t)job->program << 32 | job->output[OLD], i);
+    }
+    for (size_t i = 0; i < builds->jobs.count; i++) {
+        struct build_job *job = &builds->jobs.items[i];
+        uint64_t old =
+            job->fate == JOB_NEW ? map_remove(&gone, (uint64_t)job->program << 32 | job->output[NEW]) : MAP_ABSENT;
+        /* Two projects can also have one output, once their folders are matched as moved. */
+        if (old != MAP_ABSENT && (builds_file_or_none(builds, builds->jobs.items[old].name)->is_used[NEW] ||
+                                  builds_file_or_none(builds, job->name)->is_used[OLD]))
+            take_over(work, builds, &builds->jobs.items[old], job);
+    }
+    map_free(&gone);
+}
+
+/* A job that is gone and a new one are the same if they have one program, and sizes within a hundredth. */
+static void match_jobs_by_size(struct same_work *work, struct builds *builds)
+{
+    VEC(struct build_job *) gone = {0}, added = {0};
+    struct dict read = {0}, compiled = {0};
+    find_folders_in_use(builds, &read, &compiled);
+    for (size_t i = 0; i < builds->jobs.count; i++) {
+        struct build_job *job = &builds->jobs.items[i];
+        /* A source that the other build still reads, as a unity build does, has not been renamed. */
+        const struct build_file *name = builds_file_or_none(builds, job->name);
+        if (job->name == NO_PLACE || (is_source_file(name->path) && name->is_used[OLD] && name->is_used[NEW]))
+            continue;
+        /* A folder that is still read, and in which nothing is compiled, is a project that may be up to date. */
+        struct str folder = path_dir(name->path);
+        bool may_be_up_to_date = is_source_file(name->path) && dict_find(&read, folder) != NOT_FOUND &&
+                                 dict_find(&compiled, folder) == NOT_FOUND;
+        if (job->fate == JOB_MISSING && !may_be_up_to_date)
+            VEC_PUSH(gone, job);
+        else if (job->fate == JOB_NEW)
+            VEC_PUSH(added, job);
+    }
+    VEC_SORT(gone, by_program_and_size, NULL);
+    VEC_SORT(added, by_program_and_size, NULL);
+    for (size_t i = 0, j = 0; i < gone.count && j < added.count;) {
+        struct build_job *old = gone.items[i], *new = added.items[j];
+        if (old->program == new->program && 100 * fixed_abs(only_size(new) - only_size(old)) <= only_size(old)) {
+            take_over(work, builds, old, new);
+            i++;
+            j++;
+        } else if (by_program_and_size(&old, &new, NULL) < 0) {
+            i++;
+        } else {
+            j++;
+        }
+    }
+    dict_free(&read);
+    dict_free(&compiled);
+    free(gone.items);
+    free(added.items);
+}
+
+void same_work_match_jobs(struct same_work *work, struct builds *builds)
+{
+    match_jobs_by_output(work, builds);
+    match_jobs_by_size(work, builds);
+}
