@@ -89,6 +89,11 @@ export_of() {
     gives 'procmon2csv --image other -c Type t.csv' Type Read '(gap: 1 operation of an unknown kind)'
 }
 
+@test "the report says that it does not read another program's export" {
+    table export.csv Time,ImageName,Type,FileName,Size,IODuration 1,a,Read,x,1,1
+    refuses 'csvreport export.csv -o page.html' 'give the trace itself'
+}
+
 @test "IDs that were saved with a decimal point are the same IDs" {
     table plain.csv Time,Pid,Tid,ImageName,Type,IODuration 1,4,8,a,Read,1
     same 'csv2trace plain.csv' 'sed s/,4,8,/,4.0,8.0,/ plain.csv | csv2trace'

@@ -114,7 +114,13 @@ static void take_table(struct search *search, const char *path)
     const struct heading *heading = &row.heading;
     bool has_events = heading_is(heading, TABLE_OF_STARTS_AND_EXITS);
     if (heading_is_of_sums(heading) || has_events || !take_by_name(search, path, heading)) {
-        if (heading_is(heading, TABLE_OF_OPERATIONS) && heading_has(heading, COL_TIME))
+        bool lists_operations = heading_is(heading, TABLE_OF_OPERATIONS) && heading_has(heading, COL_TIME);
+        if (lists_operations && !heading_has(heading, COL_PAGING))
+            diag_fail(
+                search->report->diag,
+                "%s: this lists I/O, but is no file table of etwpipe's; give the trace itself, or sum this with iosum",
+                path);
+        else if (lists_operations)
             run_with_prefix(search, stem_of(path))->tables[TABLE_FILE] = source_at(search->report, path);
         else if (has_events || heading_is(heading, TABLE_OF_PROCESSES))
             VEC_PUSH(search->of_processes, path);
