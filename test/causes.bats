@@ -37,8 +37,8 @@ load helpers/constructed_builds
 
 @test "the headers beside a folder of sources and objects are the project's" {
     for side in old:10000 new:20000; do
-        for tool in '' 'make Read:/w/Makefile:10'; do
-            { compiles "$ALL" "Read:/w/inc/common.h:${side#*:}" && echo "$tool"; } | sed "s,/src/\|/out/,/${tool:+my}src/,g" | build "${side%:*}${tool:+-made}.csv"
+        for tool in '' 'make Read:/w/p/Makefile:10'; do
+            { W=/w/p compiles "$ALL" "Read:/w/p/inc/common.h:${side#*:}" Read:/w/sdk/x.h:1 && echo "$tool"; } | sed "s,/src/\|/out/,/${tool:+my}src/,g" | build "${side%:*}${tool:+-made}.csv"
         done
     done
     for _ in plain made; do

@@ -184,7 +184,7 @@ database() {
 
 @test "a project has the headers beside its sources and beside its outputs" {
     build
-    operations files.csv 1,2,Read,/srv/p/src/a.c,1 2,2,Read,/srv/p/include/x.h,1 3,2,Read,/tmp/out/config.h,1 4,2,Read,/opt/sdk/y.h,1 5,2,Write,/tmp/out/a.o,1
+    operations files.csv 1,2,Read,/srv/p/code/a.c,1 2,2,Read,/srv/p/include/x.h,1 3,2,Read,/tmp/out/config.h,1 4,2,Read,/opt/sdk/y.h,1 5,2,Write,/tmp/out/a.o,1
     gives 'iodeps --processes processes.csv files.csv --where "FileName=*.h" -c FileName,Project' FileName,Project /opt/sdk/y.h,0 /srv/p/include/x.h,1 /tmp/out/config.h,1
 }
 

@@ -180,8 +180,10 @@ outputs() {
 @test "a limit on CpuTime cannot pass if a skipped job has none" {
     project | build old.csv
     { compiles '1 2 3 4 5 6 7' Read:/w/inc/common.h:10000 && links; } | build new.csv
-    seq 7 | sed 's/.*/&,0,clang,0,1,&,100/; 1i Pid,ParentPid,ImageName,Start,End,Instance,CpuTime' >processes.csv
-    for side in old new; do iosum --gate --processes processes.csv -o $side.sums $side.csv; done
+    for side in old:9 new:8; do
+        printf '%s\n' 1 2 3 4 5 6 7 "${side#*:}" | sed 's/.*/&,0,clang,0,1,&,100/; 1i Pid,ParentPid,ImageName,Start,End,Instance,CpuTime' >processes.csv
+        iosum --gate --processes processes.csv -o "${side%:*}.sums" "${side%:*}.csv"
+    done
     run -2 tsdiff old.sums new.sums --fail 'CpuTime>50%' --partial
     assert_output --partial 'whose part of that total is not known'
 }
