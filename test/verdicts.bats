@@ -102,7 +102,7 @@ outputs() {
 }
 
 @test "what a process with no name no longer reads may have been skipped, unless the file was only renamed" {
-    printf '%s\n' 'cat Read:/w/a.txt:50000' 'cat Read:/w/b.txt:20' | build old.csv
+    printf '%s\n' 'cat Read:/w/a.txt:49990' 'cat Read:/w/b.txt:20' 'cat Read:/w/c.txt:10' | build old.csv
     echo 'cat Read:/w/b.txt:50000' | build new.csv
     run -2 gate --fail 'Size>10%' --partial
     assert_line -n 0 --partial 'missing is counted too (cat on /w/a.txt), and then rose by 48.8 KiB (99.92%); if that was removed'
