@@ -106,10 +106,12 @@ def main():
     subprocess.run([sys.executable, "-B", ROOT / "test/helpers/scenarios.py", work / "crafted"], check=False, stderr=subprocess.DEVNULL)
     caught = work / "caught.txt"
     known = set(caught.read_text().split()) if caught.exists() else set()
+    chosen = [number for number, (place, line) in enumerate(places, 1)
+              if re.search("".join(sys.argv[2:]), place) and "/* changes no result */" not in line]
 
     def survives(number):
         place, line = places[number - 1]
-        if place in known or "/* changes no result */" in line or not re.search("".join(sys.argv[2:]), place):
+        if place in known:
             return False
         reaching = [(seconds, test) for seconds, test, reached in surveyed if number in reached]
         if all(passes(work, test, 5 + 4 * seconds, MUTANT=str(number)) for seconds, test in reaching):
@@ -121,8 +123,8 @@ def main():
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         surveyed = sorted(pool.map(lambda test: survey(work, test), tests), key=lambda entry: entry[0])
-        survivors = sum(pool.map(survives, range(1, len(places) + 1)))
-    print(f"{survivors} of {len(places)} conditions survive")
+        survivors = sum(pool.map(survives, chosen))
+    print(f"{survivors} of {len(chosen)} conditions survive")
     sys.exit(survivors > 0)
 
 
