@@ -262,3 +262,9 @@ missed() {
     run -2 gate
     assert_line -n 0 --partial 'the baseline was cached or incremental'
 }
+
+@test "a hit costs what the baseline's miss did, also if the cache itself works harder for it" {
+    { missed "$ALL" && links; } | build old.csv
+    { cached "$ALL" 200 | sed 's|$| Read:/cache/a/b/0123456789012345678901234R:9000|' && links; } | build new.csv
+    run -0 gate --fail 'Size>10%' --partial
+}
