@@ -194,9 +194,11 @@ static void find_project(struct builds *builds)
         if (job->output[NEW] != NO_PLACE && (is_of_source || job_traits(builds, job) & COMPILER))
             project_add_output(&builds->project, builds->files.items[job->output[NEW]].path);
     }
-    for (size_t i = 0; i < builds->files.count && builds->project.sources.is_known; i++) {
-        const struct build_file *file = &builds->files.items[i];
-        if (file->is_used[NEW] && is_makefile(file->path))
+    for (size_t i = 0; i < builds->traffic.count && builds->project.sources.is_known; i++) {
+        const struct file_traffic *traffic = &builds->traffic.items[i];
+        const struct build_file *file = &builds->files.items[traffic->file];
+        if (builds->programs.items[traffic->program].traits & BUILD_TOOL && file->is_used[NEW] &&
+            is_makefile(file->path))
             project_add_near(&builds->project.outputs, file->path);
     }
     project_settle(&builds->project);

@@ -95,8 +95,8 @@ static bool is_blurred(const struct build_file *file)
 static bool is_read_no_longer(const struct builds *builds, const struct file_traffic *traffic)
 {
     const struct build_file *file = &builds->files.items[traffic->file];
-    bool has_lost_readers = is_blurred(file) && 2 * traffic->readers[NEW] <= traffic->readers[OLD];
-    return is_input(builds, traffic) && traffic->is_in[OLD] && (!traffic->is_in[NEW] || has_lost_readers);
+    bool has_lost_readers = 2 * traffic->readers[NEW] <= traffic->readers[OLD] && is_blurred(file);
+    return traffic->is_in[OLD] && (!traffic->is_in[NEW] || has_lost_readers) && is_input(builds, traffic);
 }
 
 static uint64_t likeness_of(const struct file_traffic *traffic, size_t side)
