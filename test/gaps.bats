@@ -60,7 +60,7 @@ gate() {
     gives -3 'iosum --total -c Size damaged.csv' Size,Gap 1000000, ',(gap: a table is damaged)' ',(gap: 1 of 2 transfers have no Size)'
 }
 
-# bats test_tags=native
+# bats test_tags=native,repetitive
 @test "cut at any length or with any buffer dropped, through any options, a doubled build never passes" {
     mktrace --units 6 -o old.etl
     mktrace --units 6 --regress 100 -o new.etl

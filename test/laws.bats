@@ -2,6 +2,7 @@
 # The laws of accounting. helpers/laws.py applies each to every table and filter.
 load helpers/common
 
+# bats test_tags=repetitive
 @test "the fates of a trace's records add up to their number, in every table" {
     mktrace --units 4 -o t.etl
     helper laws fates_add_up t.etl "$CRAFTED"/{names,registry,network,switches,lock,requests,busy_compact,stacks,reuse}.etl "$FAULTS"/traces/hang.etl
@@ -12,6 +13,7 @@ load helpers/common
     helper laws fates_add_up "$TRACES"/{filtrace-diskio,msbuild,gcevents,tx-process,win7-32}.etl
 }
 
+# bats test_tags=repetitive
 @test "the fates of a table's rows add up to their number, in every filter" {
     mktrace --units 4 -o t.etl
     helper laws rows_add_up t.etl "$CRAFTED"/{stacks,lock}.etl
@@ -38,6 +40,7 @@ load helpers/common
     helper laws killed_writers_show t.etl
 }
 
+# bats test_tags=repetitive
 @test "a filter gives its own output back, parts sum to the whole, and --combine changes no answer" {
     mktrace --units 6 -o t.etl
     helper laws sums_are_stable t.etl "$CRAFTED"/{registry,network,stacks}.etl

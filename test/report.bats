@@ -199,6 +199,7 @@ gate_on() {
     csvreport new -o new/report.html
 }
 
+# bats test_tags=repetitive
 @test "each command on a page gives its section's numbers" {
     need_shared
     mktrace --units 12 -o old.etl

@@ -18,5 +18,6 @@ if [ $# -eq 0 ]; then
     done
     files=("$here"/*.bats)
 fi
-bats --tap --print-output-on-failure "${files[@]}" </dev/null || status=1
+# The sanitizers make each start of a tool five times slower, so they leave out the tests that repeat one most often.
+bats --tap --print-output-on-failure ${SANITIZED:+--filter-tags '!repetitive'} "${files[@]}" </dev/null || status=1
 exit $status
