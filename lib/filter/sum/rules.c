@@ -92,17 +92,12 @@ bool rules_add_file(struct rules *rules, const char *path)
     return added;
 }
 
-static bool is_separator(char c)
-{
-    return c == '/' || c == '\\';
-}
-
 void rules_add_folders(struct rules *rules, os_paths roots, bool blurs_homes)
 {
     for (size_t i = 0; i < roots.count; i++) {
         /* The kernel names a file with all links followed. A folder of another machine stays as it is given. */
         struct str root = os_whole_path(roots.items[i], &rules->arena);
-        while (root.len && is_separator(root.ptr[root.len - 1]))
+        while (root.len && is_path_separator(root.ptr[root.len - 1]))
             root.len--;
         if (root.len)
             VEC_PUSH(rules->roots, root);
@@ -116,12 +111,12 @@ void rules_add_folders(struct rules *rules, os_paths roots, bool blurs_homes)
 /* Windows ignores case, and takes either kind of slash. */
 static bool lies_under(struct str path, struct str root)
 {
-    if (path.len < root.len || (path.len > root.len && !is_separator(path.ptr[root.len])))
+    if (path.len < root.len || (path.len > root.len && !is_path_separator(path.ptr[root.len])))
         return false;
     if (str_starts(path, "/"))
         return str_equal(str_head(path, root.len), root);
     for (size_t start = 0, end = 0; end <= root.len; end++) {
-        if (end < root.len && !(is_separator(root.ptr[end]) && is_separator(path.ptr[end])))
+        if (end < root.len && !(is_path_separator(root.ptr[end]) && is_path_separator(path.ptr[end])))
             continue;
         if (!text_equal_nocase(str_skip(str_head(path, end), start), str_skip(str_head(root, end), start)))
             return false;
