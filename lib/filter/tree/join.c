@@ -91,13 +91,14 @@ static uint32_t find_node(struct join *join, const struct cell *cells)
         number = dict_find(&join->holders, holder_key(join, id, STR("")));
     if (number == NOT_FOUND || !id)
         return NO_NODE;
-    char digits[NUMBER_ROOM];
-    struct str named = cell_as_text(&cells[0], digits).text;
-    if (join->by_holder.items[number].shared)
+    if (join->by_holder.items[number].shared) {
+        char digits[NUMBER_ROOM];
+        struct str named = cell_as_text(&cells[0], digits).text;
         diag_fail(join->forest->diag,
                   "%s: the ID %.*s belongs to several processes of the tree, so its numbers cannot be placed; keep the "
                   "column Instance in both tables",
                   join->name, STR_ARG(named));
+    }
     return join->by_holder.items[number].node;
 }
 

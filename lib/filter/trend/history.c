@@ -62,6 +62,9 @@ static int by_name(const void *left, const void *right, void *context)
 
 static void sort_by_name(const char **paths, size_t count, enum date_order order, struct diag *diag)
 {
+    /* Each file that is named comes here alone, and is not worth compiling the patterns for. */
+    if (count < 2)
+        return;
     struct pattern *date = pattern_new(STR(YEAR_LAST), PATTERN_ANY_CASE, "a date", diag);
     struct pattern *day_first = pattern_new(STR(DAY_FIRST), PATTERN_ANY_CASE, "a date", diag);
     for (size_t i = 0; day_first && order == DATES_UNSETTLED && i < count; i++)

@@ -22,7 +22,7 @@ struct procmon_process {
     struct str image, user, command_line;
     bool announced;              /* only its parent's Process Create has been seen */
     uint64_t created;            /* a FILETIME, or 0 */
-    uint64_t unknown_operations; /* they are lost only if it turns out to be in the scope */
+    uint64_t unknown_operations; /* lost if the process is in the scope, and otherwise skipped */
 };
 
 struct procmon_event {

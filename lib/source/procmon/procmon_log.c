@@ -255,7 +255,7 @@ static struct str image_of(const void *log, uint32_t life)
     return ((const struct procmon_log *)log)->processes.items[life].image;
 }
 
-/* An export has the parent of a process that began before it only if it has the column Parent PID. */
+/* Without the column Parent PID, an export does not say who started the processes that were already running. */
 static void check_parents(struct procmon_log *log, const char *name)
 {
     const struct scope under = {.under = log->request->scope.under};
@@ -288,7 +288,8 @@ static void finish(struct procmon_log *log, const char *name)
                  "%s: no process matches --pid, --image and --under; see which there are with: procmon2csv -t "
                  "processes LOG | csvtree",
                  name);
-    check_parents(log, name);
+    if (log->request->scope.under.count)
+        check_parents(log, name);
     for (size_t i = 0; i < log->processes.count; i++)
         ledger_add(&log->ledger, in_scope[i] ? REASON_UNKNOWN_OPERATION : REASON_OTHER_PROCESS,
                    log->processes.items[i].unknown_operations);
