@@ -264,7 +264,7 @@ static const struct build_job *first_of_program(const job_changes *jobs, uint32_
 
 /* How the jobs of one program changed. */
 struct program_growth {
-    fixed bytes;                     /* whatever the metric is */
+    fixed bytes;                     /* their change in Size, also if the limit is on another metric */
     const struct file_traffic *data; /* an input, as of an archiver, whose own growth is much of that; or NULL */
 };
 

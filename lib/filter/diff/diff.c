@@ -202,7 +202,7 @@ void diff_mark_real(struct diff *diff, size_t key, size_t metric)
     }
     struct change *total = &diff->totals[metric];
     total->status = change_direction(total->old, total->new);
-    /* A row that has most of the total's change is as real as that. */
+    /* If the total's change is no noise, neither is that of a row which makes up most of it. */
     for (size_t row = 0; row < keys; row++) {
         struct change change = diff_change(diff, row, metric);
         diff->found[metric * keys + row] |=

@@ -85,7 +85,7 @@ static bool is_input(const struct builds *builds, const struct file_traffic *tra
     return traffic->type == TRAFFIC_READ && str_find(path, TEMPORARY_NAME) == NOT_FOUND && !is_toolchain_file(path);
 }
 
-/* Such a path stands for many files. */
+/* The rules of --stable put a placeholder into such a path, so it can stand for many files. */
 static bool is_blurred(const struct build_file *file)
 {
     return str_find(file->path, "<hash>") != NOT_FOUND || str_find(file->path, "<guid>") != NOT_FOUND;
@@ -99,7 +99,8 @@ static bool is_read_no_longer(const struct builds *builds, const struct file_tra
     return traffic->is_in[OLD] && (!traffic->is_in[NEW] || has_lost_readers) && is_input(builds, traffic);
 }
 
-static uint64_t likeness_of(const struct file_traffic *traffic, size_t side)
+/* A key that is equal for files of which one program read equally many bytes. */
+static uint64_t program_and_size_key(const struct file_traffic *traffic, size_t side)
 {
     return (uint64_t)traffic->program << 44 ^ (uint64_t)(traffic->size[side] / FIXED_ONE);
 }
@@ -120,7 +121,7 @@ static struct unread *unread_by_program(const struct builds *builds, bool may_be
         const struct file_traffic *traffic = &builds->traffic.items[i];
         if (traffic->is_in[OLD] || !is_input(builds, traffic))
             continue;
-        ++*MAP_ENTRY(&places, newly_read, likeness_of(traffic, NEW));
+        ++*MAP_ENTRY(&places, newly_read, program_and_size_key(traffic, NEW));
         programs[traffic->program].new_size += traffic->size[NEW];
     }
     for (size_t i = 0; i < builds->traffic.count; i++) {
@@ -128,7 +129,7 @@ static struct unread *unread_by_program(const struct builds *builds, bool may_be
         if (!is_read_no_longer(builds, traffic))
             continue;
         struct unread *unread = &programs[traffic->program];
-        size_t *alike = MAP_ENTRY(&places, newly_read, likeness_of(traffic, OLD));
+        size_t *alike = MAP_ENTRY(&places, newly_read, program_and_size_key(traffic, OLD));
         if (*alike) {
             --*alike;
             unread->new_size -= traffic->size[OLD];

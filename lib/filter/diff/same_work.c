@@ -39,7 +39,7 @@ static void find_skipped_jobs(struct builds *builds)
 }
 
 /* A program that reads its own cache has run, perhaps as a job of another name. So the old job is only missing. */
-static void doubt_skips_by_own_cache(struct builds *builds)
+static void find_jobs_that_read_own_cache(struct builds *builds)
 {
     bool *has_new_job = mem_zeroed(builds->programs.count, sizeof(bool));
     bool *is_used_by_others = mem_zeroed(builds->files.count, sizeof(bool));
@@ -60,7 +60,8 @@ static void doubt_skips_by_own_cache(struct builds *builds)
     free(is_used_by_others);
 }
 
-/* To run a program is not to read it, so a baseline that only ran the tests shows by their names that it had them. */
+/* A summary has no row for running a file. So if the baseline linked nothing, but ran a program with the name of one
+ * that the new build links, that link is taken as skipped in the baseline. */
 static void find_links_skipped_before(struct builds *builds)
 {
     for (size_t i = 0; i < builds->programs.count; i++)
@@ -217,7 +218,8 @@ static void weigh_objects(struct same_work *work, const struct builds *builds)
     }
 }
 
-/* A build that only checks files writes nothing either, but runs more than make and its shells. */
+/* Whether the baseline wrote nothing and ran only its build tool and shells. A lint run also writes nothing, but runs
+ * other programs. */
 static bool is_baseline_idle(const struct builds *builds)
 {
     bool has_makefile = false, has_worker = false;
@@ -242,7 +244,7 @@ void same_work_find(struct same_work *work, struct builds *builds)
         return;
     }
     find_skipped_jobs(builds);
-    doubt_skips_by_own_cache(builds);
+    find_jobs_that_read_own_cache(builds);
     find_links_skipped_before(builds);
     find_skipped_variants(builds, OLD);
     find_skipped_variants(builds, NEW);
