@@ -106,8 +106,8 @@ outputs() {
     echo 'cat Read:/w/b.txt:50000' | build new.csv
     run -2 gate --fail 'Size>10%' --partial
     assert_line -n 0 --partial 'missing is counted too (cat on /w/a.txt), and then rose by 48.8 KiB (99.92%); if that was removed'
-    printf '%s\n' 'cat Read:/w/z.txt:50000' 'cat Read:/w/b.txt:20' | build new.csv
-    gives gate 'PASS Size>10%: total Size did not change'
+    printf '%s\n' 'cat Read:/w/z.txt:50000' 'cat Read:/w/b.txt:20' 'cat Read:/w/c.txt:10' | build new.csv
+    gives gate 'PASS Size>10%: total Size rose by 10 B (0.02%)'
     echo 'cat Read:/w/b.txt:20' | build new.csv
     run -2 gate
     assert_line -n 0 --partial "over half of the baseline's work is missing, in 1 job (cat on /w/a.txt)"
@@ -256,15 +256,82 @@ missed() {
     run -2 gate
 }
 
-@test "a baseline that only ran the program which this build links was incremental" {
+@test "a baseline that only ran the program which this build links may have been incremental" {
     printf '%s\n' 'make Read:/w/Makefile:10' 'app Read:/w/input:100' | build old.csv
     { project && echo 'app Read:/w/input:100'; } | build new.csv
     run -2 gate
-    assert_line -n 0 --partial 'the baseline was cached or incremental'
+    assert_line -n 0 --partial 'the baseline linked nothing, and ran a program named app, which this build links'
 }
 
 @test "a hit costs what the baseline's miss did, also if the cache itself works harder for it" {
     { missed "$ALL" && links; } | build old.csv
     { cached "$ALL" 200 | sed 's|$| Read:/cache/a/b/0123456789012345678901234R:9000|' && links; } | build new.csv
     run -0 gate --fail 'Size>10%' --partial
+}
+
+# checks FILE:SIZE[,FILE:SIZE]...: for each, a step that reads those files and touches a stamp, which leaves no row.
+checks() {
+    for read in "$@"; do printf '%s\n' "grep Read:/w/${read//,/ Read:/w/}" 'touch Read:/usr/lib/libc.so:10'; done
+}
+
+@test "a skipped step that only touches a stamp is not taken for a renamed file" {
+    checks a/one:3000 b/two:3000 | build old.csv
+    checks a/one:3000,a/new:3000 | build new.csv
+    run -2 gate --fail 'Size>10%' --partial
+    assert_line -n 0 --partial 'missing is counted too (grep on /w/b/two), and then rose by 2.9 KiB (49.83%)'
+    checks a/one:3000 b/new:3000 | build new.csv
+    run -0 gate
+}
+
+@test "a skipped step is not hidden by another that reads its file" {
+    checks big:3000 big:3000 | build old.csv
+    { echo 'grep Read:/w/big:3000' && checks big:3000; } | build new.csv
+    run -2 gate --fail 'Size>10%' --partial
+    assert_line -n 0 --partial 'missing is counted too (grep on /w/big), and then rose by 2.9 KiB (49.83%)'
+    checks a:3000 b:3000 | build old.csv
+    checks a:3000,b:3000 | build new.csv
+    run -2 gate --fail 'Size>10%' --partial
+}
+
+@test "steps that read a file each, or one file together, pass if some of them are left out" {
+    checks {a,b,c,d,e,f}:3000,rules:1000 | build old.csv
+    for kept in 'a b c d e' 'a b'; do
+        for step in $kept; do checks "$step:3000,rules:1000"; done | build new.csv
+        run -0 gate --fail 'Size>10%' --partial
+    done
+}
+
+@test "a step that runs in every build is not counted twice when others are skipped" {
+    { echo 'git Read:/w/pack:9000' && checks a:100 b:100; } | build old.csv
+    { echo 'git Read:/w/pack:9000' && checks a:100; } | build new.csv
+    run -0 gate
+}
+
+@test "a program that shares its files among fewer workers has left nothing out" {
+    printf 'python Read:/w/rules:1000 Read:/w/%s:3000\n' a b c d | build old.csv
+    printf 'python Read:/w/rules:1000 Read:/w/%s:3000 Read:/w/%s:3000\n' a b c d | build new.csv
+    run -0 gate --fail 'Size>0'
+}
+
+@test "processes that are named for one source show that some of them were skipped" {
+    printf 'gen Read:/w/api.proto:10 Read:/w/%s\n' a:3000 b:3000 | build old.csv
+    echo 'gen Read:/w/api.proto:10 Read:/w/a:6000' | build new.csv
+    run -2 gate --fail 'Size>10%' --partial
+}
+
+@test "new jobs are not taken for renamed ones where the rest did not run, unless their sources are as long" {
+    lints() { for unit in $1; do echo "clang Read:/w/src/$unit.c:$2 Read:/w/inc/common.h:10000"; done; }
+    lints 'a b c d e f' 200 | build old.csv
+    lints 'x y' 210 | build new.csv
+    run -2 gate --fail 'Size>10%' --partial
+    { lints 'a b c d' 200 && lints 'x y' 210; } | build new.csv
+    run -0 gate
+    { lints 'a b c' 200 && lints 'x y' 200; } | build new.csv
+    run -0 gate
+}
+
+@test "files whose names are hashes are not taken as unread if a summary has no Readers" {
+    printf 'cat Read:/w/d/%s123456789abcdef0.dat:3000\n' a b | build t.csv
+    iosum -q --gate t.csv | cut -d , -f 1-6,8- >old.sums
+    run -0 tsdiff old.sums old.sums --fail 'Size>10%'
 }

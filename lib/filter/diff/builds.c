@@ -102,9 +102,12 @@ static void add_job(struct filling *filling, uint32_t program, uint32_t name, ui
         for (size_t side = OLD; side <= NEW; side++)
             add_cost(&job->costs[cost][side], cost, values[side]);
     }
+    fixed processes[2];
+    typical(filling, COL_READERS, processes);
     for (size_t side = OLD; side <= NEW; side++) {
         if (!filling->is_in[side])
             continue;
+        job->processes[side] += MAX(processes[side], job_cost_or_zero(job, COST_SIZE, side) ? FIXED_ONE : 0);
         builds->programs.items[program].job_counts[side] += !job->is_in[side];
         job->is_in[side] = true;
         job->output[side] = output;

@@ -56,8 +56,9 @@ struct build_job {
     uint32_t output[2];
     bool is_in[2];
     fixed costs[COST_COUNT][2];
+    fixed processes[2]; /* how many share the row */
     enum job_fate fate;
-    /* Of a shared row: the bytes of the files that its program no longer reads, and the largest of those. */
+    /* Of a shared row: what its processes that did not run may have read, and the largest file among that. */
     fixed unread_size;
     uint32_t unread_file;
 };
@@ -197,7 +198,8 @@ struct job_share {
 struct same_work {
     fixed sizes[2]; /* of all jobs */
     struct job_share skipped, missing, skipped_before;
-    bool is_baseline_idle; /* its build tool found nothing to do */
+    bool is_baseline_idle;       /* its build tool found nothing to do */
+    struct str unlinked_program; /* one that the baseline ran, and that only the new build links; or empty */
     /* A file that shows that the cache had a skipped job from some other build than the baseline, or NO_PLACE. */
     uint32_t foreign_hit;
     /* Without jobs: the bytes of objects that the old build wrote, and of those that the new one had already. */
@@ -207,8 +209,9 @@ struct same_work {
 
 /* Gives each job its fate. */
 void same_work_find(struct same_work *work, struct builds *builds);
-/* For same_work_find: work that was left out within a job, or within a row that several processes share. */
+/* For same_work_find: work that was left out within the job of a compiler. */
 void same_work_find_skipped_parts(struct builds *builds);
+/* For same_work_find, once the renamed jobs are known: what was left out of a row that several processes share. */
 void same_work_find_unread_files(struct builds *builds);
 /* For same_work_find, once the skipped jobs are known. */
 void same_work_match_jobs(struct same_work *work, struct builds *builds);

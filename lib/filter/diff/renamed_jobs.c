@@ -20,6 +20,8 @@ static void take_over(struct same_work *work, const struct builds *builds, struc
         new->costs[cost][OLD] = old->costs[cost][OLD];
         old->costs[cost][OLD] = FIXED_NONE;
     }
+    new->processes[OLD] = old->processes[OLD];
+    old->processes[OLD] = 0;
     new->is_in[OLD] = true;
     new->fate = JOB_IN_BOTH;
     old->is_in[OLD] = false;
@@ -73,10 +75,35 @@ static void match_jobs_by_output(struct same_work *work, struct builds *builds)
     map_free(&gone);
 }
 
+struct job_pair {
+    struct build_job *old, *new;
+};
+
+/* Where other jobs of the program stay missing, the build may be incremental. Jobs are often alike in size, so a new
+ * one would then hide one that was skipped. Only a source of the same length shows a rename there. */
+static void take_over_pairs(struct same_work *work, struct builds *builds, const struct job_pair *pairs, size_t count)
+{
+    size_t *unpaired = mem_zeroed(builds->programs.count, sizeof *unpaired);
+    for (size_t i = 0; i < builds->jobs.count; i++) {
+        const struct build_job *job = &builds->jobs.items[i];
+        unpaired[job->program] += job->fate == JOB_MISSING && job->name != NO_PLACE;
+    }
+    for (size_t i = 0; i < count; i++)
+        unpaired[pairs[i].old->program]--;
+    for (size_t i = 0; i < count; i++) {
+        fixed length = builds->files.items[pairs[i].old->name].length[OLD];
+        bool is_as_long = length != FIXED_NONE && length == builds->files.items[pairs[i].new->name].length[NEW];
+        if (!unpaired[pairs[i].old->program] || is_as_long)
+            take_over(work, builds, pairs[i].old, pairs[i].new);
+    }
+    free(unpaired);
+}
+
 /* A job that is gone and a new one are the same if they have one program, and sizes within a hundredth. */
 static void match_jobs_by_size(struct same_work *work, struct builds *builds)
 {
     VEC(struct build_job *) gone = {0}, added = {0};
+    VEC(struct job_pair) pairs = {0};
     struct dict read = {0}, compiled = {0};
     find_folders_in_use(builds, &read, &compiled);
     for (size_t i = 0; i < builds->jobs.count; i++) {
@@ -99,7 +126,7 @@ static void match_jobs_by_size(struct same_work *work, struct builds *builds)
     for (size_t i = 0, j = 0; i < gone.count && j < added.count;) {
         struct build_job *old = gone.items[i], *new = added.items[j];
         if (old->program == new->program && 100 * fixed_abs(only_size(new) - only_size(old)) <= only_size(old)) {
-            take_over(work, builds, old, new);
+            VEC_PUSH(pairs, (struct job_pair){old, new});
             i++;
             j++;
         } else if (by_program_and_size(&old, &new, NULL) < 0) {
@@ -108,6 +135,8 @@ static void match_jobs_by_size(struct same_work *work, struct builds *builds)
             j++;
         }
     }
+    take_over_pairs(work, builds, pairs.items, pairs.count);
+    free(pairs.items);
     dict_free(&read);
     dict_free(&compiled);
     free(gone.items);

@@ -61,20 +61,21 @@ static void find_jobs_that_read_own_cache(struct builds *builds)
 }
 
 /* A summary has no row for running a file. So if the baseline linked nothing, but ran a program with the name of one
- * that the new build links, that link is taken as skipped in the baseline. */
-static void find_links_skipped_before(struct builds *builds)
+ * that the new build links, it may have skipped that link. */
+static struct str unlinked_program_of(const struct builds *builds)
 {
     for (size_t i = 0; i < builds->programs.count; i++)
         if (builds->programs.items[i].traits & LINKER && builds->programs.items[i].job_counts[OLD])
-            return;
+            return STR("");
     for (size_t i = 0; i < builds->jobs.count; i++) {
-        struct build_job *job = &builds->jobs.items[i];
-        size_t program =
-            dict_find(&builds->program_names, path_base(builds_file_or_none(builds, job->output[NEW])->path));
-        if (job_traits(builds, job) & LINKER && job->output[NEW] != NO_PLACE && program != NOT_FOUND &&
-            builds->programs.items[program].job_counts[OLD])
-            job->fate = JOB_SKIPPED_BEFORE;
+        const struct build_job *job = &builds->jobs.items[i];
+        if (!(job_traits(builds, job) & LINKER) || job->output[NEW] == NO_PLACE)
+            continue;
+        size_t program = dict_find(&builds->program_names, path_base(builds->files.items[job->output[NEW]].path));
+        if (program != NOT_FOUND && builds->programs.items[program].job_counts[OLD])
+            return builds->programs.items[program].name;
     }
+    return STR("");
 }
 
 static size_t stem_number(struct dict *stems, struct str path, struct buf *text, bool adds)
@@ -245,7 +246,7 @@ void same_work_find(struct same_work *work, struct builds *builds)
     }
     find_skipped_jobs(builds);
     find_jobs_that_read_own_cache(builds);
-    find_links_skipped_before(builds);
+    work->unlinked_program = unlinked_program_of(builds);
     find_skipped_variants(builds, OLD);
     find_skipped_variants(builds, NEW);
     find_jobs_behind_skipped_ones(builds);

@@ -66,11 +66,16 @@ bool work_lacks_in_baseline(const struct work_check *check, struct buf *sentence
         buf_puts(sentence, ", but the baseline's build had nothing to do; make the baseline from a clean build");
         return true;
     }
-    if (!is_notable(check, work->skipped_before.size, work->sizes[NEW]))
+    if (is_notable(check, work->skipped_before.size, work->sizes[NEW])) {
+        buf_puts(sentence, ", but the baseline was cached or incremental: it skipped ");
+        add_jobs(check, work->skipped_before.count, " that this build ran", JOB_SKIPPED_BEFORE, JOB_SKIPPED_BEFORE,
+                 sentence);
+    } else if (work->unlinked_program.len) {
+        buf_printf(sentence, ", but the baseline linked nothing, and ran a program named %.*s, which this build links",
+                   STR_ARG(work->unlinked_program));
+    } else {
         return false;
-    buf_puts(sentence, ", but the baseline was cached or incremental: it skipped ");
-    add_jobs(check, work->skipped_before.count, " that this build ran", JOB_SKIPPED_BEFORE, JOB_SKIPPED_BEFORE,
-             sentence);
+    }
     buf_puts(sentence, "; make the baseline from a clean build, with an empty cache");
     return true;
 }

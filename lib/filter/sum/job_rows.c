@@ -184,7 +184,7 @@ static struct str image_of_job(const struct job_writer *writer, const struct job
                                 writer->histories);
 }
 
-static bool put_job(struct job_writer *writer, const struct job *job, struct usage usage)
+static bool put_job(struct job_writer *writer, const struct job *job, struct usage usage, bool shares_its_row)
 {
     const struct {
         enum column_id id;
@@ -192,6 +192,7 @@ static bool put_job(struct job_writer *writer, const struct job *job, struct usa
     } values[] = {{COL_IMAGE_NAME, cell_text(image_of_job(writer, job))},
                   {COL_TYPE, cell_text(STR("Job"))},
                   {COL_FILE_NAME, path_cell(writer->histories, job->name, &writer->name)},
+                  {COL_READERS, shares_its_row && job->size ? cell_uint(1) : NO_CELL},
                   {COL_JOB_SIZE, cell_typed(job->size, UNIT_BYTES)},
                   {COL_OUTPUT, path_cell(writer->histories, job->output, &writer->output)},
                   {COL_CPU_TIME, cell_typed(usage.cpu_time, UNIT_MS)},
@@ -202,31 +203,40 @@ static bool put_job(struct job_writer *writer, const struct job *job, struct usa
     return writer->out->put(writer->out, writer->cells);
 }
 
-/* Jobs of one name become one row, so all get the largest output among them. The rules can make names equal. */
-static void share_outputs(struct job_writer *writer, struct rules *rules)
+/* Jobs of one name become one row, so all get the largest output among them. The rules can make names equal. Returns
+ * for each job whether several that moved data have its row. */
+static bool *share_rows(struct job_writer *writer, struct rules *rules)
 {
     struct jobs *jobs = &writer->rows->jobs;
     struct dict names = {0};
-    VEC(const struct job *) largest = {0};
-    size_t *name_of = mem_zeroed(jobs->all.count, sizeof *name_of);
+    VEC(struct shared_row {
+        const struct job *largest;
+        size_t job_count;
+    }) rows = {0};
+    size_t *row_of = mem_zeroed(jobs->all.count, sizeof *row_of);
+    bool *is_shared = mem_zeroed(jobs->all.count, sizeof *is_shared);
     for (size_t i = 0; i < jobs->all.count; i++) {
         const struct job *job = &jobs->all.items[i];
         struct cell path = path_cell(writer->histories, job->name, &writer->name);
         writer->output.len = 0;
         key_add_text(&writer->output, image_of_job(writer, job));
         key_add_text(&writer->output, rules_apply(rules, text_at(&path, 0)));
-        name_of[i] = dict_add(&names, buf_str(&writer->output));
-        if (name_of[i] == largest.count)
-            VEC_PUSH(largest, job);
-        const struct job **best = &largest.items[name_of[i]];
-        if (job->output != NO_FILE && ((*best)->output == NO_FILE || job->output_size > (*best)->output_size))
-            *best = job;
+        row_of[i] = dict_add(&names, buf_str(&writer->output));
+        if (row_of[i] == rows.count)
+            VEC_PUSH(rows, (struct shared_row){.largest = job});
+        struct shared_row *row = &rows.items[row_of[i]];
+        row->job_count += job->size != 0;
+        if (job->output != NO_FILE && (row->largest->output == NO_FILE || job->output_size > row->largest->output_size))
+            row->largest = job;
     }
-    for (size_t i = 0; i < jobs->all.count; i++)
-        jobs->all.items[i].output = largest.items[name_of[i]]->output;
-    free(name_of);
-    free(largest.items);
+    for (size_t i = 0; i < jobs->all.count; i++) {
+        jobs->all.items[i].output = rows.items[row_of[i]].largest->output;
+        is_shared[i] = rows.items[row_of[i]].job_count > 1;
+    }
+    free(row_of);
+    free(rows.items);
     dict_free(&names);
+    return is_shared;
 }
 
 /* The time of a process that compiled several sources cannot be shared out, so it goes to the program's own row. */
@@ -254,14 +264,15 @@ void job_rows_send(struct job_rows *rows, struct file_histories *histories, cons
                                 .cells = mem_zeroed(heading->count, sizeof(struct cell))};
     jobs_finish(jobs, histories);
     add_rows_of_split_processes(jobs, usages);
-    share_outputs(&writer, rules);
+    bool *is_shared = share_rows(&writer, rules);
     bool more = !diag->failed;
     for (size_t i = 0; more && i < jobs->all.count; i++) {
         const struct job *job = &jobs->all.items[i];
         struct usage usage = jobs->processes.items[job->process].first_job == i ? usages[job->process] : unknown;
         if (job->size || usage.cpu_time != FIXED_NONE || usage.peak_memory != FIXED_NONE)
-            more = put_job(&writer, job, usage);
+            more = put_job(&writer, job, usage, is_shared[i]);
     }
+    free(is_shared);
     free(usages);
     free(writer.cells);
     buf_free(&writer.name);
