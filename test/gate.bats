@@ -369,6 +369,12 @@ END
         table t.csv Time,Pid,ImageName,Type,FileName,Size "1,1,cc,Read,$home${separator}alice${separator}a.c,1"
         gives 'iosum --gate --by FileName -c FileName t.csv | tr "[:upper:]" "[:lower:]"' filename "${home,,}$separator<user>${separator}a.c"
     done
+    for domain in CORP ad.example.com local/CORP; do
+        echo "cc Read:/home/$domain/alice/a.c:1 Read:/home/john.doe/src/b.c:1" | build t.csv
+        gives 'iosum --gate --by FileName -c FileName t.csv' FileName '/home/<user>/a.c' '/home/<user>/src/b.c'
+        csvreport -q t.csv -o page.html
+        run -1 grep -e alice -e john page.html
+    done
     echo 'cc Read:/w/src/home/pages/a.c:1 Read:/app/users/models/b.c:1' | build t.csv
     gives 'iosum --gate --by FileName -c FileName t.csv' FileName /app/users/models/b.c /w/src/home/pages/a.c
 }

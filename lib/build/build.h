@@ -73,6 +73,10 @@ bool is_mapped_as_text(struct str path);
 /* Whether it came with the system, a compiler or a package manager. */
 bool is_toolchain_file(struct str path);
 
+/* Takes what follows /home/. The accounts of a domain are in a folder of their own, as in CORP/alice/a.c or
+ * corp.example.com/alice/a.c. Returns the path from the account on. */
+struct str without_domain(struct str below_home);
+
 /* For a file that a compiler cache uses: the cache's folder if the file is one of its entries, and otherwise empty. */
 struct str cache_folder_of(struct str path);
 /* Returns the path with CACHE_ENTRY_NAME for an entry's hash, which any edit changes. The result is the path itself, or

@@ -97,6 +97,18 @@ bool is_private_file(struct str image, struct str path)
            is_bookkeeping_file(image, path);
 }
 
+struct str without_domain(struct str below_home)
+{
+    struct str rest = below_home;
+    str_take(&rest, "local/");
+    struct str domain = str_cut(&rest, '/');
+    bool is_in_capitals = domain.len > 1 && is_letter(*domain.ptr);
+    for (size_t i = 0; i < domain.len; i++)
+        is_in_capitals &= domain.ptr[i] < 'a' && domain.ptr[i] > ' ';
+    bool is_domain = is_in_capitals || has_extension(domain, "com org net edu gov local lan corp internal");
+    return is_domain && str_find(rest, "/") != NOT_FOUND ? rest : below_home;
+}
+
 struct str python_source_of(struct str path, struct buf *source)
 {
     if (!str_ends_nocase(path, ".pyc") || !str_is(path_base(path_dir(path)), "__pycache__"))

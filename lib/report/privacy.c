@@ -33,6 +33,7 @@ static struct str without_users(struct report *report, struct str rest, struct b
         rest = str_skip(rest, 1);
         if (!is_path_separator(c) || !ends_with_homes(buf_str(text)))
             continue;
+        rest = without_domain(rest);
         size_t len = 0;
         while (len < rest.len && !is_path_separator(rest.ptr[len]) && rest.ptr[len] != '"')
             len++;

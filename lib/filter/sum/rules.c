@@ -8,7 +8,8 @@
 #define REMEMBERED_BYTES (32 * MIB)
 
 struct rule {
-    enum { RULE_REPLACE, RULE_STOP, RULE_NAME_FOLDERS, RULE_LOWER_CASE } action; /* a stop ends the work of its file */
+    /* A stop ends the work of its file. */
+    enum { RULE_REPLACE, RULE_STOP, RULE_NAME_FOLDERS, RULE_DROP_DOMAIN, RULE_LOWER_CASE } action;
     struct pattern *pattern;
     struct str replacement;
     size_t file;
@@ -104,8 +105,10 @@ void rules_add_folders(struct rules *rules, os_paths roots, bool blurs_homes)
     }
     if (rules->roots.count)
         VEC_PUSH(rules->list, (struct rule){.action = RULE_NAME_FOLDERS});
-    if (blurs_homes)
-        add_text(rules, BYTES_OF(home_rules), "homes.rules");
+    if (!blurs_homes)
+        return;
+    VEC_PUSH(rules->list, (struct rule){.action = RULE_DROP_DOMAIN});
+    add_text(rules, BYTES_OF(home_rules), "homes.rules");
 }
 
 /* Windows ignores case, and takes either kind of slash. */
@@ -138,6 +141,15 @@ static void name_folders(const struct rules *rules, struct str path, struct buf 
     buf_add(result, path);
 }
 
+static void drop_domain(struct str path, struct buf *result)
+{
+    if (str_take(&path, "/home/")) {
+        buf_puts(result, "/home/");
+        path = without_domain(path);
+    }
+    buf_add(result, path);
+}
+
 bool rules_add_stable(struct rules *rules, bool keeps_linux_case)
 {
     rules->keeps_linux_case = keeps_linux_case;
@@ -166,6 +178,8 @@ static struct str rewrite(struct rules *rules, struct str text)
             buf_lower(result, text);
         else if (rule->action == RULE_NAME_FOLDERS)
             name_folders(rules, text, result);
+        else if (rule->action == RULE_DROP_DOMAIN)
+            drop_domain(text, result);
         else if (!pattern_replace(rule->pattern, text, rule->replacement, result, rule->where, rules->diag))
             break;
         text = buf_str(result);
