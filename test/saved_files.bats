@@ -53,16 +53,25 @@ export_of() {
     says 'give the log as ninja wrote it'
 }
 
-@test "rules and settings that are something else are refused" {
+@test "rules and settings that may be something else are read as the last release read them, with a warning" {
     table t.csv Type,FileName,Size Read,a,1
     table pointer 'version https://git-lfs.github.com/spec/v1' 'size 123'
-    table noted $'a\tb\ta note'
     refuses 'iosum --rules pointer t.csv' 'Git LFS pointer'
-    refuses 'iosum --rules noted t.csv' 'more than a pattern and its replacement'
-    table t.csv.settings under=cl.exe
+    table noted $'a\tb\ta note'
+    gives 'iosum --rules noted -c FileName t.csv' FileName $'"b\ta note"'
+    says 'noted:1: the replacement has a tab in it'
+    for rule in $'"a{1,3}"\tb' $'"!stop"\t"x"' $'!stop\t"x{1,2}"' $'x\t"b,c"'; do
+        table quoted "$rule"
+        gives 'iosum --rules quoted -c FileName t.csv' FileName a
+        says 'quoted:1: the quotes are part of the rule'
+    done
+    table t.csv.settings under=cl.exe 'made on Monday'
     gives 'tsdiff --settings t.csv | grep UNDER' UNDER=cl.exe
-    table t.csv.settings '"UNDER=a.exe b.exe"'
-    refuses 'tsdiff --settings t.csv' 'without quotes'
+    says '"made on Monday" is none of UNDER, TABLE and OWN'
+    for line in '"UNDER=a.exe b.exe"' 'UNDER="a.exe b.exe"' "UNDER='a.exe b.exe'"; do
+        table t.csv.settings "$line"
+        gives 'tsdiff --settings t.csv | grep UNDER' 'UNDER=a.exe b.exe'
+    done
 }
 
 @test "a history that is named by dates is in their order, however they are written" {

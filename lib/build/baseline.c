@@ -65,14 +65,22 @@ static bool find_settings(const char *summary, struct buf *path)
     return os_kind_of(summary) == OS_FILE && os_kind_of(buf_cstr(path)) == OS_FILE;
 }
 
+/* A spreadsheet puts them around a line, and people around a value, as they would for a shell. */
+static struct str without_quotes(struct str text)
+{
+    text = str_trim(text);
+    bool has_quotes = text.len > 1 && (*text.ptr == '"' || *text.ptr == '\'') && text.ptr[text.len - 1] == *text.ptr;
+    return has_quotes ? (struct str){text.ptr + 1, text.len - 2} : text;
+}
+
 bool gate_settings_read(struct gate_settings *settings, const char *summary, struct arena *arena, struct diag *diag)
 {
     struct buf path = {0}, text = {0};
     *settings = (struct gate_settings){0};
     settings->is_saved = find_settings(summary, &path) && text_read_file(buf_cstr(&path), NULL, MIB, &text, diag);
     for (struct str rest = buf_str(&text); rest.len;) {
-        struct str line = str_line(&rest), name = str_trim(str_cut(&line, '='));
-        const char *value = str_copy(arena, str_trim(line)).ptr;
+        struct str line = without_quotes(str_line(&rest)), name = str_trim(str_cut(&line, '='));
+        const char *value = str_copy(arena, without_quotes(line)).ptr;
         if (str_is_nocase(name, "UNDER"))
             settings->under = value;
         else if (str_is_nocase(name, "TABLE"))
@@ -80,9 +88,10 @@ bool gate_settings_read(struct gate_settings *settings, const char *summary, str
         else if (str_is_nocase(name, "OWN"))
             settings->own = *value ? value : NULL;
         else if (name.len && !str_starts(name, "#"))
-            diag_fail(diag,
-                      "%s: \"%.*s\" is none of UNDER, TABLE and OWN; write each like UNDER=msbuild.exe, without quotes",
-                      buf_cstr(&path), STR_ARG(str_head(name, 60)));
+            diag_say(diag, DIAG_WARNING,
+                     "%s: \"%.*s\" is none of UNDER, TABLE and OWN, so it is passed over; write each like "
+                     "UNDER=msbuild.exe, or put # before a remark",
+                     buf_cstr(&path), STR_ARG(str_head(name, 60)));
     }
     buf_free(&path);
     buf_free(&text);

@@ -54,6 +54,12 @@ static struct str read_replacement(struct rules *rules, struct str text)
     return str_copy(&rules->arena, buf_str(plain));
 }
 
+/* As a spreadsheet saves a cell that has a comma. But a rule for command lines can mean its quotes. */
+static bool is_in_quotes(struct str text)
+{
+    return text.len > 1 && text.ptr[0] == '"' && text.ptr[text.len - 1] == '"';
+}
+
 static bool add_rule(struct rules *rules, struct str line, const char *where)
 {
     bool tabbed = memchr(line.ptr, '\t', line.len);
@@ -61,8 +67,12 @@ static bool add_rule(struct rules *rules, struct str line, const char *where)
     if (!pattern.len || (!tabbed && (!replacement.len || memchr(replacement.ptr, ' ', replacement.len))))
         return diag_fail(rules->diag, "%s: not a pattern and its replacement; put a tab between the two", where);
     if (memchr(replacement.ptr, '\t', replacement.len))
-        return diag_fail(rules->diag, "%s: more than a pattern and its replacement; put a comment on a line of its own",
-                         where);
+        diag_say(rules->diag, DIAG_WARNING,
+                 "%s: the replacement has a tab in it, and takes in what follows; put a comment on a line of its own",
+                 where);
+    if (is_in_quotes(pattern) || (is_in_quotes(replacement) && str_find(replacement, ",") != NOT_FOUND))
+        diag_say(rules->diag, DIAG_WARNING,
+                 "%s: the quotes are part of the rule; remove them if a spreadsheet added them", where);
     bool stops = str_is(pattern, "!stop");
     struct rule rule = {.action = stops ? RULE_STOP : RULE_REPLACE, .file = rules->files, .where = where};
     rule.pattern = pattern_new(stops ? replacement : pattern, PATTERN_ANY_CASE, where, rules->diag);
