@@ -232,6 +232,8 @@ __attribute__((always_inline)) static inline void read_cell(struct sheet *sheet,
 {
     const struct records *records = &sheet->records;
     struct str text = record_field(records, field->place);
+    if (field->is_watched_for_spaces && has_space_at_an_end(text))
+        foreign_note_space(sheet, field);
     if (field->strict && (field->column.unit == UNIT_TEXT || !text.len))
         *cell = cell_of(records->plain && records->separator == ',' ? CELL_PLAIN : CELL_TEXT, text);
     else if (!field->strict || field->column.unit == UNIT_ANY || !strict_number(text, field->column.unit, cell) ||
@@ -288,6 +290,8 @@ static bool send_sheet(struct table *table, struct row_sink *sink, const size_t 
             since = 0;
         }
     }
+    if (sheet->records.open_line == table->origin.line && !table->diag->failed)
+        diag_say(table->diag, DIAG_NOTE, LINE_IS_OPEN, origin_place(&table->origin).text);
     return true;
 }
 

@@ -54,6 +54,18 @@ void foreign_note_mark(struct sheet *sheet, struct field *field, char mark)
     *saw = true;
 }
 
+void foreign_note_space(struct sheet *sheet, struct field *field)
+{
+    struct str text = field_text(field, &sheet->records);
+    if (!str_trim(text).len || !has_space_at_an_end(text) || number_in_text(str_trim(text)) != FIXED_NONE)
+        return;
+    field->is_watched_for_spaces = false;
+    diag_say(sheet->diag, DIAG_NOTE,
+             "%s: \"%.*s\" in column %s has a space at one end, which makes it another name; if that is a mistake, "
+             "remove all such spaces",
+             sheet_place(sheet).text, STR_ARG(text), field->column.name);
+}
+
 static bool read_numeral(struct sheet *sheet, struct field *field, struct str text, fixed *value)
 {
     enum column_unit wanted = field->column.unit;

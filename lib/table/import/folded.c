@@ -110,6 +110,8 @@ static bool read_lines(struct input *input, const char *encoding, struct row_ori
         whole = more ? whole : text.len;
         for (struct str rest = str_head(buf_str(&text), whole); sound && rest.len;)
             sound = put_line(str_line(&rest), &scratch, origin, filter, diag);
+        if (sound && !more && text.len && is_digit(text.ptr[text.len - 1]))
+            diag_say(diag, DIAG_NOTE, LINE_IS_OPEN, origin_place(origin).text);
         buf_drop(&text, whole);
         sound = sound && (text.len <= LINE_LIMIT || diag_fail(diag, "%s: a line of over 16 MiB follows; check the file",
                                                               origin_place(origin).text));

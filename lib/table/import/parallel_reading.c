@@ -12,7 +12,7 @@ struct plan {
     VEC(struct used_field {
         size_t column, place;
         enum column_unit unit;
-        bool is_identifier;
+        bool is_identifier, is_watched_for_spaces;
     }) fields;
     size_t width, type_place, amount_place, amount_column, text_places[2];
     struct str first_title;
@@ -48,6 +48,8 @@ static inline bool read_cells(struct piece *piece)
         const struct used_field *field = &fields[i];
         struct str text = record_field(records, field->place);
         struct cell *cell = &piece->cells[field->column];
+        if (field->is_watched_for_spaces && has_space_at_an_end(text))
+            return false;
         if (field->unit == UNIT_TEXT || !text.len)
             *cell = cell_text(text);
         else if (!strict_number(text, field->unit, cell) || (cell->kind == CELL_FIXED && field->is_identifier))
@@ -134,8 +136,8 @@ static struct plan make_plan(const struct sheet *sheet, const struct totals *tot
         if (column->unit == UNIT_TEXT && texts < 2)
             plan.text_places[texts++] = fields[i].place;
         if (sink_uses(sink, i))
-            VEC_PUSH(plan.fields,
-                     (struct used_field){i, fields[i].place, column->unit, column->kind == KIND_IDENTIFIER});
+            VEC_PUSH(plan.fields, (struct used_field){i, fields[i].place, column->unit, column->kind == KIND_IDENTIFIER,
+                                                      fields[i].is_watched_for_spaces});
     }
     return plan;
 }

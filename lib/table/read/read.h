@@ -37,6 +37,10 @@ bool text_source_read(struct text_source *source, struct buf *text);
 bool text_source_fork(struct text_source *source, struct text_source *copy);
 void text_source_close(struct text_source *source);
 
+/* For a reader that has used such a line; the format takes the line's place. A cut cannot be told from an editor's
+ * way of saving. */
+#define LINE_IS_OPEN "%s: the last line has no line end, so its last value is wrong if the file was cut short"
+
 /* All of a small file, as UTF-8. */
 bool text_read_file(const char *path, const char *encoding, size_t limit, struct buf *text, struct diag *diag);
 
@@ -78,6 +82,7 @@ struct records {
     size_t at;           /* where the next record starts */
     bool exhausted;      /* `text` holds all that is left */
     uint64_t line, next_line;
+    uint64_t open_line; /* that of a last record with neither a line end nor a closing quote, or 0 */
     /* The current record, which lives until the next. Each field has 8 readable bytes after it. */
     const char *base;
     size_t count;

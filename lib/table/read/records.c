@@ -208,6 +208,8 @@ bool records_next_slowly(struct records *records)
         records_add_field(records, STR(""));
     }
     records->at += next;
+    char last = records->text.ptr[records->at - 1];
+    records->open_line = last == '\n' || last == '\r' || last == '"' ? 0 : records->line;
     seal(&records->rebuilt);
     records->base = records->rebuilt.ptr;
     if (records->count > COLUMN_LIMIT)
@@ -257,4 +259,5 @@ void records_go_back(struct records *records, struct records_place place)
     records->at = place.at;
     records->next_line = place.line;
     records->exhausted = place.exhausted;
+    records->open_line = 0;
 }
