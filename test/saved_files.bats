@@ -107,3 +107,33 @@ export_of() {
     table plain.csv Time,Pid,Tid,ImageName,Type,IODuration 1,4,8,a,Read,1
     same 'csv2trace plain.csv' 'sed s/,4,8,/,4.0,8.0,/ plain.csv | csv2trace'
 }
+
+@test "a last line with no end is counted, and said to be so if a cut could have changed it" {
+    gives 'printf "FileName,Size\na,1\nb,23" | iosum --total --sum Size' Size,Count 24,2
+    says ':3: the last line has no line end'
+    gives 'printf "main;a 1\nmain;b 23" | stacksum -c Total' Total 23 1 24
+    says ':2: the last line has no line end'
+    for whole in 'b,"23"' 'b,23\r' 'b,23\n'; do
+        gives "printf 'FileName,Size\na,1\n$whole' | iosum --total --sum Size" Size,Count 24,2
+        says_nothing
+    done
+}
+
+@test "a name with a space at one end is said to be another name, wherever it stands" {
+    for rows in 1 50000; do
+        { echo FileName,Type,Size && seq -f a.h,Read,%g $rows && printf '%s\n' 'a.h ,Read,1' ' a.h,Read,1'; } >t.csv
+        gives 'iosum --by FileName -c FileName t.csv | LC_ALL=C sort' ' a.h' FileName a.h 'a.h '
+        says "t.csv:$((rows + 2)): \"a.h \" in column FileName has a space at one end"
+        [[ $stderr != *$'\n'* ]]
+    done
+    gives 'printf "CommandLine,Size\ncl ,1\n" | iosum --by CommandLine --sum Size' CommandLine,Size,Count 'cl ,1,1'
+    says_nothing
+}
+
+@test "iodeps has no verdict if it does not know what a step did with a file" {
+    table processes.csv Pid,ParentPid,ImageName,Start,End,Instance,ParentInstance,CommandLine 1,0,make,0,90,1,,make 2,1,gen,1,10,2,1,gen
+    table files.csv Time,Pid,Tid,ImageName,Instance,Type,FileName,Size,IODuration 2,2,2,gen,2,{Write,Wirte},/w/a,1,0
+    run -3 --separate-stderr iodeps --processes processes.csv files.csv -t problems --account account.csv
+    says 'files.csv:3: "Wirte" is no Type'
+    run -0 grep -Fx 'lost,an operation that etwpipe does not know,1' account.csv
+}
