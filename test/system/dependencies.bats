@@ -107,6 +107,16 @@ finds() {
     finds race,p.c race,p.h
 }
 
+@test "CMake's makefiles are checked also if the build calls make by another name" {
+    need cmake
+    sources && ln -s "$(command -v make)" gmake
+    table CMakeLists.txt 'cmake_minimum_required(VERSION 3.16)' 'project(p C)' 'add_library(a main.c)' 'add_executable(b main.c)' 'target_link_libraries(b a)'
+    cmake . >/dev/null
+    LC_ALL=C make -pnik >rules 2>/dev/null
+    record "$PWD/gmake"
+    finds
+}
+
 @test "a build with nothing to do has no verdict" {
     makefile Makefile 'x: ; echo >$@'
     touch x
