@@ -107,6 +107,26 @@ bool project_has(const struct project *project, struct str path);
 /* From the project's folder on, for a file that lies in it. */
 struct str project_relative(const struct project *project, struct str path);
 
+/* row_order.c */
+/* All zeros is empty. */
+struct row_order {
+    size_t time, duration, thread; /* columns */
+    const struct row_origin *origin;
+    uint32_t part; /* of the origin; only the first is checked */
+    bool is_checked, matters;
+    uint64_t steps_back;
+    struct latest_of_thread {
+        fixed id, start;
+    } threads[251]; /* by the remainder of the ID, for which a prime spreads best */
+    VEC(struct latest_of_name { fixed use, change; }) names;
+};
+
+void row_order_begin(struct row_order *order, const struct heading *heading, struct reading reading);
+/* Takes each row if `is_checked`, with the number of its path, and whether it renames or deletes. */
+void row_order_see(struct row_order *order, const struct cell *cells, uint32_t name, bool changes_name);
+/* After the last row: adds a gap if the order was lost. */
+void row_order_remark(const struct row_order *order, const char *name, struct diag *diag);
+
 /* file_histories.c */
 /* A row's Type, as far as it matters to the history of a file. */
 enum file_type {
@@ -162,6 +182,7 @@ struct file_histories {
     struct map name_lengths; /* those that some name has, which spares most look-ups of a path's folders */
     struct map renaming;     /* by thread: the file whose new name is still to come */
     struct map linking;      /* the same for a link or a clone */
+    struct row_order order;
     struct buf key;
     /* Most rows repeat a recent path, which then need not be put in lower case and looked up. */
     struct recent_path {

@@ -19,6 +19,7 @@ void file_histories_begin(struct file_histories *histories, const struct heading
                               histories->size, histories->requested, histories->thread,   at[COL_PID]};
     for (size_t i = 0; i < COUNT(columns); i++)
         read_column(reading, columns[i]);
+    row_order_begin(&histories->order, heading, reading);
 }
 
 static struct str key_of(struct file_histories *histories, struct str path)
@@ -144,6 +145,10 @@ static inline struct file_event take(struct file_histories *histories, const str
                                      bool failed)
 {
     struct str path = text_at(cells, histories->name);
+    uint32_t name = name_of(histories, path);
+    if (histories->order.is_checked)
+        row_order_see(&histories->order, cells, name,
+                      !failed && (type == TYPE_RENAME || type == TYPE_NEW_NAME || type == TYPE_DELETE));
     /* Windows does not always tell a rename's new name, but the file is then closed under it. */
     if (histories->renaming.count + histories->linking.count && !failed &&
         (type == TYPE_NEW_NAME || type == TYPE_CLOSE)) {
@@ -152,7 +157,7 @@ static inline struct file_event take(struct file_histories *histories, const str
             return take_new_name(histories, thread, path);
     }
 
-    uint32_t name = name_of(histories, path), file = histories->by_name.items[name].file;
+    uint32_t file = histories->by_name.items[name].file;
     struct file_history *history = &histories->files.items[file];
     if (type == TYPE_WRITE || (type == TYPE_MAP_WRITE && !failed))
         return write_to(histories, file, type == TYPE_WRITE ? FILE_WRITTEN : FILE_MAPPED_TO_WRITE);
@@ -271,6 +276,7 @@ void file_histories_free(struct file_histories *histories)
     dict_free(&histories->names);
     free(histories->by_name.items);
     free(histories->files.items);
+    free(histories->order.names.items);
     map_free(&histories->name_lengths);
     map_free(&histories->renaming);
     map_free(&histories->linking);

@@ -9,6 +9,7 @@
 struct row_origin {
     const char *name;
     uint64_t line;
+    uint32_t part;         /* changes with each file, and with each header in files that were joined */
     bool counts_rows;      /* `line` is the number of a row, in a form that has no such lines */
     bool live;             /* more rows may be long in coming */
     bool has_our_names;    /* its header is one that we write */

@@ -37,7 +37,7 @@ int proclife_main(const struct cli_call *call)
         request.during = &spans;
     struct row_sink *out = stats ? program_stats_new(request, cli_writer(&cli), &cli.diag) : cli_writer(&cli);
     /* A condition is on a process, not on its start and its exit apart. */
-    int status = cli_filter(&cli, pairing_new(cli_filter_rows(&cli, out), &cli.diag));
+    int status = cli_filter(&cli, pairing_new(cli_filter_rows(&cli, out), false, &cli.diag));
     free(spans.edges.items);
     return status;
 }

@@ -65,7 +65,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         : work == 6
             ? pairing_new(choice & 8 ? program_stats_new((struct stats_request){.picks = "+Weighted"}, sink, &run.diag)
                                      : sink,
-                          &run.diag)
+                          false, &run.diag)
             : NULL;
     if (filter)
         table_run(&path, 1, options, filter, &run.diag);

@@ -352,3 +352,16 @@ ninja_afresh() {
     LC_ALL=C make -pnk >>rules || true
     finds undeclared,sub/x.h
 }
+
+@test "a real recording that was sorted by Type, FileName or Size does not pass" {
+    sources '#include "gen.h"'
+    makefile Makefile 'all: gen.h main.o' 'CFLAGS = -MMD' 'gen.h: ; echo >$@.tmp && mv $@.tmp $@' '-include main.d'
+    make_afresh
+    finds unordered,gen.h
+    mv files.csv recorded.csv
+    for column in 6 7 9; do
+        { head -1 recorded.csv && sed 1d recorded.csv | sort -st , -k $column,$column; } >files.csv
+        run ! --separate-stderr iodeps --processes events.csv files.csv -t problems --declared rules
+        says 'as if the table was sorted'
+    done
+}

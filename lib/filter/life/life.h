@@ -24,8 +24,9 @@ void coverage_seal(struct coverage *coverage);
 fixed coverage_within(const struct coverage *coverage, int64_t start, int64_t end);
 
 /* pairing.c */
-/* Writes `processes` rows as each life ends. A table that has lives already is passed on. */
-struct row_sink *pairing_new(struct row_sink *out, struct diag *diag);
+/* Writes `processes` rows as each life ends. A table that has lives already is passed on. Instances are numbered
+ * in the order of the rows, so whoever joins by them `needs_order`, and fails without it. */
+struct row_sink *pairing_new(struct row_sink *out, bool needs_order, struct diag *diag);
 /* The columns that it looks at; COL_NONE ends them. */
 extern const enum column_id pairing_reads[];
 

@@ -5,6 +5,7 @@
 #include "table/packed.h"
 
 #define ADVICE "try: procwatch -- COMMAND | proclife, or: etl2csv -t processes TRACE | proclife"
+#define DISORDER "%s: the rows are not in time order, so some lack their start or their parent; sort the rows by Time"
 /* An ID is a PID's life_id, or this bit and a place among the texts. */
 #define TEXT_ID (UINT64_C(1) << 63)
 
@@ -40,7 +41,8 @@ struct pairing {
     VEC(struct event) starts; /* by life; its cells are freed as it ends */
     VEC(struct event) held;
     struct dict texts;
-    bool sorts, stopped, disordered;
+    struct map orphans; /* by the ID of a parent that had no row yet: when its last child started */
+    bool sorts, stopped, disordered, needs_order;
     struct buf key;
     struct arena arena;
 };
@@ -103,6 +105,10 @@ static void begin_life(struct pairing *pairing, struct event start, uint32_t for
                  (is_open(pairing, parent) || tracker->lives.items[parent].end >= start.time);
     tracker_adopt(tracker, life, alive ? parent : NO_LIFE);
     VEC_PUSH(pairing->starts, start);
+    uint64_t child_start = map_remove(&pairing->orphans, start.id);
+    pairing->disordered |= child_start != MAP_ABSENT && start.time != UNKNOWN && start.time < (int64_t)child_start;
+    if (parent == NO_LIFE && start.parent_id && start.time >= 0)
+        map_put(&pairing->orphans, start.parent_id, (uint64_t)start.time);
     if (start.guid)
         map_put(&pairing->by_guid, start.guid, life);
     if (is_open(pairing, former))
@@ -252,13 +258,14 @@ static void end(struct row_sink *sink)
     for (uint32_t life = 0; life < pairing->starts.count; life++)
         if (is_open(pairing, life))
             finish(pairing, life, NULL);
-    if (pairing->disordered)
-        diag_say(pairing->diag, DIAG_WARNING,
-                 "%s: a PID's rows are not in time order, so some are left unpaired; sort the rows by Time",
-                 pairing->heading.origin->name);
+    if (pairing->disordered && pairing->needs_order)
+        diag_fail(pairing->diag, DISORDER, pairing->heading.origin->name);
+    else if (pairing->disordered)
+        diag_say(pairing->diag, DIAG_WARNING, DISORDER, pairing->heading.origin->name);
     sink_end(pairing->out);
     tracker_free(&pairing->tracker);
     map_free(&pairing->by_guid);
+    map_free(&pairing->orphans);
     free(pairing->starts.items);
     free(pairing->held.items);
     dict_free(&pairing->texts);
@@ -267,9 +274,10 @@ static void end(struct row_sink *sink)
     free(pairing);
 }
 
-struct row_sink *pairing_new(struct row_sink *out, struct diag *diag)
+struct row_sink *pairing_new(struct row_sink *out, bool needs_order, struct diag *diag)
 {
     struct pairing *pairing = NEW(struct pairing);
-    *pairing = (struct pairing){.sink = {.begin = begin, .end = end}, .out = out, .diag = diag};
+    *pairing =
+        (struct pairing){.sink = {.begin = begin, .end = end}, .out = out, .diag = diag, .needs_order = needs_order};
     return &pairing->sink;
 }

@@ -426,6 +426,7 @@ static void send_all(struct gate_rows *gate)
                       gate->diag);
     transfer_sizes_remark(&gate->sizes, gate->input.origin->name, gate->diag);
     selection_remark(&gate->selection, gate->diag);
+    row_order_remark(&gate->histories.order, gate->input.origin->name, gate->diag);
 }
 
 static void end(struct row_sink *sink)

@@ -149,7 +149,7 @@ static struct usage *read_usages(const struct job_rows *rows, const struct summa
     struct table_options reading = request->reading;
     reading.rows = (struct row_request){0};
     reading.wants_processes = true;
-    bool is_read = table_run(&request->processes, 1, reading, pairing_new(&reader.sink, diag), diag);
+    bool is_read = table_run(&request->processes, 1, reading, pairing_new(&reader.sink, true, diag), diag);
     if (is_read && has_known_process && !reader.matches && !diag->gaps.count)
         diag_fail(diag, "%s: it has none of the file table's processes; give --processes a table of the same recording",
                   request->processes);

@@ -54,8 +54,10 @@ static bool open_sheet(struct table *table)
     struct sheet *sheet = &table->sheet;
     struct buf name = {0};
     buf_utf8(&name, str_of(input_name(table->input)));
-    table->origin = (struct row_origin){
-        .name = str_copy(&table->arena, buf_str(&name)).ptr, .line = 1, .live = input_size(table->input) < 0};
+    table->origin = (struct row_origin){.name = str_copy(&table->arena, buf_str(&name)).ptr,
+                                        .line = 1,
+                                        .part = table->origin.part + 1,
+                                        .live = input_size(table->input) < 0};
     buf_free(&name);
     sheet_close(sheet);
     *sheet = (struct sheet){.diag = table->diag,
@@ -197,8 +199,10 @@ static inline bool is_row(struct table *table)
     if (fits && !like_header && (is_digit(first) || (is_letter(first) && texts_up_to_two(table) == 2)))
         return true;
     if (!sheet_is_row(sheet, records, true)) {
-        if (fits && like_header)
+        if (fits && like_header) {
             totals_restart(&table->totals);
+            table->origin.part++;
+        }
         return false;
     }
     sheet->on_row = true;
