@@ -179,12 +179,15 @@ bool table_settle_units(struct table *table)
     return settled;
 }
 
+/* A number in a column of texts does not count, as a row of totals can have one. */
 static inline size_t texts_up_to_two(const struct table *table)
 {
     const uint32_t *starts = table->sheet.records.starts;
     size_t texts = 0;
-    for (size_t i = 0; i < table->text_places.count && texts < 2; i++)
-        texts += starts[table->text_places.items[i] + 1] - starts[table->text_places.items[i]] > 1;
+    for (size_t i = 0; i < table->text_places.count && texts < 2; i++) {
+        size_t place = table->text_places.items[i];
+        texts += starts[place + 1] - starts[place] > 1 && !is_digit(table->sheet.records.base[starts[place]]);
+    }
     return texts;
 }
 

@@ -45,7 +45,10 @@ static struct look look_at(const struct sheet *sheet, const struct records *reco
         if (look.label.len && field->place == first) {
             look.in_numbers |= column_is_numeric(&field->column) && !field->view;
         } else if (field->column.unit == UNIT_TEXT) {
-            look.possible &= !str_trim(record_field(records, field->place)).len;
+            /* Excel's Total Row counts the rows under the last column. */
+            struct str cell = str_trim(record_field(records, field->place));
+            bool is_row_count = i + 1 == sheet->fields.count && parse_uint(cell, &(uint64_t){0});
+            look.possible &= !cell.len || (is_row_count && is_total_label(look.label));
             look.empty_keys++;
         }
     }
@@ -93,13 +96,37 @@ static bool equals_whole(struct totals *totals, struct sheet *sheet, fixed value
     return equals(totals, value, totals->whole);
 }
 
-/* Whether a row with no label like "Total" has the look of one all the same. It must be the last row of a table that we
- * did not write, have empty keys, and equal the sum of the rows above. */
+static bool is_our_table(const struct sheet *sheet)
+{
+    return sheet->our_names && sheet->our_quoting;
+}
+
+/* Our own tables can have a row with no text. But it ends in LF, and is quoted if its Count or its Type is empty. */
+static bool may_be_our_row(const struct sheet *sheet)
+{
+    bool may_be =
+        is_our_table(sheet) && !str_ends_nocase(str_head(buf_str(&sheet->records.text), sheet->records.at), "\r\n");
+    for (size_t i = 0; i < sheet->fields.count; i++) {
+        const struct field *field = &sheet->fields.items[i];
+        if (field->column.id == COL_COUNT || field->column.id == COL_TYPE)
+            may_be &= record_field(&sheet->records, field->place).len > 0;
+    }
+    return may_be;
+}
+
+static bool is_last_row(struct totals *totals, struct sheet *sheet)
+{
+    return !sum_the_rest(totals, sheet, 1, &(fixed){0});
+}
+
+/* Whether a row with no label like "Total" has the look of one all the same. It must be the last row, have empty keys,
+ * and equal the sum of the rows above. */
 static bool ends_like_a_total(struct totals *totals, struct sheet *sheet, const struct look *look, fixed value)
 {
-    bool is_ours = sheet->our_names && sheet->our_quoting;
-    return !is_ours && value && look->empty_keys >= (totals->rows > 1 ? 1u : 2u) && !str_starts(look->label, "(") &&
-           equals(totals, value, totals->sum) && !sum_the_rest(totals, sheet, 1, &(fixed){0});
+    if (look->label.len ? is_our_table(sheet) : may_be_our_row(sheet) && sheet_titled(sheet, "Count") != NOT_FOUND)
+        return false;
+    return value && look->empty_keys >= (totals->rows > 1 ? 1u : 2u) && !str_starts(look->label, "(") &&
+           equals(totals, value, totals->sum) && is_last_row(totals, sheet);
 }
 
 /* Like 4.93 or 12 MB. */
@@ -118,27 +145,35 @@ bool totals_claim_row(struct totals *totals, struct sheet *sheet)
     fixed value = totals->amount ? foreign_number(sheet, totals->amount, &sheet->records) : FIXED_NONE;
     totals->is_claim_rounded = look.worded && totals->amount && is_rounded(field_text(totals->amount, &sheet->records));
     bool is_doubtful = value != FIXED_NONE && !look.worded && ends_like_a_total(totals, sheet, &look, value), total;
-    if (value == FIXED_NONE)
+    if (value == FIXED_NONE && !look.label.len)
+        total = look.empty_keys > 1 && sheet_titled(sheet, "Type") != NOT_FOUND && totals->rows > 1 &&
+                is_last_row(totals, sheet);
+    else if (value == FIXED_NONE)
         total = look.worded && (look.empty_keys || look.in_numbers);
     else if (look.worded)
         total = (totals->rows && (equals(totals, value, totals->sum) ||
                                   equals(totals, value, totals->sum - totals->since[look.level]))) ||
                 equals_whole(totals, sheet, value);
     else
-        total = is_doubtful && !look.label.len;
+        total = is_doubtful && !look.label.len && !may_be_our_row(sheet);
     ledger_add(&sheet->diag->ledger, REASON_TOTAL_ROW, total);
     for (size_t level = look.level; total && level < TOTAL_LEVELS; level++)
         totals->since[level] = totals->sum;
     if (total)
         diag_say(sheet->diag, DIAG_NOTE, "%s: taking this row as a total of the others, and leaving it out",
                  sheet_place(sheet).text);
+    else if (is_doubtful && !look.label.len)
+        diag_say(sheet->diag, DIAG_NOTE,
+                 "%s: this row has no name and equals the sum of the rows above, but counts as one of them; delete it "
+                 "if it is their total",
+                 sheet_place(sheet).text);
     else if (is_doubtful)
         diag_say(sheet->diag, DIAG_WARNING,
                  "%s: \"%.*s\" equals the sum of the rows but is no word for a total, so it counts as one of them; "
                  "delete it if it is one",
                  sheet_place(sheet).text, STR_ARG(look.label));
-    else if (look.worded && (look.empty_keys ||
-                             (value != FIXED_NONE && totals->rows > 1 && !sum_the_rest(totals, sheet, 1, &(fixed){0}))))
+    else if (look.worded &&
+             (look.empty_keys || (value != FIXED_NONE && totals->rows > 1 && is_last_row(totals, sheet))))
         diag_say(sheet->diag, DIAG_WARNING,
                  "%s: \"%.*s\" looks like a total but is not the sum of the rows, so it counts as one of them; delete "
                  "it if it is one",
