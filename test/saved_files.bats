@@ -137,3 +137,104 @@ export_of() {
     says 'files.csv:3: "Wirte" is no Type'
     run -0 grep -Fx 'lost,an operation that etwpipe does not know,1' account.csv
 }
+
+@test "a sum that a spreadsheet put under our own table is left out, or if it could be a row is named" {
+    table rows.csv ImageName,Type,FileName,Size,Count,Output a,Read,x,10,1, a,Read,y,6,2, b,Read,y,5,1,
+    for total in ,,,21,, ,,,21,4, ,,,,4, Total,,,21,,3; do
+        gives "{ cat rows.csv && echo $total; } | iosum --total --sum Size" Size,Count 21,4
+        says 'taking this row as a total'
+    done
+    gives 'printf "FileName,Size,Count\na,10,1\nb,6,1\n,16,\n" | iosum --total --sum Size' Size,Count 16,2
+    gives 'printf "FileName,Size,Count\na,10,1\nb,6,1\n,16,3\n" | iosum --total --sum Size' Size,Count 32,5
+    says_nothing
+    gives 'printf "FileName,Size\na,10\nb,6\n,16\n" | iosum --total --sum Size' Size,Count 32,3
+    says 'has no name and equals the sum of the rows'
+    gives 'printf "FileName,Size\r\na,10\r\nb,6\r\n,16\r\n" | iosum --total --sum Size' Size,Count 16,2
+}
+
+# sorted_by COLUMN FILE
+sorted_by() {
+    head -1 "$2" && sed 1d "$2" | sort -st , -k "$1,$1"
+}
+
+@test "a recording that was sorted has no verdict" {
+    table events.csv Time,Event,Pid,ParentPid,ImageName 0,Start,1,0,make 10,Start,2,1,sh 50,Start,3,1,mv 70,Start,4,1,cc 9000,Exit,{4,3,2,1},,
+    echo Time,Pid,Tid,ImageName,Instance,Type,FileName,Size,IODuration >files.csv
+    for at in {10..19}; do
+        printf '%s\n' "${at}20,2,2,sh,2,Write,/w/$at.tmp,1,0" "${at}55,3,3,mv,3,Read,/w/z,1,0" "${at}60,3,3,mv,3,"{"Rename,/w/$at.tmp","NewName,/w/$at.h"},,0 \
+            "${at}80,4,4,cc,4,"{"Read,/w/$at.h","Write,/w/a.o"},1,0
+    done >>files.csv
+    run -0 iodeps --processes events.csv files.csv -t problems
+    gives 'cat files.csv files.csv | iosum --gate files.csv - | grep -c gap || true' 0
+    for column in 4 6 7; do
+        sorted_by $column files.csv >sorted.csv
+        run -3 --separate-stderr iodeps --processes events.csv sorted.csv -t problems
+        says 'as if the table was sorted'
+        run -0 iosum -q --gate sorted.csv
+        assert_output --partial '(gap: the rows are not in their order)'
+    done
+    sed -i '/Exit/d' events.csv
+    sorted_by 5 events.csv >sorted.csv
+    refuses 'iodeps --processes sorted.csv files.csv' 'sort the rows by Time'
+    run -3 --separate-stderr proclife --strict sorted.csv
+    says 'sort the rows by Time'
+}
+
+@test "an editor's copies are no tables of a folder, and an archive that would be misread is refused" {
+    need bsdtar
+    mkdir d && table d/a.csv FileName,Size a,10 && table d/b.csv FileName,Size b,5
+    for copy in a.csv{\~,.bak,.orig}; do cp d/a.csv "d/$copy"; done
+    table d/a.csv:Zone.Identifier '[ZoneTransfer]' ZoneId=3 && table d/.gitattributes '* text'
+    table d/b.csv.settings UNDER=cl.exe
+    bsdtar -cf d.tar d
+    for input in d d.tar; do gives "iosum --total --sum Size $input" Size,Count 15,2; done
+    bsdtar -rf d.tar d/a.csv
+    refuses 'iosum --total d.tar' 'holds this file twice'
+    ln d/a.csv d/c.csv && bsdtar -cf linked.tar d/[ac].csv
+    refuses 'iosum --total linked.tar' 'hard link'
+    gzip d/b.csv && bsdtar -cf nested.tar d/b.csv.gz
+    refuses 'iosum --total nested.tar' 'is packed again'
+    gives 'tsdiff --settings d/b.csv.gz | grep UNDER' UNDER=cl.exe
+}
+
+@test "rules and settings that were pasted or joined still apply" {
+    table t.csv Type,FileName,Size Read,a,1
+    for rule in 'a\xC2\xA0 b' '# x\n\xEF\xBB\xBFa\tb'; do
+        printf '%b\n' "$rule" >rules
+        gives 'iosum --rules rules -c FileName t.csv' FileName b
+    done
+    printf '# x\n\xEF\xBB\xBFUNDER=a.exe\n' >t.csv.settings
+    gives 'tsdiff --settings t.csv | grep UNDER' UNDER=a.exe
+}
+
+@test "what a spreadsheet rounded or guarded is named" {
+    gives 'printf "FileName,Size\na,3.23007E+11\n" | iosum --total --sum Size' Size,Count 323007000000,1
+    says 'a spreadsheet has rounded'
+    table t.csv FileName,Size "'@angular/x.js,5"
+    gives 'iosum --by FileName -c FileName t.csv' FileName "'@angular/x.js"
+    says 'starts with an apostrophe'
+    export_of t.csv 13:00:01.25,a.exe,4,ReadFile,1
+    run -0 --separate-stderr procmon2csv t.csv
+    says 'have only 2 decimals'
+}
+
+@test "the tools' own tables and Process Monitor's get no note on spaces or on Instance" {
+    export_of t.csv '13:00:01.0000000,a.exe,4,ReadFile,1, '
+    run -0 --separate-stderr procmon2csv t.csv
+    says_nothing
+    table threads.csv Pid,Tid,ImageName,Start,End,Instance 4,{8,12},a.exe,0,1,1
+    run -0 csvplot --strict threads.csv
+}
+
+@test "a file of another kind or encoding is read, or called by its name" {
+    gives 'printf "FileName,Size\na,1\n" | iconv -t UTF-32 | iosum --total --sum Size' Size,Count 1,1
+    refuses 'printf "\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1\0\0" | iosum' 'save its sheet as CSV'
+    table one.csv '"FileName,Size"' '"a,10"'
+    refuses 'iosum --by FileName one.csv' 'each row is one cell'
+    table quoted.folded '"main;a(x, y) 3"' 'main;b 5'
+    refuses 'stacksum quoted.folded' spreadsheet
+    refuses "echo '{\"sampling\":{\"events\":[\"@{type=ld_spec}\"]}}' | wperf2csv" 'ConvertTo-Json'
+    printf '<a b="gr\xF6\xDFe"/>' >ansi.man
+    run -0 --separate-stderr etl2csv -t counts --manifest ansi.man "$FAULTS/builds/base.etl"
+    says 'save it as UTF-8'
+}

@@ -53,13 +53,23 @@ bool saved_summary_read(struct saved_summary *summary, struct table *table)
     return is_read;
 }
 
-/* ci-gate.sh keeps them in a file that is named after the summary, and the report in one for the whole folder. */
+/* ci-gate.sh keeps them in a file that is named after the summary, which may have been compressed since. The report
+ * keeps them in one for the whole folder. */
 static bool find_settings(const char *summary, struct buf *path)
 {
     struct str whole = str_of(summary);
     buf_printf(path, "%s.settings", summary);
     if (os_kind_of(buf_cstr(path)) == OS_FILE)
         return true;
+    struct str extension = whole;
+    while (str_find(extension, ".") != NOT_FOUND)
+        str_cut(&extension, '.');
+    if (extension.len < whole.len && str_among(extension, "gz bz2 xz zst")) {
+        path->len = whole.len - extension.len;
+        buf_puts(path, "settings");
+        if (os_kind_of(buf_cstr(path)) == OS_FILE)
+            return true;
+    }
     path->len = whole.len - path_base(whole).len;
     buf_puts(path, "etwpipe.settings");
     return os_kind_of(summary) == OS_FILE && os_kind_of(buf_cstr(path)) == OS_FILE;
@@ -79,6 +89,7 @@ bool gate_settings_read(struct gate_settings *settings, const char *summary, str
     *settings = (struct gate_settings){0};
     settings->is_saved = find_settings(summary, &path) && text_read_file(buf_cstr(&path), NULL, MIB, &text, diag);
     for (struct str rest = buf_str(&text); rest.len;) {
+        str_take(&rest, UTF8_BOM);
         struct str line = without_quotes(str_line(&rest)), name = str_trim(str_cut(&line, '='));
         const char *value = str_copy(arena, without_quotes(line)).ptr;
         if (str_is_nocase(name, "UNDER"))

@@ -190,6 +190,11 @@ static void read_header(void *context)
         unpack->member = archive_entry_pathname(unpack->entry);
 }
 
+bool unpack_is_hard_link(const struct unpack *unpack)
+{
+    return archive_entry_hardlink(unpack->entry) != NULL;
+}
+
 const char *unpack_next(struct unpack *unpack)
 {
     unpack->unread.len = unpack->given = unpack->unread_at = 0;
@@ -206,7 +211,7 @@ const char *unpack_next(struct unpack *unpack)
             unpack->broken = true;
         } else if (archive_format(unpack->archive) == ARCHIVE_FORMAT_RAW) {
             return "";
-        } else if (archive_entry_filetype(unpack->entry) == AE_IFREG) {
+        } else if (archive_entry_filetype(unpack->entry) == AE_IFREG || unpack_is_hard_link(unpack)) {
             return unpack->member && *unpack->member ? unpack->member : "a member";
         }
     }

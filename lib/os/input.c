@@ -152,11 +152,15 @@ void input_close(struct input *input)
     free(input);
 }
 
-/* Finder and Explorer put these into folders and archives unasked. */
-static bool is_desktop_file(const char *path)
+/* Finder, Explorer, editors and git put these into folders and archives unasked. */
+static bool is_litter(const char *path)
 {
-    struct str name = path_base(str_of(path));
-    return str_starts(name, "._") || str_among(name, ".DS_Store desktop.ini Thumbs.db");
+    static const char *const globs[] = {"._*", ".DS_Store", "desktop.ini", "Thumbs.db", "*Zone.Identifier",
+                                        "*~",  "*.bak",     "*.orig",      ".git*"};
+    for (size_t i = 0; i < COUNT(globs); i++)
+        if (str_glob(str_of(globs[i]), path_base(str_of(path))))
+            return true;
+    return false;
 }
 
 bool input_next_member(struct input *input)
@@ -168,7 +172,7 @@ bool input_next_member(struct input *input)
     input->ahead.len = 0;
     input->name.len = input->path_len;
     const char *member = unpack_next(input->unpack);
-    while (member && is_desktop_file(member))
+    while (member && is_litter(member))
         member = unpack_next(input->unpack);
     if (member && *member) {
         buf_char(&input->name, '(');
@@ -187,6 +191,16 @@ const char *input_name(const struct input *input)
 bool input_is_archive(const struct input *input)
 {
     return input->name.len > input->path_len;
+}
+
+bool input_is_hard_link(const struct input *input)
+{
+    return input->unpack && unpack_is_hard_link(input->unpack);
+}
+
+bool input_is_packed(struct input *input)
+{
+    return unpack_recognises(peek_start(input));
 }
 
 int64_t input_size(const struct input *input)
@@ -235,7 +249,7 @@ bool input_expand(const char *path, struct arena *arena, os_paths *paths, struct
                   diag_fail(diag, "%s: cannot list: %s; check its permissions", path, strerror(errno));
     VEC_SORT(entries, by_name, NULL);
     for (size_t i = 0; i < entries.count; i++)
-        if (os_kind_of(entries.items[i]) != OS_FOLDER && !is_desktop_file(entries.items[i]))
+        if (os_kind_of(entries.items[i]) != OS_FOLDER && !is_litter(entries.items[i]))
             VEC_PUSH(*paths, entries.items[i]);
     free(entries.items);
     return listed;

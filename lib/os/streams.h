@@ -18,6 +18,9 @@ bool input_next_member(struct input *input);
 /* The name for messages: the path, "<stdin>", or "archive(member)". */
 const char *input_name(const struct input *input);
 bool input_is_archive(const struct input *input);
+/* Of an archive's member. A hard link has no bytes of its own. */
+bool input_is_hard_link(const struct input *input);
+bool input_is_packed(struct input *input);
 
 /* The member's first bytes, still to be read. Fewer than `len` only if it has no more. */
 struct str input_peek(struct input *input, size_t len);
@@ -57,6 +60,7 @@ bool unpack_recognises(struct str start);
 bool unpack_open(struct unpack **unpack, int fd, uint64_t size, const char *name, struct diag *diag);
 /* The next file's name, "" for the content of a merely compressed file, or NULL at the end. */
 const char *unpack_next(struct unpack *unpack);
+bool unpack_is_hard_link(const struct unpack *unpack);
 /* Returns 0 at the member's end, also one that damage brought early. */
 size_t unpack_read(struct unpack *unpack, void *into, size_t len);
 void unpack_close(struct unpack *unpack);

@@ -11,8 +11,11 @@ bool profile_begin(struct profile *profile, const struct heading *heading, struc
     profile->weights.keys = &profile->stacks;
     profile->weights.width = 1;
     if (heading->count && !heading_has(heading, COL_STACK) && !heading_has(heading, COL_SYMBOL))
-        return diag_fail(diag, "%s: no column Stack; try etl2csv -t samples, or add -c +Stack to another table",
-                         heading->origin->name);
+        return diag_fail(
+            diag,
+            "%s: no column Stack; try etl2csv -t samples, or add -c +Stack to another table. Folded stacks "
+            "must be as the profiler wrote them, and not from a spreadsheet",
+            heading->origin->name);
     profile->weight_at = profile->weight_name && heading->count
                              ? heading_require(heading, str_of(profile->weight_name),
                                                "a weight is one of those; samples get theirs with -c +Duration", diag)

@@ -63,7 +63,7 @@ static bool is_in_quotes(struct str text)
 static bool add_rule(struct rules *rules, struct str line, const char *where)
 {
     bool tabbed = memchr(line.ptr, '\t', line.len);
-    struct str pattern = tabbed ? str_trim(str_cut(&line, '\t')) : str_word(&line), replacement = str_trim(line);
+    struct str pattern = str_trim(tabbed ? str_cut(&line, '\t') : str_word(&line)), replacement = str_trim(line);
     if (!pattern.len || (!tabbed && (!replacement.len || memchr(replacement.ptr, ' ', replacement.len))))
         return diag_fail(rules->diag, "%s: not a pattern and its replacement; put a tab between the two", where);
     if (memchr(replacement.ptr, '\t', replacement.len))
@@ -86,6 +86,8 @@ static bool add_text(struct rules *rules, struct str text, const char *name)
 {
     rules->files++;
     for (size_t number = 1; text.len && !rules->diag->failed; number++) {
+        /* Files that were joined have one each. */
+        str_take(&text, UTF8_BOM);
         struct str line = str_line(&text);
         rules->texts[0].len = 0;
         buf_printf(&rules->texts[0], "%s:%zu", name, number);

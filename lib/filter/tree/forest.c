@@ -153,9 +153,10 @@ static void tell_of_loop(void *context, uint32_t row)
 void forest_link(struct forest *forest)
 {
     if (forest->repeated_instances) {
-        diag_say(forest->diag, DIAG_WARNING,
-                 "%s: Instance repeats, so parents are found by ID and Start; give each recording its own csvtree",
-                 forest->heading.origin->name);
+        if (forest->parent_column != NOT_FOUND)
+            diag_say(forest->diag, DIAG_WARNING,
+                     "%s: Instance repeats, so parents are found by ID and Start; give each recording its own csvtree",
+                     forest->heading.origin->name);
         map_free(&forest->by_instance);
     }
     for (size_t i = 0; forest->by_instance.count && i < forest->parent_instances.count; i++) {

@@ -62,6 +62,20 @@ static void complain(struct export_rows *rows, const char *what, struct str text
                 origin_place(rows->origin).text, STR_ARG(text), what);
 }
 
+/* Process Monitor writes seven. */
+static void remark_on_decimals(struct export_rows *rows, struct str time)
+{
+    size_t mark = MIN(str_find(time, "."), str_find(time, ",")), decimals = 0;
+    while (mark != NOT_FOUND && mark + decimals + 1 < time.len && is_digit(time.ptr[mark + decimals + 1]))
+        decimals++;
+    const char *result = "as in a spreadsheet, so lifetimes are rounded; give the file as Process Monitor saved it";
+    if (!decimals)
+        diag_say(rows->diag, DIAG_WARNING, "%s: these times have lost their decimals, %s", rows->origin->name, result);
+    else if (decimals <= 3)
+        diag_say(rows->diag, DIAG_NOTE, "%s: these times have only %zu decimal%s, %s", rows->origin->name, decimals,
+                 plural_s(decimals), result);
+}
+
 /* The clock has no date, so a long step back is midnight. */
 static void read_clock(struct export_rows *rows)
 {
@@ -80,12 +94,8 @@ static void read_clock(struct export_rows *rows)
                      "%s: these times are minutes and seconds, as a spreadsheet saves them, so they are rounded and "
                      "can be off by hours; give the file as Process Monitor saved it",
                      rows->origin->name);
-        else if (str_find(text, ".") == NOT_FOUND && str_find(text, ",") == NOT_FOUND)
-            diag_say(
-                rows->diag, DIAG_WARNING,
-                "%s: these times have lost their decimals, as in a spreadsheet, so lifetimes are rounded; give the "
-                "file as Process Monitor saved it",
-                rows->origin->name);
+        else
+            remark_on_decimals(rows, text);
     }
     if ((rows->relative == NOT_FOUND || rows->period != FILETIME_DAY) && rows->days < 10000)
         rows->days += (time < rows->last_time - rows->period / 2) -

@@ -276,6 +276,11 @@ static void put_samples(struct conversion *conversion, const json_t *document)
     if (dropped > 0)
         diag_say(conversion->diag, DIAG_NOTE, "%s: wperf dropped %lld samples", conversion->name, (long long)dropped);
     EACH(event, json_object_get(sampling, "events")) {
+        if (json_is_string(event))
+            diag_fail(conversion->diag,
+                      "%s: its events are texts, as ConvertTo-Json leaves them below its -Depth; give the file as "
+                      "wperf wrote it",
+                      conversion->name);
         fixed interval = number_of(conversion, event, "interval", false);
         struct cell interval_cell = interval ? plain(interval) : NO_CELL;
         if (conversion->table->columns == line_columns)

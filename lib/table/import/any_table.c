@@ -1,5 +1,6 @@
 /* Files into one stream of rows: our own strictly, and other programs' through their adapters. */
 #include "table/import/any_table.h"
+#include "base/map.h"
 #include "base/text.h"
 #include "table/import/private.h"
 #include "table/operations.h"
@@ -17,9 +18,19 @@ struct table {
     struct totals totals;
     struct row_filter filter;
     VEC(size_t) text_places;
+    struct dict members; /* of the archive at hand */
     struct arena arena;
     struct sheet sheet; /* its fields are in the order of `columns` */
 };
+
+/* A baseline's settings are no table. But a comparison needs them, and cannot take them from an archive. */
+static bool next_table_in_input(struct table *table)
+{
+    while (input_next_member(table->input))
+        if (table->options.is_one_run || !str_ends_nocase(str_of(input_name(table->input)), ".settings)"))
+            return true;
+    return false;
+}
 
 /* Moves to the next file or archive member. */
 static bool next_member(struct table *table)
@@ -30,7 +41,7 @@ static bool next_member(struct table *table)
         return (table->input = table->options.opened);
     }
     for (bool fresh = false; !table->diag->failed; fresh = true) {
-        if (table->input && input_next_member(table->input))
+        if (table->input && next_table_in_input(table))
             return fresh || !table->options.is_one_run ||
                    diag_fail(
                        table->diag,
@@ -43,10 +54,34 @@ static bool next_member(struct table *table)
         if (!table->paths_left)
             break;
         input_close(table->input);
+        dict_free(&table->members);
         table->paths_left--;
         table->input = input_open(*table->paths++, table->diag);
     }
     return false;
+}
+
+/* The newer kinds are archives, and an .xls is a compound file. */
+static bool is_workbook(struct input *input)
+{
+    struct str name = str_of(input_name(input));
+    return str_glob(STR("*.xlsx(*"), name) || str_glob(STR("*.ods(*"), name) ||
+           str_starts(input_peek(input, 4), "\xD0\xCF\x11\xE0");
+}
+
+/* Whether an archive's member is a table of its own, as it would be in the unpacked folder. Fails otherwise. */
+static bool is_plain_member(struct table *table)
+{
+    size_t known = table->members.keys.count;
+    const char *fault = NULL;
+    if (dict_add(&table->members, str_of(table->origin.name)) < known)
+        fault = "the archive holds this file twice, as after tar -u";
+    else if (input_is_hard_link(table->input))
+        fault = "this is a hard link to another member";
+    else if (input_is_packed(table->input))
+        fault = "this member is packed again";
+    return !fault ||
+           diag_fail(table->diag, "%s: %s; unpack the archive, and name the folder", table->origin.name, fault);
 }
 
 static bool open_sheet(struct table *table)
@@ -72,8 +107,10 @@ static bool open_sheet(struct table *table)
                          "%s: this is a log of Process Monitor, not a table; try: procmon2csv -t %s %s | %s",
                          table->origin.name, table->options.wants_processes ? "processes" : "file", sheet->path,
                          table->options.consumer);
-    if (str_glob(STR("*.xlsx(*"), str_of(table->origin.name)) || str_glob(STR("*.ods(*"), str_of(table->origin.name)))
+    if (is_workbook(table->input))
         return diag_fail(table->diag, "%s: this is a spreadsheet's workbook; save its sheet as CSV", sheet->path);
+    if (input_is_archive(table->input) && !is_plain_member(table))
+        return false;
     if (input_is_trace(table->input))
         return diag_fail(table->diag, "%s: this is an ETW trace, not a table; try: etl2csv -t %s %s | %s",
                          table->origin.name, table->options.wants_processes ? "processes" : "disk", sheet->path,
@@ -239,8 +276,8 @@ __attribute__((always_inline)) static inline void read_cell(struct sheet *sheet,
 {
     const struct records *records = &sheet->records;
     struct str text = record_field(records, field->place);
-    if (field->is_watched_for_spaces && has_space_at_an_end(text))
-        foreign_note_space(sheet, field);
+    if (field->watches_names && is_odd_name(text))
+        foreign_note_odd_name(sheet, field);
     if (field->strict && (field->column.unit == UNIT_TEXT || !text.len))
         *cell = cell_of(records->plain && records->separator == ',' ? CELL_PLAIN : CELL_TEXT, text);
     else if (!field->strict || field->column.unit == UNIT_ANY || !strict_number(text, field->column.unit, cell) ||
@@ -335,6 +372,7 @@ void table_close(struct table *table)
     input_close(table->input);
     free(table->dates.days.items);
     free(table->text_places.items);
+    dict_free(&table->members);
     arena_free(&table->arena);
     free(table);
 }

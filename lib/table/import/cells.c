@@ -54,15 +54,31 @@ void foreign_note_mark(struct sheet *sheet, struct field *field, char mark)
     *saw = true;
 }
 
-void foreign_note_space(struct sheet *sheet, struct field *field)
+void foreign_note_odd_name(struct sheet *sheet, struct field *field)
 {
-    struct str text = field_text(field, &sheet->records);
-    if (!str_trim(text).len || !has_space_at_an_end(text) || number_in_text(str_trim(text)) != FIXED_NONE)
+    struct str text = field_text(field, &sheet->records), trimmed = str_trim(text);
+    const char *oddity;
+    if (trimmed.len && trimmed.len < text.len && number_in_text(trimmed) == FIXED_NONE)
+        oddity = "has a space at one end";
+    else if (!field->view && strict_unguarded(text).len < text.len)
+        oddity = "starts with an apostrophe, as -f excel writes it";
+    else
         return;
-    field->is_watched_for_spaces = false;
+    field->watches_names = false;
     diag_say(sheet->diag, DIAG_NOTE,
-             "%s: \"%.*s\" in column %s has a space at one end, which makes it another name; if that is a mistake, "
-             "remove all such spaces",
+             "%s: \"%.*s\" in column %s %s, which makes it another name; if that is not meant, mend all such cells",
+             sheet_place(sheet).text, STR_ARG(text), field->column.name, oddity);
+}
+
+/* A spreadsheet saves a number of twelve digits or more as it shows it, like 3.23007E+11. */
+static void warn_of_rounding(struct sheet *sheet, struct field *field, struct str text, const struct numeral *numeral)
+{
+    if (field->saw_rounding || numeral->exponent <= 0 || str_find(text, "E+1") == NOT_FOUND)
+        return;
+    field->saw_rounding = true;
+    diag_say(sheet->diag, DIAG_WARNING,
+             "%s: \"%.*s\" in column %s looks as if a spreadsheet has rounded it; format the column as Number before "
+             "saving, or give the original",
              sheet_place(sheet).text, STR_ARG(text), field->column.name);
 }
 
@@ -76,6 +92,7 @@ static bool read_numeral(struct sheet *sheet, struct field *field, struct str te
     if (!unit && field->needs_unit)
         diag_fail(sheet->diag, "%s: column \"%s\" has no unit; add one to its name, like (ms) or (us)",
                   sheet_place(sheet).text, sheet->titles.items[field->place].ptr);
+    warn_of_rounding(sheet, field, text, &numeral);
     if (numeral.decimal_mark)
         foreign_note_mark(sheet, field, numeral.decimal_mark);
     bool groups = numeral.ambiguous && mark_groups(sheet, field, text, &numeral, unit);

@@ -12,7 +12,7 @@ struct plan {
     VEC(struct used_field {
         size_t column, place;
         enum column_unit unit;
-        bool is_identifier, is_watched_for_spaces;
+        bool is_identifier, watches_names;
     }) fields;
     size_t width, type_place, amount_place, amount_column, text_places[2];
     struct str first_title;
@@ -48,7 +48,7 @@ static inline bool read_cells(struct piece *piece)
         const struct used_field *field = &fields[i];
         struct str text = record_field(records, field->place);
         struct cell *cell = &piece->cells[field->column];
-        if (field->is_watched_for_spaces && has_space_at_an_end(text))
+        if (field->watches_names && is_odd_name(text))
             return false;
         if (field->unit == UNIT_TEXT || !text.len)
             *cell = cell_text(text);
@@ -137,7 +137,7 @@ static struct plan make_plan(const struct sheet *sheet, const struct totals *tot
             plan.text_places[texts++] = fields[i].place;
         if (sink_uses(sink, i))
             VEC_PUSH(plan.fields, (struct used_field){i, fields[i].place, column->unit, column->kind == KIND_IDENTIFIER,
-                                                      fields[i].is_watched_for_spaces});
+                                                      fields[i].watches_names});
     }
     return plan;
 }

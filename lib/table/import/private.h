@@ -27,9 +27,9 @@ struct field {
     bool marks_known;             /* "1,234" is a fraction where the unit has fractions, and otherwise thousands */
     bool absent_as_number;        /* "before the trace" is 0, and "never" is centuries */
     const char *absent_words;     /* between spaces */
-    bool is_watched_for_spaces;   /* it holds names, and none so far had a space at an end */
+    bool watches_names;           /* it holds names, and none so far was odd */
     /* What its cells have shown: */
-    bool saw_point, saw_comma, saw_grouping, relied_on_mark;
+    bool saw_point, saw_comma, saw_grouping, relied_on_mark, saw_rounding;
     uint64_t numbers, texts;
     const struct unit *cell_unit;
     struct buf scratch;
@@ -144,13 +144,14 @@ struct cell foreign_cell(struct sheet *sheet, struct field *field);
 /* The likeliest number in that field of any record, or FIXED_NONE. Nothing is reported. */
 fixed foreign_number(const struct sheet *sheet, struct field *field, const struct records *records);
 
-static inline bool has_space_at_an_end(struct str text)
+/* Whether it has a space at one end, or may still have the guard of the form excel. */
+static inline bool is_odd_name(struct str text)
 {
-    return text.len && (text.ptr[0] == ' ' || text.ptr[text.len - 1] == ' ');
+    return text.len && (text.ptr[0] == ' ' || text.ptr[0] == '\'' || text.ptr[text.len - 1] == ' ');
 }
 
-/* The current row's cell has one. A file's name can, but more often it was typed by mistake. */
-void foreign_note_space(struct sheet *sheet, struct field *field);
+/* For such a cell of the current row. A file can have that name, but more often it is a slip. */
+void foreign_note_odd_name(struct sheet *sheet, struct field *field);
 
 /* A cell of the field had this decimal mark. */
 void foreign_note_mark(struct sheet *sheet, struct field *field, char mark);

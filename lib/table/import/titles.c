@@ -147,11 +147,11 @@ static void finish_field(const struct sheet *sheet, struct field *field)
     bool has_our_unit = !field->needs_unit && (!field->unit || field->unit->worth == FIXED_ONE);
     bool may_be_a_date = field->column.id == COL_CREATED && !sheet->our_names;
     field->strict = !is_converted && has_our_unit && !may_be_a_date;
-    /* Our other texts, such as command lines and messages, often end in a space. */
+    /* Other texts, such as command lines and Process Monitor's details, often end in a space. */
     enum column_id id = field->column.id;
-    field->is_watched_for_spaces =
-        id == COL_FILE_NAME || id == COL_IMAGE_NAME || id == COL_TYPE || id == COL_JOB ||
-        (!sheet->our_names && !sheet->from_json && id != COL_COMMAND_LINE && !column_is_numeric(&field->column));
+    bool is_users_own = id == COL_NONE && !sheet->our_names && !sheet->from_json && !sheet->options->accept_procmon;
+    field->watches_names =
+        id == COL_FILE_NAME || id == COL_IMAGE_NAME || id == COL_TYPE || id == COL_JOB || is_users_own;
 }
 
 /* Beside no process, "user" can as well be the CPU time that time(1) and hyperfine call so. Its cells then decide. */

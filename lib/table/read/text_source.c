@@ -8,18 +8,25 @@
 #define READ_SIZE (128 * KIB)
 #define FORK_IN_MEMORY (8 * MIB)
 
+/* Byte order marks, the longest first. */
+static const struct {
+    struct str bytes;
+    const char *encoding;
+} marks[] = {{{"\xFF\xFE\0\0", 4}, "UTF-32LE"}, {{"\xFF\xFE", 2}, "UTF-16LE"}, {{"\xFE\xFF", 2}, "UTF-16BE"}};
+
 bool text_source_open(struct text_source *source, struct input *input, const char *encoding, struct diag *diag)
 {
     struct str start = input_peek(input, 4);
     const char *marked = NULL;
-    if (str_starts(start, "\xFF\xFE"))
-        marked = "UTF-16LE";
-    else if (str_starts(start, "\xFE\xFF"))
-        marked = "UTF-16BE";
-    size_t bom = marked ? 2 : 0;
-    if (str_starts(start, UTF8_BOM))
-        bom = 3;
-    bool overrides = encoding && !str_among(str_of(encoding), marked ? "UTF-16 UTF16 UTF-16LE UTF-16BE" : "UTF-8 UTF8");
+    size_t bom = str_starts(start, UTF8_BOM) ? strlen(UTF8_BOM) : 0;
+    for (size_t i = 0; i < COUNT(marks) && !marked; i++) {
+        if (str_equal(str_head(start, marks[i].bytes.len), marks[i].bytes)) {
+            marked = marks[i].encoding;
+            bom = marks[i].bytes.len;
+        }
+    }
+    bool overrides =
+        encoding && !str_among(str_of(encoding), marked ? "UTF-16 UTF16 UTF-16LE UTF-16BE UTF-32 UTF32" : "UTF-8 UTF8");
     *source = (struct text_source){.diag = diag,
                                    .name = input_name(input),
                                    .input = input,
@@ -33,7 +40,7 @@ bool text_source_open(struct text_source *source, struct input *input, const cha
             "%s: there are zero bytes at its start, so it is no text, or is UTF-16 without a byte order mark; "
             "for that, give --encoding UTF-16LE or UTF-16BE, or convert this one file with iconv",
             source->name);
-    char skipped[3];
+    char skipped[4];
     source->offset = bom ? input_read(input, skipped, bom) : 0;
     return !source->encoding || (source->decoder = os_decoder_open(source->encoding)) ||
            diag_fail(diag, "--encoding: this system does not know \"%s\"; give a name like cp1251, cp932 or UTF-16LE",

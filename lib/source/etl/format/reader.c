@@ -119,6 +119,8 @@ static bool add_path(struct etl_trace *trace, const char *path)
     struct input *input = trace->input = input_open_known(path, holds_traces, trace->diag);
     bool found = false;
     while (input && !trace->diag->failed && input_next_member(input)) {
+        if (input_is_hard_link(input))
+            continue;
         struct str start = input_peek(input, ETL_SIGNATURE_SIZE);
         bool may_be_session = !input_is_archive(input) || str_ends_nocase(str_of(input_name(input)), ".diagsession)");
         if (etl_has_signature(start) || (may_be_session && holds_traces(start)))

@@ -1,6 +1,7 @@
 /* Schemas from an instrumentation manifest. */
 #include "base/bytes.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "source/etl/schema/private.h"
 
 struct definition {
@@ -78,6 +79,8 @@ struct etl_manifest *manifest_parse(struct str xml, struct buf *problem)
         if (index_elements(manifest))
             return manifest;
         buf_puts(problem, "no provider with a GUID");
+    } else if (!utf16 && utf8_valid_length(xml) < xml.len) {
+        buf_puts(problem, ", as the file is in another encoding; save it as UTF-8");
     }
     manifest_free(manifest);
     return NULL;

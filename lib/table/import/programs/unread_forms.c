@@ -83,4 +83,20 @@ static bool refuse_procmon(struct sheet *sheet)
                      sheet->options->consumer);
 }
 
-const struct adapter unread_forms_adapter = {.open = refuse, .take_rows = refuse_procmon};
+/* A spreadsheet that expects another separator puts each row into one cell, and saves that in quotes. */
+static bool refuse_rows_as_cells(struct sheet *sheet)
+{
+    struct str rest = sheet->titles.items[0], first = str_cut(&rest, ',');
+    return sheet->titles.count > 1 || !rest.len || !title_is_known(first) ||
+           diag_fail(sheet->diag,
+                     "%s: each row is one cell in quotes, as a spreadsheet saves a file that it did not split; import "
+                     "it with commas as the separator, or give the original",
+                     sheet->records.name);
+}
+
+static bool refuse_by_titles(struct sheet *sheet)
+{
+    return refuse_procmon(sheet) && refuse_rows_as_cells(sheet);
+}
+
+const struct adapter unread_forms_adapter = {.open = refuse, .take_rows = refuse_by_titles};
