@@ -73,9 +73,8 @@ bool is_mapped_as_text(struct str path);
 /* Whether it came with the system, a compiler or a package manager. */
 bool is_toolchain_file(struct str path);
 
-/* Takes what follows /home/. The accounts of a domain are in a folder of their own, as in CORP/alice/a.c or
- * corp.example.com/alice/a.c. Returns the path from the account on. */
-struct str without_domain(struct str below_home);
+/* If the file's name has a version or a hash, like site-1.2.tar or app.46740d5e.js, adds the path without it. */
+bool buf_without_version(struct buf *text, struct str path);
 
 /* For a file that a compiler cache uses: the cache's folder if the file is one of its entries, and otherwise empty. */
 struct str cache_folder_of(struct str path);
@@ -84,6 +83,11 @@ struct str cache_folder_of(struct str path);
 struct str name_cache_entry(struct str path, struct buf *text);
 /* The base name without the extensions of an object and of a source: "a" for both src/a.c and out/a.c.o. */
 struct str source_stem(struct str path);
+
+/* accounts.c */
+/* Adds a path, or a text that has paths. A home loses the folder of its domain, as in /home/CORP/alice, and a program's
+ * folder like /tmp/pytest-of-alice loses the account's name. The name of a home itself is left to the caller. */
+void buf_without_accounts(struct buf *text, struct str paths);
 
 /* project.c */
 /* All zeros is empty. The paths that it is given must outlive it. */

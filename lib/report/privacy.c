@@ -26,6 +26,9 @@ static void add_user(struct report *report, struct str name, struct buf *text)
 
 static struct str without_users(struct report *report, struct str rest, struct buf *text)
 {
+    struct buf plain = {0};
+    buf_without_accounts(&plain, rest);
+    rest = buf_str(&plain);
     text->len = 0;
     while (rest.len) {
         char c = *rest.ptr;
@@ -33,7 +36,6 @@ static struct str without_users(struct report *report, struct str rest, struct b
         rest = str_skip(rest, 1);
         if (!is_path_separator(c) || !ends_with_homes(buf_str(text)))
             continue;
-        rest = without_domain(rest);
         size_t len = 0;
         while (len < rest.len && !is_path_separator(rest.ptr[len]) && rest.ptr[len] != '"')
             len++;
@@ -45,6 +47,7 @@ static struct str without_users(struct report *report, struct str rest, struct b
             rest = str_skip(rest, len);
         }
     }
+    buf_free(&plain);
     return buf_str(text);
 }
 

@@ -9,7 +9,7 @@
 
 struct rule {
     /* A stop ends the work of its file. */
-    enum { RULE_REPLACE, RULE_STOP, RULE_NAME_FOLDERS, RULE_DROP_DOMAIN, RULE_LOWER_CASE } action;
+    enum { RULE_REPLACE, RULE_STOP, RULE_NAME_FOLDERS, RULE_HIDE_ACCOUNTS, RULE_LOWER_CASE } action;
     struct pattern *pattern;
     struct str replacement;
     size_t file;
@@ -119,7 +119,7 @@ void rules_add_folders(struct rules *rules, os_paths roots, bool blurs_homes)
         VEC_PUSH(rules->list, (struct rule){.action = RULE_NAME_FOLDERS});
     if (!blurs_homes)
         return;
-    VEC_PUSH(rules->list, (struct rule){.action = RULE_DROP_DOMAIN});
+    VEC_PUSH(rules->list, (struct rule){.action = RULE_HIDE_ACCOUNTS});
     add_text(rules, BYTES_OF(home_rules), "homes.rules");
 }
 
@@ -153,15 +153,6 @@ static void name_folders(const struct rules *rules, struct str path, struct buf 
     buf_add(result, path);
 }
 
-static void drop_domain(struct str path, struct buf *result)
-{
-    if (str_take(&path, "/home/")) {
-        buf_puts(result, "/home/");
-        path = without_domain(path);
-    }
-    buf_add(result, path);
-}
-
 bool rules_add_stable(struct rules *rules, bool keeps_linux_case)
 {
     rules->keeps_linux_case = keeps_linux_case;
@@ -190,8 +181,8 @@ static struct str rewrite(struct rules *rules, struct str text)
             buf_lower(result, text);
         else if (rule->action == RULE_NAME_FOLDERS)
             name_folders(rules, text, result);
-        else if (rule->action == RULE_DROP_DOMAIN)
-            drop_domain(text, result);
+        else if (rule->action == RULE_HIDE_ACCOUNTS)
+            buf_without_accounts(result, text);
         else if (!pattern_replace(rule->pattern, text, rule->replacement, result, rule->where, rules->diag))
             break;
         text = buf_str(result);
