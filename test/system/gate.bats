@@ -127,3 +127,15 @@ cxx() {
     gives 'iosum --where Type=Read --where "FileName=*.h" --total --sum Readers -c Readers new.csv' Readers 4800000
     gives 'tsdiff old.csv new.csv --exit-code -c Delta' Delta
 }
+
+@test "accept keeps a clean build's baseline when it is given an incremental build" {
+    cp -r "$ROOT/examples/hello" . && cd hello
+    "$ROOT/share/ci-gate.sh" accept b.csv -- make -s
+    cp b.csv kept.csv && rm main.o
+    run -2 --separate-stderr "$ROOT/share/ci-gate.sh" accept b.csv -- make -s
+    says 'cached or incremental'
+    cmp b.csv kept.csv
+    echo 'int more;' >>greet.c
+    "$ROOT/share/ci-gate.sh" accept b.csv -- make -sB
+    run -1 cmp b.csv kept.csv
+}
