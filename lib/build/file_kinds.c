@@ -97,16 +97,39 @@ bool is_private_file(struct str image, struct str path)
            is_bookkeeping_file(image, path);
 }
 
-struct str without_domain(struct str below_home)
+/* Like 1.2 or v1.2. */
+static bool starts_with_version(struct str text)
 {
-    struct str rest = below_home;
-    str_take(&rest, "local/");
-    struct str domain = str_cut(&rest, '/');
-    bool is_in_capitals = domain.len > 1 && is_letter(*domain.ptr);
-    for (size_t i = 0; i < domain.len; i++)
-        is_in_capitals &= domain.ptr[i] < 'a' && domain.ptr[i] > ' ';
-    bool is_domain = is_in_capitals || has_extension(domain, "com org net edu gov local lan corp internal");
-    return is_domain && str_find(rest, "/") != NOT_FOUND ? rest : below_home;
+    str_take(&text, "v");
+    struct str major = str_cut(&text, '.');
+    return parse_uint(major, &(uint64_t){0}) && text.len && is_digit(*text.ptr);
+}
+
+/* Bundlers use eight or more hexadecimal digits, or letters of both cases. */
+static bool starts_with_hash(struct str text)
+{
+    struct str word = str_cut(&text, '.');
+    size_t digits = 0, capitals = 0, marks = 0;
+    for (size_t i = 0; i < word.len; i++) {
+        digits += is_digit(word.ptr[i]);
+        capitals += word.ptr[i] >= 'A' && word.ptr[i] <= 'Z';
+        marks += !is_digit(word.ptr[i]) && !is_letter(word.ptr[i]);
+    }
+    return word.len >= 8 && (!marks || word.len == 8) && (digits || capitals > 2);
+}
+
+bool buf_without_version(struct buf *text, struct str path)
+{
+    for (size_t at = path.len - path_base(path).len + 1; at < path.len; at++) {
+        struct str rest = str_skip(path, at + 1);
+        if (!memchr("-._", path.ptr[at], 3) || !(starts_with_version(rest) || starts_with_hash(rest)))
+            continue;
+        struct str extension = extension_of(path);
+        buf_add(text, str_head(path, at + 1));
+        buf_add(text, extension.len && is_letter(*extension.ptr) && extension.len < rest.len ? extension : STR(""));
+        return true;
+    }
+    return false;
 }
 
 struct str python_source_of(struct str path, struct buf *source)

@@ -48,6 +48,7 @@ enum job_fate {
     JOB_SKIPPED,        /* the new build had its output without running it, or without running all of it */
     JOB_PARTLY_SKIPPED, /* a row of several compiles, some of whose outputs the new build had already */
     JOB_SKIPPED_BEFORE, /* in the old build */
+    JOB_REPLACED,       /* another process of the new build made or checked its output */
     JOB_RENAMED,        /* what is left of one whose old costs another has taken over */
 };
 
@@ -58,9 +59,9 @@ struct build_job {
     fixed costs[COST_COUNT][2];
     fixed processes[2]; /* how many share the row */
     enum job_fate fate;
-    /* Of a shared row: what its processes that did not run may have read, and the largest file among that. */
-    fixed unread_size;
-    uint32_t unread_file;
+    /* The bytes that it may have left out though it ran, and the file that has the most of them. */
+    fixed left_out;
+    uint32_t left_out_file;
 };
 
 /* All zeros is empty. */
@@ -138,6 +139,19 @@ static inline bool job_starts_others(const struct builds *builds, const struct b
     return job->name == NO_PLACE && !(job_traits(builds, job) & MODULE_COMPILER);
 }
 
+/* It read no source. */
+static inline bool job_is_named_for_output(const struct build_job *job, size_t side)
+{
+    return job->name != NO_PLACE && job->name == job->output[side];
+}
+
+/* A read of a file that lasts, and that did not come with the system. */
+static inline bool traffic_is_input(const struct builds *builds, const struct file_traffic *traffic)
+{
+    struct str path = builds->files.items[traffic->file].path;
+    return traffic->type == TRAFFIC_READ && str_find(path, TEMPORARY_NAME) == NOT_FOUND && !is_toolchain_file(path);
+}
+
 static inline bool file_has_changed(const struct build_file *file)
 {
     return file->length[OLD] != FIXED_NONE && file->length[NEW] != FIXED_NONE && file->length[OLD] != file->length[NEW];
@@ -209,10 +223,11 @@ struct same_work {
 
 /* Gives each job its fate. */
 void same_work_find(struct same_work *work, struct builds *builds);
-/* For same_work_find: work that was left out within the job of a compiler. */
+/* For same_work_find, once the jobs have their first fates. */
 void same_work_find_skipped_parts(struct builds *builds);
-/* For same_work_find, once the renamed jobs are known: what was left out of a row that several processes share. */
-void same_work_find_unread_files(struct builds *builds);
+void same_work_find_replaced_jobs(struct builds *builds);
+/* For same_work_find, once the renamed jobs are known. */
+void same_work_find_left_out(struct builds *builds);
 /* For same_work_find, once the skipped jobs are known. */
 void same_work_match_jobs(struct same_work *work, struct builds *builds);
 uint32_t same_work_foreign_hit(const struct builds *builds);

@@ -19,8 +19,8 @@ static fixed job_cost_at_most(const struct same_work *work, const struct builds 
                               enum job_cost cost)
 {
     fixed old = job_cost_or_zero(job, cost, OLD), new = job_cost_carried(builds, job, cost);
-    if (cost == COST_SIZE && job->unread_size)
-        new = MAX(new, job_cost_or_zero(job, cost, NEW) + job->unread_size);
+    if (cost == COST_SIZE && job->left_out)
+        new = MAX(new, job_cost_or_zero(job, cost, NEW) + job->left_out);
     /* An incremental linker or archiver does less if there are fewer new objects. */
     if (job_starts_others(builds, job) || (job_traits(builds, job) & LINKER && job->fate == JOB_IN_BOTH))
         return work->skipped.count || work->missing.count ? MAX(old, new) : new;

@@ -397,17 +397,36 @@ static void tell_small_edits(const struct inquiry *inquiry, job_changes *jobs)
     tell_edits(inquiry);
 }
 
+/* By program: how far all of its jobs went the way of the total. The caller frees it. */
+static fixed *net_changes(const struct inquiry *inquiry, enum job_cost cost)
+{
+    const struct builds *builds = inquiry->builds;
+    fixed *changes = mem_zeroed(builds->programs.count, sizeof *changes);
+    for (size_t i = 0; i < builds->jobs.count; i++) {
+        const struct build_job *job = &builds->jobs.items[i];
+        if (job->fate != JOB_MISSING)
+            changes[job->program] +=
+                (job_cost_carried(builds, job, cost) - job_cost_or_zero(job, cost, OLD)) * inquiry->sign;
+    }
+    return changes;
+}
+
 static void explain_by_jobs(struct inquiry *inquiry, enum job_cost cost)
 {
     /* Bytes hardly vary between runs, but paths are written into objects. Times and memory do vary. */
     const fixed noise_part = cost == COST_SIZE ? 100 : 10;
     const struct builds *builds = inquiry->builds;
     job_changes changed = {0}, lone = {0}, slight = {0};
-    fixed changed_sum = 0, lone_sum = 0;
+    fixed changed_sum = 0, lone_sum = 0, *net = net_changes(inquiry, cost);
     for (size_t i = 0; i < builds->jobs.count; i++) {
         const struct build_job *job = &builds->jobs.items[i];
         fixed old = MAX(job->costs[cost][OLD], 0), change = (job_cost_carried(builds, job, cost) - old) * inquiry->sign;
         if (change <= 0 || job->fate == JOB_SKIPPED_BEFORE || (job->fate == JOB_PARTLY_SKIPPED && inquiry->sign < 0))
+            continue;
+        /* The workers of a pool share their files out anew in each build. */
+        bool has_only_moved = !job_traits(builds, job) && job->fate != JOB_MISSING && cost != COST_PEAK_MEMORY &&
+                              NOTABLE_PART * net[job->program] < change;
+        if (has_only_moved || job->fate == JOB_REPLACED)
             continue;
         if (job->fate == JOB_NEW || job->fate == JOB_MISSING) {
             VEC_PUSH(lone, (struct job_change){.job = job, .change = change});
@@ -431,6 +450,7 @@ static void explain_by_jobs(struct inquiry *inquiry, enum job_cost cost)
     }
     if (!inquiry->text->len && slight.count && cost == COST_SIZE)
         tell_small_edits(inquiry, &slight);
+    free(net);
     free(slight.items);
     free(changed.items);
     free(lone.items);

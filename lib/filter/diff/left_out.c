@@ -1,7 +1,21 @@
-/* Steps that a build left out, and whose processes share a row with others. The cat of "cat a.txt | md5sum" has no job
- * of its own, nor has a step that writes only an empty stamp. If one is skipped, only the number of processes and the
- * files that they read show that. */
+/* Work that a build left out though no job of it is gone. The cat of "cat a.txt | md5sum" shares a row with every other
+ * cat, as does a step that writes only an empty stamp, and a script can skip files by itself. Only the number of
+ * processes and the files that they used show that. */
 #include "filter/diff/builds.h"
+
+/* One program's work in the old build, and what of it the new one lacks. Amounts are bytes. */
+struct program_work {
+    fixed processes, lost_processes; /* the second is negative if the new build has more */
+    fixed sizes[2], inputs, outputs;
+    fixed unread, newly_read, unwritten, newly_written;
+    fixed of_unrun_jobs; /* which are carried over anyway */
+    /* Inputs with one reader, which tell its processes apart. */
+    size_t own_files, unread_own_files, new_files;
+    bool has_shared_row;
+    fixed unrun_processes;
+    fixed left_out, largest_size;
+    uint32_t largest; /* among the files that were left out */
+};
 
 /* What the known programs of a build read is told by their jobs. A shell can run anything. */
 static bool is_known(const struct build_program *program)
@@ -9,35 +23,42 @@ static bool is_known(const struct build_program *program)
     return program->traits & ~(unsigned)WRAPPER;
 }
 
-/* What one program did in the old build and may have left out in the new one. */
-struct left_out {
-    fixed processes;
-    fixed size, largest_size, new_size; /* the last is what it reads in their place */
-    uint32_t largest;
+static bool is_shared_row(const struct build_job *job)
+{
+    return job->name == NO_PLACE || job->processes[OLD] > FIXED_ONE;
+}
+
+/* What the jobs show. */
+struct losses {
+    fixed processes; /* the most that one program has lost */
+    size_t programs; /* that have lost some */
+    bool has_unrun_job;
 };
 
-/* Returns the most processes that one program has lost. A shell that would have started a named job is no news. */
-static fixed count_lost_processes(const struct builds *builds, struct left_out *programs)
+static struct losses count_processes(const struct builds *builds, struct program_work *programs)
 {
-    fixed unrun_jobs = 0, most = 0;
+    struct losses losses = {0};
+    fixed of_named_jobs = 0;
     for (size_t i = 0; i < builds->jobs.count; i++) {
         const struct build_job *job = &builds->jobs.items[i];
-        programs[job->program].processes += job->processes[OLD] - job->processes[NEW];
-        if (job->name != NO_PLACE && (job->fate == JOB_MISSING || job->fate == JOB_SKIPPED))
-            unrun_jobs += job->processes[OLD];
+        struct program_work *work = &programs[job->program];
+        bool is_unrun = job->fate == JOB_MISSING || job->fate == JOB_SKIPPED;
+        work->processes += job->processes[OLD];
+        work->lost_processes += job->processes[OLD] - job->processes[NEW];
+        work->of_unrun_jobs += is_unrun ? job_cost_or_zero(job, COST_SIZE, OLD) : 0;
+        work->has_shared_row |= job->fate == JOB_IN_BOTH && is_shared_row(job);
+        of_named_jobs += is_unrun && job->name != NO_PLACE ? job->processes[OLD] : 0;
+        losses.has_unrun_job |= is_unrun;
     }
     for (size_t i = 0; i < builds->programs.count; i++) {
         const struct build_program *program = &builds->programs.items[i];
+        losses.programs += programs[i].lost_processes > 0;
+        /* A shell that would have started a named job is no news. */
         if (!is_known(program))
-            most = MAX(most, programs[i].processes - (program->traits ? unrun_jobs : 0));
+            losses.processes =
+                MAX(losses.processes, programs[i].lost_processes - (program->traits ? of_named_jobs : 0));
     }
-    return most;
-}
-
-static bool is_input(const struct builds *builds, const struct file_traffic *traffic)
-{
-    struct str path = builds->files.items[traffic->file].path;
-    return traffic->type == TRAFFIC_READ && str_find(path, TEMPORARY_NAME) == NOT_FOUND && !is_toolchain_file(path);
+    return losses;
 }
 
 /* The rules of --stable put a placeholder into such a path, so it can stand for many files. */
@@ -52,98 +73,177 @@ static bool is_read_no_longer(const struct builds *builds, const struct file_tra
     const struct build_file *file = &builds->files.items[traffic->file];
     bool has_lost_readers =
         traffic->readers[NEW] && 2 * traffic->readers[NEW] <= traffic->readers[OLD] && is_blurred(file);
-    return traffic->is_in[OLD] && (!traffic->is_in[NEW] || has_lost_readers) && is_input(builds, traffic);
+    return (!traffic->is_in[NEW] || has_lost_readers) && traffic_is_input(builds, traffic);
 }
 
-/* A key that is equal for files of which one program read equally many bytes. */
-static uint64_t program_and_size_key(const struct file_traffic *traffic, size_t side)
+static void weigh_traffic(const struct builds *builds, struct program_work *programs)
 {
-    return (uint64_t)traffic->program << 44 ^ (uint64_t)(traffic->size[side] / FIXED_ONE);
-}
-
-static void leave_out(struct left_out *program, uint32_t file, fixed size)
-{
-    program->size += size;
-    program->largest = size > program->largest_size ? file : program->largest;
-    program->largest_size = MAX(program->largest_size, size);
-}
-
-/* With `may_be_renamed`, a file does not count if the program reads just as much of a new one. */
-static void find_unread_files(const struct builds *builds, struct left_out *programs, bool may_be_renamed)
-{
-    struct map places = {0};
-    VEC(size_t) newly_read = {0};
-    for (size_t i = 0; i < builds->traffic.count && may_be_renamed; i++) {
+    for (size_t i = 0; i < builds->traffic.count; i++) {
         const struct file_traffic *traffic = &builds->traffic.items[i];
-        if (traffic->is_in[OLD] || !is_input(builds, traffic))
+        struct program_work *work = &programs[traffic->program];
+        work->sizes[OLD] += traffic->size[OLD];
+        work->sizes[NEW] += traffic->size[NEW];
+        if (traffic_is_input(builds, traffic)) {
+            work->inputs += traffic->size[OLD];
+            work->own_files += traffic->readers[OLD] == FIXED_ONE;
+        } else if (traffic->type == TRAFFIC_WRITE) {
+            work->outputs += traffic->size[OLD];
+            work->unwritten += traffic->is_in[NEW] ? 0 : traffic->size[OLD];
+            work->newly_written += traffic->is_in[OLD] ? 0 : traffic->size[NEW];
+        }
+    }
+}
+
+/* Equal for one program's files that differ only in a version, or else of which it read equally many bytes. */
+static struct str rename_key(const struct builds *builds, const struct file_traffic *traffic, size_t side,
+                             struct buf *key)
+{
+    key->len = 0;
+    buf_add(key, BYTES_OF(traffic->program));
+    if (!buf_without_version(key, builds->files.items[traffic->file].path))
+        buf_add(key, BYTES_OF(traffic->size[side]));
+    return buf_str(key);
+}
+
+static void note_largest(struct program_work *work, uint32_t file, fixed size)
+{
+    work->largest = size > work->largest_size ? file : work->largest;
+    work->largest_size = MAX(work->largest_size, size);
+}
+
+/* With `may_be_renamed`, a file does not count if the program reads its like under a new name. */
+static void find_unread_files(const struct builds *builds, struct program_work *programs, bool may_be_renamed)
+{
+    struct dict keys = {0};
+    struct buf key = {0};
+    VEC(struct files_alike {
+        size_t count;
+        fixed size;
+    }) new_files = {0}; /* by key */
+    for (size_t i = 0; i < builds->traffic.count; i++) {
+        const struct file_traffic *traffic = &builds->traffic.items[i];
+        if (traffic->is_in[OLD] || !traffic_is_input(builds, traffic))
             continue;
-        ++*MAP_ENTRY(&places, newly_read, program_and_size_key(traffic, NEW));
-        programs[traffic->program].new_size += traffic->size[NEW];
+        programs[traffic->program].new_files++;
+        programs[traffic->program].newly_read += traffic->size[NEW];
+        size_t number = dict_add(&keys, rename_key(builds, traffic, NEW, &key));
+        if (number == new_files.count)
+            VEC_PUSH(new_files, (struct files_alike){0});
+        new_files.items[number] = (struct files_alike){new_files.items[number].count + 1, traffic->size[NEW]};
     }
     for (size_t i = 0; i < builds->traffic.count; i++) {
         const struct file_traffic *traffic = &builds->traffic.items[i];
+        struct program_work *work = &programs[traffic->program];
         if (!is_read_no_longer(builds, traffic))
             continue;
-        size_t *alike = MAP_ENTRY(&places, newly_read, program_and_size_key(traffic, OLD));
-        if (*alike) {
-            --*alike;
-            programs[traffic->program].new_size -= traffic->size[OLD];
-        } else {
-            leave_out(&programs[traffic->program], traffic->file, traffic->size[OLD]);
+        size_t number = may_be_renamed ? dict_find(&keys, rename_key(builds, traffic, OLD, &key)) : NOT_FOUND;
+        if (number != NOT_FOUND && new_files.items[number].count) {
+            new_files.items[number].count--;
+            work->newly_read -= new_files.items[number].size;
+            continue;
         }
+        work->unread += traffic->size[OLD];
+        work->unread_own_files += traffic->readers[OLD] == FIXED_ONE;
+        note_largest(work, traffic->file, traffic->size[OLD]);
     }
-    map_free(&places);
-    free(newly_read.items);
+    dict_free(&keys);
+    buf_free(&key);
+    free(new_files.items);
 }
 
-/* Each step that was left out may also have read a file that others still read. One of a file's old readers is taken to
- * have run again, unless its program has lost processes and still reads every file. A program that is alone in that
- * has only started fewer workers, as it does on fewer processors. */
-static void find_files_read_by_fewer(const struct builds *builds, struct left_out *programs, fixed lost_processes)
+static bool is_within_a_hundredth(fixed new, fixed old)
 {
-    bool *may_lack_every_reader = mem_zeroed(builds->programs.count, sizeof(bool));
-    size_t losers = 0;
-    for (size_t i = 0; i < builds->programs.count; i++)
-        losers += programs[i].processes > 0;
-    for (size_t i = 0; i < builds->programs.count; i++)
-        may_lack_every_reader[i] = programs[i].processes > 0 && !programs[i].size && losers > 1;
+    return 100 * fixed_abs(new - old) <= old;
+}
+
+static fixed part_of(fixed size, fixed part, fixed whole)
+{
+    return whole > 0 ? (fixed)(fixed_double(size) * fixed_double(MIN(part, whole)) / fixed_double(whole)) * FIXED_ONE
+                     : 0;
+}
+
+/* New processes, such as those of added tests, hide as many that did not run. Each of the first reads some new file,
+ * and each of the second leaves its own files unread. */
+static void count_unrun_processes(struct program_work *work, bool may_be_renamed)
+{
+    fixed by_files =
+        part_of(work->processes, (fixed)work->unread_own_files * FIXED_ONE, (fixed)work->own_files * FIXED_ONE);
+    work->unrun_processes =
+        MAX(MAX(work->lost_processes, 0), MIN(by_files, work->lost_processes + (fixed)work->new_files * FIXED_ONE));
+    /* As for a job with a name of its own. */
+    bool is_process_renamed =
+        work->unrun_processes == FIXED_ONE && is_within_a_hundredth(work->sizes[NEW], work->sizes[OLD]);
+    if (may_be_renamed && (is_process_renamed || is_within_a_hundredth(work->newly_read, work->unread)))
+        work->unread = work->unrun_processes = 0;
+}
+
+/* The files that it no longer reads, and as many of those that it no longer writes as go with them. One process that
+ * writes all that it did has skipped nothing. */
+static fixed size_of_unused_files(const struct program_work *work)
+{
+    if (!work->unread || (!work->has_shared_row && !work->unwritten))
+        return 0;
+    fixed in_proportion = MIN(part_of(work->outputs, work->unread, work->inputs), work->unwritten);
+    return work->unread + MAX(in_proportion, work->unwritten - work->newly_written);
+}
+
+/* How many of a file's old readers may be of steps that did not run. One is taken to have run again, unless none of the
+ * program's processes did, or it has lost some and still reads every file. A program that is alone in that has only
+ * started fewer workers, as it does on fewer processors. */
+static fixed unrun_readers(const struct program_work *work, const struct losses *losses, fixed readers)
+{
+    bool may_lack_all =
+        work->unrun_processes >= work->processes || (work->lost_processes > 0 && !work->unread && losses->programs > 1);
+    return MIN(MAX(losses->processes, work->unrun_processes), readers - (may_lack_all ? 0 : FIXED_ONE));
+}
+
+/* The part that the processes which did not run had in the files that others still use. */
+static void add_shared_files(const struct builds *builds, struct program_work *programs, const struct losses *losses)
+{
     for (size_t i = 0; i < builds->traffic.count; i++) {
         const struct file_traffic *traffic = &builds->traffic.items[i];
         const struct build_file *file = &builds->files.items[traffic->file];
+        struct program_work *work = &programs[traffic->program];
         /* Whatever uses a file that changed, or that was made again, runs again. */
         bool is_as_before = !file_has_changed(file) && !file->is_made[NEW];
-        if (!traffic->readers[OLD] || !is_as_before || !is_input(builds, traffic) || is_read_no_longer(builds, traffic))
+        if (!work->has_shared_row || traffic->type != TRAFFIC_READ || is_read_no_longer(builds, traffic))
             continue;
-        fixed unrun =
-            MIN(lost_processes, traffic->readers[OLD] - (may_lack_every_reader[traffic->program] ? 0 : FIXED_ONE));
-        double part = fixed_double(unrun) / fixed_double(traffic->readers[OLD]);
-        leave_out(&programs[traffic->program], traffic->file,
-                  (fixed)(fixed_double(traffic->size[OLD]) * part) * FIXED_ONE);
+        if (!traffic_is_input(builds, traffic)) {
+            /* A shell's own share goes with the jobs that it starts. */
+            if (!builds->programs.items[traffic->program].traits)
+                work->left_out += part_of(traffic->size[OLD], work->unrun_processes, work->processes);
+        } else if (is_as_before) {
+            fixed readers = traffic->readers[OLD];
+            fixed size = part_of(traffic->size[OLD], unrun_readers(work, losses, readers), readers);
+            work->left_out += size;
+            note_largest(work, traffic->file, size);
+        }
     }
-    free(may_lack_every_reader);
 }
 
-/* Files are taken as renamed, as jobs are, if the new ones are as large to within a hundredth; but only if nothing
- * shows that a step did not run. */
-void same_work_find_unread_files(struct builds *builds)
+void same_work_find_left_out(struct builds *builds)
 {
-    struct left_out *programs = mem_zeroed(builds->programs.count, sizeof *programs);
-    fixed lost_processes = count_lost_processes(builds, programs);
-    bool has_run_all = !lost_processes;
-    for (size_t i = 0; i < builds->jobs.count; i++)
-        has_run_all &= builds->jobs.items[i].fate != JOB_MISSING && builds->jobs.items[i].fate != JOB_SKIPPED;
-    find_unread_files(builds, programs, has_run_all);
-    find_files_read_by_fewer(builds, programs, lost_processes);
+    struct program_work *programs = mem_zeroed(builds->programs.count, sizeof *programs);
+    struct losses losses = count_processes(builds, programs);
+    /* A file is taken as renamed only if nothing shows that a step did not run. */
+    bool may_be_renamed = !losses.processes && !losses.has_unrun_job;
+    weigh_traffic(builds, programs);
+    find_unread_files(builds, programs, may_be_renamed);
+    for (size_t i = 0; i < builds->programs.count; i++) {
+        count_unrun_processes(&programs[i], may_be_renamed);
+        programs[i].left_out = size_of_unused_files(&programs[i]) - programs[i].of_unrun_jobs;
+    }
+    add_shared_files(builds, programs, &losses);
     for (size_t i = 0; i < builds->jobs.count; i++) {
         struct build_job *job = &builds->jobs.items[i];
-        struct left_out *left_out = &programs[job->program];
-        bool is_shared = job->name == NO_PLACE || job->processes[OLD] > FIXED_ONE;
-        bool is_renamed = 100 * fixed_abs(left_out->new_size - left_out->size) <= left_out->size;
-        if (!is_shared || job->fate != JOB_IN_BOTH || is_known(&builds->programs.items[job->program]) || is_renamed)
+        struct program_work *work = &programs[job->program];
+        bool may_have_it = work->has_shared_row ? is_shared_row(job) : job->output[OLD] != NO_PLACE;
+        bool has_run = job->fate == JOB_IN_BOTH || (job->fate == JOB_REPLACED && work->sizes[NEW]);
+        if (!may_have_it || !has_run || is_known(&builds->programs.items[job->program]))
             continue;
-        job->unread_size = MIN(left_out->size, job_cost_or_zero(job, COST_SIZE, OLD));
-        job->unread_file = left_out->largest;
-        left_out->size -= job->unread_size;
+        job->left_out = MIN(MAX(work->left_out, 0), job_cost_or_zero(job, COST_SIZE, OLD));
+        job->left_out_file = work->largest_size ? work->largest : job->name;
+        work->left_out -= job->left_out;
     }
     free(programs);
 }

@@ -20,6 +20,7 @@ static void take_over(struct same_work *work, const struct builds *builds, struc
         new->costs[cost][OLD] = old->costs[cost][OLD];
         old->costs[cost][OLD] = FIXED_NONE;
     }
+    new->output[OLD] = old->output[OLD];
     new->processes[OLD] = old->processes[OLD];
     old->processes[OLD] = 0;
     new->is_in[OLD] = true;
@@ -40,7 +41,8 @@ static int by_program_and_size(const void *left, const void *right, void *contex
     return a->program != b->program ? COMPARE(a->program, b->program) : COMPARE(only_size(a), only_size(b));
 }
 
-/* Adds the folders in which the new build read files, and those in which it compiled some. */
+/* Adds the folders in which the new build read files, and those in which it compiled some or needed
+ * the objects of some. */
 static void find_folders_in_use(const struct builds *builds, struct dict *read, struct dict *compiled)
 {
     for (size_t i = 0; i < builds->files.count; i++) {
@@ -50,6 +52,9 @@ static void find_folders_in_use(const struct builds *builds, struct dict *read, 
         if (file->compiler_readers[NEW] && is_source_file(file->path))
             dict_add(compiled, path_dir(file->path));
     }
+    for (size_t i = 0; i < builds->jobs.count; i++)
+        if (builds->jobs.items[i].fate == JOB_SKIPPED)
+            dict_add(compiled, path_dir(builds_file_or_none(builds, builds->jobs.items[i].name)->path));
 }
 
 /* An archiver or a checker is named for the first source that it reads, which can change. */
@@ -73,6 +78,56 @@ static void match_jobs_by_output(struct same_work *work, struct builds *builds)
             take_over(work, builds, &builds->jobs.items[old], job);
     }
     map_free(&gone);
+}
+
+/* A program's only job is named for its largest output, which can become another. */
+static void match_only_jobs(struct same_work *work, struct builds *builds)
+{
+    struct map replaced = {0};
+    for (size_t i = 0; i < builds->jobs.count; i++) {
+        const struct build_job *job = &builds->jobs.items[i];
+        const size_t *counts = builds->programs.items[job->program].job_counts;
+        if (job->fate == JOB_REPLACED && counts[OLD] == 1 && counts[NEW] == 1)
+            map_put(&replaced, job->program, i);
+    }
+    for (size_t i = 0; i < builds->jobs.count; i++) {
+        struct build_job *job = &builds->jobs.items[i];
+        if (job->fate == JOB_NEW && map_has(&replaced, job->program))
+            take_over(work, builds, &builds->jobs.items[map_get(&replaced, job->program)], job);
+    }
+    map_free(&replaced);
+}
+
+/* A bundle or a tarball has its version or its hash in its name. */
+static void match_jobs_by_version(struct same_work *work, struct builds *builds)
+{
+    struct dict names = {0};
+    struct buf name = {0};
+    VEC(struct namesakes {
+        size_t count;
+        struct build_job *old, *new;
+    }) groups = {0};
+    for (size_t i = 0; i < builds->jobs.count; i++) {
+        struct build_job *job = &builds->jobs.items[i];
+        name.len = 0;
+        buf_add(&name, BYTES_OF(job->program));
+        if (!job_is_named_for_output(job, job->is_in[NEW] ? NEW : OLD) ||
+            !buf_without_version(&name, builds->files.items[job->name].path))
+            continue;
+        size_t number = dict_add(&names, buf_str(&name));
+        if (number == groups.count)
+            VEC_PUSH(groups, (struct namesakes){0});
+        struct namesakes *group = &groups.items[number];
+        group->count++;
+        group->old = job->fate == JOB_MISSING ? job : group->old;
+        group->new = job->fate == JOB_NEW ? job : group->new;
+    }
+    for (size_t i = 0; i < groups.count; i++)
+        if (groups.items[i].count == 2 && groups.items[i].old && groups.items[i].new)
+            take_over(work, builds, groups.items[i].old, groups.items[i].new);
+    dict_free(&names);
+    buf_free(&name);
+    free(groups.items);
 }
 
 struct job_pair {
@@ -146,5 +201,7 @@ static void match_jobs_by_size(struct same_work *work, struct builds *builds)
 void same_work_match_jobs(struct same_work *work, struct builds *builds)
 {
     match_jobs_by_output(work, builds);
+    match_only_jobs(work, builds);
+    match_jobs_by_version(work, builds);
     match_jobs_by_size(work, builds);
 }

@@ -38,28 +38,6 @@ static void find_skipped_jobs(struct builds *builds)
     }
 }
 
-/* A program that reads its own cache has run, perhaps as a job of another name. So the old job is only missing. */
-static void find_jobs_that_read_own_cache(struct builds *builds)
-{
-    bool *has_new_job = mem_zeroed(builds->programs.count, sizeof(bool));
-    bool *is_used_by_others = mem_zeroed(builds->files.count, sizeof(bool));
-    for (size_t i = 0; i < builds->jobs.count; i++)
-        has_new_job[builds->jobs.items[i].program] |= builds->jobs.items[i].fate == JOB_NEW;
-    for (size_t i = 0; i < builds->traffic.count; i++) {
-        const struct file_traffic *traffic = &builds->traffic.items[i];
-        is_used_by_others[traffic->file] |=
-            traffic->is_in[NEW] && traffic->program != builds->files.items[traffic->file].writer[OLD];
-    }
-    for (size_t i = 0; i < builds->jobs.count; i++) {
-        struct build_job *job = &builds->jobs.items[i];
-        bool is_by_output = job->fate == JOB_SKIPPED && !job_traits(builds, job) && job->output[OLD] != NO_PLACE;
-        if (is_by_output && has_new_job[job->program] && !is_used_by_others[job->output[OLD]])
-            job->fate = JOB_MISSING;
-    }
-    free(has_new_job);
-    free(is_used_by_others);
-}
-
 /* A summary has no row for running a file. So if the baseline linked nothing, but ran a program with the name of one
  * that the new build links, it may have skipped that link. */
 static struct str unlinked_program_of(const struct builds *builds)
@@ -185,8 +163,8 @@ static void weigh_fates(struct same_work *work, const struct builds *builds)
             add_to_share(&work->missing, builds, job, old);
         else if (job->fate == JOB_SKIPPED_BEFORE)
             add_to_share(&work->skipped_before, builds, job, new);
-        else if (job->unread_size)
-            add_to_share(&work->missing, builds, job, job->unread_size);
+        else if (job->left_out)
+            add_to_share(&work->missing, builds, job, job->left_out);
     }
 }
 
@@ -245,7 +223,7 @@ void same_work_find(struct same_work *work, struct builds *builds)
         return;
     }
     find_skipped_jobs(builds);
-    find_jobs_that_read_own_cache(builds);
+    same_work_find_replaced_jobs(builds);
     work->unlinked_program = unlinked_program_of(builds);
     find_skipped_variants(builds, OLD);
     find_skipped_variants(builds, NEW);
@@ -254,7 +232,7 @@ void same_work_find(struct same_work *work, struct builds *builds)
     find_skipped_cache_work(builds);
     work->foreign_hit = same_work_foreign_hit(builds);
     same_work_match_jobs(work, builds);
-    same_work_find_unread_files(builds);
+    same_work_find_left_out(builds);
     work->is_baseline_idle = is_baseline_idle(builds);
     weigh_fates(work, builds);
     share_out_starters(work, builds);
@@ -275,7 +253,7 @@ void same_work_list_jobs(const struct builds *builds, enum job_fate fate, enum j
     for (int takes_caches = 0; takes_caches < 2 && !jobs.count; takes_caches++) {
         for (size_t i = 0; i < builds->jobs.count; i++) {
             const struct build_job *job = &builds->jobs.items[i];
-            bool fits = job->fate == fate || job->fate == other || (fate == JOB_MISSING && job->unread_size);
+            bool fits = job->fate == fate || job->fate == other || (fate == JOB_MISSING && job->left_out);
             if (fits && (takes_caches || !job_is_of_cache(builds, job)))
                 VEC_PUSH(jobs, job);
         }
@@ -285,7 +263,7 @@ void same_work_list_jobs(const struct builds *builds, enum job_fate fate, enum j
         if (i)
             buf_puts(text, i + 1 == jobs.count ? " and " : ", ");
         struct build_job job = *jobs.items[i];
-        job.name = job.unread_size ? job.unread_file : job.name;
+        job.name = job.left_out ? job.left_out_file : job.name;
         builds_describe_job(builds, &job, text);
     }
     if (jobs.count > NAMED)
