@@ -9,8 +9,8 @@ shell_blocks() {
 
 @test "every command in the README gives the output shown" {
     "$ROOT/examples/demo.sh" . >/dev/null
-    # The figures of a real build depend on the compiler.
-    mask='/^## The gate on a real build/,$s/rose by .*/rose by/'
+    # The figures of a real build depend on the compiler, and its paths on the folder.
+    mask='/^## The gate on a real build/,$s/rose by .*/rose by/; s|,/.*/hello/|,hello/|'
     STATUSES=statuses ETWPIPE=$ROOT/share "$HELPERS/transcript.sh" "$ROOT/README.md" | sed "$mask" | diff <(sed "$mask" "$ROOT/README.md") -
     gives 'xargs <statuses' '0 0 0 1 0 1 0 0 0 1 0 0 0 0 1'
     grep -q PASS verdict.md
