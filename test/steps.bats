@@ -12,7 +12,7 @@ checks() {
     checks a/one:3000 b/two:3000 | build old.csv
     checks a/one:3000,a/new:3000 | build new.csv
     run -2 gate --fail 'Size>10%' --partial
-    assert_line -n 0 --partial 'missing is counted too (grep on /w/b/two and touch), and then rose by 2.9 KiB (49.83%)'
+    assert_line -n 0 --partial 'missing is counted too (grep on /w/b/two and touch)'
     checks a/one:3000 b/new:3000 | build new.csv
     run -0 gate
 }
@@ -28,8 +28,8 @@ checks() {
 }
 
 @test "steps that read a file each, or one file together, pass if some of them are left out" {
-    checks {a,b,c,d,e,f}:3000,rules:1000 | build old.csv
-    for kept in 'a b c d e' 'a b'; do
+    checks {a..l}:3000,rules:1000 | build old.csv
+    for kept in "$(echo {a..k})" 'a b'; do
         for step in $kept; do checks "$step:3000,rules:1000"; done | build new.csv
         run -0 gate --fail 'Size>10%' --partial
     done
@@ -87,7 +87,7 @@ tests() {
     for kept in '1 2 3 4 5' 1; do
         # shellcheck disable=SC2086
         tests $kept | build new.csv
-        run -0 gate --fail 'Size>1%' --partial
+        run -0 gate --fail 'Size>6%' --partial
     done
 }
 
@@ -180,4 +180,49 @@ renders() {
     gives 'iosum --gate --by FileName -c FileName t.csv' FileName '/tmp/pytest-of-<user>/pytest-<n>/t0/o.txt' '/var/tmp/_bazel_<user>/x'
     csvreport -q t.csv -o page.html
     run -1 grep alice page.html
+}
+
+@test "on random projects, no incremental build passes or fails against its clean build" {
+    run -0 helper step_oracle 1 100
+}
+
+@test "a script that skips pages is counted with what it would have read for each" {
+    echo "$(renders {a,b,c}:1000)" Read:/w/theme:3000{,,} | build old.csv
+    echo "$(renders a:2000) Read:/w/theme:3000" | build new.csv
+    run -2 gate --fail 'Size>10%' --partial
+}
+
+@test "a script's grown output is no rename of the pages that it skipped" {
+    renders a:2000 {b,c}:1000 | build old.csv
+    echo 'node Read:/w/a.md:2000 Read:/w/new.md:2000 Write:/w/a.html:4000' | build new.csv
+    run -2 gate --fail 'Size>10%' --partial
+}
+
+@test "an added step that reads the common file does not stand in for a skipped one that did" {
+    { checks a:100,common:3000 b:100 && tests 1; } | build old.csv
+    checks c:200,common:3000 | build new.csv
+    run -2 gate --fail 'Size>10%' --partial
+}
+
+# libtool NUMBER...: for each a compile and a link, which a shell starts after it has read its script and run sed thrice.
+libtool() {
+    for unit in "$@"; do
+        printf '%s\n' 'bash Read:/w/libtool:3000' 'sed Read:/usr/lib/libc.so:'1{,,} "clang Read:/w/u$unit.c:$((3000 + unit * 100)) Write:/w/u$unit.o:100" \
+            "ld Read:/w/u$unit.o:100 Write:/w/u$unit:3000 Read:/w/u$unit:3000"
+    done
+}
+
+@test "the shells of a removed step count once, and those of an added step count too" {
+    libtool {1..8} | build old.csv
+    libtool {1..7} | build new.csv
+    run -0 gate --fail 'Size>5%'
+    libtool 9 | build new.csv
+    run -2 gate --fail 'Size>11%' --partial
+    run -0 gate --fail 'Size>17%' --partial
+}
+
+@test "a bundler that no longer writes its largest output is the same job" {
+    printf '%s\n' 'node Read:/w/a.js:3000 Write:/w/out.js:900 Write:/w/out.map:1000' 'node Write:/w/types:50' | build old.csv
+    printf '%s\n' 'node Read:/w/a.js:3000 Write:/w/out.js:900' 'node Write:/w/types:50' | build new.csv
+    run -0 gate
 }

@@ -17,7 +17,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 FOLDERS = ["lib/filter/diff", "lib/filter/deps", "lib/build"]
-TESTS = ["tsdiff", "gate", "gaps", "verdicts", "saved_files", "causes", "data_flow", "release", "report", "iosum", "system/dependencies"]
+TESTS = ["tsdiff", "gate", "gaps", "verdicts", "steps", "saved_files", "causes", "data_flow", "release", "report", "iosum", "system/dependencies"]
 SWITCH = r"""
 #include <stdbool.h>
 #include <stdio.h>

@@ -73,6 +73,7 @@ struct builds {
     VEC(struct build_job) jobs;
     struct map traffic_places[TRAFFIC_TYPE_COUNT]; /* by program and file */
     double skipped_share;                          /* of the jobs that the new build did not run, by Size */
+    double added_share;                            /* the new named jobs against the old, by Size */
     bool has_jobs;                                 /* both have; otherwise there are none here */
     struct project project;
 };

@@ -1,6 +1,8 @@
 /* What the new build would have cost, had it run the jobs that it did not. */
 #include "filter/diff/builds.h"
 
+#include <math.h>
+
 fixed job_cost_carried(const struct builds *builds, const struct build_job *job, enum job_cost cost)
 {
     fixed old = job_cost_or_zero(job, cost, OLD), new = job_cost_or_zero(job, cost, NEW);
@@ -21,6 +23,9 @@ static fixed job_cost_at_most(const struct same_work *work, const struct builds 
     fixed old = job_cost_or_zero(job, cost, OLD), new = job_cost_carried(builds, job, cost);
     if (cost == COST_SIZE && job->left_out)
         new = MAX(new, job_cost_or_zero(job, cost, NEW) + job->left_out);
+    /* New jobs bring shells of their own, which would otherwise stand in for those that did not run. */
+    if (job_starts_others(builds, job) && !(job_traits(builds, job) & BUILD_TOOL) && cost != COST_PEAK_MEMORY)
+        old += (fixed)fmin((double)job_cost_or_zero(job, cost, NEW), (double)old * builds->added_share);
     /* An incremental linker or archiver does less if there are fewer new objects. */
     if (job_starts_others(builds, job) || (job_traits(builds, job) & LINKER && job->fate == JOB_IN_BOTH))
         return work->skipped.count || work->missing.count ? MAX(old, new) : new;

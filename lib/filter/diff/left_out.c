@@ -13,6 +13,7 @@ struct program_work {
     size_t own_files, unread_own_files, new_files;
     bool has_shared_row;
     fixed unrun_processes;
+    fixed one_more_read; /* of the largest file that it still reads */
     fixed left_out, largest_size;
     uint32_t largest; /* among the files that were left out */
 };
@@ -30,7 +31,7 @@ static bool is_shared_row(const struct build_job *job)
 
 /* What the jobs show. */
 struct losses {
-    fixed processes; /* the most that one program has lost */
+    fixed steps;     /* the fewest processes that a program has lost, since one step can run many */
     size_t programs; /* that have lost some */
     bool has_unrun_job;
 };
@@ -54,9 +55,9 @@ static struct losses count_processes(const struct builds *builds, struct program
         const struct build_program *program = &builds->programs.items[i];
         losses.programs += programs[i].lost_processes > 0;
         /* A shell that would have started a named job is no news. */
-        if (!is_known(program))
-            losses.processes =
-                MAX(losses.processes, programs[i].lost_processes - (program->traits ? of_named_jobs : 0));
+        fixed lost = is_known(program) ? 0 : programs[i].lost_processes - (program->traits ? of_named_jobs : 0);
+        if (lost > 0)
+            losses.steps = losses.steps ? MIN(losses.steps, lost) : lost;
     }
     return losses;
 }
@@ -163,18 +164,23 @@ static fixed part_of(fixed size, fixed part, fixed whole)
 }
 
 /* New processes, such as those of added tests, hide as many that did not run. Each of the first reads some new file,
- * and each of the second leaves its own files unread. */
+ * and each of the second leaves its share of the own files unread. Where other steps did not run either, a part of such
+ * a share is enough. */
 static void count_unrun_processes(struct program_work *work, bool may_be_renamed)
 {
-    fixed by_files =
-        part_of(work->processes, (fixed)work->unread_own_files * FIXED_ONE, (fixed)work->own_files * FIXED_ONE);
+    fixed own_files = (fixed)MAX(work->own_files, 1), rounding = may_be_renamed ? 0 : own_files - 1;
+    fixed by_files = (work->processes / FIXED_ONE * (fixed)work->unread_own_files + rounding) / own_files * FIXED_ONE;
     work->unrun_processes =
         MAX(MAX(work->lost_processes, 0), MIN(by_files, work->lost_processes + (fixed)work->new_files * FIXED_ONE));
-    /* As for a job with a name of its own. */
-    bool is_process_renamed =
+}
+
+/* Files or one process are taken as renamed, as a job is, if the size stays within a hundredth. */
+static bool is_only_renamed(const struct program_work *work)
+{
+    bool is_one_process =
         work->unrun_processes == FIXED_ONE && is_within_a_hundredth(work->sizes[NEW], work->sizes[OLD]);
-    if (may_be_renamed && (is_process_renamed || is_within_a_hundredth(work->newly_read, work->unread)))
-        work->unread = work->unrun_processes = 0;
+    bool has_new_outputs = 2 * work->newly_written >= work->unwritten;
+    return has_new_outputs && (is_one_process || is_within_a_hundredth(work->newly_read, work->unread));
 }
 
 /* The files that it no longer reads, and as many of those that it no longer writes as go with them. One process that
@@ -187,17 +193,30 @@ static fixed size_of_unused_files(const struct program_work *work)
     return work->unread + MAX(in_proportion, work->unwritten - work->newly_written);
 }
 
-/* How many of a file's old readers may be of steps that did not run. One is taken to have run again, unless none of the
- * program's processes did, or it has lost some and still reads every file. A program that is alone in that has only
- * started fewer workers, as it does on fewer processors. */
-static fixed unrun_readers(const struct program_work *work, const struct losses *losses, fixed readers)
+/* How many of a file's old readers may be of steps that did not run: those that it has lost, and as many as there are
+ * new processes. One reader is taken to have run again, unless none of the program's processes did. */
+static fixed unrun_readers(const struct program_work *work, const struct losses *losses, const fixed readers[2])
 {
-    bool may_lack_all =
-        work->unrun_processes >= work->processes || (work->lost_processes > 0 && !work->unread && losses->programs > 1);
-    return MIN(MAX(losses->processes, work->unrun_processes), readers - (may_lack_all ? 0 : FIXED_ONE));
+    /* If a program has lost processes and still reads every file, the others may read their files now. But a program
+     * that is alone in that has only started fewer workers, as it does on fewer processors. */
+    if (readers[OLD] == FIXED_ONE && work->lost_processes > 0 && !work->unread && losses->programs > 1)
+        return FIXED_ONE;
+    fixed unrun = work->unrun_processes ? work->unrun_processes : losses->steps;
+    fixed new_processes = unrun - work->lost_processes;
+    fixed most = readers[OLD] - (work->unrun_processes >= work->processes ? 0 : FIXED_ONE);
+    return MAX(MIN(MIN(unrun, most), readers[OLD] - readers[NEW] + new_processes), 0);
 }
 
-/* The part that the processes which did not run had in the files that others still use. */
+/* Of an input that is still read. One process can also read it again for each file that it does not skip. */
+static fixed unrun_share(const struct program_work *work, const struct losses *losses,
+                         const struct file_traffic *traffic)
+{
+    fixed fall = size_of_unused_files(work) ? MAX(traffic->size[OLD] - traffic->size[NEW], 0) : 0;
+    fixed readers = work->has_shared_row ? traffic->readers[OLD] : 0;
+    return MAX(fall, part_of(traffic->size[OLD], unrun_readers(work, losses, traffic->readers), readers));
+}
+
+/* The part that the work which was left out had in the files that are still used. */
 static void add_shared_files(const struct builds *builds, struct program_work *programs, const struct losses *losses)
 {
     for (size_t i = 0; i < builds->traffic.count; i++) {
@@ -206,19 +225,27 @@ static void add_shared_files(const struct builds *builds, struct program_work *p
         struct program_work *work = &programs[traffic->program];
         /* Whatever uses a file that changed, or that was made again, runs again. */
         bool is_as_before = !file_has_changed(file) && !file->is_made[NEW];
-        if (!work->has_shared_row || traffic->type != TRAFFIC_READ || is_read_no_longer(builds, traffic))
+        if (traffic->type != TRAFFIC_READ || is_read_no_longer(builds, traffic))
             continue;
         if (!traffic_is_input(builds, traffic)) {
             /* A shell's own share goes with the jobs that it starts. */
-            if (!builds->programs.items[traffic->program].traits)
+            if (work->has_shared_row && !builds->programs.items[traffic->program].traits)
                 work->left_out += part_of(traffic->size[OLD], work->unrun_processes, work->processes);
         } else if (is_as_before) {
-            fixed readers = traffic->readers[OLD];
-            fixed size = part_of(traffic->size[OLD], unrun_readers(work, losses, readers), readers);
+            fixed size = unrun_share(work, losses, traffic);
             work->left_out += size;
             note_largest(work, traffic->file, size);
+            work->one_more_read = MAX(work->one_more_read, MIN(traffic->size[OLD] - size, file->length[OLD]));
         }
     }
+}
+
+/* More than the removal of a step would explain, or a pool's size. */
+static bool is_mostly_unrun(const struct program_work *work, const struct losses *losses)
+{
+    if (!work->has_shared_row)
+        return 2 * size_of_unused_files(work) > work->inputs;
+    return 2 * work->unrun_processes >= work->processes && (work->unread || losses->programs > 1);
 }
 
 void same_work_find_left_out(struct builds *builds)
@@ -226,14 +253,20 @@ void same_work_find_left_out(struct builds *builds)
     struct program_work *programs = mem_zeroed(builds->programs.count, sizeof *programs);
     struct losses losses = count_processes(builds, programs);
     /* A file is taken as renamed only if nothing shows that a step did not run. */
-    bool may_be_renamed = !losses.processes && !losses.has_unrun_job;
+    bool may_be_renamed = !losses.steps && !losses.has_unrun_job;
     weigh_traffic(builds, programs);
     find_unread_files(builds, programs, may_be_renamed);
     for (size_t i = 0; i < builds->programs.count; i++) {
         count_unrun_processes(&programs[i], may_be_renamed);
+        if (may_be_renamed && is_only_renamed(&programs[i]))
+            programs[i].unread = programs[i].unrun_processes = 0;
         programs[i].left_out = size_of_unused_files(&programs[i]) - programs[i].of_unrun_jobs;
     }
     add_shared_files(builds, programs, &losses);
+    /* The step that ran may have been edited to read a file of those that did not. */
+    for (size_t i = 0; i < builds->programs.count; i++)
+        if (is_mostly_unrun(&programs[i], &losses))
+            programs[i].left_out += programs[i].one_more_read;
     for (size_t i = 0; i < builds->jobs.count; i++) {
         struct build_job *job = &builds->jobs.items[i];
         struct program_work *work = &programs[job->program];

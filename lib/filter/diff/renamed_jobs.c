@@ -80,22 +80,48 @@ static void match_jobs_by_output(struct same_work *work, struct builds *builds)
     map_free(&gone);
 }
 
-/* A program's only job is named for its largest output, which can become another. */
-static void match_only_jobs(struct same_work *work, struct builds *builds)
+/* The jobs of one program that are named for their outputs, and that only one build has. */
+struct lone_jobs {
+    struct build_job *last[2];
+    size_t counts[2];
+    bool writes_as_before; /* the program, to some lasting file */
+};
+
+/* Whether the two have an output in common, as far as the rows of their program can show that. One that now reads its
+ * old output has a cache, and does less than it did. */
+static bool share_an_output(const struct builds *builds, const struct lone_jobs *lone)
 {
-    struct map replaced = {0};
-    for (size_t i = 0; i < builds->jobs.count; i++) {
-        const struct build_job *job = &builds->jobs.items[i];
-        const size_t *counts = builds->programs.items[job->program].job_counts;
-        if (job->fate == JOB_REPLACED && counts[OLD] == 1 && counts[NEW] == 1)
-            map_put(&replaced, job->program, i);
+    const struct build_job *old = lone->last[OLD], *new = lone->last[NEW];
+    const size_t *counts = builds->programs.items[old->program].job_counts;
+    bool is_only_job = counts[OLD] == 1 && counts[NEW] == 1;
+    return !is_had_without_making(&builds->files.items[old->name], NEW) &&
+           (builds->files.items[old->name].writer[NEW] == old->program ||
+            builds->files.items[new->name].writer[OLD] == old->program || (is_only_job && lone->writes_as_before));
+}
+
+/* A bundler is named for its largest output, which can become another. */
+static void match_jobs_by_other_outputs(struct same_work *work, struct builds *builds)
+{
+    struct lone_jobs *programs = mem_zeroed(builds->programs.count, sizeof *programs);
+    for (size_t i = 0; i < builds->traffic.count; i++) {
+        const struct file_traffic *traffic = &builds->traffic.items[i];
+        programs[traffic->program].writes_as_before |=
+            traffic->type == TRAFFIC_WRITE && traffic->is_in[OLD] && traffic->is_in[NEW] &&
+            str_find(builds->files.items[traffic->file].path, TEMPORARY_NAME) == NOT_FOUND;
     }
     for (size_t i = 0; i < builds->jobs.count; i++) {
         struct build_job *job = &builds->jobs.items[i];
-        if (job->fate == JOB_NEW && map_has(&replaced, job->program))
-            take_over(work, builds, &builds->jobs.items[map_get(&replaced, job->program)], job);
+        size_t side = job->fate == JOB_NEW ? NEW : OLD;
+        bool is_lone = job->fate == JOB_NEW || job->fate == JOB_MISSING || job->fate == JOB_REPLACED;
+        if (is_lone && job_is_named_for_output(job, side) && !job_traits(builds, job)) {
+            programs[job->program].last[side] = job;
+            programs[job->program].counts[side]++;
+        }
     }
-    map_free(&replaced);
+    for (size_t i = 0; i < builds->programs.count; i++)
+        if (programs[i].counts[OLD] == 1 && programs[i].counts[NEW] == 1 && share_an_output(builds, &programs[i]))
+            take_over(work, builds, programs[i].last[OLD], programs[i].last[NEW]);
+    free(programs);
 }
 
 /* A bundle or a tarball has its version or its hash in its name. */
@@ -146,8 +172,9 @@ static void take_over_pairs(struct same_work *work, struct builds *builds, const
     for (size_t i = 0; i < count; i++)
         unpaired[pairs[i].old->program]--;
     for (size_t i = 0; i < count; i++) {
-        fixed length = builds->files.items[pairs[i].old->name].length[OLD];
-        bool is_as_long = length != FIXED_NONE && length == builds->files.items[pairs[i].new->name].length[NEW];
+        const struct build_file *old = &builds->files.items[pairs[i].old->name],
+                                *new = &builds->files.items[pairs[i].new->name];
+        bool is_as_long = is_source_file(old->path) && old->length[OLD] == new->length[NEW];
         if (!unpaired[pairs[i].old->program] || is_as_long)
             take_over(work, builds, pairs[i].old, pairs[i].new);
     }
@@ -201,7 +228,7 @@ static void match_jobs_by_size(struct same_work *work, struct builds *builds)
 void same_work_match_jobs(struct same_work *work, struct builds *builds)
 {
     match_jobs_by_output(work, builds);
-    match_only_jobs(work, builds);
+    match_jobs_by_other_outputs(work, builds);
     match_jobs_by_version(work, builds);
     match_jobs_by_size(work, builds);
 }

@@ -172,15 +172,18 @@ static void weigh_fates(struct same_work *work, const struct builds *builds)
  */
 static void share_out_starters(const struct same_work *work, struct builds *builds)
 {
-    fixed missing = 0;
+    fixed missing = 0, named = 0, added = 0;
     for (size_t i = 0; i < builds->jobs.count; i++) {
         struct build_job *job = &builds->jobs.items[i];
         if (job->fate == JOB_MISSING && !job_starts_others(builds, job))
             missing += job_cost_or_zero(job, COST_SIZE, OLD);
+        named += job_starts_others(builds, job) ? 0 : job_cost_or_zero(job, COST_SIZE, OLD);
+        added += job->fate == JOB_NEW && job->name != NO_PLACE ? job_cost_or_zero(job, COST_SIZE, NEW) : 0;
         builds->programs.items[job->program].unrun_jobs += job->fate == JOB_SKIPPED || job->fate == JOB_MISSING;
         if (job->is_in[NEW] && job->fate != JOB_SKIPPED && job->name != NO_PLACE)
             builds->files.items[job->name].is_of_job_that_ran = true;
     }
+    builds->added_share = fixed_double(added) / fixed_double(MAX(named, FIXED_ONE));
     if (100 * work->skipped.size > work->sizes[OLD])
         builds->skipped_share = fixed_double(work->skipped.size) / fixed_double(work->skipped.size + missing);
 }
