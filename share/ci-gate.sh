@@ -62,11 +62,15 @@ printf 'UNDER=%s\nTABLE=%s\nOWN=gate\n' "$under" "$table" >"$new.settings"
 
 if [ "$action" = accept ]; then
     tsdiff -q "$new" "$new" --fail 'Size>0' >/dev/null
-    # The baseline that is to be replaced can show that this build skipped work.
-    if [[ $(tsdiff -qf table --fail 'Size>0' -- "$new" "$baseline" 2>&1) == *'the baseline was cached or incremental'* ]]; then
-        echo "ci-gate.sh: this build was cached or incremental, so $baseline is kept; build from clean, with an empty cache, or if less is now built on purpose, delete that file first" >&2
+    # The baseline that is to be replaced can show that this build skipped work, or else that it may have.
+    case $(tsdiff -qf table --fail 'Size>1%' -- "$new" "$baseline" 2>&1) in
+    *'make the baseline from a clean build'*)
+        echo "ci-gate.sh: this build was cached or incremental, so $baseline is kept; build from clean with an empty cache," \
+            "or if less is now built on purpose, delete that file first" >&2
         exit 2
-    fi
+        ;;
+    FAIL*) echo "ci-gate.sh: this build does less than the old baseline; if it was incremental, accept a clean one" >&2 ;;
+    esac
     cp "$new" "$baseline" && cp "$new.settings" "$baseline.settings"
     exit
 fi

@@ -138,4 +138,6 @@ cxx() {
     echo 'int more;' >>greet.c
     "$ROOT/share/ci-gate.sh" accept b.csv -- make -sB
     run -1 cmp b.csv kept.csv
+    run -0 --separate-stderr "$ROOT/share/ci-gate.sh" accept b.csv -- make -sB main.o
+    says 'does less than the old baseline'
 }
