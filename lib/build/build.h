@@ -118,11 +118,11 @@ struct row_order {
     const struct row_origin *origin;
     uint32_t part; /* of the origin; only the first is checked */
     bool is_checked, matters;
-    uint64_t steps_back;
+    uint64_t rows, steps_back;
     struct latest_of_thread {
         fixed id, start;
-    } threads[251]; /* by the remainder of the ID, for which a prime spreads best */
-    VEC(struct latest_of_name { fixed use, change; }) names;
+    } threads[251];   /* by the remainder of the ID, for which a prime spreads best */
+    VEC(fixed) names; /* the latest start of each */
 };
 
 void row_order_begin(struct row_order *order, const struct heading *heading, struct reading reading);

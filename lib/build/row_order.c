@@ -35,21 +35,22 @@ void row_order_see(struct row_order *order, const struct cell *cells, uint32_t n
     *thread = (struct latest_of_thread){id, MAX(start, latest_start)};
 
     while (order->names.count <= name)
-        VEC_PUSH(order->names, (struct latest_of_name){0});
-    struct latest_of_name *latest = &order->names.items[name];
-    order->steps_back += end + MOST_DISORDER_NS * (fixed)FIXED_NS < (changes_name ? latest->use : latest->change);
-    latest->use = MAX(latest->use, start);
-    latest->change = changes_name ? MAX(latest->change, start) : latest->change;
+        VEC_PUSH(order->names, 0);
+    fixed *latest = &order->names.items[name];
+    order->steps_back += end + MOST_DISORDER_NS * (fixed)FIXED_NS < *latest;
+    *latest = MAX(*latest, start);
+    order->rows++;
     order->matters |= changes_name;
 }
 
 void row_order_remark(const struct row_order *order, const char *name, struct diag *diag)
 {
-    if (order->steps_back <= MOST_STEPS_BACK || !order->matters)
+    if (order->steps_back <= MAX(MOST_STEPS_BACK, order->rows / 1000) || !order->matters)
         return;
     diag_lack(diag, REASON_ROW_ORDER, 1, "the rows are not in their order");
     diag_say(diag, DIAG_WARNING,
-             "%s: rows go back in time, as if the table was sorted, so files cannot be followed through renames and "
+             "%s: rows go back in time, as if the table was sorted or holds several recordings, so files cannot be "
+             "followed through renames and "
              "deletions; give the table as it was written",
              name);
 }

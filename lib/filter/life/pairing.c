@@ -5,7 +5,6 @@
 #include "table/packed.h"
 
 #define ADVICE "try: procwatch -- COMMAND | proclife, or: etl2csv -t processes TRACE | proclife"
-#define DISORDER "%s: the rows are not in time order, so some lack their start or their parent; sort the rows by Time"
 /* An ID is a PID's life_id, or this bit and a place among the texts. */
 #define TEXT_ID (UINT64_C(1) << 63)
 
@@ -42,7 +41,7 @@ struct pairing {
     VEC(struct event) held;
     struct dict texts;
     struct map orphans; /* by the ID of a parent that had no row yet: when its last child started */
-    bool sorts, stopped, disordered, needs_order;
+    bool sorts, stopped, disordered, has_late_parent, needs_order;
     struct buf key;
     struct arena arena;
 };
@@ -106,7 +105,7 @@ static void begin_life(struct pairing *pairing, struct event start, uint32_t for
     tracker_adopt(tracker, life, alive ? parent : NO_LIFE);
     VEC_PUSH(pairing->starts, start);
     uint64_t child_start = map_remove(&pairing->orphans, start.id);
-    pairing->disordered |= child_start != MAP_ABSENT && start.time != UNKNOWN && start.time < (int64_t)child_start;
+    pairing->has_late_parent |= child_start != MAP_ABSENT && start.time != UNKNOWN && start.time < (int64_t)child_start;
     if (parent == NO_LIFE && start.parent_id && start.time >= 0)
         map_put(&pairing->orphans, start.parent_id, (uint64_t)start.time);
     if (start.guid)
@@ -247,6 +246,23 @@ static int by_time(const void *left, const void *right, void *context)
     return a->time != b->time || !*(const bool *)context ? COMPARE(a->time, b->time) : a->exits - b->exits;
 }
 
+static void remark_on_order(const struct pairing *pairing)
+{
+    if (!pairing->disordered && !pairing->has_late_parent)
+        return;
+    const char *name = pairing->heading.origin->name;
+    if (pairing->needs_order) {
+        diag_fail(pairing->diag,
+                  "%s: the rows are not in time order, as if they were sorted; give the table as it was written", name);
+        return;
+    }
+    diag_say(pairing->diag, DIAG_WARNING,
+             "%s: the rows are not in time order, so some lack their start or their parent; sort the rows by Time",
+             name);
+    if (pairing->has_late_parent)
+        diag_lack(pairing->diag, REASON_ROW_ORDER, 1, "the rows are not in their order");
+}
+
 static void end(struct row_sink *sink)
 {
     struct pairing *pairing = (struct pairing *)sink;
@@ -258,10 +274,7 @@ static void end(struct row_sink *sink)
     for (uint32_t life = 0; life < pairing->starts.count; life++)
         if (is_open(pairing, life))
             finish(pairing, life, NULL);
-    if (pairing->disordered && pairing->needs_order)
-        diag_fail(pairing->diag, DISORDER, pairing->heading.origin->name);
-    else if (pairing->disordered)
-        diag_say(pairing->diag, DIAG_WARNING, DISORDER, pairing->heading.origin->name);
+    remark_on_order(pairing);
     sink_end(pairing->out);
     tracker_free(&pairing->tracker);
     map_free(&pairing->by_guid);

@@ -94,6 +94,7 @@ struct usage_reader {
     struct map by_instance, by_pid; /* to the place of the last ID that has it */
     struct usage *usages;           /* by process */
     size_t matches;
+    bool has_disagreed; /* an Instance has another Pid here */
 };
 
 static bool begin_usages(struct row_sink *sink, const struct heading *heading)
@@ -115,10 +116,8 @@ static bool put_usage(struct row_sink *sink, const struct cell *cells)
                                  : map_get(&reader->by_pid, (uint64_t)(pid / FIXED_ONE));
     if (place == MAP_ABSENT)
         return true;
-    /* If the two tables are of different recordings, an Instance can match by chance, so the PID must match too. */
     const struct process_id *id = &reader->rows->ids.items[place];
-    if (id->pid != FIXED_NONE && pid != FIXED_NONE && id->pid != pid)
-        return true;
+    reader->has_disagreed |= id->pid != FIXED_NONE && pid != FIXED_NONE && id->pid != pid;
     struct usage *usage = &reader->usages[id->process];
     fixed_add(&usage->cpu_time, MIN(number_at(cells, reader->cpu_time), FIXED_LIMIT >> 32));
     usage->peak_memory = MAX(usage->peak_memory, number_at(cells, reader->peak_memory));
@@ -150,7 +149,9 @@ static struct usage *read_usages(const struct job_rows *rows, const struct summa
     reading.rows = (struct row_request){0};
     reading.wants_processes = true;
     bool is_read = table_run(&request->processes, 1, reading, pairing_new(&reader.sink, true, diag), diag);
-    if (is_read && has_known_process && !reader.matches && !diag->gaps.count)
+    if (is_read && reader.has_disagreed)
+        diag_fail(diag, INSTANCES_DISAGREE, request->processes);
+    else if (is_read && has_known_process && !reader.matches && !diag->gaps.count)
         diag_fail(diag, "%s: it has none of the file table's processes; give --processes a table of the same recording",
                   request->processes);
     /* A recording that did not measure time has 0 for every thread. */

@@ -7,7 +7,7 @@ struct join {
     struct row_sink sink; /* takes the sums by process */
     struct forest *forest;
     const char *name; /* the table's */
-    bool by_instance, by_image;
+    bool by_instance, by_image, checks_pid;
     size_t amounts;
     struct dict holders; /* by PID, and by PID and name */
     VEC(struct holder {
@@ -60,7 +60,7 @@ static void add_column(struct forest *forest, const char *prefix, const struct c
 
 static size_t key_count(const struct join *join)
 {
-    return join->by_image ? 2 : 1;
+    return join->by_image || join->checks_pid ? 2 : 1;
 }
 
 static bool begin(struct row_sink *sink, const struct heading *heading)
@@ -83,8 +83,13 @@ static bool begin(struct row_sink *sink, const struct heading *heading)
 static uint32_t find_node(struct join *join, const struct cell *cells)
 {
     uint64_t id = forest_id_of(join->forest, cells[0]);
-    if (join->by_instance)
-        return (uint32_t)map_get(&join->forest->by_instance, id);
+    if (join->by_instance) {
+        uint32_t node = (uint32_t)map_get(&join->forest->by_instance, id);
+        uint64_t pid = join->checks_pid ? forest_id_of(join->forest, cells[1]) : 0;
+        if (node != NO_NODE && pid && pid != join->forest->tracker.lives.items[node].id)
+            diag_fail(join->forest->diag, INSTANCES_DISAGREE, join->name);
+        return node;
+    }
     size_t number = dict_find(
         &join->holders, holder_key(join, id, join->by_image && cells[1].kind != CELL_EMPTY ? cells[1].text : STR("")));
     if (number == NOT_FOUND)
@@ -152,12 +157,15 @@ static bool begin_sums(struct row_sink *sink, const struct heading *heading)
     join->name = str_copy(&forest->arena, str_of(heading->origin->name)).ptr;
     join->by_instance = heading_has(heading, COL_INSTANCE) && (forest->by_instance.count || !forest->row_count);
     join->by_image = !join->by_instance && heading_has(heading, COL_IMAGE_NAME) && forest->image_column != NOT_FOUND;
+    join->checks_pid =
+        join->by_instance && heading_has(heading, COL_PID) && forest->id_column == forest->heading.at[COL_PID];
     const char *id = join->by_instance ? "Instance" : forest->columns.items[forest->id_column].name;
     if (heading_require(heading, str_of(id), "--join needs it; try: iosum --by Instance", forest->diag) == NOT_FOUND)
         return false;
     if (!join->by_instance)
         index_holders(join);
-    summing->request.by = arena_printf(&forest->arena, "%s%s", id, join->by_image ? ",ImageName" : "");
+    summing->request.by =
+        arena_printf(&forest->arena, "%s%s%s", id, join->by_image ? ",ImageName" : "", join->checks_pid ? ",Pid" : "");
     summing->relay.next = summary_new(&summing->request, &join->sink, forest->diag);
     return relay_begin(&summing->relay, heading);
 }

@@ -109,6 +109,10 @@ static void keep_longest(struct forest *forest, uint64_t top)
 static bool begin(struct row_sink *sink, const struct heading *heading)
 {
     struct tree *tree = (struct tree *)sink;
+    if (heading_is(heading, TABLE_OF_STARTS_AND_EXITS))
+        diag_say(tree->out->diag, DIAG_WARNING,
+                 "%s: these are starts and exits, so each process is shown twice; pipe them through proclife first",
+                 heading->origin->name);
     return forest_begin(&tree->forest, heading, tree->request->ids, tree->out->diag);
 }
 

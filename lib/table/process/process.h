@@ -141,4 +141,10 @@ struct str job_of(struct str command_line, struct buf *job);
 /* Whether a program or its path is one of these names, between spaces; also as x86_64-linux-gnu-gcc-12 or CL.EXE. */
 bool program_is_among(struct str program, const char *names);
 
+/* For a join by Instance. The format takes the name of one of the tables. */
+#define INSTANCES_DISAGREE \
+    "%s: an Instance has another Pid in the other table, as if one of them was sorted or filtered, or they are not " \
+    "of " \
+    "the same recording; give both as they were written"
+
 #endif
