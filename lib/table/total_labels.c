@@ -38,3 +38,8 @@ bool is_total_label(struct str label)
         last = word;
     return is_total_word(first) || (last.len && is_total_word(last));
 }
+
+bool is_statistic_label(struct str label)
+{
+    return str_among(label, "average mean median count");
+}

@@ -7,5 +7,7 @@
 
 /* Like "Total", "Grand Total", "cl.exe Ergebnis" or "Total cl.exe". */
 bool is_total_label(struct str label);
+/* Like "Average". Such a word marks a row only where no row of data could have it. */
+bool is_statistic_label(struct str label);
 
 #endif

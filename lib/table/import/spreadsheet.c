@@ -119,14 +119,24 @@ static bool is_last_row(struct totals *totals, struct sheet *sheet)
     return !sum_the_rest(totals, sheet, 1, &(fixed){0});
 }
 
-/* Whether a row with no label like "Total" has the look of one all the same. It must be the last row, have empty keys,
- * and equal the sum of the rows above. */
+/* Whether a row with no label like "Total" has the look of one all the same. It must have empty keys, and
+ * equal the sum of the rows above. With another label it must also be the last. */
 static bool ends_like_a_total(struct totals *totals, struct sheet *sheet, const struct look *look, fixed value)
 {
     if (look->label.len ? is_our_table(sheet) : may_be_our_row(sheet) && sheet_titled(sheet, "Count") != NOT_FOUND)
         return false;
     return value && look->empty_keys >= (totals->rows > 1 ? 1u : 2u) && !str_starts(look->label, "(") &&
-           equals(totals, value, totals->sum) && is_last_row(totals, sheet);
+           equals(totals, value, totals->sum) && (!look->label.len || is_last_row(totals, sheet));
+}
+
+/* A row of operations has at least a Type. One that has only numbers, or a word like Total, is worked out from others.
+ * A number in its first cell is a Time or an ID. */
+static bool lacks_operation(const struct sheet *sheet, const struct look *look)
+{
+    size_t type = sheet_titled(sheet, "Type");
+    bool is_of_sheet =
+        look->label.len ? look->worded || is_statistic_label(look->label) : !record_field(&sheet->records, 0).len;
+    return is_of_sheet && look->empty_keys > 1 && type != NOT_FOUND && !record_field(&sheet->records, type).len;
 }
 
 /* Like 4.93 or 12 MB. */
@@ -145,9 +155,8 @@ bool totals_claim_row(struct totals *totals, struct sheet *sheet)
     fixed value = totals->amount ? foreign_number(sheet, totals->amount, &sheet->records) : FIXED_NONE;
     totals->is_claim_rounded = look.worded && totals->amount && is_rounded(field_text(totals->amount, &sheet->records));
     bool is_doubtful = value != FIXED_NONE && !look.worded && ends_like_a_total(totals, sheet, &look, value), total;
-    if (value == FIXED_NONE && !look.label.len)
-        total = look.empty_keys > 1 && sheet_titled(sheet, "Type") != NOT_FOUND && totals->rows > 1 &&
-                is_last_row(totals, sheet);
+    if (lacks_operation(sheet, &look))
+        total = true;
     else if (value == FIXED_NONE)
         total = look.worded && (look.empty_keys || look.in_numbers);
     else if (look.worded)
@@ -155,7 +164,7 @@ bool totals_claim_row(struct totals *totals, struct sheet *sheet)
                                   equals(totals, value, totals->sum - totals->since[look.level]))) ||
                 equals_whole(totals, sheet, value);
     else
-        total = is_doubtful && !look.label.len && !may_be_our_row(sheet);
+        total = is_doubtful && !look.label.len && !may_be_our_row(sheet) && is_last_row(totals, sheet);
     ledger_add(&sheet->diag->ledger, REASON_TOTAL_ROW, total);
     for (size_t level = look.level; total && level < TOTAL_LEVELS; level++)
         totals->since[level] = totals->sum;

@@ -64,7 +64,8 @@ bool writer_could_be_misread(const struct table_writer *writer, const struct cel
         label = filled++ ? label : text_at(cell, 0);
         texts += writer_column(writer, i)->unit == UNIT_TEXT;
     }
-    return !filled || (!texts && lacks_usual_cell) || (texts < 2 && is_total_label(label));
+    bool looks_worked_out = lacks_usual_cell && (!texts || is_statistic_label(label));
+    return !filled || (texts < 2 && (looks_worked_out || is_total_label(label)));
 }
 
 void writer_put_names(struct table_writer *writer)
