@@ -175,7 +175,7 @@ sorted_by() {
     done
     sed -i '/Exit/d' events.csv
     sorted_by 5 events.csv >sorted.csv
-    refuses 'iodeps --processes sorted.csv files.csv' 'sort the rows by Time'
+    refuses 'iodeps --processes sorted.csv files.csv' 'as if they were sorted'
     run -3 --separate-stderr proclife --strict sorted.csv
     says 'sort the rows by Time'
 }
@@ -237,4 +237,53 @@ sorted_by() {
     printf '<a b="gr\xF6\xDFe"/>' >ansi.man
     run -0 --separate-stderr etl2csv -t counts --manifest ansi.man "$FAULTS/builds/base.etl"
     says 'save it as UTF-8'
+}
+
+@test "two tables that give one Instance to different processes are refused" {
+    table events.csv Time,Event,Pid,ParentPid,ImageName,CpuTime 0,Start,1,0,make, 10,Start,3,1,ld, 11,Start,2,1,cc, 90,Exit,{3,2,1},,,5
+    table files.csv Time,Pid,Tid,ImageName,Instance,Type,FileName,Size,IODuration,Paging 5,1,1,make,1,Read,/w/Makefile,1,0,0 20,2,2,cc,2,Write,/w/a.o,1,0,0
+    refuses 'iodeps --processes events.csv files.csv' 'was sorted or filtered'
+    refuses 'iosum --gate --processes events.csv files.csv' 'was sorted or filtered'
+    refuses 'proclife events.csv | csvtree --join files.csv' 'was sorted or filtered'
+    sed -i 's/,2,Write/,3,Write/' files.csv
+    gives 'proclife events.csv | csvtree --join files.csv -c ImageName,Size -f csv | grep cc' cc,1
+}
+
+@test "starts and exits are no processes, and a report names them if they were sorted" {
+    table files.events.csv Time,Event,Pid,ParentPid,ImageName 10,Start,2,1,cc 20,Exit,2,1,cc 0,Start,1,0,make 90,Exit,1,0,make
+    run -0 --separate-stderr csvtree files.events.csv
+    says 'through proclife'
+    run csvreport files.events.csv -o page.html
+    grep -q 'not in their order' page.html
+}
+
+@test "sums under a table of operations are left out, whatever follows them" {
+    table rows.csv ImageName,Type,FileName,Size,Count a,Read,x,10,1 a,Read,y,6,2 b,Read,y,5,1
+    for below in ',,,21,\n,,,7,' ',,,21,\n,,,,\nchecked,,,,' 'Average,,,7,' 'Total,,,16,'; do
+        gives "{ cat rows.csv && printf '$below\n'; } | iosum --total --sum Size" Size,Count 21,4
+    done
+    gives 'printf "FileName;Size\na;10\nb;6\n;16\n;8\n" | iosum --total --sum Size' Size,Count 40,4
+    says 'has no name and equals the sum of the rows'
+}
+
+@test "a folder's copies and subfolders are named, and its compressed tables are tables" {
+    mkdir -p d/older && table d/a.csv FileName,Size a,10
+    for copy in '#a.csv#' a.csv.{save,old} '~$a.xlsx'; do cp d/a.csv "d/$copy"; done
+    gives 'iosum --total --sum Size d' Size,Count 10,1
+    says 'd/older: a subfolder is not read'
+    for copy in 'a - Copy.csv' 'a copy.csv' a_BACKUP_12.csv a.csv.gz; do
+        cp d/a.csv "d/$copy"
+        gives 'iosum --total --sum Size d' Size,Count 20,2
+        says "$copy: this looks like a copy"
+        rm "d/$copy"
+    done
+    mkdir run && etl2csv -t file,processes --into run/ "$FAULTS/builds/base.etl"
+    csvreport run -o plain.html && gzip run/* && csvreport run -o packed.html
+    assert_equal "$(grep -c . plain.html)" "$(grep -c . packed.html)"
+}
+
+@test "the runs of a history are in one order in any case" {
+    mkdir nights
+    for night in $(seq 14); do table "nights/$([ "$night" -gt 10 ] && echo N || echo n)-$night.csv" FileName,Size "a,$((night > 7 ? 190 : 120))"; done
+    gives 'tstrend nights -c Run,Delta' Run,Delta n-8,70
 }

@@ -198,3 +198,12 @@ bool program_matches(struct str pattern, struct str image)
     return str_glob(pattern, image) ||
            (str_ends_nocase(image, ".exe") && str_glob(pattern, str_head(image, image.len - 4)));
 }
+
+struct str path_without_compression(struct str path)
+{
+    static const char *const endings[] = {".gz", ".bz2", ".xz", ".zst", ".zip"};
+    for (size_t i = 0; i < COUNT(endings); i++)
+        if (str_ends_nocase(path, endings[i]))
+            return str_head(path, path.len - strlen(endings[i]));
+    return path;
+}

@@ -25,6 +25,8 @@ uint32_t utf8_next(struct str *text);
 size_t text_width(struct str text);
 
 bool text_equal_nocase(struct str a, struct str b);
+/* Like a.csv for a.csv.gz. */
+struct str path_without_compression(struct str path);
 /* Matches `*` and `?`, in any case. A backslash is itself, as in Windows paths. */
 bool str_glob(struct str pattern, struct str text);
 /* Like str_glob, and ".exe" may be left off the pattern. */

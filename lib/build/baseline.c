@@ -61,15 +61,10 @@ static bool find_settings(const char *summary, struct buf *path)
     buf_printf(path, "%s.settings", summary);
     if (os_kind_of(buf_cstr(path)) == OS_FILE)
         return true;
-    struct str extension = whole;
-    while (str_find(extension, ".") != NOT_FOUND)
-        str_cut(&extension, '.');
-    if (extension.len < whole.len && str_among(extension, "gz bz2 xz zst")) {
-        path->len = whole.len - extension.len;
-        buf_puts(path, "settings");
-        if (os_kind_of(buf_cstr(path)) == OS_FILE)
-            return true;
-    }
+    path->len = path_without_compression(whole).len;
+    buf_puts(path, ".settings");
+    if (os_kind_of(buf_cstr(path)) == OS_FILE)
+        return true;
     path->len = whole.len - path_base(whole).len;
     buf_puts(path, "etwpipe.settings");
     return os_kind_of(summary) == OS_FILE && os_kind_of(buf_cstr(path)) == OS_FILE;
@@ -173,6 +168,31 @@ void gate_settings_write(const struct gate_settings *settings, struct buf *text)
         buf_printf(text, "TABLE=%s\n", settings->table);
     if (settings->own)
         buf_printf(text, "OWN=%s\n", settings->own);
+}
+
+/* Explorer, Finder and git's mergetool name copies so, and gzip -k leaves one. But such a file can be a run too. */
+static bool looks_like_copy(const char *path, struct arena *arena)
+{
+    struct str whole = str_of(path), name = path_base(whole), plain = path_without_compression(whole);
+    return str_glob(STR("* - copy*"), name) || str_glob(STR("* copy.*"), name) || str_glob(STR("*_backup_*"), name) ||
+           (plain.len < whole.len && os_kind_of(str_copy(arena, plain).ptr) == OS_FILE);
+}
+
+void run_folder_remark(const char *path, struct arena *arena, struct diag *diag)
+{
+    os_paths entries = {0};
+    if (os_kind_of(path) == OS_FOLDER)
+        os_list(path, arena, &entries);
+    for (size_t i = 0; i < entries.count; i++) {
+        if (os_kind_of(entries.items[i]) == OS_FOLDER)
+            diag_say(diag, DIAG_NOTE, "%s: a subfolder is not read; name it too if its tables belong to these",
+                     entries.items[i]);
+        else if (looks_like_copy(entries.items[i], arena))
+            diag_say(diag, DIAG_WARNING,
+                     "%s: this looks like a copy, and counts as a table of its own; remove it if it is one",
+                     entries.items[i]);
+    }
+    free(entries.items);
 }
 
 bool run_list_add(const char *path, struct arena *arena, os_paths *paths, struct diag *diag)

@@ -51,5 +51,7 @@ void gate_settings_write(const struct gate_settings *settings, struct buf *text)
 
 /* Adds `path`, or if that is a folder its tables. An empty folder is a failure. */
 bool run_list_add(const char *path, struct arena *arena, os_paths *paths, struct diag *diag);
+/* If it is a folder, names what a user may not expect of it: its subfolders, and the copies among its tables. */
+void run_folder_remark(const char *path, struct arena *arena, struct diag *diag);
 
 #endif

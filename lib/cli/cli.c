@@ -292,6 +292,7 @@ static void expand_folders(struct cli *cli)
     for (size_t i = 0; i < cli->operands.count; i++) {
         const char *operand = cli->operands.items[i];
         size_t first = tables.count, kept = first;
+        run_folder_remark(operand, &cli->arena, &cli->diag);
         if (!run_list_add(operand, &cli->arena, &tables, &cli->diag))
             refuse_usage(cli);
         /* The output of an earlier run is no part of the folder that it sums. */
@@ -333,10 +334,10 @@ static void start_program(struct cli *cli, const struct common *common)
         VEC_PUSH(cli->inputs, "-");
     }
     buf_free(&help);
+    cli->diag.message = on_message;
     if (tool->input == INPUT_TABLES)
         expand_folders(cli);
     open_output(cli);
-    cli->diag.message = on_message;
     if (!cli->quiet && os_is_terminal(OS_STDERR)) {
         cli->diag.progress = on_progress;
         cli->progress_due = os_clock_ns() + PROGRESS_DELAY_NS;

@@ -156,7 +156,8 @@ void input_close(struct input *input)
 static bool is_litter(const char *path)
 {
     static const char *const globs[] = {"._*", ".DS_Store", "desktop.ini", "Thumbs.db", "*Zone.Identifier",
-                                        "*~",  "*.bak",     "*.orig",      ".git*"};
+                                        "*~",  "*.bak",     "*.orig",      "*.old",     "*.save",
+                                        "#*#", "~$*",       ".git*"};
     for (size_t i = 0; i < COUNT(globs); i++)
         if (str_glob(str_of(globs[i]), path_base(str_of(path))))
             return true;

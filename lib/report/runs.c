@@ -1,4 +1,5 @@
 /* Finds the runs among files: recordings, the tables of one, and saved summaries. */
+#include "base/text.h"
 #include "report/private.h"
 #include "source/procmon/procmon.h"
 
@@ -80,8 +81,8 @@ static void take_recording(struct search *search, const char *path)
 /* With the dot that followed it. */
 static struct str stem_of(const char *path)
 {
-    struct str stem = str_of(path);
-    return str_ends_nocase(stem, ".csv") ? str_head(stem, stem.len - strlen("csv")) : stem;
+    struct str stem = path_without_compression(str_of(path));
+    return str_ends_nocase(stem, ".csv") ? str_head(stem, stem.len - strlen("csv")) : str_of(path);
 }
 
 /* As etl2csv --into names it. */
@@ -146,7 +147,8 @@ static bool start_alike(struct report *report, const char *path, const char *oth
 static const char *events_beside(struct report *report, const char *path, char joint)
 {
     struct str stem = stem_of(path);
-    return TEXT(report, "%.*s%cevents.csv", (int)stem.len - 1, stem.ptr, joint);
+    const char *compression = path + path_without_compression(str_of(path)).len;
+    return TEXT(report, "%.*s%cevents.csv%s", (int)stem.len - 1, stem.ptr, joint, compression);
 }
 
 bool runs_read_unnamed(struct report *report, const char *path)
@@ -186,7 +188,7 @@ static void take_tables(struct search *search, os_paths files, bool is_folder)
 {
     struct report *report = search->report;
     for (size_t i = 0; i < files.count; i++)
-        if (!is_folder || str_ends_nocase(str_of(files.items[i]), ".csv"))
+        if (!is_folder || str_ends_nocase(path_without_compression(str_of(files.items[i])), ".csv"))
             take_table(search, files.items[i]);
     for (const char *joint = ".-"; !is_folder && count_found(search) && *joint; joint++)
         if (os_kind_of(events_beside(report, files.items[0], *joint)) == OS_FILE)

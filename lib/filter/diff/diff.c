@@ -174,6 +174,7 @@ bool diff_load(struct diff *diff, const struct diff_request *request, struct dia
     os_paths paths[2] = {{0}};
     for (size_t side = OLD; side <= NEW; side++) {
         diff->tested |= os_kind_of(request->sides[side]) == OS_FOLDER && !request->medians_only;
+        run_folder_remark(request->sides[side], &diff->arena, diag);
         run_list_add(request->sides[side], &diff->arena, &paths[side], diag);
     }
     diff_load_runs(diff, request, paths, diag);

@@ -1,6 +1,7 @@
 /* One table per build, and the totals of each. */
 #include "base/pattern.h"
 #include "base/sort.h"
+#include "base/text.h"
 #include "build/baseline.h"
 #include "filter/trend/trend.h"
 
@@ -14,8 +15,7 @@ static struct str without_extension(struct str name)
 
 struct str history_name(const char *path)
 {
-    struct str name = path_base(str_of(path)), bare = without_extension(name);
-    return str_among(str_skip(name, bare.len), ".gz .bz2 .xz .zst .zip") ? without_extension(bare) : bare;
+    return without_extension(path_without_compression(path_base(str_of(path))));
 }
 
 /* Takes a run of digits, without its leading zeros, or else one byte. */
@@ -78,6 +78,8 @@ static void sort_by_name(const char **paths, size_t count, enum date_order order
         if (date)
             pattern_replace(date, history_name(paths[i]), order == DATES_DAY_FIRST ? STR("$4-$3-$1") : STR("$4-$1-$3"),
                             &name, paths[i], diag);
+        for (size_t at = 0; at < name.len; at++)
+            name.ptr[at] = ascii_lower(name.ptr[at]);
         runs[i] = (struct named_run){str_copy(&arena, buf_str(&name)), paths[i]};
     }
     sort_stable(runs, count, sizeof *runs, by_name, NULL);
@@ -185,6 +187,7 @@ bool history_load(struct history *history, const os_paths *operands, bool in_ord
     os_paths *paths = &history->paths;
     for (size_t i = 0; i < operands->count && !diag->failed; i++) {
         size_t first = paths->count;
+        run_folder_remark(operands->items[i], &history->arena, diag);
         if (strcmp(operands->items[i], "-") == 0 || os_kind_of(operands->items[i]) == OS_DEVICE)
             diag_fail(diag, "%s: a pipe is not a history; name a folder with one table per build, or the tables",
                       operands->items[i]);
