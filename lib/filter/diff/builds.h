@@ -146,11 +146,18 @@ static inline bool job_is_named_for_output(const struct build_job *job, size_t s
     return job->name != NO_PLACE && job->name == job->output[side];
 }
 
-/* A read of a file that lasts, and that did not come with the system. */
+/* The jobs of a compiler, a linker or a build tool tell what it did. A shell can run anything. */
+static inline bool program_is_known(const struct build_program *program)
+{
+    return program->traits & ~(unsigned)WRAPPER;
+}
+
+/* A read by any other program, of a file that lasts and did not come with the system. */
 static inline bool traffic_is_input(const struct builds *builds, const struct file_traffic *traffic)
 {
     struct str path = builds->files.items[traffic->file].path;
-    return traffic->type == TRAFFIC_READ && str_find(path, TEMPORARY_NAME) == NOT_FOUND && !is_toolchain_file(path);
+    return traffic->type == TRAFFIC_READ && !program_is_known(&builds->programs.items[traffic->program]) &&
+           str_find(path, TEMPORARY_NAME) == NOT_FOUND && !is_toolchain_file(path);
 }
 
 static inline bool file_has_changed(const struct build_file *file)

@@ -18,12 +18,6 @@ struct program_work {
     uint32_t largest; /* among the files that were left out */
 };
 
-/* What the known programs of a build read is told by their jobs. A shell can run anything. */
-static bool is_known(const struct build_program *program)
-{
-    return program->traits & ~(unsigned)WRAPPER;
-}
-
 static bool is_shared_row(const struct build_job *job)
 {
     return job->name == NO_PLACE || job->processes[OLD] > FIXED_ONE;
@@ -55,7 +49,7 @@ static struct losses count_processes(const struct builds *builds, struct program
         const struct build_program *program = &builds->programs.items[i];
         losses.programs += programs[i].lost_processes > 0;
         /* A shell that would have started a named job is no news. */
-        fixed lost = is_known(program) ? 0 : programs[i].lost_processes - (program->traits ? of_named_jobs : 0);
+        fixed lost = program_is_known(program) ? 0 : programs[i].lost_processes - (program->traits ? of_named_jobs : 0);
         if (lost > 0)
             losses.steps = losses.steps ? MIN(losses.steps, lost) : lost;
     }
@@ -272,7 +266,7 @@ void same_work_find_left_out(struct builds *builds)
         struct program_work *work = &programs[job->program];
         bool may_have_it = work->has_shared_row ? is_shared_row(job) : job->output[OLD] != NO_PLACE;
         bool has_run = job->fate == JOB_IN_BOTH || (job->fate == JOB_REPLACED && work->sizes[NEW]);
-        if (!may_have_it || !has_run || is_known(&builds->programs.items[job->program]))
+        if (!may_have_it || !has_run || program_is_known(&builds->programs.items[job->program]))
             continue;
         job->left_out = MIN(MAX(work->left_out, 0), job_cost_or_zero(job, COST_SIZE, OLD));
         job->left_out_file = work->largest_size ? work->largest : job->name;

@@ -34,8 +34,7 @@ static struct inputs inputs_of(const struct builds *builds)
     struct inputs inputs = {.has_unread = mem_zeroed(builds->programs.count, sizeof(bool))};
     for (size_t i = 0; i < builds->traffic.count; i++) {
         const struct file_traffic *traffic = &builds->traffic.items[i];
-        if (!traffic->is_in[OLD] || builds->programs.items[traffic->program].traits & COMPILER ||
-            !traffic_is_input(builds, traffic))
+        if (!traffic->is_in[OLD] || !traffic_is_input(builds, traffic))
             continue;
         if (traffic->is_in[NEW])
             map_put(&inputs.lengths, length_key(traffic->program, builds->files.items[traffic->file].length[NEW]),
@@ -63,7 +62,7 @@ static void find_replaced_jobs(struct builds *builds)
     for (size_t i = 0; i < builds->jobs.count; i++) {
         struct build_job *job = &builds->jobs.items[i];
         bool is_unrun = job->fate == JOB_MISSING || job->fate == JOB_SKIPPED;
-        if (!is_unrun || !job_is_named_for_output(job, OLD) || job_traits(builds, job) & ~(unsigned)WRAPPER)
+        if (!is_unrun || !job_is_named_for_output(job, OLD) || program_is_known(&builds->programs.items[job->program]))
             continue;
         if (!is_made_by_another(builds, job) && !has_compared_output(builds, &inputs, job))
             continue;
