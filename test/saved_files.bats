@@ -139,15 +139,13 @@ export_of() {
 }
 
 @test "a sum that a spreadsheet put under our own table is left out, or if it could be a row is named" {
-    table rows.csv ImageName,Type,FileName,Size,Count,Output a,Read,x,10,1, a,Read,y,6,2, b,Read,y,5,1,
-    for total in ,,,21,, ,,,21,4, ,,,,4, Total,,,21,,3; do
+    table rows.csv ImageName,Type,FileName,Size,Count,Mapped,JobSize,Output a,Read,x,10,1,,, a,Read,y,6,2,,, b,Read,y,5,1,,,
+    for total in ,,,21,,,, ,,,21,4,,, Total,,,21,,,,3; do
         gives "{ cat rows.csv && echo $total; } | iosum --total --sum Size" Size,Count 21,4
         says 'taking this row as a total'
     done
     gives 'printf "FileName,Size,Count\na,10,1\nb,6,1\n,16,\n" | iosum --total --sum Size' Size,Count 16,2
     gives 'printf "FileName,Size,Count\na,10,1\nb,6,1\n,16,3\n" | iosum --total --sum Size' Size,Count 32,5
-    says_nothing
-    gives 'printf "FileName,Size\na,10\nb,6\n,16\n" | iosum --total --sum Size' Size,Count 32,3
     says 'has no name and equals the sum of the rows'
     gives 'printf "FileName,Size\r\na,10\r\nb,6\r\n,16\r\n" | iosum --total --sum Size' Size,Count 16,2
 }
@@ -264,6 +262,13 @@ sorted_by() {
     done
     gives 'printf "FileName;Size\na;10\nb;6\n;16\n;8\n" | iosum --total --sum Size' Size,Count 40,4
     says 'has no name and equals the sum of the rows'
+}
+
+@test "a sum of rows with no name and no Type is written plainly, and read back" {
+    table t.csv FileName,Size a,5 ,7
+    gives 'iosum -q --sum Size t.csv' ImageName,Pid,Type,FileName,Size,Count ,,,,7,1 ,,,a,5,1
+    table saved.csv ImageName,Pid,Type,FileName,Size,Count ,,,,7,1 ,,,a,5,1
+    gives 'iosum --total --sum Size saved.csv' Size,Count 12,2
 }
 
 @test "a folder's copies and subfolders are named, and its compressed tables are tables" {

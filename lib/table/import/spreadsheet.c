@@ -96,22 +96,23 @@ static bool equals_whole(struct totals *totals, struct sheet *sheet, fixed value
     return equals(totals, value, totals->whole);
 }
 
+static bool has_empty_cell(const struct sheet *sheet, const char *title)
+{
+    size_t place = sheet_titled(sheet, title);
+    return place != NOT_FOUND && !record_field(&sheet->records, place).len;
+}
+
 static bool is_our_table(const struct sheet *sheet)
 {
     return sheet->our_names && sheet->our_quoting;
 }
 
-/* Our own tables can have a row with no text. But it ends in LF, and is quoted if its Count or its Type is empty. */
+/* Our own tables can have a row with no text, other than a gate's summary. But it ends in LF, and has a Count. */
 static bool may_be_our_row(const struct sheet *sheet)
 {
-    bool may_be =
-        is_our_table(sheet) && !str_ends_nocase(str_head(buf_str(&sheet->records.text), sheet->records.at), "\r\n");
-    for (size_t i = 0; i < sheet->fields.count; i++) {
-        const struct field *field = &sheet->fields.items[i];
-        if (field->column.id == COL_COUNT || field->column.id == COL_TYPE)
-            may_be &= record_field(&sheet->records, field->place).len > 0;
-    }
-    return may_be;
+    struct str read = str_head(buf_str(&sheet->records.text), sheet->records.at);
+    bool is_of_gate = sheet_titled(sheet, "Mapped") != NOT_FOUND && sheet_titled(sheet, "JobSize") != NOT_FOUND;
+    return is_our_table(sheet) && !is_of_gate && !str_ends_nocase(read, "\r\n") && !has_empty_cell(sheet, "Count");
 }
 
 static bool is_last_row(struct totals *totals, struct sheet *sheet)
@@ -123,20 +124,20 @@ static bool is_last_row(struct totals *totals, struct sheet *sheet)
  * equal the sum of the rows above. With another label it must also be the last. */
 static bool ends_like_a_total(struct totals *totals, struct sheet *sheet, const struct look *look, fixed value)
 {
-    if (look->label.len ? is_our_table(sheet) : may_be_our_row(sheet) && sheet_titled(sheet, "Count") != NOT_FOUND)
+    if (is_our_table(sheet) && (look->label.len || totals->rows < 2))
         return false;
     return value && look->empty_keys >= (totals->rows > 1 ? 1u : 2u) && !str_starts(look->label, "(") &&
            equals(totals, value, totals->sum) && (!look->label.len || is_last_row(totals, sheet));
 }
 
-/* A row of operations has at least a Type. One that has only numbers, or a word like Total, is worked out from others.
- * A number in its first cell is a Time or an ID. */
+/* A row of operations has a Type, or else it is a sum of ours and has a Count. One that has only other numbers, or a
+ * word like Total, is worked out from others. A number in its first cell is a Time or an ID. */
 static bool lacks_operation(const struct sheet *sheet, const struct look *look)
 {
-    size_t type = sheet_titled(sheet, "Type");
+    bool lacks_count = sheet_titled(sheet, "Count") == NOT_FOUND || has_empty_cell(sheet, "Count");
     bool is_of_sheet =
         look->label.len ? look->worded || is_statistic_label(look->label) : !record_field(&sheet->records, 0).len;
-    return is_of_sheet && look->empty_keys > 1 && type != NOT_FOUND && !record_field(&sheet->records, type).len;
+    return is_of_sheet && look->empty_keys > 1 && has_empty_cell(sheet, "Type") && lacks_count;
 }
 
 /* Like 4.93 or 12 MB. */

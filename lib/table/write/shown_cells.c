@@ -54,17 +54,18 @@ bool writer_could_be_misread(const struct table_writer *writer, const struct cel
     if (cells[shown[0]].kind == CELL_NUMERAL && !is_blank(&cells[shown[0]]))
         return false;
     size_t filled = 0, texts = 0;
-    bool lacks_usual_cell = false;
+    bool lacks_usual_cell = false, has_count = false;
     for (size_t i = 0; i < writer->shown.count && texts < 2; i++) {
         const struct cell *cell = &cells[shown[i]];
         enum column_id id = writer_column(writer, i)->id;
         lacks_usual_cell |= (id == COL_TYPE || id == COL_COUNT) && is_blank(cell);
+        has_count |= id == COL_COUNT && !is_blank(cell);
         if (is_blank(cell))
             continue;
         label = filled++ ? label : text_at(cell, 0);
         texts += writer_column(writer, i)->unit == UNIT_TEXT;
     }
-    bool looks_worked_out = lacks_usual_cell && (!texts || is_statistic_label(label));
+    bool looks_worked_out = lacks_usual_cell && !has_count && (!texts || is_statistic_label(label));
     return !filled || (texts < 2 && (looks_worked_out || is_total_label(label)));
 }
 
