@@ -226,3 +226,12 @@ libtool() {
     printf '%s\n' 'node Read:/w/a.js:3000 Write:/w/out.js:900' 'node Write:/w/types:50' | build new.csv
     run -0 gate
 }
+
+@test "a configure step that is cheaper the second time hides no rise" {
+    { echo 'cmake Read:/w/CMakeLists.txt:30000 Write:/w/build.ninja:100' && project; } | build old.csv
+    { echo 'cmake Read:/w/CMakeLists.txt:10000 Write:/w/build.ninja:100' && compiles 1 Read:/w/inc/common.h:30000 && links; } | build new.csv
+    run -2 gate --fail 'Size>10%' --partial
+    { echo 'cmake Read:/w/CMakeLists.txt:10000 Write:/w/build.ninja:100' && compiles 1 Read:/w/inc/common.h:30000 &&
+        compiles '2 3 4 5 6 7 8' Read:/w/inc/common.h:10000 && links; } | build new.csv
+    run -0 gate
+}

@@ -26,8 +26,10 @@ static fixed job_cost_at_most(const struct same_work *work, const struct builds 
     /* New jobs bring shells of their own, which would otherwise stand in for those that did not run. */
     if (job_starts_others(builds, job) && !(job_traits(builds, job) & BUILD_TOOL) && cost != COST_PEAK_MEMORY)
         old += (fixed)fmin((double)job_cost_or_zero(job, cost, NEW), (double)old * builds->added_share);
-    /* An incremental linker or archiver does less if there are fewer new objects. */
-    if (job_starts_others(builds, job) || (job_traits(builds, job) & LINKER && job->fate == JOB_IN_BOTH))
+    /* In an incremental build a linker has fewer new objects, and a configure step has its cache. Only a compiler, and
+     * a cache's work on it, are known to do the whole job again. */
+    bool may_do_less = !(job_traits(builds, job) & (COMPILER | COMPILER_CACHE)) && job->fate == JOB_IN_BOTH;
+    if (job_starts_others(builds, job) || may_do_less)
         return work->skipped.count || work->missing.count ? MAX(old, new) : new;
     if (job->fate != JOB_MISSING && job->fate != JOB_PARTLY_SKIPPED)
         return new;
