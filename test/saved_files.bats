@@ -276,7 +276,7 @@ sorted_by() {
     for copy in '#a.csv#' a.csv.{save,old} '~$a.xlsx'; do cp d/a.csv "d/$copy"; done
     gives 'iosum --total --sum Size d' Size,Count 10,1
     says 'd/older: a subfolder is not read'
-    for copy in 'a - Copy.csv' 'a copy.csv' a_BACKUP_12.csv a.csv.gz; do
+    for copy in 'a (1).csv' 'a - Copy.csv' 'a copy.csv' a_BACKUP_12.csv a.csv.gz; do
         cp d/a.csv "d/$copy"
         gives 'iosum --total --sum Size d' Size,Count 20,2
         says "$copy: this looks like a copy"
@@ -291,4 +291,22 @@ sorted_by() {
     mkdir nights
     for night in $(seq 14); do table "nights/$([ "$night" -gt 10 ] && echo N || echo n)-$night.csv" FileName,Size "a,$((night > 7 ? 190 : 120))"; done
     gives 'tstrend nights -c Run,Delta' Run,Delta n-8,70
+}
+
+@test "a sum under every column of a recording is left out, however long that is" {
+    for rows in 3 50000; do
+        { echo Time,Pid,Tid,ImageName,Type,FileName,Size,IODuration && seq -f %g,4,8,a,Read,x,2,0 $rows; } >t.csv
+        echo "$((rows * (rows + 1) / 2)),$((rows * 4)),$((rows * 8)),,,,$((rows * 2)),0" >>t.csv
+        gives 'iosum --total --sum Size t.csv' Size,Count "$((rows * 2)),$rows"
+    done
+}
+
+@test "a baseline that was filtered is called so" {
+    etl2csv -t file "$FAULTS/builds/base.etl" | iosum -q --gate >whole.csv
+    run -0 --separate-stderr tsdiff whole.csv whole.csv --where Type=Write
+    says_nothing
+    run -0 tsdiff --strict whole.csv whole.csv
+    grep -v ,Read, whole.csv >filtered.csv
+    run --separate-stderr tsdiff filtered.csv whole.csv
+    says 'filtered.csv: its jobs and its files do not add up to the same Size'
 }

@@ -4,6 +4,8 @@
 #include "os/streams.h"
 #include "table/read/read.h"
 
+#include <math.h>
+
 bool may_be_gate_summary(const struct heading *heading)
 {
     bool has_old_columns = heading_is_of_sums(heading) && heading_has(heading, COL_TYPE) &&
@@ -43,6 +45,22 @@ static enum summing_way summing_of(const struct saved_summary *summary)
     bool has_only_io_duration = heading_has(heading, COL_IO_DURATION) && !heading_has(heading, COL_SERVICE_DURATION);
     bool is_of_gate = may_be_gate_summary(heading) && (is_no_first_release || has_only_io_duration);
     return summary->signs.of_gate || is_of_gate ? SUMMED_BY_OLD_GATE : SUMMED_STABLE;
+}
+
+bool saved_summary_lacks_rows(const struct saved_summary *summary)
+{
+    const struct heading *heading = &summary->rows.heading;
+    if (!summary->has_jobs || !heading_has(heading, COL_SIZE) || !heading_has(heading, COL_JOB_SIZE))
+        return false;
+    struct cell *cells = mem_zeroed(heading->count, sizeof *cells);
+    double of_files = 0, of_jobs = 0;
+    for (size_t row = 0; row < summary->rows.count; row++) {
+        kept_row(&summary->rows, row, cells);
+        of_files += fixed_double(MAX(number_at(cells, heading->at[COL_SIZE]), 0));
+        of_jobs += fixed_double(MAX(number_at(cells, heading->at[COL_JOB_SIZE]), 0));
+    }
+    free(cells);
+    return 100 * fabs(of_files - of_jobs) > fmax(of_files, of_jobs);
 }
 
 bool saved_summary_read(struct saved_summary *summary, struct table *table)
@@ -170,12 +188,25 @@ void gate_settings_write(const struct gate_settings *settings, struct buf *text)
         buf_printf(text, "OWN=%s\n", settings->own);
 }
 
-/* Explorer, Finder and git's mergetool name copies so, and gzip -k leaves one. But such a file can be a run too. */
+/* For a.csv.gz, as gzip -k leaves it, and for a second download like "a (1).csv": a.csv. Otherwise empty. */
+static struct str original_of(struct str path, struct arena *arena)
+{
+    struct str plain = path_without_compression(path), name = path_base(path);
+    if (plain.len < path.len)
+        return str_copy(arena, plain);
+    if (!str_glob(STR("* (?).*"), name))
+        return STR("");
+    size_t at = path.len - name.len + str_find(name, " (");
+    return str_of(
+        arena_printf(arena, "%.*s%.*s", STR_ARG(str_head(path, at)), STR_ARG(str_skip(path, at + strlen(" (1)")))));
+}
+
+/* Explorer, Finder and git's mergetool name copies so. But such a file can be a run too. */
 static bool looks_like_copy(const char *path, struct arena *arena)
 {
-    struct str whole = str_of(path), name = path_base(whole), plain = path_without_compression(whole);
+    struct str name = path_base(str_of(path)), original = original_of(str_of(path), arena);
     return str_glob(STR("* - copy*"), name) || str_glob(STR("* copy.*"), name) || str_glob(STR("*_backup_*"), name) ||
-           (plain.len < whole.len && os_kind_of(str_copy(arena, plain).ptr) == OS_FILE);
+           (original.len && os_kind_of(original.ptr) == OS_FILE);
 }
 
 void run_folder_remark(const char *path, struct arena *arena, struct diag *diag)

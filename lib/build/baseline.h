@@ -27,6 +27,8 @@ struct saved_summary {
 bool may_be_gate_summary(const struct heading *heading);
 /* The summary must not move afterwards. */
 bool saved_summary_read(struct saved_summary *summary, struct table *table);
+/* Its jobs and its files each add up to the whole Size, so a difference shows that it was filtered or cut. */
+bool saved_summary_lacks_rows(const struct saved_summary *summary);
 
 /* The UNDER of a build that procwatch ran, which is always the whole command. */
 #define UNDER_A_COMMAND "(command)"

@@ -80,6 +80,11 @@ static void check_summaries(struct loading *loading, const struct reconciled *ru
     struct buf text = {0};
     for (size_t i = 0; i < count && !diff->mismatch.len; i++) {
         check_pair(diff, &runs[i < first_new ? i : 0].summary, &runs[i < first_new ? first_new : i].summary);
+        if (saved_summary_lacks_rows(&runs[i].summary) && !loading->diag->gaps.count)
+            diag_say(loading->diag, DIAG_WARNING,
+                     "%s: its jobs and its files do not add up to the same Size, as if it was filtered or cut short; "
+                     "give the whole summary, and choose rows with --where",
+                     runs[i].summary.rows.origin.name);
         if (!diff->mismatch.len && reconciled_repeats_key(&runs[i], &text))
             buf_printf(&diff->mismatch,
                        "%s has the row %s twice, as if it was saved twice into one file; make it again",

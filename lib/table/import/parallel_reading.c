@@ -16,6 +16,7 @@ struct plan {
     }) fields;
     size_t width, type_place, amount_place, amount_column, text_places[2];
     struct str first_title;
+    size_t recorded_type_place;
 };
 
 struct piece {
@@ -64,7 +65,8 @@ static inline bool read_cells(struct piece *piece)
 static inline bool is_plain_row(const struct plan *plan, const struct records *records)
 {
     char first = *record_field(records, 0).ptr;
-    if (records->count != plan->width || records->garbled || records->next_line != records->line + 1)
+    if (records->count != plan->width || records->garbled || records->next_line != records->line + 1 ||
+        lacks_recorded_type(plan->recorded_type_place, records))
         return false;
     if (is_digit(first))
         return true;
@@ -130,7 +132,8 @@ static struct plan make_plan(const struct sheet *sheet, const struct totals *tot
                         totals->amount ? totals->amount->place : NOT_FOUND,
                         totals->amount && sink_uses(sink, amount) ? amount : NOT_FOUND,
                         {NOT_FOUND, NOT_FOUND},
-                        sheet->titles.items[0]};
+                        sheet->titles.items[0],
+                        sheet->type_place};
     for (size_t i = 0; i < sheet->fields.count; i++) {
         const struct column *column = &fields[i].column;
         if (column->unit == UNIT_TEXT && texts < 2)

@@ -58,6 +58,7 @@ struct sheet {
     bool rewritten;   /* an adapter made the records: each is a row, and may be short */
     bool from_json;
     bool (*is_wanted)(const struct records *records); /* optional: some programs mix in rows of other things */
+    size_t type_place;                                /* in a recording's table of operations; otherwise NOT_FOUND */
     bool surveyed;                                    /* the rest of the file has been looked through */
     bool on_row;                                      /* the current record is a row */
     struct records records;
@@ -76,6 +77,12 @@ static inline struct str field_text(struct field *field, const struct records *r
                    !(records->separator == NO_SEPARATOR && record_opens_with_quote(records) && !records->source.has_bom)
                ? field->view(field, text)
                : text;
+}
+
+/* Every operation that was recorded has a Type. */
+static inline bool lacks_recorded_type(size_t type_place, const struct records *records)
+{
+    return type_place != NOT_FOUND && !record_field(records, type_place).len;
 }
 
 static inline bool sheet_vouches(const struct sheet *sheet, const struct records *records)

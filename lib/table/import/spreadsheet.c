@@ -107,12 +107,14 @@ static bool is_our_table(const struct sheet *sheet)
     return sheet->our_names && sheet->our_quoting;
 }
 
-/* Our own tables can have a row with no text, other than a gate's summary. But it ends in LF, and has a Count. */
+/* Our own tables can have a row with no text, other than a recording or a gate's summary. But it ends in LF, and has a
+ * Count. */
 static bool may_be_our_row(const struct sheet *sheet)
 {
     struct str read = str_head(buf_str(&sheet->records.text), sheet->records.at);
     bool is_of_gate = sheet_titled(sheet, "Mapped") != NOT_FOUND && sheet_titled(sheet, "JobSize") != NOT_FOUND;
-    return is_our_table(sheet) && !is_of_gate && !str_ends_nocase(read, "\r\n") && !has_empty_cell(sheet, "Count");
+    return is_our_table(sheet) && !is_of_gate && !lacks_recorded_type(sheet->type_place, &sheet->records) &&
+           !str_ends_nocase(read, "\r\n") && !has_empty_cell(sheet, "Count");
 }
 
 static bool is_last_row(struct totals *totals, struct sheet *sheet)
