@@ -51,6 +51,7 @@ bool gate_settings_conflict(const struct gate_settings *old, const struct gate_s
 /* As the lines of a settings file. */
 void gate_settings_write(const struct gate_settings *settings, struct buf *text);
 
+/* run_folders.c */
 /* Adds `path`, or if that is a folder its tables. An empty folder is a failure. */
 bool run_list_add(const char *path, struct arena *arena, os_paths *paths, struct diag *diag);
 /* If it is a folder, names what a user may not expect of it: its subfolders, and the copies among its tables. */

@@ -50,7 +50,6 @@ void row_order_remark(const struct row_order *order, const char *name, struct di
     diag_lack(diag, REASON_ROW_ORDER, 1, "the rows are not in their order");
     diag_say(diag, DIAG_WARNING,
              "%s: rows go back in time, as if the table was sorted or holds several recordings, so files cannot be "
-             "followed through renames and "
-             "deletions; give the table as it was written",
+             "followed through renames and deletions; give the table as it was written",
              name);
 }
