@@ -219,6 +219,8 @@ libtool() {
     libtool 9 | build new.csv
     run -2 gate --fail 'Size>11%' --partial
     run -0 gate --fail 'Size>17%' --partial
+    sed -i 's|/w/libtool|/usr/bin/libtool|' old.csv new.csv
+    run -2 gate --fail 'Size>11%' --partial
 }
 
 @test "a bundler that no longer writes its largest output is the same job" {
@@ -233,5 +235,11 @@ libtool() {
     run -2 gate --fail 'Size>10%' --partial
     { echo 'cmake Read:/w/CMakeLists.txt:10000 Write:/w/build.ninja:100' && compiles 1 Read:/w/inc/common.h:30000 &&
         compiles '2 3 4 5 6 7 8' Read:/w/inc/common.h:10000 && links; } | build new.csv
+    run -0 gate
+}
+
+@test "a file that was renamed is known beside one that grew, and beside a tool that was replaced" {
+    { checks a:3000 b:3000 && echo 'sha256sum Read:/w/c:10 Write:/w/SUMS:64'; } | build old.csv
+    { checks z:3000 b:3300 && echo 'sha512sum Read:/w/c:10 Write:/w/SUMS:128'; } | build new.csv
     run -0 gate
 }
