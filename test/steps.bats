@@ -182,6 +182,7 @@ renders() {
     run -1 grep alice page.html
 }
 
+# bats test_tags=repetitive
 @test "on random projects, no incremental build passes or fails against its clean build" {
     run -0 helper step_oracle 1 100
 }
