@@ -124,7 +124,8 @@ export_of() {
         { echo FileName,Type,Size && seq -f a.h,Read,%g $rows && printf '%s\n' 'a.h ,Read,1' ' a.h,Read,1'; } >t.csv
         gives 'iosum --by FileName -c FileName t.csv | LC_ALL=C sort' ' a.h' FileName a.h 'a.h '
         says "t.csv:$((rows + 2)): \"a.h \" in column FileName has a space at one end"
-        [[ $stderr != *$'\n'* ]]
+        run -0 iosum --by FileName -o sums.csv t.csv
+        assert_equal "${#lines[@]}" 1
     done
     gives 'printf "CommandLine,Size\ncl ,1\n" | iosum --by CommandLine --sum Size' CommandLine,Size,Count 'cl ,1,1'
     says_nothing
@@ -140,7 +141,7 @@ export_of() {
 
 @test "a sum that a spreadsheet put under our own table is left out, or if it could be a row is named" {
     table rows.csv ImageName,Type,FileName,Size,Count,Mapped,JobSize,Output a,Read,x,10,1,,, a,Read,y,6,2,,, b,Read,y,5,1,,,
-    for total in ,,,21,,,, ,,,21,4,,, Total,,,21,,,,3; do
+    for total in ',,,21,,,,' ',,,21,4,,,' Total,,,21,,,,3; do
         gives "{ cat rows.csv && echo $total; } | iosum --total --sum Size" Size,Count 21,4
         says 'taking this row as a total'
     done

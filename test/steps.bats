@@ -131,6 +131,7 @@ renders() {
 }
 
 @test "a job whose output another process made was not skipped, unless that one always wrote to it" {
+    # shellcheck disable=SC2086
     pool() { for worker in "$@"; do renders $worker | sed s/node/python/; done; }
     pool 'a:3001 b:3000' 'c:3002 d:3000' | build old.csv
     pool 'a:3001 b:3000 c:3002' d:3000 | build new.csv
@@ -208,7 +209,7 @@ renders() {
 # libtool NUMBER...: for each a compile and a link, which a shell starts after it has read its script and run sed thrice.
 libtool() {
     for unit in "$@"; do
-        printf '%s\n' 'bash Read:/w/libtool:3000' 'sed Read:/usr/lib/libc.so:'1{,,} "clang Read:/w/u$unit.c:$((3000 + unit * 100)) Write:/w/u$unit.o:100" \
+        printf '%s\n' 'bash Read:/w/libtool:3000' 'sed Read:/usr/lib/libc.so:1'{,,} "clang Read:/w/u$unit.c:$((3000 + unit * 100)) Write:/w/u$unit.o:100" \
             "ld Read:/w/u$unit.o:100 Write:/w/u$unit:3000 Read:/w/u$unit:3000"
     done
 }
