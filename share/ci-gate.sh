@@ -65,7 +65,7 @@ if [ "$action" = accept ]; then
     # The baseline that is to be replaced can show that this build skipped work, or else that it may have.
     case $(tsdiff -qf table --fail 'Size>1%' -- "$new" "$baseline" 2>&1) in
     *'make the baseline from a clean build'*)
-        echo "ci-gate.sh: this build was cached or incremental, so $baseline is kept; build from clean with an empty cache," \
+        echo "ci-gate.sh: this build looks cached or incremental, so $baseline is kept; build from clean with an empty cache," \
             "or if less is now built on purpose, delete that file first" >&2
         exit 2
         ;;

@@ -80,7 +80,7 @@ struct etl_manifest *manifest_parse(struct str xml, struct buf *problem)
             return manifest;
         buf_puts(problem, "no provider with a GUID");
     } else if (!utf16 && utf8_valid_length(xml) < xml.len) {
-        buf_puts(problem, ", as the file is in another encoding; save it as UTF-8");
+        buf_puts(problem, ", and the file is not UTF-8; save it as UTF-8");
     }
     manifest_free(manifest);
     return NULL;
