@@ -23,7 +23,7 @@ static struct str without_domain(struct str below_home)
     return is_domain(folder) && str_find(rest, "/") != NOT_FOUND ? rest : below_home;
 }
 
-static size_t name_length(struct str text)
+size_t leading_name_length(struct str text)
 {
     size_t len = 0;
     while (len < text.len && !is_path_separator(text.ptr[len]) && text.ptr[len] != '"')
@@ -35,7 +35,7 @@ void buf_without_accounts(struct buf *text, struct str paths)
 {
     static const char *const prefixes[] = {"pytest-of-", "_bazel_"};
     for (bool is_at_top = false; paths.len;) {
-        struct str name = str_head(paths, name_length(paths)), shown = name;
+        struct str name = str_head(paths, leading_name_length(paths)), shown = name;
         for (size_t i = 0; i < COUNT(prefixes); i++)
             shown = str_starts(name, prefixes[i]) ? str_of(prefixes[i]) : shown;
         buf_add(text, shown);

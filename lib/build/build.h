@@ -88,6 +88,8 @@ struct str source_stem(struct str path);
 /* Adds a path, or a text that has paths. A home loses the folder of its domain, as in /home/CORP/alice, and a program's
  * folder like /tmp/pytest-of-alice loses the account's name. The name of a home itself is left to the caller. */
 void buf_without_accounts(struct buf *text, struct str paths);
+/* The length of the name that such a text starts with, up to a path's separator or a closing quote. */
+size_t leading_name_length(struct str text);
 
 /* project.c */
 /* All zeros is empty. The paths that it is given must outlive it. */
@@ -117,7 +119,7 @@ struct row_order {
     size_t time, duration, thread; /* columns */
     const struct row_origin *origin;
     uint32_t part; /* of the origin; only the first is checked */
-    bool is_checked, matters;
+    bool is_checked, has_name_change;
     uint64_t rows, steps_back;
     struct latest_of_thread {
         fixed id, start;

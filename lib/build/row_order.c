@@ -40,12 +40,12 @@ void row_order_see(struct row_order *order, const struct cell *cells, uint32_t n
     order->steps_back += end + MOST_DISORDER_NS * (fixed)FIXED_NS < *latest;
     *latest = MAX(*latest, start);
     order->rows++;
-    order->matters |= changes_name;
+    order->has_name_change |= changes_name;
 }
 
 void row_order_remark(const struct row_order *order, const char *name, struct diag *diag)
 {
-    if (order->steps_back <= MAX(MOST_STEPS_BACK, order->rows / 1000) || !order->matters)
+    if (order->steps_back <= MAX(MOST_STEPS_BACK, order->rows / 1000) || !order->has_name_change)
         return;
     diag_lack(diag, REASON_ROW_ORDER, 1, "the rows are not in their order");
     diag_say(diag, DIAG_WARNING,

@@ -36,9 +36,7 @@ static struct str without_users(struct report *report, struct str rest, struct b
         rest = str_skip(rest, 1);
         if (!is_path_separator(c) || !ends_with_homes(buf_str(text)))
             continue;
-        size_t len = 0;
-        while (len < rest.len && !is_path_separator(rest.ptr[len]) && rest.ptr[len] != '"')
-            len++;
+        size_t len = leading_name_length(rest);
         struct str name = str_head(rest, len);
         bool is_of_system = str_among(name, "Public Default desktop.ini") || str_is_nocase(name, "All Users") ||
                             str_is_nocase(name, "Default User");

@@ -48,7 +48,7 @@ static struct losses count_processes(const struct builds *builds, struct program
     for (size_t i = 0; i < builds->programs.count; i++) {
         const struct build_program *program = &builds->programs.items[i];
         losses.programs += programs[i].lost_processes > 0;
-        /* A shell that would have started a named job is no news. */
+        /* The shells of named jobs that did not run are accounted for by those jobs. */
         fixed lost = program_is_known(program) ? 0 : programs[i].lost_processes - (program->traits ? of_named_jobs : 0);
         if (lost > 0)
             losses.steps = losses.steps ? MIN(losses.steps, lost) : lost;
@@ -234,7 +234,7 @@ static void add_shared_files(const struct builds *builds, struct program_work *p
     }
 }
 
-/* More than the removal of a step would explain, or a pool's size. */
+/* Whether half of its work or more did not run, other than because a pool has fewer workers. */
 static bool is_mostly_unrun(const struct program_work *work, const struct losses *losses)
 {
     if (!work->has_shared_row)

@@ -67,7 +67,7 @@ static void find_replaced_jobs(struct builds *builds)
         if (!is_made_by_another(builds, job) && !has_compared_output(builds, &inputs, job))
             continue;
         job->fate = JOB_REPLACED;
-        /* So its program has lost no process by it. */
+        /* If another program took over, the missing process must not count as a sign of a skipped step. */
         if (!builds->programs.items[job->program].job_counts[NEW])
             job->processes[OLD] = 0;
     }

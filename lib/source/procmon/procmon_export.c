@@ -62,7 +62,7 @@ static void complain(struct export_rows *rows, const char *what, struct str text
                 origin_place(rows->origin).text, STR_ARG(text), what);
 }
 
-/* Process Monitor writes seven. */
+/* Process Monitor writes seven decimals, so a time with few has been rounded. */
 static void remark_on_decimals(struct export_rows *rows, struct str time)
 {
     size_t mark = MIN(str_find(time, "."), str_find(time, ",")), decimals = 0;

@@ -148,7 +148,8 @@ static void start_rows(struct table *table)
     const struct heading *heading = &table->heading;
     bool is_recording =
         heading_is(heading, TABLE_OF_OPERATIONS) && heading_has(heading, COL_TID) && heading_has(heading, COL_TIME);
-    table->sheet.type_place = is_recording ? table->sheet.fields.items[heading->at[COL_TYPE]].place : NOT_FOUND;
+    table->sheet.recorded_type_place =
+        is_recording ? table->sheet.fields.items[heading->at[COL_TYPE]].place : NOT_FOUND;
     totals_start(&table->totals, &table->sheet);
 }
 
@@ -240,7 +241,7 @@ static inline bool is_row(struct table *table)
     bool fits = records->count == sheet->titles.count && !records->garbled && !sheet->is_wanted;
     char first = *record_field(records, 0).ptr;
     bool like_header = first == *sheet->titles.items[0].ptr;
-    if (fits && !like_header && !lacks_recorded_type(sheet->type_place, records) &&
+    if (fits && !like_header && !lacks_recorded_type(sheet->recorded_type_place, records) &&
         (is_digit(first) || (is_letter(first) && texts_up_to_two(table) == 2)))
         return true;
     if (!sheet_is_row(sheet, records, true)) {

@@ -133,7 +133,7 @@ static struct plan make_plan(const struct sheet *sheet, const struct totals *tot
                         totals->amount && sink_uses(sink, amount) ? amount : NOT_FOUND,
                         {NOT_FOUND, NOT_FOUND},
                         sheet->titles.items[0],
-                        sheet->type_place};
+                        sheet->recorded_type_place};
     for (size_t i = 0; i < sheet->fields.count; i++) {
         const struct column *column = &fields[i].column;
         if (column->unit == UNIT_TEXT && texts < 2)

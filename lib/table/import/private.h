@@ -58,7 +58,7 @@ struct sheet {
     bool rewritten;   /* an adapter made the records: each is a row, and may be short */
     bool from_json;
     bool (*is_wanted)(const struct records *records); /* optional: some programs mix in rows of other things */
-    size_t type_place;                                /* in a recording's table of operations; otherwise NOT_FOUND */
+    size_t recorded_type_place;                       /* in a recording's table of operations; otherwise NOT_FOUND */
     bool surveyed;                                    /* the rest of the file has been looked through */
     bool on_row;                                      /* the current record is a row */
     struct records records;

@@ -113,7 +113,7 @@ static bool may_be_our_row(const struct sheet *sheet)
 {
     struct str read = str_head(buf_str(&sheet->records.text), sheet->records.at);
     bool is_of_gate = sheet_titled(sheet, "Mapped") != NOT_FOUND && sheet_titled(sheet, "JobSize") != NOT_FOUND;
-    return is_our_table(sheet) && !is_of_gate && !lacks_recorded_type(sheet->type_place, &sheet->records) &&
+    return is_our_table(sheet) && !is_of_gate && !lacks_recorded_type(sheet->recorded_type_place, &sheet->records) &&
            !str_ends_nocase(read, "\r\n") && !has_empty_cell(sheet, "Count");
 }
 
